@@ -1,0 +1,1 @@
+"""The loop of one shard, the coordinator, and the runners that host them."""

@@ -1,0 +1,23 @@
+"""The errors that gossamer raises on purpose. Each message names the cause and the remedy."""
+
+from importlib.util import find_spec
+
+
+class GossamerError(Exception):
+    """The work could not be done."""
+
+    exit_code = 1
+
+
+class UsageError(GossamerError, ValueError):
+    """An option, URL, path or file cannot be used as given."""
+
+    exit_code = 2
+
+
+def require_extra(extra: str, feature: str, *modules: str) -> None:
+    """Name the install command if an optional feature's modules are absent."""
+    if any(find_spec(module) is None for module in modules):
+        raise UsageError(
+            f"{feature} needs the {extra} extra. In gossamer's source folder run: pip install '.[{extra}]'"
+        )

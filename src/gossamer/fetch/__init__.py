@@ -1,0 +1,1 @@
+"""The network. Its errors become outcomes here, once."""

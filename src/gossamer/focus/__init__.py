@@ -1,0 +1,1 @@
+"""Scores for pages and links against a spec's preferences."""

@@ -1,0 +1,1 @@
+"""What to fetch next, and when. Takes the time as an argument and opens no socket."""

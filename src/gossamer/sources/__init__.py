@@ -1,0 +1,1 @@
+"""URLs from outside the link graph."""

@@ -1,0 +1,1 @@
+"""The crawl folder: SQLite, WARC and migrations."""

@@ -1,0 +1,1 @@
+"""The web's rules, with no I/O."""
