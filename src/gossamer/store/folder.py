@@ -1,0 +1,188 @@
+"""The crawl folder: its manifest, specs, and the small files through which processes talk."""
+
+import json
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gossamer import __version__
+from gossamer.errors import GossamerError, UsageError
+from gossamer.store import database
+from gossamer.store.lock import FileLock
+
+if TYPE_CHECKING:
+    from gossamer.spec.model import CrawlSpec
+    from gossamer.store.layout import Layout
+
+FORMAT = 1
+MANIFEST = "crawl.json"
+LOCK = "gossamer.lock"
+SUFFIXES = "public_suffix_list.dat"
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    with draft.open("wb") as file:
+        file.write(data)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
+    draft.replace(path)
+    if durable:
+        sync_directory(path.parent)
+
+
+def sync_directory(path: Path) -> None:
+    """Make a new file's name survive a power cut."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+class CrawlFolder:
+    """A folder that holds a crawl, or is about to. The manifest is written last, so with it the folder is whole."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._specs: dict[int, CrawlSpec] = {}
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / MANIFEST).is_file()
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        if not self.exists:
+            problem = "is not a crawl folder" if self.path.exists() else "does not exist"
+            raise UsageError(f"{self.path} {problem}. Name a folder that `gossamer crawl -o` made.")
+        try:
+            manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
+            version = int(manifest["gossamerFormat"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UsageError(f"{self.path} is not a crawl folder, or its {MANIFEST} is damaged.") from error
+        if version > FORMAT:
+            raise UsageError(
+                f"{self.path} has format {version}, and this gossamer reads up to {FORMAT}. Upgrade gossamer to use it."
+            )
+        return manifest
+
+    @property
+    def shards(self) -> int:
+        return int(self.manifest["shards"])
+
+    @cached_property
+    def layout(self) -> "Layout":
+        from gossamer.store.layout import Layout
+        from gossamer.web.domains import SuffixList
+
+        return Layout(self.manifest["buckets"], SuffixList(lambda: (self.path / SUFFIXES).read_text("utf-8")))
+
+    def shard_path(self, shard: int) -> Path:
+        return self.path / "shards" / f"{shard:03}"
+
+    def database_path(self, shard: int) -> Path:
+        return self.shard_path(shard) / "state.sqlite"
+
+    def warc_path(self, shard: int, warc: int) -> Path:
+        return self.shard_path(shard) / f"{shard:03}-{warc:05}.warc.gz"
+
+    @property
+    def is_running(self) -> bool:
+        return FileLock(self.path / LOCK).is_held()
+
+    def check_usable(self) -> None:
+        """Refuse a path that holds anything but a crawl, or the start of one."""
+        if self.exists:
+            _ = self.manifest
+        elif self.path.exists() and not self.path.is_dir():
+            raise UsageError(f"{self.path} is a file. Name a new or empty folder.")
+        elif self.path.exists() and any(self.path.iterdir()) and not (self.path / LOCK).exists():
+            raise UsageError(f"{self.path} holds files and is not a crawl. Name a new or empty folder.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the folder's one crawler."""
+        self.check_usable()
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UsageError(f"Cannot create {self.path}: {error.strerror}. Name another folder.") from error
+        if not os.access(self.path, os.W_OK):
+            raise UsageError(f"{self.path} is read-only. Make it writable, or copy it to a place that is.")
+        lock = FileLock(self.path / LOCK)
+        with database.storage_errors(self.path):
+            if not lock.acquire(patience=1):
+                raise GossamerError(f"{self.path} is in use by another crawler. Stop it, or use `gossamer steer`.")
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def create(self, spec: "CrawlSpec", buckets: Sequence[int], suffixes: str, **extras: Any) -> None:
+        """Lay out a new crawl, under the lock."""
+        shards = max(buckets) + 1
+        if any(self.path.glob("shards/*/*.warc.gz")):
+            raise UsageError(f"{self.path} holds an archive but has lost its {MANIFEST}. Use `gossamer import`.")
+        for unfinished in ("shards", "specs"):
+            shutil.rmtree(self.path / unfinished, ignore_errors=True)
+        for shard in range(shards):
+            database.create(self.database_path(shard))
+        write_atomically(self.path / SUFFIXES, suffixes.encode())
+        self.add_spec(spec)
+        manifest = {"gossamerFormat": FORMAT, "writer": f"gossamer {__version__}", "created": time.time()}
+        self.write_json(MANIFEST, manifest | extras | {"shards": shards, "buckets": list(buckets)})
+
+    def amend_manifest(self, **changes: Any) -> None:
+        self.manifest.update(changes)
+        self.write_json(MANIFEST, self.manifest)
+
+    @property
+    def spec_count(self) -> int:
+        """Specs are numbered from 1, so this is also the number of the one in force."""
+        return sum(1 for _ in self.path.glob("specs/[0-9]*.json"))
+
+    def spec_path(self, number: int) -> Path:
+        return self.path / "specs" / f"{number:04}.json"
+
+    def spec(self, number: int | None = None) -> "CrawlSpec":
+        from gossamer.spec.model import CrawlSpec
+
+        number = number or self.spec_count
+        if number not in self._specs:
+            self._specs[number] = CrawlSpec.from_json(self.spec_path(number).read_bytes())
+        return self._specs[number]
+
+    def add_spec(self, spec: "CrawlSpec") -> int:
+        number = self.spec_count + 1
+        write_atomically(self.spec_path(number), spec.to_json().encode())
+        return number
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        """A side file such as status.json; empty if it is absent or a power cut tore it."""
+        try:
+            return dict(json.loads((self.path / name).read_bytes()))
+        except (FileNotFoundError, ValueError):
+            return {}
+
+    def write_json(self, name: str, content: Mapping[str, Any], *, durable: bool = True) -> None:
+        write_atomically(self.path / name, json.dumps(content).encode(), durable=durable)
+
+    def leave_command(self, command: Mapping[str, Any]) -> Path:
+        """Leave a command for the coordinator, which deletes the file once it has acted."""
+        name = f"commands/{time.time_ns():020}-{os.urandom(4).hex()}.json"
+        self.write_json(name, command)
+        return self.path / name
+
+    def take_commands(self) -> Iterator[dict[str, Any]]:
+        for path in sorted(self.path.glob("commands/[0-9]*.json")):
+            yield self.read_json(f"commands/{path.name}")
+            path.unlink(missing_ok=True)

@@ -1,0 +1,165 @@
+"""A snapshot of a crawl, finished or running. Readers see whole commits and never block the writer."""
+
+import heapq
+import os
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+from gossamer.store import database
+from gossamer.store.database import columns
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Tally, UrlRow
+from gossamer.store.tables import CAPTURES, ShardTables, pack_ids, unpack_ids
+
+MAX_REDIRECTS = 20
+
+_URL_FIELDS = len(UrlRow.__struct_fields__)
+_PAGES = f"SELECT {columns(UrlRow, 'u.')}, {columns(Capture, 'c.')} FROM captures c JOIN urls u ON u.id = c.url_id"
+_BEST_ALIAS = (
+    "SELECT u.depth, length(u.url), u.url FROM captures c JOIN urls u ON u.id = c.url_id "
+    "WHERE c.sha1 = ? AND c.page ORDER BY 1, 2, 3 LIMIT 1"
+)
+
+
+class Entry(NamedTuple):
+    """A known URL: its shard, its row and its current capture."""
+
+    shard: int
+    row: UrlRow
+    capture: Capture | None
+
+
+class PageEntry(NamedTuple):
+    shard: int
+    row: UrlRow
+    capture: Capture
+
+
+class ShardReader(ShardTables):
+    def __init__(self, folder: CrawlFolder, number: int, *, snapshot: bool = True) -> None:
+        with database.storage_errors(folder.path):
+            super().__init__(folder, number, database.open_for_reading(folder.database_path(number)))
+            if snapshot:
+                self.db.execute("BEGIN")
+            self.commit_number = self.last_commit
+
+    def entry(self, row: UrlRow) -> Entry:
+        return Entry(self.number, row, self.capture(row.capture) if row.capture else None)
+
+    def pages(self, order: str = "c.id") -> Iterator[PageEntry]:
+        for row in self.db.execute(f"{_PAGES} WHERE c.page ORDER BY {order}"):
+            yield PageEntry(self.number, UrlRow(*row[:_URL_FIELDS]), Capture(*row[_URL_FIELDS:]))
+
+    def captures_changed_since(self, commit: int) -> Iterator[Capture]:
+        """Captures made, rescored or retired after a commit."""
+        return (Capture(*row) for row in self.db.execute(f"{CAPTURES} WHERE changed > ? ORDER BY changed", (commit,)))
+
+    def sources_of(self, target: int) -> Iterator[int]:
+        """Ids of the pages here that link to or embed a URL."""
+        query = "SELECT source, targets, assets FROM links WHERE instr(targets, ?1) OR instr(assets, ?1)"
+        for source, targets, assets in self.db.execute(query, (pack_ids([target]),)):
+            if target in unpack_ids(targets) or target in unpack_ids(assets):  # instr also matches across two ids
+                yield source
+
+
+class CrawlReader:
+    def __init__(self, folder: CrawlFolder | str | os.PathLike[str]) -> None:
+        self.folder = folder if isinstance(folder, CrawlFolder) else CrawlFolder(folder)
+        self.shards = [ShardReader(self.folder, number) for number in range(self.folder.shards)]
+        self._first_alias = lru_cache(maxsize=4096)(self._find_first_alias)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for shard in self.shards:
+            shard.close()
+
+    def tally(self) -> Tally:
+        return add_up([shard.committed_tally() for shard in self.shards])
+
+    def pages(self) -> Iterator[PageEntry]:
+        """Pages in fetch order."""
+        return heapq.merge(*(shard.pages() for shard in self.shards), key=lambda page: page.capture.fetched_at)
+
+    def pages_by_score(self) -> Iterator[PageEntry]:
+        ranked = (shard.pages("c.score DESC, c.id") for shard in self.shards)
+        return heapq.merge(*ranked, key=lambda page: -(page.capture.score or 0))
+
+    def entries(self, outcomes: Sequence[str] = tuple(Outcome)) -> Iterator[Entry]:
+        """Every known URL with one of these outcomes, once, shard by shard."""
+        for shard in self.shards:
+            for row in shard.urls(outcomes):
+                if row.host is not None or self._holder(row.url, shard.number) == shard.number:
+                    yield shard.entry(row)
+
+    def _holder(self, url: str, known_to: int) -> int:
+        """Invalid URLs, and those outside a whitelist, are not sent to an owner: several shards may hold one."""
+        entry = self.find(url) if len(self.shards) > 1 else None
+        return entry.shard if entry else known_to
+
+    def find(self, url: str) -> Entry | None:
+        """A normalised URL's entry; None if it is unknown, or still on its way to its shard."""
+        owner = [self.shards[self.folder.layout.shard_of(url)]] if url.startswith(("http://", "https://")) else []
+        for shard in (*owner, *self.shards):
+            row = shard.find(url)
+            if row and row.outcome != ELSEWHERE:
+                return shard.entry(row)
+        return None
+
+    def redirect_chain(self, entry: Entry) -> list[Entry]:
+        """The entry and those it redirects through. If the last is still a redirect, the chain loops or is cut."""
+        chain = [entry]
+        while (last := chain[-1]).row.outcome == Outcome.REDIRECT and len(chain) <= MAX_REDIRECTS:
+            target = self.find(last.capture.redirect_to) if last.capture and last.capture.redirect_to else None
+            if target is None or any(target.row.url == step.row.url for step in chain):
+                break
+            chain.append(target)
+        return chain
+
+    def alias_of(self, capture: Capture) -> str | None:
+        """Among pages with the same bytes, the shallowest and shortest URL stands for the others."""
+        first = self._first_alias(capture.sha1) if capture.page else capture.url
+        return None if first == capture.url else first
+
+    def _find_first_alias(self, sha1: bytes | None) -> str:
+        return str(min(row for shard in self.shards for row in shard.db.execute(_BEST_ALIAS, (sha1,)))[2])
+
+    def body(self, entry: Entry | PageEntry) -> bytes:
+        return self.shards[entry.shard].body(entry.capture) if entry.capture else b""
+
+    def links_from(self, entry: Entry | PageEntry) -> list[str]:
+        """A page's distinct valid links, in document order."""
+        shard = self.shards[entry.shard]
+        return [shard.url(target).url for target in shard.links(entry.row.id)]
+
+    def links_to(self, url: str) -> Iterator[str]:
+        for shard in self.shards:
+            if row := shard.find(url):
+                yield from (shard.url(source).url for source in shard.sources_of(row.id))
+
+    def path_to(self, entry: Entry) -> list[str]:
+        """The shortest known path from a seed, ending with the entry's URL."""
+        path = {entry.row.url: None}
+        step: Entry | None = entry
+        while step and step.row.parent and (parent := self.shards[step.shard].url(step.row.parent).url) not in path:
+            path[parent] = None
+            step = self.find(parent)
+        return list(reversed(path))
+
+
+def add_up(tallies: Sequence[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.pages += tally.pages
+        total.requests += tally.requests
+        total.bytes += tally.bytes
+        total.empty_shells += tally.empty_shells
+        for outcome, count in tally.outcomes.items():
+            if count and outcome != ELSEWHERE:
+                total.outcomes[outcome] = total.outcomes.get(outcome, 0) + count
+    return total

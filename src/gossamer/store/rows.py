@@ -1,0 +1,143 @@
+"""The rows of a shard's tables, with fields in the order of their columns."""
+
+from enum import StrEnum
+from typing import Final
+
+from msgspec import Struct
+
+
+class Outcome(StrEnum):
+    QUEUED = "queued"
+    FETCHED = "fetched"
+    REDIRECT = "redirect"
+    HTTP_ERROR = "http_error"
+    NETWORK_ERROR = "network_error"
+    BLOCKED = "blocked"
+    REFUSED = "refused"
+    OUT_OF_SCOPE = "out_of_scope"
+    SKIPPED = "skipped"
+    TRAP = "trap"
+    INVALID = "invalid"
+
+
+# Not an outcome: the row only gives a local id to a URL whose outcome another shard holds.
+ELSEWHERE: Final = "elsewhere"
+
+
+class Found:
+    """Bits for the ways in which a URL was met. Plain integers, because the crawl tests them for every link."""
+
+    LINK: Final = 1
+    SEED: Final = 2
+    ASSET: Final = 4
+    LISTED: Final = 8  # named by a sitemap or feed
+    SITEMAP: Final = 16  # is said or guessed to be a sitemap or feed
+    PROBE: Final = 32  # made up, to learn a host's not-found page
+    POSTED: Final = 64  # linked from a post that the API crawler found
+    HONEYPOT: Final = 128  # linked, but hidden from people and marked nofollow
+    NOFOLLOW: Final = 256  # linked from a page that asks robots not to follow
+    DECLINED: Final = 512  # linked, but not chosen by the on_page callback
+
+
+class Purpose:
+    """Bits for what a request is to achieve."""
+
+    CHECK: Final = 1  # learn the status
+    STORE: Final = 2  # archive the body, whatever its type
+    PAGE: Final = 4  # if it is HTML, it is a page
+    LIST: Final = 8  # read it as a sitemap or feed
+
+
+class UrlRow(Struct, gc=False):
+    id: int
+    url: str
+    found: int
+    depth: int
+    outcome: str = ""
+    reason: str | None = None
+    purpose: int = 0
+    priority: float = 0.0
+    host: int | None = None  # set once the URL has been queued
+    parent: int | None = None  # the URL before it on the shortest known path
+    hops: int = 0
+    attempts: int = 0
+    capture: int | None = None
+    spec: int = 0
+    evidence: bytes | None = None
+
+
+class Capture(Struct, gc=False):
+    """One answer from a server, or one rendering."""
+
+    id: int
+    url: str
+    url_id: int | None  # None for robots.txt and other requests outside the link graph
+    fetched_at: float
+    status: int
+    content_type: str
+    spec: int
+    kind: str = "response"  # the WARC record's type: response, revisit or conversion
+    page: bool = False  # true only of a page's current capture
+    size: int | None = None  # after content decoding
+    wire_size: int = 0
+    sha1: bytes | None = None
+    payload_sha1: bytes | None = None
+    elapsed: float = 0.0
+    truncated: str | None = None
+    problem: str | None = None
+    redirect_to: str | None = None
+    title: str | None = None
+    noindex: bool = False
+    nofollow: bool = False
+    score: float | None = None
+    score_parts: str | None = None
+    warc: int | None = None  # None if the URL was only checked
+    offset: int = 0
+    length: int = 0
+    original: int | None = None  # for a revisit, the capture whose record holds the body
+
+
+class HostRow(Struct, gc=False):
+    id: int
+    name: str
+    pages: int = 0
+    errors: int = 0
+    failures: int = 0  # in a row
+    answered: bool = False
+    delay: float = 0.0
+    paused_until: float = 0.0
+    waiting: float | None = None  # no queued URL has a higher priority; None if the queue is empty
+    aside: str | None = None  # the run that gave up on it
+    note: str | None = None
+    traps: bytes | None = None
+
+
+class RobotsRow(Struct, gc=False):
+    origin: str
+    host: int
+    fetched_at: float
+    status: int | None
+    body: bytes = b""
+    outcome: str | None = None  # what becomes of all the origin's URLs when the file cannot be had
+    reason: str | None = None
+
+
+class Message(Struct, array_like=True, gc=False):
+    """A URL on its way to the shard that owns it."""
+
+    url: str
+    source: str | None
+    depth: int
+    found: int
+    hops: int = 0
+    evidence: bytes | None = None
+
+
+class Tally(Struct):
+    """A shard's running totals."""
+
+    pages: int = 0
+    requests: int = 0
+    bytes: int = 0
+    empty_shells: int = 0
+    outcomes: dict[str, int] = {}

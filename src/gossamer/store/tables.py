@@ -1,0 +1,146 @@
+"""Look-ups in one shard, the same for its writer and its readers."""
+
+import sqlite3
+import struct
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
+
+import msgspec
+
+from gossamer.errors import GossamerError
+from gossamer.store.database import columns, first
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Tally, UrlRow
+
+T = TypeVar("T")
+
+URLS = f"SELECT {columns(UrlRow)} FROM urls"
+CAPTURES = f"SELECT {columns(Capture)} FROM captures"
+HOSTS = f"SELECT {columns(HostRow)} FROM hosts"
+_URL_BY_TEXT = f"{URLS} WHERE url = ?"
+_URL_BY_ID = f"{URLS} WHERE id = ?"
+_BATCH = 1000
+
+
+def pack_ids(ids: Sequence[int]) -> bytes:
+    return struct.pack(f"<{len(ids)}I", *ids)
+
+
+def unpack_ids(packed: bytes | None) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 4}I", packed) if packed else ()
+
+
+class ShardTables:
+    def __init__(self, folder: CrawlFolder, number: int, db: sqlite3.Connection) -> None:
+        self.folder, self.number, self.db = folder, number, db
+
+    def get(self, key: str, kind: type[T], default: T) -> T:
+        """A value from the shard's small key-value state."""
+        value = first(self.db, "SELECT value FROM state WHERE key = ?", key)
+        return default if value is None else msgspec.json.decode(value, type=kind)
+
+    @property
+    def last_commit(self) -> int:
+        return self.get("commit", int, 0)
+
+    def committed_tally(self) -> Tally:
+        return self.get("tally", Tally, Tally())
+
+    def find(self, url: str) -> UrlRow | None:
+        row = self.db.execute(_URL_BY_TEXT, (url,)).fetchone()
+        return row and UrlRow(*row)
+
+    def url(self, url_id: int) -> UrlRow:
+        return UrlRow(*self.db.execute(_URL_BY_ID, (url_id,)).fetchone())
+
+    def urls(self, outcomes: Sequence[str] = ()) -> Iterator[UrlRow]:
+        """Rows in the order they were found. They are read in batches, so the caller may write meanwhile."""
+        where = f"outcome IN ({', '.join('?' * len(outcomes))})" if outcomes else "1"
+        return (UrlRow(*row) for row in self._in_batches(URLS, where, outcomes))
+
+    def capture(self, capture_id: int) -> Capture:
+        return Capture(*self.db.execute(f"{CAPTURES} WHERE id = ?", (capture_id,)).fetchone())
+
+    def captures(self, *, pages_only: bool = False, after: int = 0) -> Iterator[Capture]:
+        """Captures in the order they were made, from the one after id `after`."""
+        return (Capture(*row) for row in self._in_batches(CAPTURES, "page" if pages_only else "1", (), after))
+
+    def _in_batches(self, select: str, where: str, parameters: Sequence[Any], after: int = 0) -> Iterator[Any]:
+        query = f"{select} WHERE id > ? AND {where} ORDER BY id LIMIT {_BATCH}"
+        while rows := self.db.execute(query, (after, *parameters)).fetchall():
+            yield from rows
+            after = rows[-1][0]
+
+    def links(self, source: int) -> tuple[int, ...]:
+        """Ids of a page's distinct links, in document order."""
+        return unpack_ids(first(self.db, "SELECT targets FROM links WHERE source = ?", source))
+
+    def assets(self, source: int) -> tuple[int, ...]:
+        """Ids of what a page or stylesheet embeds, if the spec asked for assets."""
+        return unpack_ids(first(self.db, "SELECT assets FROM links WHERE source = ?", source))
+
+    def host(self, name: str) -> HostRow | None:
+        row = self.db.execute(f"{HOSTS} WHERE name = ?", (name,)).fetchone()
+        return row and HostRow(*row)
+
+    def hosts(self) -> Iterator[HostRow]:
+        return (HostRow(*row) for row in self._in_batches(HOSTS, "1", ()))
+
+    def queue_head(self, host: int, count: int) -> list[tuple[int, float]]:
+        """Ids and priorities of a host's next URLs: best first, then oldest first."""
+        query = "SELECT id, priority FROM urls WHERE host = ? AND outcome = 'queued' ORDER BY priority DESC, id LIMIT ?"
+        return self.db.execute(query, (host, count)).fetchall()
+
+    def queue_length(self, host: int) -> int:
+        return int(first(self.db, "SELECT count(*) FROM urls WHERE host = ? AND outcome = 'queued'", host))
+
+    def robots(self, origin: str) -> RobotsRow | None:
+        row = self.db.execute(f"SELECT {columns(RobotsRow)} FROM robots WHERE origin = ?", (origin,)).fetchone()
+        return row and RobotsRow(*row)
+
+    def mail(self, target: int, sequence: int) -> list[Message]:
+        """One batch of this shard's messages to another."""
+        query = "SELECT messages FROM outbox WHERE target = ? AND sequence = ?"
+        return msgspec.msgpack.decode(first(self.db, query, target, sequence), type=list[Message])
+
+    def warc_sizes(self) -> dict[int, int]:
+        """The committed size of each WARC file."""
+        return dict(self.db.execute("SELECT id, size FROM warcs ORDER BY id"))
+
+    def record_bytes(self, capture: Capture) -> bytes:
+        """The gzip member that holds a capture's own record."""
+        assert capture.warc is not None
+        with self.folder.warc_path(self.number, capture.warc).open("rb", buffering=0) as file:
+            file.seek(capture.offset)
+            return file.read(capture.length)
+
+    def http(self, capture: Capture) -> tuple[bytes, bytes]:
+        """The stored HTTP head and payload, still content-encoded."""
+        from gossamer.store.warc_records import decode_record
+
+        try:
+            head, payload = decode_record(self.record_bytes(capture)).http()
+        except (ValueError, FileNotFoundError) as error:
+            raise GossamerError(
+                f"The archived copy of {capture.url} is damaged ({error}). Run `gossamer verify --repair`."
+            ) from error
+        return head, payload if capture.original is None else self.http(self.capture(capture.original))[1]
+
+    def response(self, capture: Capture) -> tuple[dict[str, str], bytes]:
+        """A capture's headers, and its body after content decoding. Both are empty if the URL was only checked."""
+        from gossamer.web.codings import decode_body
+        from gossamer.web.messages import parse_head
+
+        if capture.warc is None:
+            return {}, b""
+        head, payload = self.http(capture)
+        headers = parse_head(head).headers if head else {}
+        if capture.sha1 == capture.payload_sha1:
+            return headers, payload
+        return headers, decode_body(payload, headers.get("content-encoding", ""), capture.size or 0).body
+
+    def body(self, capture: Capture) -> bytes:
+        return self.response(capture)[1]
+
+    def close(self) -> None:
+        self.db.close()

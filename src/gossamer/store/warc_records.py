@@ -1,0 +1,81 @@
+"""WARC 1.1 records as bytes: one gzip member each."""
+
+import os
+import re
+import time
+from base64 import b32encode
+from collections.abc import Mapping
+from hashlib import sha1
+from typing import NamedTuple
+
+from isal import isal_zlib
+
+IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
+HTTP_RESPONSE = "application/http;msgtype=response"
+HTTP_REQUEST = "application/http;msgtype=request"
+GZIP = 31
+
+_FRAMING = re.compile(rb"^(transfer-encoding|content-length)[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE)
+_HEAD_END = re.compile(rb"\r?\n\r?\n")
+
+
+class WarcRecord(NamedTuple):
+    fields: dict[str, str]
+    block: bytes
+
+    def http(self) -> tuple[bytes, bytes]:
+        """The block as an HTTP head and payload. Records that hold no HTTP message have an empty head."""
+        if not self.fields.get("Content-Type", "").startswith("application/http"):
+            return b"", self.block
+        end = _HEAD_END.search(self.block)
+        split = end.end() if end else len(self.block)
+        return self.block[:split], self.block[split:]
+
+
+def new_record_id() -> str:
+    digits = os.urandom(16).hex()
+    return f"<urn:uuid:{digits[:8]}-{digits[8:12]}-4{digits[13:16]}-a{digits[17:20]}-{digits[20:]}>"
+
+
+def warc_date(epoch: float) -> str:
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(epoch))}.{int(epoch % 1 * 1e6):06}Z"
+
+
+def digest_label(digest: bytes) -> str:
+    return "sha1:" + b32encode(digest).decode()
+
+
+def encode_record(fields: Mapping[str, str], *block: bytes) -> bytes:
+    digest = sha1()
+    for part in block:
+        digest.update(part)
+    lines = "".join([f"{name}: {value}\r\n" for name, value in fields.items()])
+    head = (
+        f"WARC/1.1\r\n{lines}WARC-Block-Digest: {digest_label(digest.digest())}\r\n"
+        f"Content-Length: {sum(map(len, block))}\r\n\r\n"
+    )
+    return isal_zlib.compress(b"".join([head.encode(), *block, b"\r\n\r\n"]), 1, GZIP)
+
+
+def decode_record(member: bytes) -> WarcRecord:
+    """Read one of our own records. Raises ValueError if it is cut or altered."""
+    try:
+        head, _, rest = isal_zlib.decompress(member, GZIP).partition(b"\r\n\r\n")
+    except isal_zlib.error as error:
+        raise ValueError(f"not a whole gzip member: {error}") from error
+    fields = {name: value for name, _, value in (line.partition(": ") for line in head.decode().split("\r\n")[1:])}
+    if fields.get("Content-Length") != str(len(rest) - 4):
+        raise ValueError("the record's length is not the one it declares")
+    return WarcRecord(fields, rest[:-4])
+
+
+def describe_payload(head: bytes, size: int) -> bytes:
+    """Make a response's head true of its stored payload, which has no chunk framing and may be cut.
+
+    Framing headers that no longer hold are kept under another name.
+    """
+    framing = _FRAMING.findall(head)
+    if all(name.lower() == b"content-length" and value == b"%d" % size for name, value in framing):
+        return head
+    renamed = _FRAMING.sub(rb"X-Crawler-\g<0>", head)
+    return b"%s\r\nContent-Length: %d\r\n\r\n" % (renamed.rstrip(b"\r\n"), size)

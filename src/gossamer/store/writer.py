@@ -1,0 +1,149 @@
+"""The one writer of a shard. Everything between two commits is one transaction."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import msgspec
+from msgspec.structs import astuple
+
+from gossamer.errors import GossamerError
+from gossamer.store import database
+from gossamer.store.archive import ArchiveWriter
+from gossamer.store.database import first, upsert
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.lock import FileLock
+from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, UrlRow
+from gossamer.store.tables import CAPTURES, ShardTables, pack_ids
+
+_INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
+_UPDATE_URL = f"UPDATE urls SET {' = ?, '.join(UrlRow.__struct_fields__[2:])} = ?, changed = ? WHERE id = ?"
+_SAVE_CAPTURE = upsert("captures", Capture)
+_SAME_BODY = f"{CAPTURES} WHERE sha1 = ? AND kind = 'response' AND status = 200 AND warc IS NOT NULL LIMIT 1"
+_MESSAGES_PER_BATCH = 5000
+
+
+class ShardWriter(ShardTables):
+    def __init__(self, folder: CrawlFolder, number: int, cache_kb: int = 32_000) -> None:
+        with ExitStack() as opened:
+            lock = FileLock(folder.shard_path(number) / "writer.lock")
+            if not lock.acquire(patience=10):
+                raise GossamerError(f"{folder.shard_path(number)} still has another writer. Stop that process first.")
+            opened.callback(lock.release)
+            super().__init__(folder, number, database.open_for_writing(folder.database_path(number), cache_kb))
+            opened.callback(self.db.close)
+            self.archive = ArchiveWriter(folder, number, self.db)
+            self.commit_number = self.last_commit + 1
+            self.epoch = self.get("epoch", int, 0) + 1
+            self.tally = self.committed_tally()
+            self.sent = self.get("sent", dict[int, int], {})
+            self._outbox: defaultdict[int, list[Message]] = defaultdict(list)
+            self._last_url, self._last_capture, self._last_host = (
+                first(self.db, f"SELECT coalesce(max(id), 0) FROM {table}") for table in ("urls", "captures", "hosts")
+            )
+            self._changes_at_commit = 0
+            self.db.execute("BEGIN IMMEDIATE")
+            self.put("epoch", self.epoch)
+            self._opened = opened.pop_all()
+
+    def put(self, key: str, value: Any) -> None:
+        encoded = msgspec.json.encode(value)
+        self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (key, encoded, self.commit_number))
+
+    def add_url(self, row: UrlRow) -> None:
+        row.id = self._last_url = self._last_url + 1
+        self.db.execute(_INSERT_URL, (*astuple(row), self.commit_number))
+        outcomes = self.tally.outcomes
+        outcomes[row.outcome] = outcomes.get(row.outcome, 0) + 1
+
+    def update_url(self, row: UrlRow, former_outcome: str) -> None:
+        self.db.execute(_UPDATE_URL, (*astuple(row)[2:], self.commit_number, row.id))
+        outcomes = self.tally.outcomes
+        outcomes[former_outcome] -= 1
+        outcomes[row.outcome] = outcomes.get(row.outcome, 0) + 1
+
+    def add_capture(self, capture: Capture) -> None:
+        capture.id = self._last_capture = self._last_capture + 1
+        self.save_capture(capture)
+        self.tally.pages += capture.page
+
+    def save_capture(self, capture: Capture) -> None:
+        self.db.execute(_SAVE_CAPTURE, (*astuple(capture), self.commit_number))
+
+    def retire_page(self, capture_id: int) -> bool:
+        """Note that a capture no longer stands for its URL; say whether it was a page."""
+        query = "UPDATE captures SET page = 0, changed = ? WHERE id = ? AND page"
+        retired = self.db.execute(query, (self.commit_number, capture_id)).rowcount
+        self.tally.pages -= retired
+        return bool(retired)
+
+    def same_body(self, sha1: bytes) -> Capture | None:
+        """An earlier capture whose record holds this body."""
+        row = self.db.execute(_SAME_BODY, (sha1,)).fetchone()
+        return row and Capture(*row)
+
+    def set_links(self, source: int, targets: Sequence[int], assets: Sequence[int] = ()) -> None:
+        row = (source, pack_ids(targets), pack_ids(assets), self.commit_number)
+        self.db.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)", row)
+
+    def add_host(self, name: str) -> HostRow:
+        self._last_host += 1
+        row = HostRow(self._last_host, name)
+        self.save_host(row)
+        return row
+
+    def save_host(self, row: HostRow) -> None:
+        self.db.execute(upsert("hosts", HostRow), (*astuple(row), self.commit_number))
+
+    def waiting_hosts(self, run: str, count: int) -> list[tuple[str, float]]:
+        """Names and priorities of the best hosts with queued URLs, except those that this run gave up on."""
+        query = "SELECT name, waiting FROM hosts WHERE waiting IS NOT NULL AND aside IS NOT ? ORDER BY waiting DESC"
+        return self.db.execute(f"{query} LIMIT ?", (run, count)).fetchall()
+
+    def save_robots(self, row: RobotsRow) -> None:
+        self.db.execute(upsert("robots", RobotsRow), (*astuple(row), self.commit_number))
+
+    def expire_failed_robots(self) -> None:
+        self.db.execute("UPDATE robots SET fetched_at = 0, changed = ? WHERE outcome NOT NULL", (self.commit_number,))
+
+    def send(self, target: int, message: Message) -> None:
+        self._outbox[target].append(message)
+
+    @property
+    def has_mail(self) -> bool:
+        return bool(self._outbox)
+
+    @property
+    def has_changes(self) -> bool:
+        return self.db.total_changes != self._changes_at_commit or self.has_mail
+
+    def record_bytes(self, capture: Capture) -> bytes:
+        self.archive.flush()
+        return super().record_bytes(capture)
+
+    def commit(self) -> None:
+        """Make the archive durable, then everything that refers to it."""
+        self.archive.prepare_commit(self.commit_number)
+        self.db.executemany("INSERT INTO outbox VALUES (?, ?, ?, ?, ?)", self._sealed_mail())
+        self.put("sent", self.sent)
+        self.put("tally", self.tally)
+        self.put("commit", self.commit_number)
+        self.db.execute("COMMIT")
+        self.commit_number += 1
+        self._changes_at_commit = self.db.total_changes
+        self.db.execute("BEGIN IMMEDIATE")
+
+    def _sealed_mail(self) -> Iterator[tuple[int, int, int, bytes, int]]:
+        while self._outbox:
+            target, messages = self._outbox.popitem()
+            for start in range(0, len(messages), _MESSAGES_PER_BATCH):
+                self.sent[target] = self.sent.get(target, 0) + 1
+                batch = msgspec.msgpack.encode(messages[start : start + _MESSAGES_PER_BATCH])
+                yield target, self.sent[target], self.epoch, batch, self.commit_number
+
+    def close(self) -> None:
+        """Drop whatever is uncommitted."""
+        with suppress(OSError):  # only uncommitted bytes can still be in the buffer
+            self.archive.close()
+        self._opened.close()
