@@ -50,6 +50,15 @@ def listen(address: str, port: int = 0) -> socket.socket:
     return socket.create_server((address, port), family=family, backlog=4096)
 
 
+def _next_head(lines: Iterable[bytes]) -> bytes:
+    head = b""
+    for line in lines:
+        head += line
+        if not line.strip():
+            return head
+    return b""
+
+
 class Server:
     """Answers each raw request target with its route, while the `with` block lasts.
 
@@ -129,10 +138,8 @@ class Server:
             if self._tls:
                 connection = self._open[number] = self._tls.wrap_socket(connection, server_side=True)
             with connection.makefile("rb") as stream:
-                while (head := b"".join(itertools.takewhile(bytes.strip, stream))) and not self._stopping.is_set():
-                    request = LiveRequest(
-                        **vars(read_head(head + b"\r\n", number)), _socket=connection, _stopping=self._stopping
-                    )
+                while (head := _next_head(stream)) and not self._stopping.is_set():
+                    request = LiveRequest(**vars(read_head(head, number)), _socket=connection, _stopping=self._stopping)
                     request.body = stream.read(int(request.headers.get("content-length", 0)))
                     self.requests.append(request)
                     if not self._answer(request):
