@@ -1,0 +1,104 @@
+"""Numbers, sizes, durations, truth values and dates, as people write them. Each reader raises ValueError."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
+
+from gossamer.spec.problems import quoted
+
+SECONDS: Mapping[str, float] = {
+    "ms": 0.001,
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
+    **dict.fromkeys(("d", "day", "days"), 86_400),
+    **dict.fromkeys(("w", "week", "weeks"), 604_800),
+}
+HOURS: Mapping[str, float] = {unit: seconds / 3600 for unit, seconds in SECONDS.items()}
+BYTES: Mapping[str, float] = {
+    **dict.fromkeys(("b", "byte", "bytes"), 1),
+    **{prefix + suffix: 1000**power for power, prefix in enumerate("kmgt", 1) for suffix in ("", "b")},
+    **{prefix + "ib": 1024**power for power, prefix in enumerate("kmgt", 1)},
+}
+COUNTS: Mapping[str, float] = {"k": 1e3, "m": 1e6}
+
+_AMOUNT = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)\s*"
+_TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_MONTHS = "january february march april may june july august september october november december"
+
+
+def read_number(value: object, units: Mapping[str, float], whole: bool) -> float:
+    """A finite number, perhaps in quotes and with units: `10MB`, `1h30m`, `"0,5"`."""
+    number = value.total_seconds() * units.get("s", math.nan) if isinstance(value, timedelta) else value
+    if isinstance(number, str):
+        number = _amount(number, units, whole)
+    if isinstance(number, bool) or not isinstance(number, int | float) or not abs(number) < 2**63:
+        example = "2000000, 500kB or 10MB" if units is BYTES else "90s, 15m or 2h" if "h" in units else "1 or 250"
+        raise ValueError(f"{quoted(value)} is not a usable number. Write it like {example}.")
+    if not whole:
+        return float(number) + 0.0  # adding zero turns -0.0 into 0.0
+    if units is not BYTES and abs(number - round(number)) > 1e-6:
+        raise ValueError(f"{quoted(value)} is not a whole number.")
+    return round(number)
+
+
+def _amount(text: str, units: Mapping[str, float], whole: bool) -> float | None:
+    text = text.strip().lower().replace("_", "")
+    if len(text) > 100:
+        return None
+    if re.fullmatch(r"[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+", text):
+        if not whole and re.fullmatch(r"\d+,\d+", text):
+            return None  # 1,500 is one and a half to some readers
+        text = re.sub(r"\D", "", text)
+    if text.isdecimal():
+        return int(text)
+    text, total, position = text.replace(",", "."), 0.0, 0
+    for match in re.finditer(_AMOUNT, text):
+        if match.start() != position or not (match[2] in units or (not match[2] and match[0] == text)):
+            return None
+        total, position = total + float(match[1]) * units.get(match[2], 1), match.end()
+    return total if text and position == len(text) else None
+
+
+def read_truth(value: object) -> bool:
+    """True or false, also as yes, no, on, off, 1 or 0."""
+    truth = _TRUTH.get(str(value).strip().lower())
+    if truth is None:
+        raise ValueError(f"{quoted(value)} is neither true nor false.")
+    return truth
+
+
+def read_date(value: object) -> date:
+    """A day in any spelling that has only one meaning. A time of day after it is dropped."""
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    readings = set()
+    for year, month, day in _date_readings(str(value)[:100].strip().lower()):
+        try:
+            readings.add(date(year, month, day))
+        except (ValueError, OverflowError):
+            continue
+    if len(readings) > 1:
+        raise ValueError(f"{quoted(value)} could be {' or '.join(map(str, sorted(readings)))}. Write one of those.")
+    if not readings:
+        raise ValueError(f"{quoted(value)} is not a date. Write it like 2031-12-24.")
+    return readings.pop()
+
+
+def _date_readings(text: str) -> list[tuple[int, int, int]]:
+    text = re.sub(r"(t|,? +)\d\d?:\d\d(:\d\d(\.\d+)?)? *([ap]m)? *(z|utc|gmt|[+-]\d\d(:?\d\d)?)?$", "", text)
+    text = re.sub(r"(?<=\d)(z|[+-]\d\d:\d\d)$", "", text)
+    if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)", text):
+        year, month, day = (int(part) for part in match.groups() if part)
+        return [(year, month, day)]
+    if match := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})", text):
+        first, second, year = int(match[1]), int(match[3]), int(match[4])
+        # With dots, the day comes first everywhere.
+        return [(year, second, first)] + ([] if match[2] == "." else [(year, first, second)])
+    words = [word for word in re.findall(r"[a-z]{3,}", text) if word[:3] not in "mon tue wed thu fri sat sun"]
+    numbers = sorted(re.findall(r"\d+", text), key=len)
+    if len(words) != 1 or len(numbers) != 2 or len(numbers[1]) != 4:
+        return []
+    months = [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(words[0])]
+    return [(int(numbers[1]), month, int(numbers[0])) for month in months]
