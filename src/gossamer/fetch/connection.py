@@ -1,0 +1,89 @@
+"""One socket, carrying one exchange at a time."""
+
+import asyncio
+from typing import cast
+
+from gossamer.fetch.parser import ResponseParser
+from gossamer.fetch.results import FailureKind, FetchError
+
+_DRAIN_SECONDS = 0.25
+
+
+class Connection(asyncio.Protocol):
+    transport: asyncio.Transport
+    _finished: asyncio.Future[None]
+    _timer: asyncio.TimerHandle
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.open = True
+        self.exchanges = 0
+        self._loop = asyncio.get_running_loop()
+        self._parser: ResponseParser | None = None
+
+    def exchange(self, request: bytes, parser: ResponseParser, seconds: float) -> asyncio.Future[None]:
+        """Send the request. The future ends when the parser is done, or raises if no head came."""
+        if not self.open:
+            raise FetchError(FailureKind.DISCONNECT, "the server closed the connection before the request")
+        self.exchanges += 1
+        self._parser = parser
+        self._finished = self._loop.create_future()
+        self._timer = self._loop.call_later(seconds, self._expire)
+        self.transport.write(request)
+        return self._finished
+
+    def close(self) -> None:
+        if self._parser is not None:
+            self._finish(FetchError(FailureKind.DISCONNECT, "the request was abandoned"))
+        self.open = False
+        self.transport.abort()  # nothing is left to send, and an orderly TLS shutdown could hold the socket for long
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self.transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        parser = self._parser
+        if parser is None:  # unasked-for bytes would be taken for the next response
+            self.close()
+            return
+        was_draining = parser.skipped
+        try:
+            parser.feed(data)
+        except Exception as error:  # also from the caller's `want_body`, which should reach the caller
+            self._finish(error)
+            return
+        if parser.done:
+            self._finish()
+        elif parser.skipped and not was_draining:
+            self._timer.cancel()
+            self._timer = self._loop.call_later(_DRAIN_SECONDS, self._expire)
+
+    def eof_received(self) -> None:
+        self.connection_lost(None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.open = False
+        if self._parser is not None:
+            try:
+                self._parser.end(clean=exc is None)
+            except FetchError as error:
+                self._finish(error)
+            else:
+                self._finish()
+
+    def _expire(self) -> None:
+        if self._parser is not None and self._parser.status:
+            self._parser.cut("time", "the body did not end within the time limit")
+            self._finish()
+        else:
+            self._finish(FetchError(FailureKind.TIMEOUT, "timed out waiting for an answer"))
+
+    def _finish(self, error: Exception | None = None) -> None:
+        self._parser = None
+        self._timer.cancel()
+        if self._finished.done():
+            return
+        if error is None:
+            self._finished.set_result(None)
+        else:
+            self._finished.set_exception(error)

@@ -1,0 +1,82 @@
+"""Read cookies as browsers, their extensions, curl and wget export them. Messages never quote the file."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from gossamer.errors import UsageError
+from gossamer.fetch.cookies import CONTROL_CHARACTER, Cookie
+
+_REMEDY = "Export the cookies again in the Netscape (cookies.txt) format."
+_LINE = re.compile(
+    r"(?P<domain>\S+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+(?P<secure>TRUE|FALSE)"
+    r"(?:\s+(?P<expires>-?[0-9]+(?:\.[0-9]*)?)|\t)(?:\t| +)(?P<name>[^\t ]*)(?:[\t ]+(?P<value>.*))?",
+    re.IGNORECASE,
+)
+
+
+def read_cookie_file(path: str) -> list[Cookie]:
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise UsageError(f"--cookies {path} cannot be read: {error.strerror}. Check the path.") from None
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    data = data.removeprefix(codecs.BOM_UTF8)
+    cookies = _from_json(data, path) if re.match(rb"\s*(\{|\[\s*[{\]])", data) else _from_lines(data, path)
+    if not cookies:
+        raise UsageError(f"--cookies {path} holds no cookies. {_REMEDY}")
+    if any(CONTROL_CHARACTER.search(cookie.name + cookie.value) for cookie in cookies):
+        raise UsageError(f"--cookies {path} has a control character in a cookie. {_REMEDY}")
+    return cookies
+
+
+def _from_lines(data: bytes, path: str) -> list[Cookie]:
+    cookies = []
+    for number, raw in enumerate(data.splitlines(), 1):
+        line = raw.strip(b" \t\x1a").decode("latin-1").removeprefix("#HttpOnly_")  # Latin-1 keeps a value's bytes
+        if not line or line.startswith("#"):
+            continue
+        found = _LINE.fullmatch(line)
+        if found is None:
+            raise UsageError(f"--cookies {path}: line {number} is not a cookie with seven fields. {_REMEDY}")
+        cookies.append(
+            _cookie(
+                found["name"],
+                found["value"] or "",
+                found["domain"],
+                found["subdomains"].upper() == "TRUE",
+                found["path"],
+                found["secure"].upper() == "TRUE",
+                float(found["expires"] or 0),
+            )
+        )
+    return cookies
+
+
+def _from_json(data: bytes, path: str) -> list[Cookie]:
+    """The array that cookie editors export, or Playwright's storage state."""
+    try:
+        document: Any = json.loads(data)
+        return [
+            _cookie(
+                entry["name"].encode().decode("latin-1"),
+                entry["value"].encode().decode("latin-1"),
+                entry["domain"],
+                not entry.get("hostOnly", True),
+                str(entry.get("path") or "/"),
+                bool(entry.get("secure")),
+                float(entry.get("expirationDate") or entry.get("expires") or 0),
+            )
+            for entry in (document["cookies"] if isinstance(document, dict) else document)
+        ]
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UsageError(f"--cookies {path} is not a JSON list of cookies. {_REMEDY}") from None
+
+
+def _cookie(name: str, value: str, domain: str, subdomains: bool, path: str, secure: bool, expires: float) -> Cookie:
+    hostname = re.sub(r"^([^:]+|\[.+\]):[0-9]+$", r"\1", domain).strip("[]").lstrip(".").lower()  # wget adds the port
+    subdomains = subdomains or domain.startswith(".")
+    return Cookie(name, value, hostname, subdomains, path, secure, expires if expires > 0 else None)

@@ -1,0 +1,69 @@
+"""What one request can end in."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+@dataclass(slots=True)
+class Response:
+    """The server answered, though perhaps not completely."""
+
+    url: str
+    status: int
+    headers: dict[str, str]
+    head: bytes
+    """As received, with its closing blank line."""
+    payload: bytes
+    """Without chunk framing, but still content-encoded."""
+    body: bytes
+    request: bytes
+    """As sent, without credentials and cookies."""
+    address: str = ""
+    """The server's IP address; empty behind a proxy."""
+    started: float = 0.0
+    """Epoch seconds."""
+    sent_at: float = 0.0
+    """`time.monotonic()` when the request was written."""
+    truncated: str | None = None
+    """A WARC-Truncated reason: length, time, disconnect or unspecified."""
+    problem: str | None = None
+    undecodable: bool = False
+    body_skipped: bool = False
+    location: bytes | None = None
+    dns: float = 0.0
+    connect: float = 0.0
+    download: float = 0.0
+
+
+class FailureKind(StrEnum):
+    REFUSED = "refused"  # by the address guard
+    DNS = "dns"
+    CONNECT = "connect"
+    TLS = "tls"
+    PROXY = "proxy"
+    OFFLINE = "offline"  # this machine has no route, no resolver or no sockets left
+    TIMEOUT = "timeout"
+    DISCONNECT = "disconnect"
+    PROTOCOL = "protocol"
+
+
+@dataclass(slots=True)
+class Failure:
+    """No response head arrived."""
+
+    kind: FailureKind
+    reason: str
+    sent_at: float | None = None
+    """None if the server cannot have seen the request."""
+    dns: float = 0.0
+    connect: float = 0.0
+    download: float = 0.0
+
+
+class FetchError(Exception):
+    """Carries a failure to `Fetcher.fetch`; it never leaves this package."""
+
+    def __init__(self, kind: FailureKind, reason: str) -> None:
+        super().__init__(kind, reason)
+        self.kind = kind
+        self.reason = reason

@@ -1,0 +1,115 @@
+"""How an origin is reached: its vetted addresses, or a proxy."""
+
+import asyncio
+from collections import OrderedDict
+from dataclasses import dataclass
+from time import monotonic
+
+from gossamer.fetch.guard import Guard
+from gossamer.fetch.proxies import Proxies, Proxy
+from gossamer.fetch.resolver import MAX_CACHED_NAMES, Pins, Resolver, literal_address
+from gossamer.fetch.results import FailureKind, FetchError
+from gossamer.fetch.settings import FetchSettings
+
+ROUTE_SECONDS = 60.0
+_PROXIED_DNS_SECONDS = 2.0  # behind a proxy, outside names often do not resolve at all
+
+
+@dataclass(slots=True)
+class Route:
+    origin: str
+    host: str
+    hostname: str
+    """An IPv6 address has no brackets here."""
+    port: int
+    tls: bool
+    proxy: Proxy | None
+    addresses: list[str]
+    """Where to connect, best first: the proxy's if there is one, else the host's as the guard permits."""
+    server: str
+    """What the cap on connections counts: the host's first address, or its name if only the proxy knows that."""
+    expires: float
+    keeps_alive: bool = True
+
+
+class Router:
+    def __init__(self, settings: FetchSettings) -> None:
+        self._resolver = Resolver()
+        self._guard = Guard()
+        self.configure(settings)
+
+    def configure(self, settings: FetchSettings) -> None:
+        self._settings = settings
+        self._pins = Pins(settings.resolve)
+        self._proxies = Proxies(settings.proxy)
+        self._routes: OrderedDict[str, Route] = OrderedDict()
+
+    def known(self, origin: str, now: float) -> Route | None:
+        route = self._routes.get(origin)
+        return route if route is not None and route.expires > now else None
+
+    async def find(self, origin: str) -> Route:
+        scheme, _, host = origin.partition("://")
+        if scheme not in ("http", "https"):
+            raise FetchError(FailureKind.REFUSED, "only http and https are fetched")
+        name, colon, digits = host.rpartition(":")
+        if not (colon and digits.isdecimal()):
+            name, digits = host, "443" if scheme == "https" else "80"
+        hostname, port = name.strip("[]"), int(digits)
+        proxy = self._proxies.choose(scheme, hostname, port)
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                if proxy is None:
+                    addresses = self._vet(host, hostname, await self._addresses(hostname))
+                    server = addresses[0]
+                else:
+                    server = await self._vet_for_proxy(host, hostname)
+                    addresses = await self._proxy_addresses(proxy)
+        except TimeoutError:
+            raise FetchError(FailureKind.DNS, f"cannot resolve {hostname}: timed out") from None
+        route = Route(
+            origin, host, hostname, port, scheme == "https", proxy, addresses, server, monotonic() + ROUTE_SECONDS
+        )
+        if earlier := self._routes.pop(origin, None):
+            route.keeps_alive = earlier.keeps_alive
+            if earlier.addresses[0] in addresses and proxy is None:
+                prefer(route, earlier.addresses[0])
+        self._routes[origin] = route
+        if len(self._routes) > MAX_CACHED_NAMES:
+            self._routes.popitem(last=False)
+        return route
+
+    async def _addresses(self, hostname: str) -> list[str]:
+        if address := literal_address(hostname):
+            return [address]
+        return self._pins.find(hostname) or await self._resolver.resolve(hostname)
+
+    def _vet(self, host: str, hostname: str, addresses: list[str]) -> list[str]:
+        if self._settings.allow_private or self._pins.names(hostname):
+            return addresses
+        return self._guard.permitted(hostname, addresses, named=host in self._settings.named_hosts)
+
+    async def _vet_for_proxy(self, host: str, hostname: str) -> str:
+        """The proxy picks the address, so every one that we can see must be permitted."""
+        try:
+            async with asyncio.timeout(min(_PROXIED_DNS_SECONDS, self._settings.timeout / 2)):
+                addresses = await self._addresses(hostname)
+        except (FetchError, TimeoutError):
+            return hostname
+        permitted = self._vet(host, hostname, addresses)
+        if others := [address for address in addresses if address not in permitted]:
+            self._vet(host, hostname, others)
+        return addresses[0]
+
+    async def _proxy_addresses(self, proxy: Proxy) -> list[str]:
+        try:
+            return await self._addresses(proxy.hostname)
+        except FetchError as error:
+            raise FetchError(FailureKind.PROXY, f"the proxy failed: {error.reason}") from error
+
+
+def prefer(route: Route, address: str) -> None:
+    """Try first the address that last worked."""
+    route.addresses = [address, *(other for other in route.addresses if other != address)]
+    if route.proxy is None:
+        route.server = address
