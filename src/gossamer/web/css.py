@@ -1,0 +1,47 @@
+"""The URLs in a style sheet (CSS Syntax 3): `url()`, `@import` and `image-set()`."""
+
+import re
+from collections.abc import Iterator
+
+from gossamer.web.charsets import decode_text, media_type
+from gossamer.web.resolver import resolve_all
+
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)"""
+# Comments and other strings are matched only so that nothing inside them is taken for a URL.
+_TOKEN = re.compile(
+    rf"""/\*.*?(?:\*/|\Z) | @namespace[^;]*+
+    | (?:(?<![\w-])url\(|@import)\s*+(?P<quoted>{_STRING})
+    | (?<![\w-])url\(\s*+(?P<bare>(?:\\[0-9a-f]{{1,6}}\s?|\\.|[^\s"'()\\])*+)\s*+(?:\)|\Z)
+    | (?P<string>{_STRING}) | (?P<set>image-set\() | (?<![\w-])type\([^()]*+\) | (?P<end>[;{{}}])""",
+    re.IGNORECASE | re.DOTALL | re.VERBOSE,
+)
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))", re.DOTALL)
+_CHARSET_RULE = re.compile(rb'@charset "([\w.:-]{1,40})";')
+
+
+def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
+    """The distinct http(s) URLs that the style sheet at `url` loads."""
+    rule = _CHARSET_RULE.match(body)
+    label = media_type(content_type)[1] or (rule[1].decode() if rule else None)
+    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8")[0]
+
+
+def css_urls(css: str) -> Iterator[str]:
+    """URLs as written, with CSS escapes undone."""
+    in_image_set = False
+    for token in _TOKEN.finditer(css):
+        kind = token.lastgroup
+        if kind in ("set", "end"):
+            in_image_set = kind == "set"
+        elif kind and (kind != "string" or in_image_set):
+            text = token[kind] if kind == "bare" else token[kind][1:].removesuffix(token[kind][0])
+            target = _ESCAPE.sub(_unescape, text)
+            if target.strip() and not target.startswith("#"):
+                yield target
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    if not escape[1]:
+        return escape[2] or ""
+    code = int(escape[1], 16)
+    return chr(code) if 0 < code < 0xD800 or 0xE000 <= code <= 0x10FFFF else "\ufffd"

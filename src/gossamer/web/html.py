@@ -1,0 +1,144 @@
+"""Read a fetched page: one parse gives everything that steering a crawl needs."""
+
+import re
+from dataclasses import dataclass, field
+from typing import cast
+
+from turbohtml import Document, Element, Namespace, XPath, parse
+
+from gossamer.web.charsets import decode_text, media_type, xml_encoding
+from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, feed_targets, is_inert, link_target
+from gossamer.web.resolver import resolve_all
+from gossamer.web.urls import MAX_URL_LENGTH
+from gossamer.web.visibility import Visibility, is_empty_shell
+
+MAX_LINKS = 50_000  # distinct ones on a page; as many as a sitemap may list
+MAX_TITLE_LENGTH = 1000
+
+_XHTML = "application/xhtml+xml"
+_UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown")
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+)?html|<!--"
+    r"|<(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta)[\s>])",
+    re.IGNORECASE | re.DOTALL,
+)
+# In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
+_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
+_ANCHOR_HREFS = XPath("//a/@href")
+_NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg")
+_MOST_LINKS_OF_A_SHELL = 10
+_VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+_OUR_NAMES = ("robots", "gossamer")
+
+
+@dataclass(slots=True)
+class PageReading:
+    document: Document
+    title: str = ""
+    links: list[str] = field(default_factory=list)  # distinct, normalised, in document order
+    invalid: list[str] = field(default_factory=list)  # as written
+    honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
+    assets: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)  # and sitemaps
+    noindex: bool = False
+    nofollow: bool = False
+    empty_shell: bool = False
+    links_cut: int = 0
+
+
+def is_html(content_type: str, body: bytes | None = None) -> bool:
+    """Without a usable type the body decides; until there is one, it may be HTML."""
+    essence = media_type(content_type)[0]
+    if essence not in _UNKNOWN_TYPES:
+        return essence in ("text/html", _XHTML)
+    return body is None or _HTML_START.match(decode_text(body[:1024])) is not None
+
+
+def parse_html(body: bytes, content_type: str, *, positions: bool = False) -> Document:
+    """The tree a browser would build. The encoding is the BOM's, the header's, the page's own, or else detected."""
+    essence, label = media_type(content_type)
+    if essence == _XHTML:
+        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
+    if label is None and (essence == _XHTML or b"charset" not in body[:1024].lower()):
+        label = xml_encoding(body)
+    try:
+        return _parse(body, label, positions)
+    except LookupError:
+        return _parse(body, None, positions)
+
+
+def _parse(body: bytes, label: str | None, positions: bool) -> Document:
+    return parse(body, encoding=label, detect_encoding=True, positions=positions, allow_declarative_shadow_roots=False)
+
+
+def read_page(
+    body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
+) -> PageReading:
+    """Read the page at a normalised URL. Its assets and feeds are listed only if `assets` is true."""
+    document = parse_html(body, content_type)
+    page = PageReading(document)
+    base, encoding = url, document.encoding or "utf-8"
+    title = None
+    directives = _header_directives(robots_header) if robots_header else []
+    has_only_anchors = True
+    for element in document.iter_elements(_NOTABLE_TAGS):
+        tag = element.tag
+        if tag == "meta" and element.attr("http-equiv") is None:
+            if (element.attr("name") or "").strip().lower() in _OUR_NAMES and not is_inert(element):
+                directives += re.findall(r"[\w:-]+(?:(?<=:)\s*\w+)?", (element.attr("content") or "").lower())
+        elif tag == "title":
+            if title is None and element.namespace is Namespace.HTML and not is_inert(element):
+                title = element.text
+        elif tag == "base":
+            base = base_url(document, url) if base is url else base
+        elif tag == "template" or (element.find("a") if tag == "svg" else link_target(element)) is not None:
+            has_only_anchors = False
+
+    hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
+    links, invalid = resolve_all(hrefs, base, encoding)
+    page.links = links[:MAX_LINKS]
+    page.invalid = [href[:MAX_URL_LENGTH] for href in invalid[:MAX_LINKS]]
+    page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
+    page.title = " ".join((title or "").split())[:MAX_TITLE_LENGTH]
+    page.noindex = "noindex" in directives or "none" in directives
+    page.nofollow = "nofollow" in directives or "none" in directives
+    page.honeypots = _honeypots(document, base, encoding)
+    page.empty_shell = len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)
+    if assets:
+        loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
+        page.assets = resolve_all(loaded, base, encoding)[0][:MAX_LINKS]
+        page.feeds = resolve_all(feed_targets(document), base, encoding)[0][:MAX_LINKS]
+    return page
+
+
+def _links(document: Document) -> list[tuple[Element, str]]:
+    has_templates = document.find("template") is not None
+    return [
+        (element, href)
+        for element in document.iter_elements(LINK_TAGS)
+        if (href := link_target(element)) is not None and not (has_templates and is_inert(element))
+    ]
+
+
+def _honeypots(document: Document, base: str, encoding: str) -> set[str]:
+    visibility = Visibility()
+    suspects = {link for link in document.select("a[rel~=nofollow i]") if visibility.is_hidden(link)}
+    if not suspects:
+        return set()
+    links = _links(document)
+    hidden = resolve_all((href for element, href in links if element in suspects), base, encoding)[0]
+    offered = resolve_all((href for element, href in links if element not in suspects), base, encoding)[0]
+    return set(hidden).difference(offered)
+
+
+def _header_directives(header: str) -> list[str]:
+    """X-Robots-Tag: after "otherbot:", the directives are that robot's."""
+    directives = []
+    is_for_us = True
+    for item in header.lower().split(","):
+        name, colon, rest = item.strip().partition(":")
+        if colon and name not in _VALUED_DIRECTIVES and " " not in name:
+            is_for_us, name = name in (*_OUR_NAMES, "*"), rest
+        if is_for_us:
+            directives += name.split()
+    return directives

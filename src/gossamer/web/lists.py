@@ -1,0 +1,206 @@
+"""Seed lists and whitelists, however they were saved: plain lines, a spreadsheet's CSV, or JSON."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from gossamer.web.charsets import decode_text
+from gossamer.web.domains import domain_name
+from gossamer.web.urls import InvalidUrl, seed_url
+
+_Row = tuple[str, list[str]]  # where it stands, and its cells
+
+_SEPARATORS = "\t;,|"
+_QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
+_SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
+_COMMENT = re.compile(r"#|//(?:\s|$)")
+_BULLET = re.compile(r"(?:[-*•]|[0-9]+[.)])\s+")
+_URL_START = re.compile(r"https?://", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:(?:seed|start|page|site|web|full|allowed)[ _-]?)?"
+    r"(?:(ur[li]|link|href|address|loc)|seed|domain|host|site|website|homepage|whitelist)(?:e?s|[ _-]?names?)?:?",
+    re.IGNORECASE,
+)
+_NOT_TEXT = {b"PK\x03\x04": "a workbook or a zip file", b"\xd0\xcf\x11\xe0": "a workbook", b"\x1f\x8b": "compressed"}
+
+
+class Listing(NamedTuple):
+    entries: list[str]  # distinct, in order
+    problems: list[str]  # one for each line that could not be used
+
+
+def read_seeds(data: bytes) -> Listing:
+    return _read(data, seed_url)
+
+
+def read_domains(data: bytes) -> Listing:
+    return _read(data, domain_name)
+
+
+def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
+    for signature, kind in _NOT_TEXT.items():
+        if data.startswith(signature):
+            return Listing([], [f"line 1: the file is {kind}; save it as plain text or CSV"])
+    text = decode_text(data).strip("\ufeff")
+    rows = _json_rows(text)
+    if rows is None:
+        rows = _text_rows(text)
+    column, first = _url_column(rows)
+    entries: dict[str, None] = {}
+    problems = []
+    for index, (place, cells) in enumerate(rows):
+        # Above a header row stand titles, and a title can look like a domain name.
+        if index < first and not any(_URL_START.match(cell) for cell in cells):
+            continue
+        for cell in _candidates(cells, column):
+            try:
+                entries[convert(cell)] = None
+            except InvalidUrl as error:
+                if not _HEADING.fullmatch(cell):
+                    problems.append(f"{place}: {cell[:200]!r}: {error}" if cell else f"{place}: no URL in this row")
+    return Listing(list(entries), problems)
+
+
+def _candidates(cells: list[str], column: int | None) -> list[str]:
+    if column is not None and column < len(cells) and _rank(cells[column]):
+        return [cells[column]]
+    best = max(map(_rank, cells))
+    if column is None or best == 2:  # a list with several URLs to the line, or a row that has slipped
+        return [cell for cell in cells if cell and _rank(cell) == best]
+    return [cells[column] if column < len(cells) else cells[0]]
+
+
+def _rank(cell: str) -> int:
+    """2 for a URL, 1 for what may be a bare domain, else 0."""
+    if _URL_START.match(cell):
+        return 2
+    try:
+        return 1 if ("." in cell or ":" in cell or cell == "localhost") and domain_name(cell) else 0
+    except InvalidUrl:
+        return 0
+
+
+def _url_column(rows: list[_Row]) -> tuple[int | None, int]:
+    """The column to read (None for all) and the first row below any header."""
+    sample = [[_rank(cell) for cell in cells] for _, cells in rows[:200]]
+    scores: Counter[int] = Counter()
+    for ranks in sample:
+        scores.update(dict(enumerate(ranks)))
+    for index, (_, cells) in enumerate(rows[:20]):
+        named = [(bool(m[1]), scores[at], -at) for at, cell in enumerate(cells) if (m := _HEADING.fullmatch(cell))]
+        named = [heading for heading in named if heading[1]]
+        if named and not any(sample[index]):
+            return -max(named)[2], index + 1
+        if 2 in sample[index]:
+            break
+    filled = [
+        [rank for rank, cell in zip(ranks, row[1], strict=True) if cell]
+        for ranks, row in zip(sample, rows, strict=False)
+    ]
+    if all(len(set(ranks)) == 1 for ranks in filled):
+        return None, 0
+    is_header = len(filled[0]) > 1 and not any(filled[0])
+    return scores.most_common(1)[0][0], int(is_header)
+
+
+def _clean(cell: str) -> str:
+    cell = cell.strip(_SPACES)
+    while len(cell) > 1 and _QUOTES.get(cell[0]) == cell[-1]:
+        cell = cell[1:-1].strip(_SPACES)
+    return cell.strip('"').lstrip("'")  # an unpaired quote; a spreadsheet marks text with a leading apostrophe
+
+
+def _text_rows(text: str) -> list[_Row]:
+    lines = re.split(r"\r\n|\r|\n", text)
+    declared = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" "), re.IGNORECASE)
+    lines = ["" if _COMMENT.match(line.lstrip(_SPACES)) else line for line in lines]
+    if declared:
+        lines[0] = ""
+    separator = declared[1] if declared and declared[1] != '"' else _separator(lines)
+    split = _table_rows(lines, separator) if separator else enumerate(map(_words, lines), 1)
+    rows = ((f"line {number}", [_clean(cell) for cell in cells]) for number, cells in split)
+    return [row for row in rows if any(row[1])]
+
+
+def _words(line: str) -> list[str]:
+    """A line outside a table: one entry, perhaps with a bullet before it or a comment after it, or several."""
+    line = re.split(r"\s#", line, maxsplit=1)[0].strip(_SPACES).rstrip(",;")
+    if bullet := _BULLET.match(line):
+        line = line[bullet.end() :]
+    words = [word.rstrip(",;") for word in line.split()]
+    if "\t" in line:
+        return line.split("\t")
+    return words if len(words) > 1 and _rank(_clean(words[1])) == 2 else [line]
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The separator, if the lines are a table. URLs hold commas and semicolons too, so that takes evidence."""
+    sample = [line.strip(" ") for line in lines if line.strip(_SPACES)][:200]
+    for separator in _SEPARATORS:
+        rows = [[_clean(cell) for cell in cells] for _, cells in _table_rows(sample, separator)]
+        split = [cells for cells in rows if len(cells) > 1]
+        if not split:
+            continue
+        has_header = any(_HEADING.fullmatch(cell) for cells in split[:20] for cell in cells)
+        widths = Counter(len(cells) for cells in rows if any(map(_rank, cells)))
+        width, count = widths.most_common(1)[0] if widths else (1, 0)
+        # If each line is one sound URL as it stands, only a header or one width throughout says otherwise.
+        could_be_urls = all(_rank(line) and " " not in line for line in sample)
+        is_regular = count == len(rows) > 1 or any(map(_rank, split[0][1:])) if could_be_urls else True
+        if has_header or (width > 1 and is_regular):
+            return separator
+    return None
+
+
+def _table_rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """A quoted cell may span lines, but a stray quote must not swallow the rows below it."""
+    start = 0
+    while start < len(lines):
+        following = (lines[at] + "\n" for at in range(start, min(start + 20, len(lines))))
+        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            cells, length = next(reader), reader.line_num
+        except csv.Error:
+            cells, length = lines[start].split(separator), 1
+        yield start + 1, cells
+        start += length
+
+
+def _json_rows(text: str) -> list[_Row] | None:
+    """An array of strings or objects, an object that holds such an array, or an object on each line."""
+    if not text.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        value = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return [
+            (f"line {number}", cells) for number, line in enumerate(text.splitlines(), 1) for cells in _salvage(line)
+        ] or None
+    if isinstance(value, dict):
+        arrays = {key: item for key, item in value.items() if isinstance(item, list)}
+        named = [item for key, item in arrays.items() if _HEADING.fullmatch(key)]
+        value = [value] if _json_cells(value, named_only=True) else next(iter(named or arrays.values()), [value])
+    return [(f"item {number}", _json_cells(item)) for number, item in enumerate(value, 1)]
+
+
+def _salvage(line: str) -> list[list[str]]:
+    """A line of JSON Lines, or of an array written by hand with single quotes or a comma too many."""
+    try:
+        return [_json_cells(json.loads(line.strip().rstrip(",")))]
+    except (ValueError, RecursionError):
+        return [[_clean(quoted[1:-1])] for quoted in re.findall(r"""("[^"]*+"|'[^']*+')(?!\s*:)""", line)]
+
+
+def _json_cells(item: object, *, named_only: bool = False) -> list[str]:
+    if isinstance(item, dict):
+        texts = {key.strip(): _clean(value) for key, value in item.items() if isinstance(value, str)}
+        named = [(bool(match[1]), _rank(texts[key]), key) for key in texts if (match := _HEADING.fullmatch(key))]
+        if named or named_only:
+            return [texts[max(named)[2]]] if named else []
+        return [max(texts.values(), key=_rank, default="")]
+    if isinstance(item, list):
+        return [_clean(cell) for cell in item if isinstance(cell, str)] or [""]
+    return [_clean(item) if isinstance(item, str) else json.dumps(item)]

@@ -1,0 +1,60 @@
+"""Resolve a page's links. The pages of a site repeat each other's, so the answers are remembered."""
+
+from collections.abc import Iterable
+
+from gossamer.web.urls import InvalidUrl, OtherScheme, normalise, origin_of, trimmed
+
+_MOST_REMEMBERED = 2_000_000  # bytes, roughly
+_ENTRY_OVERHEAD = 150
+
+
+class _Memory:
+    """Answers by folder or origin. When it is full it starts afresh, which costs less than tracking use."""
+
+    def __init__(self) -> None:
+        self.tables: dict[str, dict[str, str]] = {}
+        self.size = 0
+
+    def table(self, place: str) -> dict[str, str]:
+        if self.size > _MOST_REMEMBERED:
+            self.tables, self.size = {}, 0
+        table = self.tables.get(place)
+        if table is None:
+            table = self.tables[place] = {}
+            self.size += len(place) + 2 * _ENTRY_OVERHEAD
+        return table
+
+
+_memory = _Memory()
+
+
+def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> tuple[list[str], list[str]]:
+    """The distinct http(s) URLs that `hrefs` name, in order, and the hrefs that are invalid. `base` is normalised."""
+    path = base.partition("?")[0]
+    in_folder = _memory.table(path[: path.rindex("/") + 1])
+    on_origin = _memory.table(origin_of(base))
+    urls: dict[str, None] = {}
+    invalid = []
+    for href in dict.fromkeys(hrefs):
+        target = href.partition("#")[0]
+        url = (in_folder.get(target) or on_origin.get(target)) if target else base
+        if url is None:
+            try:
+                url = normalise(href, base, encoding)
+            except OtherScheme:
+                continue
+            except InvalidUrl:
+                invalid.append(href)
+                continue
+            if _is_same_for_neighbours(target):
+                table = on_origin if target.startswith(("/", "https://", "http://")) else in_folder
+                table[target] = url
+                _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
+        urls[url] = None
+    return list(urls), invalid
+
+
+def _is_same_for_neighbours(target: str) -> bool:
+    """False if the answer could depend on the page's own name or encoding, or on a fragment after a space."""
+    path, _, query = target.partition("?")
+    return bool(path) and path[-1] != ":" and query.isascii() and target == trimmed(target)
