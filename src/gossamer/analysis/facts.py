@@ -1,0 +1,102 @@
+"""What a page says about itself, and a few things that can be counted on it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+from turbohtml import Document, Element
+
+from gossamer.analysis.page_text import split_words
+from gossamer.web.markup import base_url, is_inert, srcset_urls
+from gossamer.web.urls import InvalidUrl, normalise
+
+IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
+
+_IMAGE_TYPE = re.compile(r"^data:image/(\w+)|^[^?#]*\.(\w+)(?:[?#]|$)")
+_SPELLINGS = {"jpg": "jpeg", "jpe": "jpeg", "jfif": "jpeg", "pjpeg": "jpeg", "apng": "png", "svgz": "svg"}
+_MAX_TEXT = 1000
+
+
+class Stated(Struct, array_like=True, gc=False):
+    text: str
+    line: int | None
+
+
+class Canonical(Struct, array_like=True, gc=False):
+    raw: str
+    url: str | None
+    line: int | None
+
+
+class Facts(Struct, array_like=True, gc=False):
+    title: Stated | None
+    description: Stated | None
+    h1: Stated | None
+    canonicals: list[Canonical]
+    words: int
+    images: dict[str, int]  # distinct images by type
+    forwards: bool  # it has a meta refresh to another URL
+
+
+def facts(document: Document, url: str, text: str, link_header: str = "") -> Facts:
+    title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
+    description = _first(document, "meta[name=description i]")
+    heading = h1 and (h1.text.strip() or " ".join(image.attr("alt") or "" for image in h1.iter_elements("img")))
+    refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
+    return Facts(
+        _stated(title, title and title.text),
+        _stated(description, description and description.attr("content")),
+        _stated(h1, heading),
+        _canonicals(document, url, link_header),
+        len(split_words(text)),
+        dict(Counter(map(image_type, _image_sources(document)))),
+        refresh is not None and "url" in (refresh.attr("content") or "").lower(),
+    )
+
+
+def _first(document: Document, selector: str) -> Element | None:
+    element = document.select_one(selector)
+    return None if element is None or is_inert(element) else element
+
+
+def _stated(element: Element | None, text: str | None) -> Stated | None:
+    text = " ".join((text or "")[: 4 * _MAX_TEXT].split())[:_MAX_TEXT]
+    return Stated(text, element.source_line) if element and text else None
+
+
+def _canonicals(document: Document, url: str, link_header: str) -> list[Canonical]:
+    encoding = document.encoding or "utf-8"
+    found = [
+        _canonical(link.attr("href") or "", base_url(document, url), encoding, link.source_line)
+        for link in document.select("link[rel~=canonical i]")[:10]
+    ]
+    for value in link_header[:10_000].split("<")[1:]:
+        target, _, parameters = value.partition(">")
+        if re.search(r'rel\s*=\s*"?canonical\b', parameters, re.IGNORECASE):
+            found.append(_canonical(target, url, "utf-8", None))
+    return found
+
+
+def _canonical(raw: str, base: str, encoding: str, line: int | None) -> Canonical:
+    try:
+        return Canonical(raw[:_MAX_TEXT], normalise(raw, base, encoding), line)
+    except InvalidUrl:
+        return Canonical(raw[:_MAX_TEXT], None, line)
+
+
+def _image_sources(document: Document) -> Iterable[str]:
+    sources = set()
+    for image in document.iter_elements("img"):
+        # A lazily loaded image keeps its address in data-src, and a placeholder in src.
+        source = image.attr("data-src") or image.attr("src") or next(srcset_urls(image.attr("srcset") or ""), "")
+        sources.add(source.strip())
+    return sources - {""}
+
+
+def image_type(source: str) -> str:
+    """The type that an image's URL suggests."""
+    match = _IMAGE_TYPE.search(source[:2000].lower())
+    name = (match[1] or match[2]) if match else ""
+    name = _SPELLINGS.get(name, name)
+    return name if name in IMAGE_TYPES else "other"

@@ -1,0 +1,39 @@
+"""Cheap readings of a page's text, for counting and comparing. They make no attempt to find the main article."""
+
+import copy
+import re
+
+import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
+from turbohtml import Document, PlainText
+
+# What a page itself marks as navigation. A header inside an article is the article's.
+LANDMARKS = (
+    "nav, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search], "
+    ":is(header, footer):not(article *, main *, section *, [role=main] *)"
+)
+_BARE = PlainText(layout="strict", bullet="", table_cell_separator=" ")
+# Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
+_UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
+
+
+def decoded(body: bytes, document: Document) -> str:
+    """The text that the parser read."""
+    encoding = (document.encoding or "utf-8").lower()
+    return body.decode("utf-8" if encoding == "utf-8" else f"whatwg-{encoding}", "replace").removeprefix("\ufeff")
+
+
+def visible_text(document: Document) -> str:
+    body = document.select_one("body")
+    return body.to_text(_BARE) if body else ""
+
+
+def text_outside_landmarks(document: Document) -> str:
+    body = document.select_one("body")
+    return copy.deepcopy(body).remove(LANDMARKS).to_text(_BARE) if body else ""
+
+
+def split_words(text: str) -> list[str]:
+    """Split at white space; in scripts without spaces, each character counts as a word."""
+    if not text.isascii():
+        text = _UNSPACED.sub(r" \1 ", text)
+    return text.split()

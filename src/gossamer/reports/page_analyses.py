@@ -1,0 +1,57 @@
+"""The per-page analyses behind the audit, the page facts and the report. Workers import this module."""
+
+from functools import lru_cache, partial
+
+from gossamer.analysis import fingerprint
+from gossamer.analysis.facts import Facts, facts
+from gossamer.analysis.nesting import Problem
+from gossamer.analysis.page_text import text_outside_landmarks
+from gossamer.analysis.places import Place, places
+from gossamer.analysis.spam import Sign, spam_signs
+from gossamer.analysis.validity import markup_problems
+from gossamer.engine.offline_map import Analysis, ArchivedPage
+from gossamer.web.domains import SuffixList, bundled_suffixes
+from gossamer.web.references import anchors
+from gossamer.web.urls import InvalidUrl, hostname_of, normalise
+
+_site_of = lru_cache(maxsize=4096)(SuffixList(bundled_suffixes).registered_domain)
+
+
+def _places(page: ArchivedPage) -> list[Place]:
+    return places(page.document, page.url)
+
+
+def _anchors(page: ArchivedPage) -> set[str]:
+    return anchors(page.document)
+
+
+def _facts(page: ArchivedPage) -> Facts:
+    return facts(page.document, page.url, page.text, page.headers.get("link", ""))
+
+
+def _validity(page: ArchivedPage) -> list[Problem]:
+    return markup_problems(page.document, page.html, page.body, page.content_type)
+
+
+def _fingerprint(page: ArchivedPage) -> bytes:
+    return fingerprint.to_bytes(fingerprint.sketch(text_outside_landmarks(page.document)))
+
+
+def _spam(page: ArchivedPage) -> list[Sign]:
+    return spam_signs(page.document, page.text, partial(_other_site, page.url))
+
+
+def _other_site(page: str, href: str) -> str | None:
+    try:
+        name = hostname_of(normalise(href, page))
+    except InvalidUrl:
+        return None
+    return None if name == hostname_of(page) or _site_of(name) == _site_of(hostname_of(page)) else name
+
+
+REFERENCES = Analysis("references", _places, result=list[Place])
+ANCHORS = Analysis("anchors", _anchors, result=set[str])
+FACTS = Analysis("facts", _facts, result=Facts)
+VALIDITY = Analysis("validity", _validity, result=list[Problem])
+FINGERPRINT = Analysis("fingerprint", _fingerprint, result=bytes)
+SPAM = Analysis("spam", _spam, result=list[Sign])
