@@ -8,7 +8,9 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 MAX_CODINGS = 4
 MAX_MEMBERS = 10_000
 
-_STEP = 64 * 1024  # small enough that a damaged stream keeps most of what came before the damage
+_STEP = 64 * 1024
+_INVALID = "is invalid"
+_ZSTD_FRAMES = (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % skippable for skippable in range(0x50, 0x60)))
 _UNSUPPORTED = frozenset({"compress", "x-compress", "dcb", "dcz", "sdch", "bzip2", "xz", "lzma"})
 
 
@@ -26,6 +28,22 @@ class _Damage(Exception):
     """How a stream is broken, as the end of a sentence."""
 
 
+class _Source:
+    """Hands out compressed bytes in portions, or singly for one portion's length from `careful_from`."""
+
+    def __init__(self, data: bytes, careful_from: int | None = None) -> None:
+        self.data = data
+        self.careful_from = careful_from
+        self.position = self.portion_start = 0
+
+    def take(self) -> bytes:
+        self.portion_start = self.position
+        careful = self.careful_from is not None and 0 <= self.position - self.careful_from < _STEP
+        portion = self.data[self.position : self.position + (1 if careful else _STEP)]
+        self.position += len(portion)
+        return portion
+
+
 def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
     """Never raises, and never returns bytes that are still compressed. Meaningless codings are ignored."""
     codings = [name.strip() for name in content_encoding.lower().split(",")] if content_encoding and payload else []
@@ -38,87 +56,82 @@ def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
         return Decoded(payload[:limit], len(payload) > limit)
     body, cut, problem = payload, False, None
     for name in reversed(codings):
-        layer = _undo(name, body, limit)
+        layer = _undo(name, _Source(body), limit)
         body, cut, problem = layer.body, cut or layer.cut, problem or layer.problem
     return Decoded(body, cut, problem, problem is not None and not body)
 
 
-def _undo(coding: str, data: bytes, limit: int) -> Decoded:
+def _undo(coding: str, source: _Source, limit: int) -> Decoded:
     pieces, size = [], 0
     try:
-        for piece in _DECODERS[coding](data):
+        for piece in _DECODERS[coding](source):
             pieces.append(piece)
             size += len(piece)
             if size > limit:
                 return Decoded(b"".join(pieces)[:limit], cut=True)
     except _Damage as damage:
+        if damage.args == (_INVALID,) and source.careful_from is None:
+            # A decoder that raises drops its output for the whole portion, so go through that one byte by byte.
+            return _undo(coding, _Source(source.data, careful_from=source.portion_start), limit)
         return Decoded(b"".join(pieces), problem=f"cannot decode the body: its {coding} stream {damage}")
     return Decoded(b"".join(pieces))
 
 
-def _members(
-    data: bytes, start: Callable[[], Any], error: type[Exception], is_member: Callable[[bytes], bool]
-) -> Iterator[bytes]:
+def _members(source: _Source, start: Callable[[], Any], error: Any, magic: tuple[bytes, ...]) -> Iterator[bytes]:
     """Decode streams that follow one another; bytes after the last are ignored, as in browsers."""
-    position = 0
     for _ in range(MAX_MEMBERS):
         stream = start()
         while not stream.eof:
-            more = data[position : position + _STEP] if stream.needs_input else b""
-            position += len(more)
+            more = source.take() if stream.needs_input else b""
             try:
                 piece = stream.decompress(more, _STEP)
             except error:
-                raise _Damage("is invalid") from None
-            if not (piece or more or stream.eof) and position == len(data):
+                raise _Damage(_INVALID) from None
+            if not (piece or more or stream.eof) and source.position == len(source.data):
                 raise _Damage("ends early")
             yield piece
-        position -= len(stream.unused_data)
-        if not is_member(data[position : position + 4]):
+        source.position -= len(stream.unused_data)
+        if not source.data.startswith(magic, source.position):
             return
     raise _Damage(f"has more than {MAX_MEMBERS:,} members")
 
 
-def _gzip(data: bytes) -> Iterator[bytes]:
+def _gzip(source: _Source) -> Iterator[bytes]:
     from isal import igzip_lib as isal
 
-    return _members(
-        data, lambda: isal.IgzipDecompressor(isal.DECOMP_GZIP), isal.IsalError, lambda rest: rest[:2] == b"\x1f\x8b"
-    )
+    return _members(source, lambda: isal.IgzipDecompressor(isal.DECOMP_GZIP), isal.IsalError, (b"\x1f\x8b",))
 
 
-def _deflate(data: bytes) -> Iterator[bytes]:
+def _deflate(source: _Source) -> Iterator[bytes]:
     from isal import igzip_lib as isal
 
-    wrapped = data[:1] != b"" and data[0] & 0x8F == 8 and int.from_bytes(data[:2]) % 31 == 0
-    form = isal.DECOMP_ZLIB if wrapped else isal.DECOMP_DEFLATE
-    return _members(data, lambda: isal.IgzipDecompressor(form), isal.IsalError, lambda rest: False)
+    header = int.from_bytes(source.data[:2])
+    form = isal.DECOMP_ZLIB if header & 0x8F00 == 0x0800 and header % 31 == 0 else isal.DECOMP_DEFLATE
+    return _members(source, lambda: isal.IgzipDecompressor(form), isal.IsalError, ())
 
 
-def _zstd(data: bytes) -> Iterator[bytes]:
+def _zstd(source: _Source) -> Iterator[bytes]:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
 
-    def is_frame(rest: bytes) -> bool:
-        return rest == b"\x28\xb5\x2f\xfd" or rest[1:] == b"\x2a\x4d\x18"  # data, or a skippable frame
-
-    return _members(data, zstd.ZstdDecompressor, zstd.ZstdError, is_frame)
+    return _members(source, zstd.ZstdDecompressor, zstd.ZstdError, _ZSTD_FRAMES)
 
 
-def _brotli(data: bytes) -> Iterator[bytes]:
-    import brotli
+def _brotli(source: _Source) -> Iterator[bytes]:
+    import brotli  # type: ignore[import-untyped,unused-ignore]
 
-    stream = brotli.Decompressor()
+    stream, piece = brotli.Decompressor(), b""
     while not stream.is_finished():
-        try:
-            piece = stream.process(data, output_buffer_limit=_STEP)
-        except brotli.error:
-            raise _Damage("is invalid") from None
-        if not piece and not stream.is_finished():
+        drained = not piece and stream.can_accept_more_data()
+        more = source.take() if drained else b""
+        if drained and not more:
             raise _Damage("ends early")
-        data = b""
+        try:
+            piece = stream.process(more, output_buffer_limit=_STEP)
+        except brotli.error:
+            raise _Damage(_INVALID) from None
         yield piece
 
 
