@@ -10,11 +10,7 @@ from gossamer.errors import UsageError
 from gossamer.fetch.cookies import CONTROL_CHARACTER, Cookie
 
 _REMEDY = "Export the cookies again in the Netscape (cookies.txt) format."
-_LINE = re.compile(
-    r"(?P<domain>\S+)\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+(?P<secure>TRUE|FALSE)"
-    r"(?:\s+(?P<expires>-?[0-9]+(?:\.[0-9]*)?)|\t)(?:\t| +)(?P<name>[^\t ]*)(?:[\t ]+(?P<value>.*))?",
-    re.IGNORECASE,
-)
+_FLAGS = {"TRUE": True, "FALSE": False}
 
 
 def read_cookie_file(path: str) -> list[Cookie]:
@@ -39,20 +35,14 @@ def _from_lines(data: bytes, path: str) -> list[Cookie]:
         line = raw.strip(b" \t\x1a").decode("latin-1").removeprefix("#HttpOnly_")  # Latin-1 keeps a value's bytes
         if not line or line.startswith("#"):
             continue
-        found = _LINE.fullmatch(line)
-        if found is None:
-            raise UsageError(f"--cookies {path}: line {number} is not a cookie with seven fields. {_REMEDY}")
-        cookies.append(
-            _cookie(
-                found["name"],
-                found["value"] or "",
-                found["domain"],
-                found["subdomains"].upper() == "TRUE",
-                found["path"],
-                found["secure"].upper() == "TRUE",
-                float(found["expires"] or 0),
-            )
-        )
+        fields = [field.strip(" ") for field in line.split("\t")] if "\t" in line else re.split(" +", line, maxsplit=6)
+        try:
+            domain, subdomains, scope, secure, expires, name, value = [*fields, ""] if len(fields) == 6 else fields
+            flags = _FLAGS[subdomains.upper()], _FLAGS[secure.upper()]
+            cookies.append(_cookie(name, value, domain, flags[0], scope or "/", flags[1], float(expires or 0)))
+        except (ValueError, KeyError):
+            shape = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry in seconds, name, value"
+            raise UsageError(f"--cookies {path}: line {number} is not a cookie ({shape}). {_REMEDY}") from None
     return cookies
 
 
