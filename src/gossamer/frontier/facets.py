@@ -1,5 +1,7 @@
 """Signs that a host builds its URLs by combining filters, in the query or in the path."""
 
+from collections import Counter
+
 import msgspec
 
 from gossamer.frontier.novelty import digest
@@ -19,8 +21,9 @@ def note_name_sets(name_sets: set[str], target: str, links: list[str]) -> None:
 
 def names_combine_freely(name_sets: set[str]) -> bool:
     """An application uses a few fixed sets of parameters. Filters give many more sets than there are names."""
-    names = {name for name_set in name_sets for name in name_set.split("&")}
-    return len(name_sets) > max(10, 2 * len(names))
+    uses = Counter(name for name_set in name_sets for name in name_set.split("&"))
+    optional_names = sum(count < len(name_sets) for count in uses.values())
+    return len(name_sets) > max(10, 2 * optional_names)
 
 
 def url_parts(targets: list[str]) -> set[bytes]:

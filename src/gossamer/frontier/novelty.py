@@ -1,5 +1,6 @@
 """What a page says once dates, counters and echoes of its own URL are set aside, and whether that is new."""
 
+import math
 import re
 from collections.abc import Iterable
 from urllib.parse import unquote_plus
@@ -48,6 +49,11 @@ def _is_navigation(figure: bytes, own_numbers: set[int]) -> bool:
     if not figure.isdigit() or len(figure) > 18:
         return False
     return int(figure) <= 31 or any(abs(int(figure) - number) <= 20 for number in own_numbers)
+
+
+def size_class(body: bytes) -> bytes:
+    """Equal for bodies whose lengths are within about 4% of each other."""
+    return b"<%d>" % (25 * math.log(len(body)))
 
 
 def digest(text: str) -> int:

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import msgspec
 
 from gossamer.frontier.facets import PathFacets, names_combine_freely, note_name_sets, url_parts
-from gossamer.frontier.novelty import Memory, content_features
+from gossamer.frontier.novelty import Memory, content_features, size_class
 from gossamer.frontier.session_ids import SessionIds
 from gossamer.frontier.url_shapes import (
     LONGEST_PATTERN,
@@ -37,6 +37,7 @@ SUSPECT_AFTER = 4
 WORTHLESS_AFTER = 5
 STALE_AFTER = 8
 MOST_SKIPPED = 63
+LARGE_PAGE = 8000
 MOST_SHAPES = 128
 MOST_CUTS = 1024
 
@@ -57,7 +58,7 @@ class Record(msgspec.Struct, omit_defaults=True):
             self.fruitful += 1
             self.fruitful_run += 1
             self.barren_run = self.growing_run = 0
-            self.skip = min(self.fruitful_run // 4, MOST_SKIPPED)
+            self.skip = min(self.fruitful_run // 2, MOST_SKIPPED)
         else:
             self.fruitful_run = 0
             self.barren_run += 1
@@ -125,6 +126,8 @@ class TrapWatch:
             elif record.skip:
                 record.skip -= 1
                 record.fruitful += 1
+            elif len(body) > LARGE_PAGE and self._memory.learn(shape.pattern, [size_class(body)]):
+                record.note(True, grew)  # a size unlike any before it says enough, and saves reading a long page
             else:
                 features = features or content_features(target, body)
                 links = self._links_of_worth(shape, target, _targets_on(origin, reading.links))
