@@ -1,8 +1,7 @@
 """What a spec's values must mean, beyond their types. Each check returns the normal form or raises ValueError."""
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
 
 from gossamer.spec import values
 from gossamer.spec.model import CrawlSpec, EntityPreference, SourceTag
@@ -10,7 +9,7 @@ from gossamer.spec.problems import Problem, quoted
 from gossamer.spec.settings import ApiSource, CrawlSettings
 from gossamer.web.domains import domain_name
 from gossamer.web.patterns import UrlPattern
-from gossamer.web.urls import normalise, seed_url
+from gossamer.web.urls import InvalidUrl, normalise, seed_url
 
 SEARCH_TERMS = r"\{(?:keyword|query|searchTerms)\}"
 
@@ -19,6 +18,16 @@ def _identifier(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:\S+", text):
         raise ValueError(f"{quoted(text)} is not a URI. Write it like https://example.org/name or urn:example:name.")
     return text
+
+
+def _naming(check: Callable[[str], str], example: str) -> Callable[[str], str]:
+    def checked(text: str) -> str:
+        try:
+            return check(text)
+        except InvalidUrl as error:
+            raise ValueError(f"{quoted(text)}: {error}. Write it like {example}.") from None
+
+    return checked
 
 
 def _pattern(text: str) -> str:
@@ -51,39 +60,36 @@ def _header_value(text: str) -> str:
     return text
 
 
+_domain = _naming(domain_name, "example.org")
+
 TEXT_CHECKS: dict[str, Callable[[str], str]] = {
     "campaign_identifier": _identifier,
     "crawl_specification_identifier": _identifier,
     "previous_specification_identifier": _identifier,
     "entity_uri": _identifier,
-    "seed_urls": seed_url,
+    "seed_urls": _naming(seed_url, "https://example.org/"),
     "language_identifier": _language,
     "pattern": _pattern,
     "include": _pattern,
     "exclude": _pattern,
     "not_trap": _pattern,
-    "allow": domain_name,
-    "whitelist": domain_name,
-    "host": domain_name,
+    "allow": _domain,
+    "whitelist": _domain,
+    "host": _domain,
     "user_agent": _header_value,
     "token_variable": _variable,
-    "url": _service_url,
+    "url": _naming(_service_url, "https://example.org/"),
     "type": str.lower,
 }
 
 
-def units_of(name: str, whole: bool) -> Any:
+def units_of(name: str, whole: bool) -> Mapping[str, float]:
     """The units that the number in a field may be written with."""
     if name.endswith("bytes"):
         return values.BYTES
     if name.endswith(("time", "timeout", "delay", "interval")):
         return values.SECONDS
     return values.HOURS if name == "crawl_period" else values.COUNTS if whole else {}
-
-
-def source_name(source: ApiSource) -> str:
-    """What posts call a source: its name, else its type."""
-    return source.name or source.type
 
 
 def problem_with(part: object) -> Problem | None:
@@ -95,8 +101,8 @@ def problem_with(part: object) -> Problem | None:
             return Problem("", "needs at least one of CMS, media and technical.")
         case ApiSource(type="feed") if not re.search(SEARCH_TERMS, part.url or ""):
             return Problem("url", "must be a template like https://example.org/search.rss?q={keyword}.")
-        case ApiSource(type="mastodon" | "mediawiki", url=None):
-            example = "https://mastodon.social" if part.type == "mastodon" else "https://en.wikipedia.org/w/api.php"
+        case ApiSource(type="mastodon" | "mastodon-search" | "mediawiki", url=None):
+            example = "https://en.wikipedia.org/w/api.php" if part.type == "mediawiki" else "https://mastodon.social"
             return Problem("url", f"is missing. Name the server to search, such as {example}.")
         case CrawlSettings() if len({entry.host for entry in part.hosts}) < len(part.hosts):
             return Problem("hosts", "names one host twice. Merge the two entries.")

@@ -176,7 +176,7 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
 
     def to_dict(self) -> dict[str, Any]:
         """The spec as JSON data, without the fields that have their default value."""
-        document: dict[str, Any] = _plain(self)
+        document: dict[str, Any] = plain(self)
         return document
 
     def to_json(self) -> str:
@@ -205,15 +205,16 @@ def _midnight(day: date) -> float:
     return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
+    """A part of a spec as JSON data."""
     # msgspec omits a default only if it is the same object, and equal specs must give equal hashes.
     if isinstance(value, Part):
         pairs = ((about, getattr(value, about.name)) for about in msgspec.structs.fields(value))
-        document = {about.encode_name: _plain(item) for about, item in pairs if item != about.default}
+        document = {about.encode_name: plain(item) for about, item in pairs if item != about.default}
         if isinstance(value, Preference):
             document.pop("weight", None)
             document["weight"] = value.weight
         return document
     if isinstance(value, tuple):
-        return [item if isinstance(item, str) else _plain(item) for item in value]
+        return [item if isinstance(item, str) else plain(item) for item in value]
     return value.isoformat() if isinstance(value, date) else value

@@ -53,7 +53,7 @@ def build_spec(base: CrawlSpec | None, seeds: Sequence[str], options: Mapping[st
     spec = base or CrawlSpec()
     place = ("html_crawl_spec", "seed_urls")
     added = reader.read(seeds, _field(place).type, "seed_urls", "")
-    problems = [Problem("", problem.message) for problem in reader.problems]
+    problems = [Problem("Seed", problem.message) for problem in reader.problems]
     spec = _with(spec, place, tuple(dict.fromkeys((*spec.html_crawl_spec.seed_urls, *added))))
     for name, value in _with_presets(options).items():
         reader, field = Reader(), _field(_PLACES[name])

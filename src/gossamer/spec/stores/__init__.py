@@ -1,0 +1,1 @@
+"""Places that keep specs, behind one interface."""

@@ -1,0 +1,101 @@
+"""Specs as JSON files under any fsspec URL: HDFS, S3, SFTP and the rest."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from gossamer.errors import GossamerError, UsageError, require_extra
+from gossamer.spec.model import CrawlSpec
+from gossamer.spec.stores.base import SpecStore, key_of
+from gossamer.spec.stores.claims import ClaimingStore
+from gossamer.spec.stores.files import SPEC_FILE, stored_spec
+
+_WEBHDFS_PORT = 9870  # Hadoop 3's; fsspec assumes Hadoop 2's
+
+
+def open_url(location: str | None, options: Mapping[str, Any]) -> SpecStore:
+    if not location:
+        raise UsageError("Set crawlspec.location to a URL such as webhdfs://namenode:9870/specs or s3://bucket/specs.")
+    require_extra("remote", "A spec store at a URL", "fsspec")
+    return FsspecStore(location, options)
+
+
+class FsspecStore(ClaimingStore):
+    """A claim is a draft of the file, and renaming it publishes the spec."""
+
+    def __init__(self, url: str, options: Mapping[str, Any]) -> None:
+        import fsspec
+
+        super().__init__(re.sub(r"//[^/]*@", "//", url))
+        options = dict(options)
+        webhdfs = url.lower().startswith("webhdfs://")
+        timeout = options.pop("timeout", 30) if webhdfs else None
+        if webhdfs and not re.match(r"\w+://[^/]*:\d+(/|$)", url):
+            options.setdefault("port", _WEBHDFS_PORT)
+        try:
+            self._files, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False, **options)
+        except Exception as error:
+            raise UsageError(f"Cannot open the spec store {self.location}: {_told(error)}") from error
+        self._root = root.rstrip("/")
+        if webhdfs:  # fsspec sets no time limit of its own
+            self._files.session.send = partial(_send_within, self._files.session.send, timeout)
+
+    def find(self, id: str) -> CrawlSpec | None:
+        with self._storage_errors(), suppress(FileNotFoundError):
+            return self._read(f"{key_of(id)}.json")
+        return None
+
+    def scan(self) -> list[CrawlSpec]:
+        with self._storage_errors():
+            return [self._read(name) for name in self._names(self._root) if SPEC_FILE.fullmatch(name)]
+
+    def _read(self, name: str) -> CrawlSpec:
+        return stored_spec(self._files.cat_file(f"{self._root}/{name}"), self.location, name)
+
+    def _names(self, folder: str) -> list[str]:
+        try:
+            return [path.rpartition("/")[2] for path in self._files.ls(folder, detail=False)]
+        except FileNotFoundError:
+            return []
+
+    def _draft(self, key: str, writer: str) -> str:
+        return f"{self._root}/drafts/{key}.{writer}"
+
+    def _claim(self, key: str, writer: str, spec: CrawlSpec) -> None:
+        with self._storage_errors():
+            self._files.makedirs(f"{self._root}/drafts", exist_ok=True)
+            self._files.pipe_file(self._draft(key, writer), spec.to_json().encode())
+
+    def _claims(self, key: str) -> set[str]:
+        with self._storage_errors():
+            return {name.partition(".")[2] for name in self._names(f"{self._root}/drafts") if name.startswith(key)}
+
+    def _publish(self, key: str, writer: str, spec: CrawlSpec) -> None:
+        with self._storage_errors(), suppress(FileNotFoundError):
+            self._files.mv(self._draft(key, writer), f"{self._root}/{key}.json")
+
+    def _withdraw(self, key: str, writer: str) -> None:
+        with self._storage_errors(), suppress(FileNotFoundError):
+            self._files.rm_file(self._draft(key, writer))
+
+    @contextmanager
+    def _storage_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except GossamerError:
+            raise
+        except Exception as error:  # each file system raises its own library's errors
+            raise GossamerError(
+                f"Cannot use the spec store {self.location}: {_told(error)}. Check crawlspec.location and the login."
+            ) from error
+
+
+def _send_within(send: Any, seconds: float, request: Any, **settings: Any) -> Any:
+    return send(request, **settings | {"timeout": seconds})
+
+
+def _told(error: Exception) -> str:
+    """A library's message, without the query strings in which tokens travel."""
+    return re.sub(r"\?\S+", "", " ".join(str(error).split()))[:300] or type(error).__name__

@@ -1,0 +1,134 @@
+"""Two ways to run SPARQL: on an Oxigraph database in a folder, and on an endpoint over HTTP."""
+
+import os
+import threading
+import time
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from http.client import HTTPException
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+from pyoxigraph import QueryTriples, RdfFormat, Store, Triple, parse
+
+from gossamer.errors import GossamerError, UsageError
+
+_LOCK_PATIENCE = 30
+
+
+class Embedded:
+    """The database admits one process at a time, so it is open only while it is in use."""
+
+    def __init__(self, folder: str) -> None:
+        self.location = str(Path(folder).expanduser().absolute())
+        self._turn = threading.RLock()
+        self._store: Store | None = None
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        with self._turn:
+            outermost = self._store is None
+            try:
+                if outermost:
+                    self._store = self._open()
+                yield
+            except (OSError, RuntimeError) as error:
+                raise GossamerError(
+                    f"Cannot use the triple store {self.location}: {error}. If a server has it open, "
+                    "set crawlspec.location to that server's URL."
+                ) from error
+            finally:
+                if outermost:
+                    self._store = None
+
+    def _open(self) -> Store:
+        Path(self.location).mkdir(parents=True, exist_ok=True)
+        deadline = time.monotonic() + _LOCK_PATIENCE
+        while True:
+            try:
+                return Store(self.location)
+            except OSError as error:
+                if "LOCK" not in str(error) or isinstance(error, PermissionError) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+
+    def construct(self, query: str) -> list[Triple]:
+        with self.session():
+            assert self._store is not None
+            return _listed(self._store.query(query))
+
+    def update(self, update: str) -> None:
+        with self.session():
+            assert self._store is not None
+            self._store.update(update)
+
+
+def _listed(results: object) -> list[Triple]:
+    assert isinstance(results, QueryTriples)
+    return list(results)
+
+
+class Endpoint:
+    """The SPARQL 1.1 protocol. A bare server address, or one ending in /query, has its updates at /update."""
+
+    def __init__(
+        self,
+        url: str,
+        update_url: str | None = None,
+        token_variable: str | None = None,
+        user: str | None = None,
+        password_variable: str | None = None,
+        timeout: float = 30,
+    ) -> None:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or "@" in parts.netloc:
+            raise UsageError(
+                "crawlspec.location must be a folder or an http(s) URL. A login goes in crawlspec.options."
+            )
+        self.location = url if parts.path.strip("/") else url.rstrip("/") + "/query"
+        beside = self.location.removesuffix("query") + "update"
+        self._update_url = update_url or (beside if self.location.endswith("/query") else url)
+        self._timeout = timeout
+        self._authorization = None
+        if token_variable:
+            self._authorization = f"Bearer {_secret(token_variable)}"
+        elif user and password_variable:
+            self._authorization = "Basic " + b64encode(f"{user}:{_secret(password_variable)}".encode()).decode()
+
+    def session(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def construct(self, query: str) -> list[Triple]:
+        reply = self._post(self.location, "application/sparql-query", query)
+        try:
+            return [quad.triple for quad in parse(reply, RdfFormat.TURTLE)]
+        except SyntaxError as error:
+            raise GossamerError(f"{self.location} did not answer in RDF. Is it a SPARQL query endpoint?") from error
+
+    def update(self, update: str) -> None:
+        self._post(self._update_url, "application/sparql-update", update)
+
+    def _post(self, url: str, media_type: str, text: str) -> bytes:
+        request = Request(
+            url, text.encode(), {"Content-Type": media_type, "Accept": "application/n-triples, text/turtle"}
+        )
+        if self._authorization:
+            request.add_unredirected_header("Authorization", self._authorization)
+        try:
+            with urlopen(request, timeout=self._timeout) as reply:
+                return bytes(reply.read())
+        except HTTPError as error:
+            with error:
+                cause = f"HTTP {error.code} {error.read(200).decode(errors='replace')!r}"
+        except (OSError, HTTPException) as error:
+            cause = str(getattr(error, "reason", error))
+        raise GossamerError(f"Cannot use the SPARQL endpoint {url}: {cause}. Check crawlspec.location and the login.")
+
+
+def _secret(variable: str) -> str:
+    if not (value := os.environ.get(variable, "").strip()):
+        raise UsageError(f"The spec store's login is in the environment variable {variable}, which is not set.")
+    return value
