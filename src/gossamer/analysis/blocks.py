@@ -1,0 +1,242 @@
+"""Cut a page into blocks of text, as a browser lays them out: each word once, in order, never glued."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import Final, NamedTuple
+
+from msgspec import Struct
+from turbohtml import Document, Element, Node, Text
+
+# Unicode noncharacters, which are meant for a program's internal use.
+CODE_START: Final = "\ufdd0"
+CODE_END: Final = "\ufdd1"
+_LINE_BREAK = "\ufdd2"
+_CELL_BREAK = "\ufdd3"
+
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff]")
+_HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
+_PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
+_LISTS = frozenset({"ul", "ol", "menu", "dir"})
+_BLOCK_NAMES = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
+    figure footer form header hgroup hr legend li main nav p search section summary table tbody td tfoot th thead tr"""
+_BLOCKS = frozenset({*_BLOCK_NAMES.split(), *_HEADINGS, *_PREFORMATTED, *_LISTS})
+_SILENT_NAMES = """annotation audio button canvas datalist head iframe noembed noframes noscript rp rt script select
+    style svg template textarea title video"""
+_SILENT = frozenset(_SILENT_NAMES.split())
+_HIDDEN = (
+    "[hidden]:not([hidden=until-found]), dialog:not([open]), [style*='display:none' i], [style*='display: none' i], "
+    ".sr-only, .visually-hidden, .screen-reader-text, .linenos, .lineno, .mw-editsection"
+)
+_PERMALINK_SIGNS = frozenset("¶§#🔗")
+_LAYOUT_SIGNS = ("table", "form", "nav", "article", "h1", "h2", "h3")
+_MAX_UNHEADED_ROW = 500
+_MAX_INDENT = 12
+
+
+class Kind(IntEnum):
+    PARAGRAPH = 0
+    HEADING = 1
+    CODE = 2
+    ROW = 3  # cells are separated by tabs
+
+
+class Block(Struct, array_like=True, omit_defaults=True, gc=False):
+    text: str
+    kind: Kind = Kind.PARAGRAPH
+    language: str | None = None
+    linked: int = 0  # characters inside links
+    rank: int = 0  # of a heading; for a row, the number of its table
+    indent: int = 0  # how many list items hold it
+    bullet: str = ""  # "-" or "3." on the first block of an item
+    quoted: bool = False
+    marked: str = ""  # the text with CODE_START and CODE_END around inline code, if it has any
+
+
+class Region(NamedTuple):
+    """An element and the slice of blocks inside it."""
+
+    element: Element
+    start: int
+    end: int
+
+
+class Layout(NamedTuple):
+    blocks: list[Block]
+    regions: list[Region]  # inner before outer
+
+
+def lay_out(root: Document | Element) -> Layout:
+    return _Walk(root).run()
+
+
+def plain_text(blocks: list[Block]) -> str:
+    """A line for each block."""
+    return "\n".join(block.text for block in blocks)
+
+
+def tidy(text: str) -> str:
+    """One line, in NFC, without control characters."""
+    text = " ".join(text.split())
+    if not text.isprintable():
+        text = " ".join(_UNSEEN.sub("", text).split())
+    return unicodedata.normalize("NFC", text)
+
+
+class _Walk:
+    """Keeps its own stack, because pages nest deeper than Python recurses."""
+
+    def __init__(self, root: Document | Element) -> None:
+        self._root = root
+        self._blocks: list[Block] = []
+        self._regions: list[Region] = []
+        self._parts: list[str] = []
+        self._linked = 0
+        self._links = self._quotes = self._indent = self._codes = self._tables = 0
+        self._counters: list[int | None] = []  # the next number of each open list; None for bullets
+        self._headed: list[bool] = []  # whether each open table has header cells
+        self._bullet = ""
+        self._whole: Element | None = None  # the open heading, row or code, which is one block whatever it holds
+        self._kind, self._rank = Kind.PARAGRAPH, 0
+
+    def run(self) -> Layout:
+        hidden = {element for element in self._root.select(_HIDDEN) if element.tag not in ("html", "body")}
+        parts = self._parts
+        stack: list[tuple[Iterator[Node], Element, str, int]] = []
+        children: Iterator[Node] = iter([self._root] if isinstance(self._root, Element) else self._root)
+        while True:
+            for node in children:
+                if type(node) is Text:
+                    parts.append(data := node.data)
+                    if self._links:
+                        self._linked += len(data.strip())
+                elif type(node) is Element and (tag := node.tag) not in _SILENT and not (hidden and node in hidden):
+                    if tag in _BLOCKS:
+                        self._open_block(node, tag)
+                    elif tag == "a":
+                        if node.attr("href") is None:
+                            tag = "span"
+                        elif node.text in _PERMALINK_SIGNS:
+                            continue
+                        else:
+                            self._links += 1
+                    elif tag == "br":
+                        parts.append(_LINE_BREAK)
+                        continue
+                    elif tag == "code":
+                        self._codes += 1
+                        parts.append(CODE_START if self._codes == 1 else "")
+                    stack.append((children, node, tag, len(self._blocks)))
+                    children = iter(node)
+                    break
+            else:
+                if not stack:
+                    self._flush()
+                    return Layout(self._blocks, self._regions)
+                children, element, tag, start = stack.pop()
+                if tag in _BLOCKS:
+                    self._close_block(element, tag, start)
+                elif tag == "a":
+                    self._links -= 1
+                elif tag == "code":
+                    self._codes -= 1
+                    parts.append("" if self._codes else CODE_END)
+
+    def _open_block(self, element: Element, tag: str) -> None:
+        if self._whole is not None:
+            self._separate()
+            return
+        if self._parts:
+            self._flush()
+        if tag == "div" or tag == "p":
+            return
+        if tag == "li":
+            self._open_item()
+        elif tag in _LISTS:
+            start = element.attr("start") or ""
+            self._counters.append(None if tag != "ol" else int(start) if start.isdecimal() and len(start) < 9 else 1)
+        elif tag in _HEADINGS and len(element.text) < _MAX_UNHEADED_ROW:  # an unclosed heading swallows the page
+            self._whole, self._kind, self._rank = element, Kind.HEADING, _HEADINGS[tag]
+        elif tag in _PREFORMATTED:
+            self._whole, self._kind = element, Kind.CODE
+        elif tag == "blockquote":
+            self._quotes += 1
+        elif tag == "table":
+            self._tables += 1
+            self._headed.append(next(element.iter_elements("th"), None) is not None)
+        elif tag == "tr" and self._holds_data(element):
+            self._whole, self._kind, self._rank = element, Kind.ROW, self._tables
+
+    def _open_item(self) -> None:
+        number = self._counters[-1] if self._counters else None
+        self._indent += 1
+        self._bullet = "-" if number is None else f"{number}."
+        if number is not None:
+            self._counters[-1] = number + 1
+
+    def _holds_data(self, row: Element) -> bool:
+        """Tables also lay out whole pages, and such a row is only a container."""
+        if next(row.iter_elements(_LAYOUT_SIGNS), None) is not None or len(list(row.iter_elements(("td", "th")))) < 2:
+            return False
+        if self._headed and self._headed[-1]:
+            return True
+        return len(row.text) < _MAX_UNHEADED_ROW and next(row.iter_elements("pre"), None) is None
+
+    def _close_block(self, element: Element, tag: str, start: int) -> None:
+        if self._whole is not None and element is not self._whole:
+            self._separate()
+            if self._kind is Kind.ROW and tag in ("td", "th"):
+                span = element.attr("colspan") or ""
+                self._parts.append(_CELL_BREAK * (int(span) if span.isdecimal() and len(span) < 3 and int(span) else 1))
+            return
+        if self._parts:
+            self._flush()
+        self._whole, self._kind, self._rank = None, Kind.PARAGRAPH, 0
+        if tag == "li":
+            self._indent -= 1
+            self._bullet = ""
+        elif tag in _LISTS:
+            self._counters.pop()
+        elif tag == "blockquote":
+            self._quotes -= 1
+        elif tag == "table":
+            self._headed.pop()
+        if len(self._blocks) > start:
+            self._regions.append(Region(element, start, len(self._blocks)))
+
+    def _separate(self) -> None:
+        if self._kind is not Kind.CODE:
+            self._parts.append(" ")
+        elif self._parts and not self._parts[-1].endswith(("\n", _LINE_BREAK)):
+            self._parts.append("\n")
+
+    def _flush(self) -> None:
+        raw, linked = "".join(self._parts), self._linked
+        self._parts.clear()
+        self._linked = 0
+        if not raw or raw.isspace():
+            return
+        for marked in _shape(raw, self._kind):
+            text = marked
+            if CODE_START in marked or CODE_END in marked:
+                bare = marked.replace(CODE_START, "").replace(CODE_END, "")
+                text = bare if self._kind is Kind.CODE else re.sub(" {2,}", " ", bare).strip(" \n")
+            if text.strip():
+                share = min(len(text), linked * len(marked) // len(raw.strip()) if _LINE_BREAK in raw else linked)
+                block = Block(text, self._kind, None, share, self._rank, min(self._indent, _MAX_INDENT), self._bullet)
+                block.quoted = self._quotes > 0
+                block.marked = marked if marked is not text and self._kind is not Kind.CODE else ""
+                self._blocks.append(block)
+                self._bullet = ""
+
+
+def _shape(raw: str, kind: Kind) -> list[str]:
+    """Apply the white-space rules of a kind of block. Two line breaks in a row end a paragraph."""
+    if kind is Kind.CODE:
+        return [_UNSEEN.sub("", raw.replace(_LINE_BREAK, "\n")).replace("\r", "").rstrip().lstrip("\n")]
+    if kind is Kind.ROW:
+        return ["\t".join(map(tidy, raw.replace(_LINE_BREAK, " ").split(_CELL_BREAK)[:-1]))]
+    if kind is Kind.HEADING or _LINE_BREAK not in raw:
+        return [tidy(raw.replace(_LINE_BREAK, " "))]
+    return [paragraph.strip("\n") for paragraph in "\n".join(map(tidy, raw.split(_LINE_BREAK))).split("\n\n")]

@@ -1,0 +1,111 @@
+"""The language of a text, and of each paragraph of a page. Languages are named by their two-letter codes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from turbohtml.detect import LanguageDetection, detect_language
+
+from gossamer.errors import UsageError
+
+# Our code, the detector's (ISO 639-3), and the English name.
+_TABLE = """af afr Afrikaans, ak aka Akan, am amh Amharic, ar ara Arabic, az aze Azerbaijani, be bel Belarusian,
+    bg bul Bulgarian, bn ben Bengali, ca cat Catalan, cs ces Czech, cy cym Welsh, da dan Danish, de deu German,
+    el ell Greek, en eng English, eo epo Esperanto, es spa Spanish, et est Estonian, fa pes Persian, fi fin Finnish,
+    fr fra French, gu guj Gujarati, he heb Hebrew, hi hin Hindi, hr hrv Croatian, hu hun Hungarian, hy hye Armenian,
+    id ind Indonesian, it ita Italian, ja jpn Japanese, jv jav Javanese, ka kat Georgian, km khm Khmer, kn kan Kannada,
+    ko kor Korean, la lat Latin, lt lit Lithuanian, lv lav Latvian, mk mkd Macedonian, ml mal Malayalam, mr mar Marathi,
+    my mya Burmese, nb nob Norwegian, ne nep Nepali, nl nld Dutch, or ori Oriya, pa pan Punjabi, pl pol Polish,
+    pt por Portuguese, ro ron Romanian, ru rus Russian, si sin Sinhalese, sk slk Slovak, sl slv Slovene, sn sna Shona,
+    sr srp Serbian, sv swe Swedish, ta tam Tamil, te tel Telugu, th tha Thai, tk tuk Turkmen, tl tgl Tagalog,
+    tr tur Turkish, uk ukr Ukrainian, ur urd Urdu, uz uzb Uzbek, vi vie Vietnamese, yi yid Yiddish, zh cmn Chinese,
+    zu zul Zulu"""
+_ROWS = [row.split() for row in _TABLE.split(",")]
+LANGUAGE_NAMES = {code: name for code, _, name in _ROWS}
+_DETECTOR_CODES = {code: long for code, long, _ in _ROWS}
+_CODES = {spelling.lower(): row[0] for row in _ROWS for spelling in row} | {
+    "no": "nb", "nn": "nb", "nor": "nb", "zho": "zh", "fas": "fa", "fil": "tl", "iw": "he", "in": "id",
+}  # fmt: skip
+
+_SAMPLE = 1500  # characters
+_ENOUGH = 12  # characters below which Latin letters could be any language
+_WITNESS = 100  # characters from which one paragraph can show that a language is on the page
+_ADDRESS = re.compile(r"(?<!\S)\S*[/@_]\S*")
+_LATIN = re.compile("[A-Za-z]+")
+_OTHER_ALPHABET = re.compile("[\u0370-\u1cff]")
+_IDEOGRAPH = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
+
+
+def primary_tag(name: str) -> str:
+    """The code for a language tag, a three-letter code or an English name; an unknown tag keeps its first part."""
+    first = name.strip().lower().replace("_", "-").partition("-")[0]
+    return _CODES.get(first, first)
+
+
+def known_language(name: str) -> str:
+    if (code := primary_tag(name)) not in LANGUAGE_NAMES:
+        raise UsageError(f"The language {name!r} cannot be recognised. Use one of: {' '.join(LANGUAGE_NAMES)}.")
+    return code
+
+
+def language_of(text: str) -> str | None:
+    """The likeliest language of a text, judged from its start, middle and end; None if there is too little."""
+    if len(text) > _SAMPLE:
+        piece, middle = _SAMPLE // 3, len(text) // 2
+        text = " ".join((text[:piece], text[middle : middle + piece], text[-piece:]))
+    return _detect(_telling(text))[0]
+
+
+def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list[str | None]:
+    """The language of each paragraph of one page.
+
+    A short paragraph alone is easily misjudged. So the long ones settle which languages the page has, the others
+    choose among those, and one that still cannot be told takes the language of the paragraph before it.
+    """
+    samples = [_telling(paragraph[:_SAMPLE]) for paragraph in paragraphs]
+    guesses = [_detect(sample) if _is_long(sample) else (None, 0.0) for sample in samples]
+    present = _present(samples, guesses, declared)
+    # English is mixed into pages of every language.
+    among = LanguageDetection(allowed=frozenset(_DETECTOR_CODES[code] for code in {*present, "en"}))
+    languages: list[str | None] = []
+    for sample, (language, _) in zip(samples, guesses, strict=True):
+        if language not in present and present != {"en"}:
+            language, confidence = _detect(sample, among)
+            language = language if confidence >= 0.15 or len(sample) >= _WITNESS else None
+        languages.append(language if language in present or present != {"en"} else None)
+    last = next(filter(None, languages), None) or min(present, default=None)
+    return [last := language or last for language in languages]
+
+
+def _present(samples: list[str], guesses: list[tuple[str | None, float]], declared: str | None) -> set[str]:
+    sure: Counter[str] = Counter()
+    for sample, (language, confidence) in zip(samples, guesses, strict=True):
+        if language and confidence >= 0.9:
+            sure[language] += len(sample)
+    present = {language for language, size in sure.items() if size >= min(3 * _WITNESS, sure.total() / 50)}
+    claimed = primary_tag(declared or "")
+    if not present:
+        language, confidence = _detect(" ".join(samples)[:_SAMPLE])
+        if language and (confidence >= 0.9 or (confidence >= 0.2 and claimed not in LANGUAGE_NAMES)):
+            present.add(language)
+    return present | {claimed} if claimed in LANGUAGE_NAMES else present
+
+
+def _is_long(sample: str) -> bool:
+    if sample.isascii():
+        return len(sample) >= _WITNESS and sample.count(" ") >= 12
+    return len(sample.encode(errors="replace")) >= _WITNESS
+
+
+def _telling(text: str) -> str:
+    """The text without what misleads the detector: addresses, and Latin names amid another script."""
+    if not text.isascii() and (other := len(_OTHER_ALPHABET.findall(text)) + 3 * len(_IDEOGRAPH.findall(text))):
+        return _LATIN.sub("", text) if 5 * other > len(text) else text
+    return _ADDRESS.sub("", text) if "/" in text or "_" in text or "@" in text else text
+
+
+def _detect(sample: str, among: LanguageDetection | None = None) -> tuple[str | None, float]:
+    if len(sample) < _ENOUGH and (sample.isascii() or max(sample) < "\u0370"):
+        return None, 0.0
+    match = detect_language(sample, among)
+    return _CODES.get(match.language or ""), match.confidence

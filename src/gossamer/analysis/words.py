@@ -1,0 +1,60 @@
+"""Split text into words, in any script."""
+
+import unicodedata
+from functools import cache
+
+import regex
+
+# Scripts that put no space between words.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+MAX_WORD = 80  # characters; anything longer is data, such as a hash or base64
+
+_PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
+_WORD = regex.compile(rf"{_PART}(?:(?:['’_·\u200c\u200d]|(?<=\d)[.,](?=\d)){_PART})*+")
+_UNSPACED_RUN = regex.compile(rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)")
+
+# The published English list also holds "information", "system" and "world", which are what a site is about.
+_ENGLISH = """a about above across after again against all almost along already also although always am among an and
+    another any are aren't around as at be because been before being below between both but by can can't cannot could
+    couldn't did didn't do does doesn't doing don't down during each either else even ever every few for from further
+    had hadn't has hasn't have haven't having he he'd he'll he's her here hers herself him himself his how however i i'd
+    i'll i'm i've if in into is isn't it it's its itself just let's many may me might more most much must my myself
+    neither no nor not now of off on once one only onto or other others otherwise our ours ourselves out over own per
+    rather same shall she she'd she'll she's should shouldn't since so some still such than that that's the their theirs
+    them themselves then there there's therefore these they they'd they'll they're they've this those though through
+    thus to too under unless until up upon us very via was wasn't we we'd we'll we're we've were weren't what when where
+    whether which while who whom whose why will with within without won't would wouldn't yet you you'd you'll you're
+    you've your yours yourself"""
+
+
+def split_words(text: str) -> list[str]:
+    """Runs of letters and digits, such as "don't", "x_y" and "3.14". Unspaced scripts are split by dictionary."""
+    if text.isascii() or not _UNSPACED_RUN.search(text):
+        return _WORD.findall(text)
+    from icu4py.breakers import WordBreaker
+
+    pieces = _UNSPACED_RUN.split(text)
+    pieces[1::2] = [" ".join(WordBreaker(run, "und")) for run in pieces[1::2]]
+    return _WORD.findall(" ".join(pieces))
+
+
+def count_words(text: str) -> int:
+    return len(split_words(text))
+
+
+def fold(text: str) -> str:
+    """One spelling for every case, width and ligature of a word. Unlike `casefold`, it leaves ß and ς readable."""
+    if text.isascii():
+        return text.lower()
+    lower = unicodedata.normalize("NFKC", text.replace("\u0e33", "\ufdd4")).replace("İ", "i").lower()
+    return lower.replace("’", "'").replace("\ufdd4", "\u0e33")  # NFKC would split Thai's vowel AM, against dictionaries
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """A language's function words, folded; none if there is no list for it."""
+    if language == "en":
+        return frozenset(_ENGLISH.split())
+    from stopwordsiso import stopwords
+
+    return frozenset(map(fold, stopwords({"nb": "no"}.get(language, language))))
