@@ -1,3 +1,35 @@
 """gossamer: one polite crawl, every answer."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gossamer.errors import GossamerError, UsageError
+
+if TYPE_CHECKING:
+    from gossamer.api.crawling import acrawl, crawl
+    from gossamer.api.results import Crawl, open
+    from gossamer.engine.callback import Page
+    from gossamer.engine.status import Status
+
 __version__ = "1.0.0"
+__all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "open"]
+
+# Loaded on first use, so that a command imports only what it needs.
+_HOMES = {
+    "crawl": "api.crawling",
+    "acrawl": "api.crawling",
+    "open": "api.results",
+    "Crawl": "api.results",
+    "Page": "engine.callback",
+    "Status": "engine.status",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gossamer' has no attribute {name!r}")
+    return getattr(import_module(f"gossamer.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

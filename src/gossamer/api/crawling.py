@@ -1,0 +1,113 @@
+"""Starting and continuing crawls."""
+
+import asyncio
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+from gossamer.api.planning import Location, Seeds, SpecSource, prepared
+from gossamer.api.results import Crawl
+from gossamer.engine.callback import CallbackError, OnPage
+from gossamer.engine.coordinator import Coordinator, Watcher
+from gossamer.engine.process import run_loop
+from gossamer.engine.runners import run_locally
+from gossamer.engine.session import run_session
+from gossamer.engine.status import Status
+from gossamer.errors import GossamerError
+
+_log = logging.getLogger("gossamer")
+
+
+def crawl(
+    seeds: Seeds = (),
+    folder: Location | None = None,
+    *,
+    spec: SpecSource | None = None,
+    on_page: OnPage | None = None,
+    on_progress: Callable[[Status], None] | None = None,
+    on_notice: Callable[[str], None] | None = None,
+    **options: Any,
+) -> Crawl:
+    """Crawl into `folder`, or continue the crawl that is there.
+
+    `options` are those of `gossamer crawl`, with underscores. `on_page(page)` returns the links to follow, or None
+    for all. Ctrl-C and SIGTERM stop the crawl gracefully and raise KeyboardInterrupt.
+    """
+    watcher = _watcher(on_progress, on_notice)
+    with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
+        with _stopping_on_signals(coordinator):
+            _run_to_the_end(coordinator, on_page)
+        if coordinator.interrupted:
+            raise KeyboardInterrupt
+    return Crawl(coordinator.folder.path)
+
+
+async def acrawl(
+    seeds: Seeds = (),
+    folder: Location | None = None,
+    *,
+    spec: SpecSource | None = None,
+    on_page: OnPage | None = None,
+    on_progress: Callable[[Status], None] | None = None,
+    on_notice: Callable[[str], None] | None = None,
+    **options: Any,
+) -> Crawl:
+    """As `crawl`, on the running event loop. Cancelling it stops the crawl gracefully."""
+    watcher = _watcher(on_progress, on_notice)
+    with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
+        await _run(coordinator, on_page)
+    return Crawl(coordinator.folder.path)
+
+
+def _watcher(on_progress: Callable[[Status], None] | None, on_notice: Callable[[str], None] | None) -> Watcher:
+    return Watcher(on_progress or (lambda status: None), on_notice or partial(_log.info, "%s"))
+
+
+async def _run(coordinator: Coordinator, on_page: OnPage | None) -> None:
+    try:
+        status = await run_session(coordinator, partial(run_locally, on_page=on_page))
+    except CallbackError as error:
+        raise error.__cause__ or error from None
+    if status.stop_reason == "seeds_failed":  # a result, which the folder explains, rather than a fault
+        _log.warning("Every seed failed; `gossamer pages --all %s` says why.", coordinator.folder.path)
+    elif status.error:
+        raise GossamerError(status.error)
+
+
+def _run_to_the_end(coordinator: Coordinator, on_page: OnPage | None) -> None:
+    if _no_loop_is_running():
+        return run_loop(_run(coordinator, on_page))
+    with ThreadPoolExecutor(1) as thread:  # as in Jupyter, whose own loop occupies this thread
+        result = thread.submit(run_loop, _run(coordinator, on_page))
+        while not wait([result], timeout=0.2).done:  # an endless wait would put off Ctrl-C on Windows
+            pass
+        return result.result()
+
+
+def _no_loop_is_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return True
+    return False
+
+
+@contextmanager
+def _stopping_on_signals(coordinator: Coordinator) -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        if coordinator.interrupted:
+            raise KeyboardInterrupt
+        coordinator.interrupted = True
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    former = {number: signal.signal(number, interrupt) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in former.items():
+            signal.signal(number, handler)

@@ -1,0 +1,138 @@
+"""A crawl folder, as programs see it."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gossamer.api.control import command, put_in_force
+from gossamer.engine.status import Status, read_status
+from gossamer.errors import UsageError
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import CrawlReader
+
+if TYPE_CHECKING:
+    from gossamer.api.planning import SpecSource
+    from gossamer.engine.offline import Offline
+    from gossamer.reports.export import Exported
+    from gossamer.reports.graph import Graph
+
+Row = dict[str, Any]
+
+
+def open(folder: str | os.PathLike[str]) -> "Crawl":
+    """Open a crawl, finished or running."""
+    return Crawl(folder)
+
+
+class Crawl:
+    """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self._folder = CrawlFolder(folder)
+        _ = self._folder.manifest
+
+    def __repr__(self) -> str:
+        return f"gossamer.open({str(self.path)!r})"
+
+    @property
+    def path(self) -> Path:
+        return self._folder.path
+
+    @property
+    def spec(self) -> CrawlSpec:
+        """The spec in force."""
+        return self._folder.spec()
+
+    @property
+    def specs(self) -> list[CrawlSpec]:
+        """Every version of the spec, oldest first."""
+        return [self._folder.spec(number + 1) for number in range(self._folder.spec_count)]
+
+    @contextmanager
+    def _reading(self) -> Iterator[CrawlReader]:
+        with storage_errors(self.path), CrawlReader(self._folder) as reader:
+            yield reader
+
+    @contextmanager
+    def _analysing(self) -> Iterator["Offline"]:
+        from gossamer.engine.offline import Offline
+
+        with self._reading() as reader, Offline(reader) as offline:
+            yield offline
+
+    def status(self) -> Status:
+        with storage_errors(self.path):
+            return read_status(self._folder)
+
+    def pages(self, *, all: bool = False, sort: str = "fetched") -> Iterator[Row]:
+        """Pages in fetch order, or best first with `sort="score"`. With `all`, every known URL."""
+        from gossamer.reports.pages import page_rows
+
+        if sort not in ("fetched", "score"):
+            raise UsageError(f"Cannot sort by {sort!r}. Choose fetched or score.")
+        with self._reading() as reader:
+            yield from page_rows(reader, everything=all, by_score=sort == "score")
+
+    def hosts(self) -> Iterator[Row]:
+        from gossamer.reports.hosts import host_rows
+
+        with self._reading() as reader:
+            yield from host_rows(reader)
+
+    def why(self, url: str) -> Row:
+        """A URL's outcome, the rule behind it, its path from a seed, the links to it and its score by parts."""
+        from gossamer.reports.why import why
+
+        with self._reading() as reader:
+            return why(reader, url)
+
+    def body(self, url: str) -> bytes:
+        """The stored body, after redirects and content decoding."""
+        from gossamer.reports.why import look_up
+
+        with self._reading() as reader:
+            entry = reader.redirect_chain(look_up(reader, url))[-1]
+            if entry.capture is None or entry.capture.warc is None:
+                row = entry.row
+                raise UsageError(f"No body is stored for {row.url}: {row.outcome}, {row.reason or 'not fetched yet'}.")
+            return reader.body(entry)
+
+    def graph(self, **options: Any) -> "Graph":
+        """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
+        from gossamer.reports.graph import Graph
+
+        return Graph(CrawlReader(self._folder), **options)
+
+    def rank(self, top: int | None = None) -> list[Row]:
+        return list(self.graph().rank(top))
+
+    def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
+        """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
+        from gossamer.reports.export import export
+
+        with self._reading() as reader:
+            return export(reader, os.fspath(target), **options)
+
+    def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
+        """Put a new spec in force, at once if the crawl is running, else for its next run."""
+        from gossamer.api.planning import next_spec
+
+        revised = next_spec(self.spec, seeds, spec, options)
+        if revised != self.spec:
+            put_in_force(self._folder, revised)
+        return self.spec
+
+    def pause(self) -> bool:
+        """Start no more requests until `unpause`. Like `unpause` and `stop`, returns False if nothing is running."""
+        return command(self._folder, {"command": "pause"})
+
+    def unpause(self) -> bool:
+        return command(self._folder, {"command": "resume"})
+
+    def stop(self) -> bool:
+        """Ask the running crawler to commit its work and exit."""
+        return command(self._folder, {"command": "stop"})

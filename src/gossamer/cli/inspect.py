@@ -1,0 +1,78 @@
+"""`pages`, `hosts`, `why` and `show`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import gossamer
+from gossamer.cli.output import folder_argument, json_line, listing_options, write_rows
+from gossamer.reports.escaping import terminal_block, terminal_text
+from gossamer.reports.hosts import HOST_FIELDS
+from gossamer.reports.pages import PAGE_FIELDS
+
+_LINKS_SHOWN = 10
+
+
+@click.command()
+@folder_argument
+@click.option("--all", "everything", is_flag=True, help="Every known URL, with its outcome and reason.")
+@click.option("--sort", type=click.Choice(["fetched", "score"]), default="fetched", help="Default: in fetch order.")
+@listing_options()
+def pages(folder: str, everything: bool, sort: str, format_: str | None, output: str | None) -> None:
+    """List the pages of a crawl."""
+    shown = ("url", "outcome", "status", "reason") if everything else ("url", "depth", "size", "score", "title")
+    write_rows(gossamer.open(folder).pages(all=everything, sort=sort), PAGE_FIELDS, format_, output, shown)
+
+
+@click.command()
+@folder_argument
+@listing_options()
+def hosts(folder: str, format_: str | None, output: str | None) -> None:
+    """List each host's pages, queue, errors, delay and robots.txt verdict."""
+    write_rows(gossamer.open(folder).hosts(), HOST_FIELDS, format_, output)
+
+
+@click.command()
+@folder_argument
+@click.argument("url")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def why(folder: str, url: str, as_json: bool) -> None:
+    """Explain what became of a URL: the rule behind it, its path from a seed, the links to it and its score."""
+    answer = gossamer.open(folder).why(url)
+    if as_json:
+        sys.stdout.write(json_line(answer))
+        return
+    click.echo(terminal_text(answer["url"]))
+    for label, values in _explanation(answer):
+        for value in values:
+            click.echo(f"  {label:<12}{terminal_text(value)}")
+            label = ""
+
+
+def _explanation(answer: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
+    yield "Outcome", [answer["outcome"] + (f" (HTTP {answer['status']})" if answer["status"] else "")]
+    yield "Rule", [answer["rule"]]
+    yield "Found as", [f"{', '.join(answer['found_as'])}, at depth {answer['depth']}"]
+    yield "Alias of", [answer["alias_of"]] if answer["alias_of"] else []
+    yield "Path", answer["path"] if len(answer["path"]) > 1 else []
+    more = answer["in_links"] - _LINKS_SHOWN
+    yield "Linked from", answer["linked_from"][:_LINKS_SHOWN] + ([f"and {more:,} more"] if more > 0 else [])
+    if answer["score"] is not None:
+        parts = [f"{value:.2f} {name}" for name, value in answer["score_parts"].items()]
+        yield "Score", [f"{answer['score']:.2f} in all", *parts]
+    yield "Priority", [] if answer["priority"] is None else [f"{answer['priority']:.3f}"]
+    yield "Spec", [answer["spec"]]
+
+
+@click.command()
+@folder_argument
+@click.argument("url")
+def show(folder: str, url: str) -> None:
+    """Print a URL's stored body: exactly to a pipe or file, and without control characters to a terminal."""
+    body = gossamer.open(folder).body(url)
+    if sys.stdout.isatty():
+        click.echo(terminal_block(body.decode("utf-8", "replace")))
+    else:
+        sys.stdout.buffer.write(body)

@@ -1,0 +1,133 @@
+"""The `gossamer` command. Each subcommand's module is imported only when it is used."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from gossamer import __version__
+from gossamer.errors import GossamerError
+from gossamer.reports.escaping import terminal_block
+
+# Section, then command: its module, and its line in the help.
+COMMANDS = {
+    "Crawl": {
+        "crawl": ("crawl", "Crawl sites into a folder, or continue the crawl there."),
+        "resume": ("crawl", "Continue a crawl."),
+        "steer": ("crawl", "Give a running or stopped crawl a new spec."),
+        "recrawl": ("recrawl", "Fetch what has changed since a crawl."),
+        "discover": ("discover", "Find a site's URLs in its sitemaps, feeds, pages or a CDX index."),
+        "pcrawl": ("pcrawl", "Crawl a domain and print the pages in PCrawler's format."),
+        "demo": ("demo", "Crawl a built-in site and show the results."),
+        "serve": ("serve", "Start the cockpit and the HTTP service."),
+    },
+    "Look inside a crawl": {
+        "status": ("status", "Its state, counts and speed."),
+        "pages": ("inspect", "Its pages, or every URL it knows."),
+        "hosts": ("inspect", "Each host's pages, queue, errors, delay and robots.txt."),
+        "why": ("inspect", "What became of a URL, and why."),
+        "show": ("inspect", "A URL's stored body."),
+        "posts": ("posts", "What the API crawler found."),
+    },
+    "Get answers": {
+        "graph": ("graph", "The link graph."),
+        "rank": ("graph", "Pages by PageRank."),
+        "audit": ("audit", "Broken links and other faults, with page and line."),
+        "report": ("report", "One HTML page with charts."),
+        "corpus": ("corpus", "The main text of each page."),
+        "extract": ("extract", "Fields by CSS, XPath or JSON-LD."),
+        "words": ("words", "Word counts."),
+        "search": ("search", "Full-text search."),
+        "diff": ("recrawl", "Pages added, removed and changed between two crawls."),
+        "analyse": ("analyse", "Run offline analyses now."),
+    },
+    "Keep and exchange": {
+        "export": ("export", "Write a WACZ, WARC, Parquet, RDF, a sitemap or SQL tables."),
+        "import": ("importing", "Make a crawl from other tools' WARC files."),
+        "merge": ("merge", "Join the parts of a crawl."),
+        "verify": ("verify", "Check the state and the archive against each other."),
+        "spec": ("spec", "Make, check, convert and store crawl specs."),
+    },
+}
+_MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        members = vars(import_module(f"gossamer.cli.{_MODULES[cmd_name]}")).values()
+        command = next(item for item in members if isinstance(item, click.Command) and item.name == cmd_name)
+        if not any(parameter.name == "debug" for parameter in command.params):
+            _debug_option(command)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, section in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(8), summary) for name, (_, summary) in section.items()])
+
+
+_debug_option = click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback with an error.")
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="gossamer")
+@_debug_option
+def gossamer() -> None:
+    """One polite crawl, every answer: link graph, audit, corpus and archive.
+
+    Start with `gossamer demo`, or `gossamer crawl example.org -o out`.
+    """
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command line and return its exit code."""
+    for stream, encoding in ((sys.stdout, "utf-8"), (sys.stderr, None)):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    try:
+        code = gossamer.main(arguments, "gossamer", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f" See `{context.command_path} --help`." if context else ""
+        return _fail(error.format_message().rstrip(".") + "." + hint, error.exit_code)
+    except (KeyboardInterrupt, click.Abort):
+        return 130
+    except SystemExit as stop:
+        if not isinstance(stop.__context__, BrokenPipeError):  # which click turns into exit code 1
+            raise
+        return _reader_left()
+    except BrokenPipeError:
+        return _reader_left()
+    except Exception as error:
+        if "--debug" in arguments:
+            raise
+        if isinstance(error, GossamerError):
+            return _fail(str(error), error.exit_code)
+        return _fail(f"{type(error).__name__}: {error}. Run again with --debug for the traceback.", 1)
+    return code if isinstance(code, int) else 0
+
+
+def _reader_left() -> int:
+    """`| head` has seen enough. Keep the interpreter from complaining when it flushes on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    return 0
+
+
+def _fail(message: str, code: int) -> int:
+    click.echo(f"Error: {terminal_block(message)}", err=True)
+    return code

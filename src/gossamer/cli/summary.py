@@ -1,0 +1,57 @@
+"""A crawl's status in words."""
+
+import shlex
+from collections.abc import Iterator
+
+from gossamer.engine.status import LIVE_STATES, Status
+
+_STOP_REASONS = {
+    "complete": "nothing is left to fetch",
+    "max_pages": "reached --max-pages",
+    "max_time": "reached --max-time",
+    "max_total_bytes": "reached --max-total-bytes",
+    "max_known_urls": "reached --max-known-urls",
+    "end_date": "the campaign's end date has passed",
+    "hosts_unavailable": "the hosts with URLs still queued are not answering, or asked to be left alone",
+    "interrupted": "by a signal",
+    "stopped": "on request",
+    "killed": "the crawler was killed",
+    "seeds_failed": "every seed failed",
+}
+_PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
+
+
+def status_lines(status: Status) -> Iterator[str]:
+    reason = _STOP_REASONS.get(status.stop_reason or "", status.error)
+    yield status.state.capitalize() + (f": {reason}" if reason else "")
+    yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
+    yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
+    if status.seconds:
+        speed = f"{status.pages_per_second:,.1f} pages/s, {status.bytes_per_second / 1e6:,.2f} MB/s"
+        yield f"  Speed       {speed} over {status.seconds:,.1f} s with {status.workers} worker(s)"
+    if status.times:
+        spent = ", ".join(f"{_PHASES.get(name, name)} {seconds:,.1f} s" for name, seconds in status.times.items())
+        yield f"  Time        {spent}"
+    if status.bottleneck:
+        yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
+    if status.harvest is not None:
+        yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
+
+
+def hints(status: Status, folder: str) -> Iterator[str]:
+    """What to do next, given what happened."""
+    folder = shlex.quote(folder)
+    if status.unexpected_errors:
+        yield f"{status.unexpected_errors:,} unexpected error(s) are in {folder}/critical.log."
+    if traps := status.outcomes.get("trap"):
+        yield f"{traps:,} URL(s) were cut as traps: see `gossamer audit {folder} --kind trap`; --not-trap undoes a cut."
+    if status.empty_shells:
+        yield f"{status.empty_shells:,} page(s) are empty until their scripts run. --render auto would run them."
+    if status.outcomes.get("network_error") and status.pages:
+        yield f"Some requests failed. `gossamer resume {folder} --retry-failed` tries them again."
+    if status.outcomes.get("refused"):
+        yield "Some URLs lead to private addresses and were refused. --allow-private would fetch them."
+    if status.queued and status.state not in LIVE_STATES:
+        limit = (status.stop_reason or "").replace("_", "-")
+        raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
+        yield f"{status.queued:,} URL(s) are still queued. To continue: gossamer resume {folder}{raised}"

@@ -1,0 +1,66 @@
+"""Bringing a shard's stored state in line with a new spec or a wider scope.
+
+Every step is harmless to repeat, and the work is marked done only at its end, so a kill just restarts it.
+"""
+
+from collections.abc import Iterator
+
+from gossamer.engine.contents import queue_contents, read_contents
+from gossamer.engine.workshop import Workshop
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Found, Outcome
+
+_JUDGED_BY_SPEC = (
+    Outcome.QUEUED,
+    Outcome.OUT_OF_SCOPE,
+    Outcome.SKIPPED,
+    Outcome.TRAP,
+    Outcome.BLOCKED,
+    Outcome.REFUSED,
+    Outcome.FETCHED,
+)
+
+
+def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
+    store, ledger = shop.store, shop.ledger
+    applied = store.get("spec", int, 0)
+    if applied != shop.spec_number:
+        shop.frontier.origins.forget_failures()
+        yield from ledger.rejudge(_JUDGED_BY_SPEC)
+        for seed in shop.spec.get_seed_urls():
+            if store.folder.layout.shard_of(seed) == store.number:
+                ledger.meet(seed, Found.SEED, 0)
+                yield
+        if applied and _gathers(shop.spec) - _gathers(store.folder.spec(applied)):
+            yield from _reread(shop)
+        store.put("spec", shop.spec_number)
+    elif store.get("adoptions", int, 0) != adoptions:
+        yield from ledger.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
+    store.put("adoptions", adoptions)
+    if shop.job.retry_failed and store.get("retried", str, "") != shop.job.run:
+        shop.frontier.origins.forget_failures()
+        shop.suspects.pardon()
+        yield from ledger.retry_failed()
+        store.put("retried", shop.job.run)
+
+
+def _gathers(spec: CrawlSpec) -> set[str]:
+    """What a spec takes from pages besides their links."""
+    settings = spec.crawl_settings
+    wanted = {
+        "assets": settings.assets or settings.check_assets,
+        "sitemaps": settings.sitemaps,
+        "probe": settings.probe_not_found,
+    }
+    return {name for name, on in wanted.items() if on}
+
+
+def _reread(shop: Workshop) -> Iterator[None]:
+    """Take from the archive what the earlier spec passed over, with no second visit to the site."""
+    store = shop.store
+    for capture in store.captures():
+        row = store.url(capture.url_id) if capture.url_id else None
+        if row and row.capture == capture.id and row.outcome == Outcome.FETCHED and capture.warc:
+            contents = read_contents(shop, row, capture, *store.response(capture))
+            queue_contents(shop, row, contents, links_known=True)
+        yield

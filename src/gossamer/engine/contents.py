@@ -1,0 +1,132 @@
+"""What a body says about other URLs: reading it, which writes nothing, and then queueing what was read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from hashlib import sha1
+
+from gossamer.engine.callback import Page, chosen_links
+from gossamer.engine.workshop import Workshop
+from gossamer.store.rows import Capture, Found, Purpose, UrlRow
+from gossamer.web.html import PageReading, is_html, read_page
+from gossamer.web.urls import origin_of
+
+_SURVEYED_ORIGINS = 10_000
+
+
+@dataclass(slots=True)
+class Contents:
+    reading: PageReading | None = None
+    chosen: list[str] | None = None  # by the callback
+    evidence: Mapping[str, bytes] | None = None
+    assets: list[str] = field(default_factory=list)
+    sitemaps: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
+
+
+def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mapping[str, str], body: bytes) -> Contents:
+    """Read a successful response for the row's purposes, and note on the capture what it turned out to be."""
+    settings, content_type = shop.settings, capture.content_type
+    wants_assets = settings.assets or settings.check_assets
+    contents = Contents()
+    if row.purpose & Purpose.PAGE and is_html(content_type, body):
+        robots_header = headers.get("x-robots-tag", "")
+        reading = contents.reading = read_page(
+            body, row.url, content_type, robots_header=robots_header, assets=wants_assets or settings.sitemaps
+        )
+        capture.page, capture.title = True, reading.title
+        capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
+        if reading.links_cut:
+            capture.problem = f"{reading.links_cut:,} links beyond the limit for one page were left out"
+        contents.assets = reading.assets if wants_assets else []
+        contents.sitemaps = reading.feeds if settings.sitemaps else []
+        if shop.on_page and not capture.id:
+            page = Page(
+                row.url,
+                _requested_url(shop, row),
+                capture.status,
+                row.depth,
+                reading.title,
+                list(reading.links),
+                headers,
+                body,
+                reading.document,
+            )
+            contents.chosen = chosen_links(shop.on_page, page)
+    elif wants_assets and content_type.lower().startswith("text/css"):
+        from gossamer.web.css import stylesheet_urls
+
+        contents.assets = stylesheet_urls(body, row.url, content_type)
+    if row.purpose & Purpose.LIST and not capture.page:
+        from gossamer.web.sitemaps import read_sitemap
+
+        listing = read_sitemap(body, row.url, content_type)
+        contents.listed, contents.sitemaps = [entry.url for entry in listing.pages], listing.sitemaps
+        capture.problem = "; ".join(listing.problems) or capture.problem
+    return contents
+
+
+def _requested_url(shop: Workshop, row: UrlRow) -> str:
+    for _ in range(row.hops):
+        row = shop.store.url(row.parent) if row.parent else row
+    return row.url
+
+
+def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_known: bool = False) -> list[str]:
+    """Store the row's links and queue what is new; return the links that were."""
+    ledger = shop.ledger
+    links: list[int] = []
+    fresh: list[str] = []
+    if links_known:
+        links = list(shop.store.links(row.id))
+    elif contents.reading:
+        links, fresh = _queue_links(shop, row, contents.reading, contents)
+        for href in contents.reading.invalid:
+            ledger.meet_invalid(href, row)
+        shop.store.tally.empty_shells += contents.reading.empty_shell
+    if contents.reading:
+        _survey(shop, origin_of(row.url))
+    assets = ledger.meet_links(contents.assets, Found.ASSET, row) if contents.assets else []
+    if links or assets:
+        shop.store.set_links(row.id, list(dict.fromkeys(links)), assets)
+    for url in contents.sitemaps:
+        ledger.meet(url, Found.SITEMAP, 0, row)
+    for url in contents.listed:
+        ledger.meet(url, Found.LISTED, 1, row)
+    return fresh
+
+
+def _queue_links(shop: Workshop, row: UrlRow, reading: PageReading, contents: Contents) -> tuple[list[int], list[str]]:
+    ledger = shop.ledger
+    found = Found.NOFOLLOW if reading.nofollow else Found.LINK
+    if contents.chosen is None and not reading.honeypots:
+        return ledger.meet_links(reading.links, found, row, contents.evidence), ledger.fresh
+    followed = [url for url in reading.links if url not in reading.honeypots]
+    if contents.chosen is not None:
+        followed, found = contents.chosen, Found.LINK
+    ids = dict(zip(followed, ledger.meet_links(followed, found, row, contents.evidence), strict=True))
+    fresh = ledger.fresh
+    for url in reading.links:
+        if url not in ids:
+            ids[url] = ledger.meet(
+                url, Found.HONEYPOT if url in reading.honeypots else Found.DECLINED, row.depth + 1, row
+            ).id
+    return [ids[url] for url in reading.links], fresh
+
+
+def _survey(shop: Workshop, origin: str) -> None:
+    """Queue what the spec wants once for each site: its sitemaps, and a probe for its not-found page."""
+    if origin in shop.surveyed:
+        return
+    if len(shop.surveyed) > _SURVEYED_ORIGINS:
+        shop.surveyed.clear()
+    shop.surveyed.add(origin)
+    if shop.settings.probe_not_found:
+        shop.ledger.meet(f"{origin}/gossamer-not-found-{sha1(origin.encode()).hexdigest()[:12]}", Found.PROBE, 0)
+    if shop.settings.sitemaps:
+        from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS
+
+        known = shop.frontier.origins.known(origin)
+        named = known.rules.sitemaps if known and known.rules else []
+        guesses = [*(() if named else USUAL_SITEMAP_PATHS), *USUAL_FEED_PATHS]
+        for url in (*named, *(origin + path for path in guesses)):
+            shop.ledger.meet(url, Found.SITEMAP, 0)

@@ -1,0 +1,90 @@
+"""What shards and their coordinator say to each other.
+
+A shard sends a `Report` and waits for `Orders`, one exchange at a time. Both state totals rather than
+differences, so a restarted shard simply starts reporting again.
+"""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from gossamer.store.rows import Message, Tally
+
+
+class Job(Struct, frozen=True, kw_only=True):
+    """The settings of one run. They are not part of the spec, and the secrets among them are never stored."""
+
+    folder: str
+    run: str
+    concurrency: int = 256  # for each shard
+    shards_per_worker: int = 1
+    retry_failed: bool = False
+    ignore_dates: bool = False
+    proxy: str | None = None
+    ca_file: str | None = None
+    resolve: dict[str, str] = {}
+    headers: tuple[tuple[str, str], ...] = ()
+    auth: str | None = None
+    cookies_file: str | None = None
+
+
+class Event(Struct, array_like=True):
+    """A line for the logs. `notice` is also shown to the user, and `critical` counts toward the error breaker."""
+
+    level: str  # info, notice or critical
+    text: str
+    at: float
+    pages: int  # the shard's count when it happened
+
+
+class Times(Struct):
+    """Seconds spent in this run. The three network phases are summed over concurrent requests."""
+
+    dns: float = 0.0
+    connecting: float = 0.0
+    download: float = 0.0
+    parsing: float = 0.0
+    storage: float = 0.0
+    disk: float = 0.0  # the part of storage spent waiting for the disk
+    politeness: float = 0.0  # with room for a request, but every host resting
+    saturated: float = 0.0  # with --concurrency requests in flight
+    cpu: float = 0.0  # of the shard's whole process
+    active: float = 0.0  # with any work to do
+
+
+class Report(Struct, kw_only=True):
+    shard: int
+    spec: int = 0
+    adoptions: int = 0  # how many of the coordinator's adopted seeds it knows
+    adopted: list[str] = []  # its own, committed, that the coordinator has not named yet
+    tally: Tally
+    permits_held: int = 0  # its pages, requests that may become pages, and spare permits
+    permits_wanted: int = 0
+    idle: bool = False  # all is committed, and only a permit or a message could give it more to do
+    has_queue: bool = False
+    sent: dict[int, int] = {}  # the last durable batch of mail to each shard
+    received: dict[int, int] = {}
+    best: float = 0.0  # the best priority in its queues
+    harvest: float | None = None  # the mean score of its latest pages
+    times: Times
+    latest: str = ""
+    events: list[Event] = []
+
+
+class Orders(Struct, kw_only=True):
+    spec: int
+    spec_json: str | None = None  # if the shard is behind
+    adopted: list[str] = []  # those it does not know yet
+    permits: int = 0
+    mail: dict[int, int] = {}  # the last durable batch from each shard
+    best: float = 0.0  # the best priority in any queue
+    paused: bool = False
+    stop: bool = False
+
+
+class Link(Protocol):
+    """A shard's view of the rest of the crawl."""
+
+    async def exchange(self, report: Report) -> Orders: ...
+
+    async def mail(self, source: int, target: int, sequence: int) -> list[Message]: ...

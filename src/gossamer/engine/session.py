@@ -1,0 +1,84 @@
+"""One run of a crawl, from the first request to the final status."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from gossamer.engine.coordinator import Coordinator
+from gossamer.engine.opening import opening_notices
+from gossamer.engine.process import allow_many_sockets
+from gossamer.engine.status import STATUS_FILE, Status
+from gossamer.errors import GossamerError
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rows import Outcome
+from gossamer.web.urls import host_of
+
+_TICK = 0.1
+_SEEDS_SHOWN = 10
+
+
+async def run_session(coordinator: Coordinator, runner: Callable[[Coordinator], Awaitable[None]]) -> Status:
+    """Cancelling this stops the crawl gracefully."""
+    allow_many_sockets()
+    folder = coordinator.folder
+    for text in opening_notices(coordinator):
+        coordinator.notice(text)
+    _tick(coordinator)
+    shards = asyncio.ensure_future(runner(coordinator))
+    try:
+        while not shards.done():
+            await asyncio.wait([shards], timeout=_TICK)
+            _tick(coordinator)
+    finally:
+        coordinator.stop("interrupted", "interrupted")
+        await asyncio.wait([shards])
+        if not shards.cancelled() and not shards.exception():
+            _report_failed_seeds(coordinator)
+        status = coordinator.finish()
+        with suppress(OSError):  # a full disk, which the status already names
+            folder.write_json(STATUS_FILE, status.to_dict())
+    shards.result()
+    return status
+
+
+def _tick(coordinator: Coordinator) -> None:
+    try:
+        with storage_errors(coordinator.folder.path):
+            coordinator.tick()
+    except GossamerError as error:
+        coordinator.stop("error", "failed", str(error))
+
+
+def _report_failed_seeds(coordinator: Coordinator) -> None:
+    if coordinator.failed:
+        return
+    failures, spec = failed_seeds(coordinator.folder), coordinator.folder.spec()
+    for url, reason in list(failures.items())[:_SEEDS_SHOWN]:
+        coordinator.notice(f"Seed {url} failed: {reason}")
+    if len(failures) > _SEEDS_SHOWN:
+        coordinator.notice(f"{len(failures) - _SEEDS_SHOWN:,} more seeds failed; `gossamer pages --all` lists them.")
+    if failures and len(failures) == len(spec.get_seed_urls()) and not coordinator.pages:
+        coordinator.stop("seeds_failed", "failed", "Every seed failed.")
+
+
+def failed_seeds(folder: CrawlFolder) -> dict[str, str]:
+    failures = {}
+    with CrawlReader(folder) as reader:
+        for seed in folder.spec().get_seed_urls():
+            entry = reader.find(seed)
+            end = reader.redirect_chain(entry)[-1] if entry else None
+            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.get("part") and not end.row.host):
+                continue
+            via = "" if end.row.url == seed else f"it redirects to {end.row.url}: "
+            if end.row.outcome == Outcome.QUEUED:
+                host = reader.shards[end.shard].host(host_of(end.row.url))
+                if host and host.note:
+                    failures[seed] = via + host.note
+            elif end.row.outcome == Outcome.REDIRECT:
+                if end.capture and reader.find(end.capture.redirect_to or ""):
+                    failures[seed] = "its redirects form a loop"
+            else:
+                failures[seed] = f"{via}{end.row.reason} ({end.row.outcome})"
+    return failures

@@ -1,0 +1,58 @@
+"""The parts of one shard, assembled for the spec in force."""
+
+import time
+from typing import TYPE_CHECKING
+
+from gossamer.engine.callback import OnPage
+from gossamer.engine.fetching import fetch_settings
+from gossamer.engine.outage import OutageWatch
+from gossamer.engine.protocol import Event, Job, Times
+from gossamer.engine.suspects import Suspects
+from gossamer.fetch.client import Fetcher
+from gossamer.frontier.frontier import Frontier
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.writer import ShardWriter
+
+if TYPE_CHECKING:
+    from gossamer.engine.steering import Steering
+
+
+class Workshop:
+    """Code that writes to `store` must not await in the middle of one page's effects: a commit may come at any await."""
+
+    def __init__(self, job: Job, store: ShardWriter, number: int, spec: CrawlSpec, on_page: OnPage | None) -> None:
+        self.job, self.store, self.on_page = job, store, on_page
+        self.frontier = Frontier(store, job.run, time.monotonic(), time.time(), max(2000, 4 * job.concurrency))
+        self.ledger = self.frontier.ledger
+        self.fetcher = Fetcher(fetch_settings(spec, job), store.folder.layout.domain_of)
+        self.outage = OutageWatch(self.fetcher.reachable, lambda text: self.log("notice", text))
+        self.suspects = Suspects(store.folder.shard_path(store.number) / "reading.mark")
+        self.times = Times()
+        self.events: list[Event] = []
+        self.latest = ""
+        self.steering: Steering | None = None
+        self.configure(number, spec, [])
+
+    def configure(self, number: int, spec: CrawlSpec, adopted: list[str]) -> None:
+        self.spec_number, self.spec, self.settings = number, spec, spec.crawl_settings
+        self.surveyed: set[str] = set()  # origins whose sitemaps and not-found probe are queued
+        fetching = fetch_settings(spec, self.job)
+        self.fetcher.reconfigure(fetching)
+        self.frontier.configure(spec, number, fetching.user_agent, adopted, self.steering)
+        self.store.archive.use_spec(spec.id)
+
+    def log(self, level: str, text: str) -> None:
+        self.events.append(Event(level, text, time.time(), self.store.tally.pages))
+
+    def commit(self) -> None:
+        started, cpu = time.perf_counter(), time.process_time()
+        self.frontier.hosts.save()
+        self.store.put("adopted", self.ledger.adopted)
+        self.store.commit()
+        took = time.perf_counter() - started
+        self.times.storage += took
+        self.times.disk += max(0.0, took - (time.process_time() - cpu))
+
+    def close(self) -> None:
+        self.fetcher.close()
+        self.suspects.close()

@@ -1,0 +1,170 @@
+"""Hands out requests politely, and takes back how they went."""
+
+from dataclasses import dataclass
+
+from gossamer.frontier.hosts import Host, HostBoard
+from gossamer.frontier.ledger import Ledger
+from gossamer.frontier.origins import Origin, Origins
+from gossamer.frontier.ranking import ERRAND, BreadthFirst, Ranker
+from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, Trouble
+from gossamer.frontier.rules import Rules, Verdict
+from gossamer.frontier.scope import Scope
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Outcome, Purpose, RobotsRow, UrlRow
+from gossamer.store.writer import ShardWriter
+from gossamer.web.urls import origin_of
+
+_STEPS_PER_TAKE = 500  # so that clearing a huge blocked queue does not hold up the event loop
+
+
+@dataclass(slots=True)
+class Ticket:
+    """The right to make one request. Every ticket goes back through `Frontier.release`."""
+
+    host: Host
+    row: UrlRow
+    issued_at: float
+    robots_first: bool  # the request is for the origin's robots.txt, and the URL stays queued
+
+    @property
+    def may_be_page(self) -> bool:
+        return not self.robots_first and bool(self.row.purpose & Purpose.PAGE)
+
+
+class Frontier:
+    """A URL stays `queued` on disk while in flight, so a kill loses nothing; `Host.flying` stops a second ticket.
+
+    `now` is a monotonic time. Wall-clock time is derived from it, so a jump of the clock changes no wait.
+    """
+
+    def __init__(self, store: ShardWriter, run: str, now: float, wall: float, host_capacity: int = 2000) -> None:
+        self._store, self._clock_offset = store, wall - now
+        self.hosts = HostBoard(store, run, host_capacity, now, self._clock_offset)
+        self.origins = Origins(store)
+        self.ledger = Ledger(store, self.hosts)
+
+    def configure(
+        self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
+    ) -> None:
+        folder, self._settings = self._store.folder, spec.crawl_settings
+        part = folder.manifest.get("part")
+        scope = Scope(spec, [*adopted, *self.ledger.adopted], folder.layout.domain_of, part and (part[0], part[1]))
+        self.ledger.configure(Rules(self._settings, scope), number, ranker or BreadthFirst())
+        self.hosts.configure(self._settings)
+        self.origins.configure(user_agent)
+
+    def take(self, now: float, floor: float = 0.0) -> Ticket | None:
+        """The best request that may start now, unless its priority is below `floor`."""
+        hosts = self.hosts
+        for _ in range(_STEPS_PER_TAKE):
+            host = hosts.best(now)
+            if host is None or (host.row.waiting or 0.0) < floor:
+                return None
+            head = [e for e in self._store.queue_head(host.row.id, len(host.flying) + 2) if e[0] not in host.flying]
+            ticket = None
+            if not head:
+                host.held = bool(host.flying)
+                host.row.waiting = host.row.waiting if host.flying else None
+            elif head[0][1] < (host.row.waiting or 0.0):
+                host.row.waiting = head[0][1]
+            else:
+                ticket = self._consider(host, self._store.url(head[0][0]), now)
+            hosts.schedule(host)
+            if ticket:
+                return ticket
+        return None
+
+    def _consider(self, host: Host, row: UrlRow, now: float) -> Ticket | None:
+        """Issue a ticket for the head of a queue, or settle it without a request, or hold the host."""
+        settings, ledger = self._settings, self.ledger
+        limit = settings.max_pages_per_host
+        if limit and row.priority < ERRAND and host.row.pages + host.pages_flying >= limit:
+            if host.pages_flying:
+                host.held = True
+            else:
+                ledger.settle(row, Outcome.SKIPPED, f"the host has reached --max-pages-per-host {limit}")
+            return None
+        if ledger.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
+            ledger.settle(row, Outcome.TRAP, trap)
+            return None
+        origin = self.origins.fresh(origin_of(row.url), now + self._clock_offset)
+        verdict: Verdict | None = None
+        if origin and settings.ignore_robots:
+            verdict = origin.failure if origin.failure and origin.failure.outcome != Outcome.BLOCKED else None
+        elif origin:
+            verdict = origin.verdict(row.url)
+            if not verdict and not self._obey_crawl_delay(host, origin):
+                return None
+        if verdict:
+            ledger.settle(row, *verdict)
+            return None
+        ticket = Ticket(host, row, now, robots_first=origin is None and not settings.ignore_robots)
+        host.pace.start(now)
+        host.flying.add(row.id)
+        host.pages_flying += ticket.may_be_page
+        host.held = host.asking_robots = ticket.robots_first
+        return ticket
+
+    def _obey_crawl_delay(self, host: Host, origin: Origin | None) -> bool:
+        """Whether the host can be asked at all."""
+        delay = origin.rules.crawl_delay if origin and origin.rules else None
+        if delay and delay > LONGEST_CRAWL_DELAY:
+            self.hosts.set_aside(host, f"its robots.txt asks for {delay:g} s between requests")
+            return False
+        host.pace.crawl_delay = delay or 0.0
+        return True
+
+    def answered(self, ticket: Ticket, latency: float) -> None:
+        """The host answered, and not with trouble."""
+        ticket.host.row.answered, ticket.host.row.failures = True, 0
+        ticket.host.pace.succeeded(latency)
+
+    def learn_robots(self, ticket: Ticket, now: float, status: int, body: bytes) -> None:
+        origin = origin_of(ticket.row.url)
+        self.origins.save(RobotsRow(origin, ticket.host.row.id, now + self._clock_offset, status, body))
+        self._obey_crawl_delay(ticket.host, self.origins.known(origin))
+
+    def troubled(self, ticket: Ticket, trouble: Trouble, now: float) -> bool:
+        """Slow the host down, and arrange a retry if one is due. If none is, the caller settles the URL."""
+        host, policy, row = ticket.host, trouble.policy, self._store.url(ticket.row.id)
+        host.row.errors += 1
+        host.pace.pause_until(now + trouble.wait)
+        # Requests that were in flight together fail together, and a URL's retries say little about its host.
+        if policy.slowdown and ticket.issued_at >= host.failed_at and (policy.blames_host or not row.attempts):
+            host.failed_at = now
+            host.row.failures += 1
+            host.pace.slow_down(now, policy.slowdown)
+        was_reachable = trouble.local or (host.row.answered and not ticket.robots_first)
+        if (was_reachable or not policy.blames_host) and policy.patience and host.row.failures >= policy.patience:
+            self.hosts.set_aside(host, trouble.reason)
+        if policy.blames_host and was_reachable:
+            return True
+        if ticket.robots_first or policy.blames_host:
+            return self._origin_troubled(ticket, trouble, now)
+        if not policy.retry or row.attempts >= self._settings.retries:
+            return False
+        row.attempts += 1
+        host.pace.pause_until(now + min(0.25 * row.attempts, 5))
+        self.ledger.requeue(row, f"to be retried after: {trouble.reason}")
+        return True
+
+    def _origin_troubled(self, ticket: Ticket, trouble: Trouble, now: float) -> bool:
+        """Give up on a whole origin after the usual retries, so that its other URLs cost no request."""
+        host, origin = ticket.host, origin_of(ticket.row.url)
+        host.origin_failures += 1
+        if not trouble.policy.retry or host.origin_failures > self._settings.retries:
+            outcome, reason = trouble.policy.outcome, trouble.reason
+            if outcome == Outcome.HTTP_ERROR:
+                outcome, reason = Outcome.BLOCKED, f"robots.txt is unavailable ({reason}), so nothing may be fetched"
+            self.origins.save(RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason))
+            host.origin_failures = host.row.failures = 0
+            host.pace.forgive(now)
+        return True
+
+    def release(self, ticket: Ticket, sent_at: float | None) -> None:
+        host = ticket.host
+        host.pace.finish(sent_at or ticket.issued_at)
+        host.flying.discard(ticket.row.id)
+        host.pages_flying -= ticket.may_be_page
+        host.held = host.asking_robots = host.asking_robots and not ticket.robots_first
+        self.hosts.schedule(host)

@@ -1,0 +1,170 @@
+"""The hosts that have work, and whose turn it is."""
+
+import heapq
+from itertools import count
+
+from gossamer.frontier.pace import Pace
+from gossamer.frontier.retries import LONGEST_RETRY_AFTER
+from gossamer.frontier.traps import TrapWatch
+from gossamer.spec.settings import CrawlSettings
+from gossamer.store.rows import HostRow
+from gossamer.store.writer import ShardWriter
+
+
+class Host:
+    def __init__(self, row: HostRow, pace: Pace) -> None:
+        self.row, self.pace = row, pace
+        self.traps = TrapWatch(row.traps)
+        self.flying: set[int] = set()
+        self.pages_flying = 0
+        self.held = False  # nothing more may start until a request in flight ends
+        self.asking_robots = False
+        self.origin_failures = 0
+        self.failed_at = float("-inf")
+        self.turn = 0  # its live heap entry, or 0
+
+
+class HostBoard:
+    """Keeps a bounded number of hosts in memory; the others wait in the database.
+
+    An *active* host with room for a request has exactly one live entry, in `_sleeping` (by time) or in
+    `_ready` (by priority). Older entries are recognised by their turn and dropped. `row.waiting` is an upper
+    bound on the priority of the host's best URL, and is corrected when the host comes up.
+    """
+
+    def __init__(self, store: ShardWriter, run: str, capacity: int, now: float, clock_offset: float) -> None:
+        self._store, self._run, self._capacity = store, run, capacity
+        self._opened_at = self._now = now
+        self._clock_offset = clock_offset
+        self._loaded: dict[str, Host] = {}
+        self._unsaved: set[Host] = set()
+        self._active: set[Host] = set()
+        self._sleeping: list[tuple[float, int, Host]] = []
+        self._ready: list[tuple[float, int, Host]] = []
+        self._turns = count(1)
+        self._more_on_disk = True
+        self.configure(CrawlSettings())
+
+    def configure(self, settings: CrawlSettings) -> None:
+        self._settings = settings
+        self._overrides = {entry.host: entry for entry in settings.hosts}
+        for name, host in self._loaded.items():
+            host.pace.least, host.pace.parallel = self._politeness(name)
+
+    def _politeness(self, name: str) -> tuple[float, int]:
+        own = self._overrides.get(name) or self._overrides.get(name.rpartition(":")[0])
+        delay = own.delay if own and own.delay is not None else self._settings.delay
+        return delay, (own and own.per_host) or self._settings.per_host
+
+    def get(self, name: str) -> Host:
+        """A host, to be read and changed before the next `save`."""
+        host = self._loaded.get(name)
+        if host is None:
+            row = self._store.host(name) or self._store.add_host(name)
+            host = self._loaded[name] = Host(row, Pace(*self._politeness(name)))
+            # Bounded, in case the clock has been set back since the pause was written.
+            longest = self._now + max(LONGEST_RETRY_AFTER, row.delay)
+            host.pace.pause_until(min(row.paused_until - self._clock_offset, longest))
+            if self._store.epoch > 1:  # the run before may have asked a moment ago, and not lived to say so
+                host.pace.pause_until(self._opened_at + host.pace.delay)
+            if row.aside not in (None, self._run):
+                row.aside, row.note, row.failures = None, None, 0
+        self._unsaved.add(host)
+        return host
+
+    def offer(self, host: Host, priority: float) -> None:
+        """Note a URL of this priority in the host's queue."""
+        if host.row.waiting is None or priority > host.row.waiting or (host.held and not host.asking_robots):
+            host.row.waiting, host.held = max(priority, host.row.waiting or 0.0), host.asking_robots
+            self._activate(host)
+
+    def _activate(self, host: Host) -> None:
+        if host.row.aside == self._run:
+            return
+        if host in self._active or len(self._active) < self._capacity:
+            self._active.add(host)
+            self.schedule(host)
+        else:
+            self._more_on_disk = True
+
+    def schedule(self, host: Host) -> None:
+        """Give the host its place in line, after any change to its queue or pace."""
+        self._unsaved.add(host)
+        host.turn = 0
+        if host.row.waiting is None or host.row.aside == self._run:
+            if not host.pace.in_flight:
+                self._active.discard(host)
+        elif host in self._active and not host.held and host.pace.in_flight < host.pace.parallel:
+            host.turn = next(self._turns)
+            heapq.heappush(self._sleeping, (host.pace.next_at, host.turn, host))
+
+    def set_aside(self, host: Host, why: str) -> None:
+        host.row.aside, host.row.note = self._run, why
+        self.schedule(host)
+
+    def best(self, now: float) -> Host | None:
+        """The host that may be asked now and has the best head. It stays in line until it is scheduled anew."""
+        sleeping, ready, self._now = self._sleeping, self._ready, now
+        while sleeping and sleeping[0][0] <= now:
+            _, turn, host = heapq.heappop(sleeping)
+            if turn == host.turn:
+                heapq.heappush(ready, (-(host.row.waiting or 0.0), turn, host))
+        while ready and ready[0][1] != ready[0][2].turn:
+            heapq.heappop(ready)
+        return ready[0][2] if ready else None
+
+    @property
+    def next_wake(self) -> float | None:
+        while self._sleeping and self._sleeping[0][1] != self._sleeping[0][2].turn:
+            heapq.heappop(self._sleeping)
+        return self._sleeping[0][0] if self._sleeping else None
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self._active) or self._more_on_disk
+
+    @property
+    def crowded(self) -> bool:
+        return len(self._loaded) > 2 * self._capacity
+
+    def best_priority(self, below: float = float("inf")) -> float:
+        """The best head of any active host, ready or not."""
+        return max((head for host in self._active if (head := host.row.waiting or 0.0) < below), default=0.0)
+
+    def save(self) -> None:
+        """Write changed hosts to the database, and forget those that are not active."""
+        for host in self._unsaved:
+            row = host.row
+            row.delay, row.paused_until = host.pace.delay, host.pace.next_at + self._clock_offset
+            row.traps = host.traps.state()
+            self._store.save_host(row)
+        self._unsaved.clear()
+        if len(self._loaded) > self._capacity:
+            for name in [name for name, host in self._loaded.items() if host not in self._active]:
+                self._loaded.pop(name).turn = 0
+        if len(self._sleeping) + len(self._ready) > 4 * self._capacity:
+            for heap in (self._sleeping, self._ready):
+                heap[:] = sorted(entry for entry in heap if entry[1] == entry[2].turn)
+
+    def refill(self, now: float) -> None:
+        """Bring in the best hosts that wait on disk, in place of active ones that are worse or long asleep."""
+        if not self._more_on_disk:
+            return
+        self.save()
+        batch = self._capacity + self._capacity // 4 + 1
+        listed = self._store.waiting_hosts(self._run, batch)
+        active = {host.row.name for host in self._active}
+        waiting = [(name, priority) for name, priority in listed if name not in active]
+        self._more_on_disk = len(listed) == batch
+        spare = sorted(
+            (host for host in self._active if not host.pace.in_flight),
+            key=lambda host: (host.pace.next_at > now + 5, -(host.row.waiting or 0.0)),
+        )
+        for name, priority in waiting:
+            if len(self._active) >= self._capacity:
+                self._more_on_disk = True
+                if not spare or (spare[-1].pace.next_at <= now + 5 and (spare[-1].row.waiting or 0.0) >= priority):
+                    break
+                spare[-1].turn = 0
+                self._active.remove(spare.pop())
+            self._activate(self.get(name))

@@ -1,0 +1,237 @@
+"""Every URL that a shard has met, and what was decided about it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from gossamer.frontier.hosts import HostBoard
+from gossamer.frontier.ranking import ERRAND, Ranker
+from gossamer.frontier.rules import Rules, Verdict
+from gossamer.store.rows import ELSEWHERE, Found, Message, Outcome, Purpose, UrlRow
+from gossamer.store.writer import ShardWriter
+from gossamer.web.urls import MAX_URL_LENGTH, host_of
+
+_UNREACHED = 1 << 30
+_SEEN_BYTES = 10_000_000  # for each of the cache's two generations
+_SEEN_ENTRY_BYTES = 200
+_REVISITS = 2
+_OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
+
+
+class Ledger:
+    """A URL's depth and hop count only fall, and its `found` bits only grow.
+
+    Each such gain is judged again and passed on along the URL's stored links or redirect,
+    so the result does not depend on the order in which pages arrive.
+    """
+
+    def __init__(self, store: ShardWriter, hosts: HostBoard) -> None:
+        self._store, self._hosts = store, hosts
+        self._shard_of = store.folder.layout.shard_of
+        self._gains: list[UrlRow] = []
+        self.adopted = store.get("adopted", list[str], [])
+        self.fresh: list[str] = []  # first met by the latest `meet_links`
+
+    def configure(self, rules: Rules, spec: int, ranker: Ranker) -> None:
+        self.rules, self.spec, self.ranker = rules, spec, ranker
+        self._seen: dict[str, tuple[int, int, int]] = {}  # id, depth, found
+        self._seen_before: dict[str, tuple[int, int, int]] = {}
+        self._seen_bytes = 0
+
+    def meet_links(
+        self, urls: Sequence[str], found: int, source: UrlRow, evidence: Mapping[str, bytes] | None = None
+    ) -> list[int]:
+        """Ids for a page's links. Most were seen lately and say nothing new, and cost one look-up."""
+        ids, depth, self.fresh = [], source.depth + 1, []
+        for url in urls:
+            seen = self._seen.get(url) or self._seen_before.get(url)
+            if seen and seen[1] <= depth and seen[2] & found and not evidence:
+                ids.append(seen[0])
+            else:
+                row = self._meet(
+                    self.rules.clean(url), found, depth, source, 0, evidence.get(url) if evidence else None
+                )
+                self._remember(url, row)
+                ids.append(row.id)
+        self._pass_on_gains()
+        return ids
+
+    def _remember(self, url: str, row: UrlRow) -> None:
+        if self._seen_bytes > _SEEN_BYTES:
+            self._seen_before, self._seen, self._seen_bytes = self._seen, {}, 0
+        self._seen[url] = (row.id, row.depth, row.found)
+        self._seen_bytes += len(url) + _SEEN_ENTRY_BYTES
+
+    def meet(self, url: str, found: int, depth: int, source: UrlRow | None = None, hops: int = 0) -> UrlRow:
+        """Note one URL, and queue it if the rules want it."""
+        self.fresh = []
+        row = self._meet(self.rules.clean(url), found, depth, source, hops, None)
+        self._pass_on_gains()
+        return row
+
+    def meet_invalid(self, text: str, source: UrlRow) -> None:
+        text = text if len(text) <= MAX_URL_LENGTH else text[:MAX_URL_LENGTH] + "…"
+        if self._store.find(text) is None:
+            reason = "too long" if len(text) > MAX_URL_LENGTH else "not a valid URL"
+            row = UrlRow(
+                0, text, Found.LINK, source.depth + 1, Outcome.INVALID, reason, parent=source.id, spec=self.spec
+            )
+            self._store.add_url(row)
+
+    def receive(self, message: Message) -> None:
+        source = self._store.find(message.source) if message.source else None
+        if message.source and source is None:
+            self._store.add_url(source := UrlRow(0, message.source, 0, _UNREACHED, ELSEWHERE))
+        self.fresh = []
+        self._meet(message.url, message.found, message.depth, source, message.hops, message.evidence)
+        self._pass_on_gains()
+
+    def follow_redirect(self, source: UrlRow, target: str) -> None:
+        if not source.found & ~Found.PROBE:
+            return
+        self._redirect(source, target, source.evidence)
+        self._pass_on_gains()
+
+    def _redirect(self, source: UrlRow, target: str, evidence: bytes | None = None) -> None:
+        self._meet(target, source.found & ~Found.PROBE, source.depth, source, source.hops + 1, evidence)
+
+    def revisit(self, source: UrlRow, target: str, *, set_cookie: bool) -> None:
+        """Ask again for a URL that a redirect leads back to, since a cookie may have opened the way."""
+        row = self._store.find(target)
+        leads_back = row and row.outcome == Outcome.REDIRECT and (set_cookie or row.hops < source.hops)
+        if row and leads_back and row.attempts < _REVISITS:
+            row.attempts += 1
+            self.requeue(row)
+
+    def _meet(
+        self, url: str, found: int, depth: int, source: UrlRow | None, hops: int, evidence: bytes | None
+    ) -> UrlRow:
+        row = self._store.find(url)
+        if row is None:
+            row, gained = UrlRow(0, url, found, depth, parent=source and source.id, hops=hops), True
+            self.fresh.append(url)
+        else:
+            gained = depth < row.depth or hops < row.hops or bool(found & ~row.found)
+            if not gained and (evidence is None or row.outcome not in _OPEN):
+                return row
+            if depth < row.depth:
+                row.depth, row.parent = depth, source and source.id
+            row.found, row.hops = row.found | found, min(hops, row.hops)
+            if gained and row.capture:
+                self._gains.append(row)
+        former = row.outcome
+        self._place(row, source, evidence)
+        if former:
+            self._store.update_url(row, former)
+        else:
+            self._store.add_url(row)
+        return row
+
+    def _pass_on_gains(self) -> None:
+        while self._gains:
+            row = self._store.url(self._gains.pop().id)
+            if row.outcome == Outcome.REDIRECT and row.capture:
+                if target := self._store.capture(row.capture).redirect_to:
+                    self._redirect(row, target)
+                continue
+            for target_id in (*self._store.links(row.id), *self._store.assets(row.id)):
+                self._meet(self._store.url(target_id).url, 0, row.depth + 1, row, _UNREACHED, None)
+
+    def _place(self, row: UrlRow, source: UrlRow | None, evidence: bytes | None) -> None:
+        """Send the URL to its owner, or judge it here."""
+        owner, scope = self._shard_of(row.url), self.rules.scope
+        # No shard would fetch a forbidden URL, so there is no need to tell its owner.
+        if owner != self._store.number and (row.found & Found.POSTED or not scope.forbids(row.url)):
+            row.outcome, row.reason = ELSEWHERE, None
+            self._store.send(owner, Message(row.url, source and source.url, row.depth, row.found, row.hops, evidence))
+            return
+        if row.found & Found.SEED and not scope.forbids(row.url) and scope.excludes(row.url) and row.hops:
+            scope.adopt(row.url)
+            self.adopted.append(row.url)
+        if evidence is not None:
+            row.evidence = self.ranker.merge(row.evidence, evidence)
+        set_aside_for_good = row.outcome == Outcome.SKIPPED and row.attempts
+        if (row.outcome in _OPEN and not set_aside_for_good) or (row.outcome == Outcome.FETCHED and self.owes(row)):
+            self._judge(row)
+
+    def owes(self, row: UrlRow) -> bool:
+        """Whether the rules now want more of a fetched URL than its capture gives."""
+        wanted = self.rules.judge(row)
+        if isinstance(wanted, Verdict) or not row.capture or not (more := wanted & ~row.purpose & ~Purpose.CHECK):
+            return False
+        capture = self._store.capture(row.capture)
+        if capture.page:
+            return False
+        could_be_page = more & Purpose.PAGE and ("html" in capture.content_type.lower() or not capture.content_type)
+        return bool(could_be_page or more & Purpose.LIST or (more & Purpose.STORE and capture.warc is None))
+
+    def _judge(self, row: UrlRow) -> None:
+        row.spec = self.spec
+        decision = self.rules.judge(row)
+        if isinstance(decision, Verdict):
+            row.outcome, row.reason = decision
+            return
+        row.purpose = decision
+        priority = self._priority(row)
+        if priority is None:
+            row.outcome, row.reason = Outcome.SKIPPED, "scores too low for the spec's preferences"
+            return
+        if self._hosts.crowded:
+            self._hosts.save()
+        host = self._hosts.get(host_of(row.url))
+        row.host = host.row.id
+        if self.rules.may_be_trap(row):
+            if trap := host.traps.verdict(row.url):
+                row.outcome, row.reason = Outcome.TRAP, trap
+                return
+            if host.traps.is_stale(row.url):
+                priority /= 4
+        row.outcome, row.reason, row.priority = Outcome.QUEUED, None, priority
+        self._hosts.offer(host, priority)
+
+    def _priority(self, row: UrlRow) -> float | None:
+        if not row.purpose & (Purpose.PAGE | Purpose.LIST):
+            return ERRAND
+        if row.found & (Found.SEED | Found.SITEMAP):
+            priority: float | None = 1.0 if row.found & Found.SEED else 0.5
+        else:
+            priority = self.ranker.priority(row.url, row.depth, row.evidence)
+        # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
+        return priority and priority / (1 + row.attempts)
+
+    def settle(self, row: UrlRow, outcome: str, reason: str | None = None) -> None:
+        former = row.outcome
+        row.outcome, row.reason, row.spec = outcome, reason, self.spec
+        self._store.update_url(row, former)
+
+    def requeue(self, row: UrlRow, reason: str | None = None) -> None:
+        """Judge a URL afresh, whatever became of it."""
+        former = row.outcome
+        self._judge(row)
+        row.reason = row.reason or reason
+        self._store.update_url(row, former)
+
+    def rejudge(self, outcomes: Sequence[str]) -> Iterator[None]:
+        """Apply the present rules and ranker to URLs with these outcomes, a step for each.
+
+        The caller may do other work between steps, which is why each row is read at the last moment.
+        """
+        for stale in self._store.urls(outcomes):
+            row = self._store.url(stale.id)
+            before = replace(row)
+            if row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
+                self._judge(row)
+            else:
+                self._place(row, self._store.url(row.parent) if row.parent and row.host is None else None, None)
+            if row != before:
+                self._store.update_url(row, before.outcome)
+            yield
+
+    def retry_failed(self) -> Iterator[None]:
+        """Queue again every URL that failed in a way that may have passed."""
+        for row in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
+            status = self._store.capture(row.capture).status if row.capture else 0
+            if row.outcome != Outcome.HTTP_ERROR or status not in (404, 410):
+                row.attempts = 0
+                self.requeue(row)
+            yield

@@ -1,0 +1,69 @@
+"""What is known of each origin before its URLs are asked for: its robots.txt, or that it cannot be had."""
+
+from typing import NamedTuple
+
+from gossamer.frontier.rules import Verdict
+from gossamer.store.rows import Outcome, RobotsRow
+from gossamer.store.writer import ShardWriter
+from gossamer.web.robots import RobotsRules
+
+ROBOTS_LIFETIME = 24 * 3600.0
+FAILURE_LIFETIME = 3600.0
+_CACHE_BYTES = 2_000_000
+_ENTRY_BYTES = 500
+
+
+class Origin(NamedTuple):
+    rules: RobotsRules | None  # None if there is no robots.txt
+    failure: Verdict | None
+    fetched_at: float
+
+    def verdict(self, url: str) -> Verdict | None:
+        if self.rules and not self.rules.allows(url):
+            return Verdict(Outcome.BLOCKED, f"robots.txt: {self.rules.blocking_rule(url)}")
+        return self.failure
+
+
+class Origins:
+    """A bounded cache over the robots table. Times are wall-clock, because the table outlives the process."""
+
+    def __init__(self, store: ShardWriter) -> None:
+        self._store = store
+        self.configure("")
+
+    def configure(self, user_agent: str) -> None:
+        self._user_agent = user_agent
+        self._cache: dict[str, Origin] = {}
+        self._cached_bytes = 0
+
+    def fresh(self, origin: str, wall: float) -> Origin | None:
+        """None if robots.txt must be fetched first."""
+        known = self.known(origin)
+        # A copy from the future means that the clock has jumped, so its age is unknown.
+        if known and -60 < wall - known.fetched_at < (FAILURE_LIFETIME if known.failure else ROBOTS_LIFETIME):
+            return known
+        return None
+
+    def known(self, origin: str) -> Origin | None:
+        known = self._cache.get(origin)
+        if known is None and (row := self._store.robots(origin)):
+            if self._cached_bytes > _CACHE_BYTES:
+                self.configure(self._user_agent)
+            rules = RobotsRules(row.body, self._user_agent, f"{origin}/robots.txt") if row.body else None
+            failure = Verdict(row.outcome, row.reason) if row.outcome else None
+            known = self._cache[origin] = Origin(rules, failure, row.fetched_at)
+            self._cached_bytes += len(row.body) + _ENTRY_BYTES
+        return known
+
+    def save(self, row: RobotsRow) -> None:
+        earlier = self._store.robots(row.origin)
+        if row.outcome and earlier and not earlier.outcome:
+            # RFC 9309 2.4: an unreachable file leaves the cached copy in force. Ask again as after any failure.
+            earlier.fetched_at = row.fetched_at - ROBOTS_LIFETIME + FAILURE_LIFETIME
+            row = earlier
+        self._store.save_robots(row)
+        self._cache.pop(row.origin, None)
+
+    def forget_failures(self) -> None:
+        self._store.expire_failed_robots()
+        self.configure(self._user_agent)

@@ -1,0 +1,23 @@
+"""The order of URLs in a queue."""
+
+from typing import Protocol
+
+# Pages rank from 0 to 1. Requests that can yield no page rank above them, so that when the page
+# budget is spent, whatever may still be fetched is at the head of its queue.
+ERRAND = 2.0
+
+
+class Ranker(Protocol):
+    def merge(self, old: bytes | None, new: bytes, /) -> bytes:
+        """Add what one more link says about a URL to what was known."""
+
+    def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float | None:
+        """From 0 to 1; None if the URL is not worth a request."""
+
+
+class BreadthFirst:
+    def merge(self, old: bytes | None, new: bytes, /) -> bytes:
+        return new
+
+    def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float:
+        return 1 / (1 + depth)

@@ -1,0 +1,87 @@
+"""What a spec wants done with a URL, given how it was found."""
+
+from typing import NamedTuple
+
+from gossamer.frontier.scope import Scope
+from gossamer.spec.settings import CrawlSettings
+from gossamer.store.reader import MAX_REDIRECTS
+from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
+from gossamer.web.patterns import UrlPattern
+from gossamer.web.urls import strip_params, strip_session_ids
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    reason: str | None = None
+
+
+_UNFOLLOWED = {
+    Found.HONEYPOT: "a honeypot: hidden from people and marked nofollow",
+    Found.NOFOLLOW: "linked only from pages marked nofollow (--obey-meta-robots)",
+    Found.DECLINED: "not chosen by on_page",
+}
+
+
+class Rules:
+    def __init__(self, settings: CrawlSettings, scope: Scope) -> None:
+        self.settings, self.scope = settings, scope
+        self._include = [UrlPattern(text) for text in settings.include]
+        self._exclude = [UrlPattern(text) for text in settings.exclude]
+        self._not_trap = [UrlPattern(text) for text in settings.not_trap]
+        self._stripped = frozenset(settings.strip_param)
+
+    def clean(self, url: str) -> str:
+        """The URL without the parts that name no resource."""
+        url = strip_session_ids(url)
+        return strip_params(url, self._stripped) if self._stripped else url
+
+    def may_be_trap(self, row: UrlRow) -> bool:
+        vouched_for = row.found & (Found.SEED | Found.LISTED | Found.POSTED)
+        if vouched_for or not row.purpose & Purpose.PAGE:
+            return False
+        return not any(pattern.matches(row.url) for pattern in self._not_trap)
+
+    def judge(self, row: UrlRow) -> int | Verdict:
+        """The purposes of requesting the URL, or why there is none."""
+        url, found, settings = row.url, row.found, self.settings
+        as_page = Purpose.PAGE | Purpose.STORE if settings.assets else Purpose.PAGE
+        if not found & Found.POSTED and (forbidden := self.scope.forbids(url)):
+            return Verdict(Outcome.OUT_OF_SCOPE, forbidden)
+        if row.hops > MAX_REDIRECTS:
+            return Verdict(Outcome.SKIPPED, f"more than {MAX_REDIRECTS} redirects in a row")
+        purposes = Purpose.STORE if found & Found.PROBE else 0
+        if found & (Found.SEED | Found.POSTED):
+            return as_page | self._besides_crawling(found, outside=False)
+        for pattern in self._exclude:
+            if pattern.matches(url):
+                return purposes or Verdict(Outcome.SKIPPED, f"matches --exclude {pattern.text} (a {pattern.kind})")
+        outside = self.scope.excludes(url)
+        purposes |= self._besides_crawling(found, outside=bool(outside))
+        if outside:
+            return purposes or Verdict(Outcome.OUT_OF_SCOPE, outside)
+        if reason := self._why_not_crawled(row):
+            return purposes or Verdict(Outcome.SKIPPED, reason)
+        return purposes | as_page
+
+    def _besides_crawling(self, found: int, *, outside: bool) -> int:
+        settings, purposes = self.settings, 0
+        if found & Found.SITEMAP and settings.sitemaps:
+            purposes |= Purpose.LIST | Purpose.STORE
+        if found & Found.ASSET and settings.assets:
+            purposes |= Purpose.STORE
+        if outside and settings.check_external and found & (Found.LINK | Found.ASSET):
+            purposes |= Purpose.CHECK
+        if not outside and settings.check_assets and found & Found.ASSET:
+            purposes |= Purpose.CHECK
+        return purposes
+
+    def _why_not_crawled(self, row: UrlRow) -> str | None:
+        settings = self.settings
+        follow = Found.LINK | Found.LISTED | (0 if settings.obey_meta_robots else Found.NOFOLLOW)
+        if not row.found & follow:
+            return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), "not linked from a page")
+        if self._include and not any(pattern.matches(row.url) for pattern in self._include):
+            return "matches no --include: " + ", ".join(f"{p.text} (a {p.kind})" for p in self._include)
+        if settings.max_depth is not None and row.depth > settings.max_depth:
+            return f"deeper than --max-depth {settings.max_depth}"
+        return None

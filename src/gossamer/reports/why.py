@@ -1,0 +1,72 @@
+"""Everything that explains what became of one URL."""
+
+import json
+from itertools import islice
+from typing import Any
+
+from gossamer.errors import UsageError
+from gossamer.reports.pages import page_row
+from gossamer.store.reader import CrawlReader, Entry
+from gossamer.store.rows import Found, Outcome
+from gossamer.web.urls import InvalidUrl, host_of, seed_url, strip_params, strip_session_ids
+
+LINKS_SHOWN = 1000
+_FOUND_AS = {
+    Found.SEED: "seed",
+    Found.LINK | Found.NOFOLLOW | Found.DECLINED: "link",
+    Found.HONEYPOT: "hidden link",
+    Found.ASSET: "asset",
+    Found.LISTED: "sitemap or feed entry",
+    Found.SITEMAP: "sitemap or feed",
+    Found.PROBE: "not-found probe",
+    Found.POSTED: "link in a post",
+}
+
+
+def look_up(reader: CrawlReader, text: str) -> Entry:
+    """The entry for a URL as a person would type it."""
+    entry = reader.find(text) if text.count("/") > 2 else None
+    if entry is None:
+        try:
+            url = strip_params(strip_session_ids(seed_url(text)), reader.folder.spec().crawl_settings.strip_param)
+        except InvalidUrl as error:
+            entry = next((shard.entry(row) for shard in reader.shards if (row := shard.find(text))), None)
+            if entry is None:
+                raise UsageError(f"{text!r} is not a URL: {error}") from error
+        else:
+            entry = reader.find(url) or ("://" not in text and reader.find(url.replace("https", "http", 1))) or None
+    if entry is None:
+        raise UsageError(f"The crawl has not met {text}: it is no seed, and no fetched page links to it.")
+    return entry
+
+
+def why(reader: CrawlReader, text: str) -> dict[str, Any]:
+    entry = look_up(reader, text)
+    row, capture = entry.row, entry.capture
+    sources = reader.links_to(row.url)
+    linked_from = list(islice(sources, LINKS_SHOWN))
+    return page_row(reader, entry) | {
+        "rule": _rule(reader, entry),
+        "found_as": [name for bits, name in _FOUND_AS.items() if row.found & bits],
+        "path": reader.path_to(entry),
+        "in_links": len(linked_from) + sum(1 for _ in sources),
+        "linked_from": linked_from,
+        "priority": row.priority if row.outcome == Outcome.QUEUED else None,
+        "score_parts": json.loads(capture.score_parts) if capture and capture.score_parts else {},
+    }
+
+
+def _rule(reader: CrawlReader, entry: Entry) -> str:
+    row, spec = entry.row, reader.folder.spec()
+    if row.outcome == Outcome.REDIRECT:
+        end = reader.redirect_chain(entry)[-1].row
+        return f"{row.reason}, " + ("in a loop" if end.outcome == Outcome.REDIRECT else f"ending at {end.url}")
+    if row.outcome == Outcome.QUEUED and not row.reason:
+        host = reader.shards[entry.shard].host(host_of(row.url))
+        if host and host.note:
+            return f"its host was set aside: {host.note}"
+        if spec.has_preferences:
+            from gossamer.focus.explain import explain_link
+
+            return explain_link(spec, row.url, row.evidence)
+    return row.reason or ("a seed" if row.found & Found.SEED else "in scope, and no filter or limit excludes it")
