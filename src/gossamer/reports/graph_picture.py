@@ -1,0 +1,171 @@
+"""A graph reduced to what a picture can show: a few dots, their strongest lines, and a colour for each group."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+
+from gossamer.errors import UsageError
+from gossamer.reports.graph_layout import communities, lay_out, strongest_pairs
+from gossamer.reports.graph_measures import Matrix, Measures, Vector
+from gossamer.reports.graph_view import GraphView
+from gossamer.web.urls import host_of
+
+WIDTH, HEIGHT = 1200, 760
+MANY_HOSTS = 24
+MAX_DOTS = 1000  # the layout compares all pairs
+# Mid tones, which hold on light and dark grounds.
+COLOURS = ("#4c7fd0", "#ec9336", "#3aa981", "#dd5f5f", "#9670cf", "#3fb2cc", "#dc7fb5", "#a5b23c", "#a87b58", "#5f6fa0")
+GREY = "#a2a9b3"
+
+_ALL_LINES = 150
+_SPREAD_ROUNDS = 30
+
+
+class Dot(Struct):
+    url: str
+    label: str
+    pages: int  # with those folded into it
+    pagerank: float
+    colour: str
+    x: float
+    y: float
+    radius: float
+
+
+class Line(Struct):
+    source: int
+    target: int
+    links: int  # in both directions
+    mutual: bool
+
+
+class Key(Struct):
+    label: str
+    colour: str
+
+
+class Picture(Struct):
+    caption: str
+    dots: list[Dot] = []  # largest first
+    lines: list[Line] = []
+    legend: list[Key] = []
+    width: int = WIDTH
+    height: int = HEIGHT
+
+
+def picture_of(view: GraphView, measures: Measures, limit: int, *, hosts: bool) -> Picture:
+    if not 1 <= limit <= MAX_DOTS:
+        raise UsageError(f"A picture has from 1 to {MAX_DOTS} dots, not {limit}.")
+    if not measures.size:
+        return Picture("This crawl has no pages yet.")
+    hubs = _choose_hubs(measures, limit)
+    owner = _fold(measures, hubs)
+    placed = np.flatnonzero(owner >= 0)
+    rank = np.bincount(owner[placed], measures.pagerank[placed])
+    order = np.argsort(-rank, kind="stable")
+    hubs, rank, owner = hubs[order], rank[order], np.argsort(order)[owner[placed]]
+
+    member = csr_array((np.ones(len(placed)), (placed, owner)), shape=(measures.size, len(hubs)))
+    links = (member.T @ (measures.matrix @ member)).toarray()
+    np.fill_diagonal(links, 0)
+    both = links + links.T
+    pairs = np.count_nonzero(both) // 2
+    backbone = strongest_pairs(both)
+    drawn = both > 0 if pairs <= _ALL_LINES else backbone
+
+    nodes = [view.describe(int(hub)) for hub in hubs]
+    labels = _labels(nodes, hosts=hosts)
+    colours, legend = _colours(nodes, labels, backbone, hosts=hosts)
+    radii = 4 + 22 * np.sqrt(rank / max(rank[0], 0.05))
+    places = lay_out(backbone, radii, WIDTH, HEIGHT)
+    folded = np.bincount(owner) - 1
+    dots = [
+        Dot(node["url"], label, node["pages"] + int(more), float(share), colour, *np.round([x, y, radius], 1).tolist())
+        for node, label, more, share, colour, (x, y), radius in zip(
+            nodes, labels, folded * (not hosts), rank, colours, places, radii, strict=True
+        )
+    ]
+    lines = [_line(links, int(a), int(b)) for a, b in zip(*np.nonzero(np.triu(drawn)), strict=True)]
+    caption = _caption(measures, "hosts" if hosts else "pages", len(dots), len(placed), len(lines), pairs)
+    return Picture(caption, dots, lines, legend)
+
+
+def _choose_hubs(measures: Measures, limit: int) -> Vector:
+    """The best node of each of the largest components, then the best of the rest."""
+    leaders = [leader for _, leader in measures.component_leaders(strong=False)[: limit // 3]]
+    return np.array(list(dict.fromkeys(leaders + measures.best_first[:limit].tolist()))[:limit])
+
+
+def _fold(measures: Measures, hubs: Vector) -> Vector:
+    """Give each node to a near hub, spreading outwards; -1 if none reaches it.
+
+    A tie to a node counts for less the more links that node has, so the navigation does not swallow the site.
+    """
+    owner = np.full(measures.size, -1)
+    owner[hubs] = np.arange(len(hubs))
+    pull = 1 / np.maximum(measures.in_links + measures.out_links, 1)
+    front = hubs
+    for _ in range(_SPREAD_ROUNDS):
+        if not len(front) or owner.min() >= 0:
+            break
+        offers = csr_array((pull[front], (front, owner[front])), shape=(measures.size, len(hubs)))
+        votes: Matrix = csr_array(measures.matrix @ offers + measures.matrix.T @ offers)
+        front = np.flatnonzero((np.diff(votes.indptr) > 0) & (owner < 0))
+        owner[front] = _best_columns(votes[front])
+    return owner
+
+
+def _best_columns(votes: Matrix) -> Vector:
+    """The column of each row's largest entry. No row is empty. SciPy's argmax loops over rows in Python."""
+    rows = np.repeat(np.arange(votes.shape[0]), np.diff(votes.indptr))
+    return np.asarray(votes.indices[np.lexsort((-votes.data, rows))[votes.indptr[:-1]]])
+
+
+def _line(links: Vector, a: int, b: int) -> Line:
+    source, target = (a, b) if links[a, b] >= links[b, a] else (b, a)
+    return Line(source, target, int(links[a, b] + links[b, a]), bool(links[target, source]))
+
+
+def _labels(nodes: list[dict[str, Any]], *, hosts: bool) -> list[str]:
+    """A page's title if that tells it from the others, else the end of its URL."""
+    if hosts:
+        return [node["url"] for node in nodes]
+    uses = Counter(node["title"] for node in nodes)
+    return [node["title"] if node["title"] and uses[node["title"]] == 1 else _short(node) for node in nodes]
+
+
+def _short(node: dict[str, Any]) -> str:
+    host, _, path = str(node["url"]).partition("://")[2].partition("/")
+    return host if node["kind"] == "external" or not path else "/".join(path.rstrip("/").split("/")[-2:])
+
+
+def _colours(
+    nodes: list[dict[str, Any]], labels: list[str], backbone: Vector, *, hosts: bool
+) -> tuple[list[str], list[Key]]:
+    """By host if there are several, else by community, which is named after its largest dot."""
+    inside = [index for index, node in enumerate(nodes) if node["kind"] != "external"]
+    groups = {} if hosts else {index: host_of(nodes[index]["url"]) for index in inside}
+    if len(set(groups.values())) < 2:
+        community = communities(backbone).tolist()
+        names = {community[index]: labels[index] for index in reversed(inside)}
+        groups = {index: names[community[index]] for index in inside if backbone[index].any()}
+    colour_of = dict(zip(dict.fromkeys(groups.values()), COLOURS, strict=False))
+    colours = [colour_of.get(groups.get(index, ""), GREY) for index in range(len(nodes))]
+    legend = [Key(name, colour) for name, colour in colour_of.items()]
+    if GREY in colours and legend:
+        legend.append(Key("outside the scope" if colours.count(GREY) == len(nodes) - len(inside) else "other", GREY))
+    return colours, legend
+
+
+def _caption(measures: Measures, noun: str, dots: int, placed: int, lines: int, pairs: int) -> str:
+    parts = [f"{measures.size:,} {noun} and {measures.matrix.nnz:,} edges."]
+    if dots < measures.size:
+        parts.append(f"Each dot is one of the {dots} leading {noun}, with those closest to it folded in.")
+    if placed < measures.size:
+        parts.append(f"{measures.size - placed:,} {noun} far from any dot are not shown.")
+    if lines < pairs:
+        parts.append(f"The {lines:,} strongest of {pairs:,} connections are drawn.")
+    return " ".join([*parts, "Size shows PageRank."])

@@ -1,0 +1,145 @@
+"""A user's own database, as the target of an export. Needs the sql extra."""
+
+import ssl
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import mysql
+
+from gossamer.errors import GossamerError, UsageError, require_extra
+
+_DRIVERS = {"sqlite": "pysqlite", "postgresql": "pg8000", "mysql": "pymysql", "mariadb": "pymysql"}
+_EXAMPLES = "sqlite:///file.db, postgresql://USER:PASSWORD@HOST/DB or mysql://USER:PASSWORD@HOST/DB"
+_CONNECT_SECONDS = 15
+
+
+def _text_columns(*names: str) -> list[sa.Column[str]]:
+    # MySQL's TEXT holds only 64 kB, and by default compares without case, which would take /A for /a.
+    def column_type(name: str) -> Any:
+        exact = "utf8mb4_bin" if name in ("url", "source", "target") else None
+        return sa.Text().with_variant(mysql.LONGTEXT(charset="utf8mb4", collation=exact), "mysql", "mariadb")
+
+    return [sa.Column(name, column_type(name)) for name in names]
+
+
+def _url_index(table: str, column: str) -> sa.Index:
+    """A URL can be too long for a B-tree's key."""
+    return sa.Index(f"{table}_by_{column}", column, postgresql_using="hash", mysql_length=190, mariadb_length=190)
+
+
+_TABLES = sa.MetaData()
+sa.Table("pages", _TABLES, *_text_columns("url", "title", "content"), _url_index("pages", "url"))
+sa.Table(
+    "links", _TABLES, *_text_columns("source", "target"), _url_index("links", "source"), _url_index("links", "target")
+)
+
+
+class SqlTarget:
+    """The tables `pages` and `links`, inside one transaction."""
+
+    def __init__(self, connection: sa.Connection, name: str) -> None:
+        self._connection, self.name = connection, name
+        self._check_existing_tables()
+        _TABLES.create_all(connection)
+        self.largest_row: int | None = None
+        if connection.dialect.name in ("mysql", "mariadb"):
+            self.largest_row = connection.execute(sa.text("SELECT @@max_allowed_packet")).scalar()
+
+    def _check_existing_tables(self) -> None:
+        inspector = sa.inspect(self._connection)
+        for table in filter(lambda table: inspector.has_table(table.name), _TABLES.sorted_tables):
+            present = {column["name"].lower() for column in inspector.get_columns(table.name)}
+            if absent := [name for name in table.columns.keys() if name not in present]:  # noqa: SIM118
+                raise UsageError(
+                    f"{self.name} has a table {table.name} without the column {absent[0]}. "
+                    "Rename that table, or export to another database."
+                )
+
+    def forget(self, urls: Sequence[str]) -> None:
+        """Remove pages and the links from them."""
+        for column in (_TABLES.tables["pages"].c.url, _TABLES.tables["links"].c.source):
+            self._connection.execute(sa.delete(column.table).where(column.in_(urls)))
+
+    def insert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
+        table = _TABLES.tables[name]
+        if self._connection.dialect.driver == "pg8000":  # its executemany makes several round trips a row
+            marks = ", ".join([f"({', '.join(['%s'] * len(table.columns))})"] * len(rows))
+            values = tuple(row[column.name] for row in rows for column in table.columns)
+            statement = f"INSERT INTO {name} ({', '.join(table.columns.keys())}) VALUES {marks}"
+            self._connection.exec_driver_sql(statement, values)
+        else:
+            self._connection.execute(table.insert(), rows)
+
+
+@contextmanager
+def open_target(address: str | Path) -> Iterator[SqlTarget]:
+    """Commits when the block ends without an error. No message shows the password."""
+    url = sa.URL.create("sqlite", database=str(address)) if isinstance(address, Path) else _parse(address)
+    name = str(address) if isinstance(address, Path) else url.set(query={}).render_as_string(hide_password=True)
+    try:
+        engine = _engine(url)
+        connection = engine.connect()
+    except (ImportError, TypeError, ValueError, sa.exc.ArgumentError) as error:
+        raise UsageError(f"Cannot use {name}: {error}. Check its driver and its parameters.") from error
+    except (OSError, sa.exc.DBAPIError) as error:
+        raise GossamerError(
+            f"Cannot open {name}: {_cause(error)}. Check the address and the login, and that the database exists."
+        ) from error
+    try:
+        with connection, connection.begin():
+            yield SqlTarget(connection, name)
+    except sa.exc.DBAPIError as error:
+        raise GossamerError(f"{name} refused the export: {_cause(error)}. Fix that and export again.") from error
+
+
+def _parse(address: str) -> sa.URL:
+    try:
+        url = sa.make_url(address)
+    except (sa.exc.ArgumentError, ValueError):
+        raise UsageError(f"The SQL URL cannot be read. Write it as {_EXAMPLES}.") from None
+    if "@" in (url.host or ""):
+        raise UsageError("The SQL URL has more than one @. Write an @ in the password as %40.")
+    url = url.set(drivername="postgresql") if url.drivername == "postgres" else url
+    if url.get_backend_name() not in _DRIVERS:
+        raise UsageError(f"Cannot export to {url.get_backend_name()}:// addresses. Use {_EXAMPLES}.")
+    if url.database in (None, "", ":memory:"):
+        raise UsageError(f"The SQL URL names no database. Write it as {_EXAMPLES}.")
+    return url
+
+
+def _engine(url: sa.URL) -> sa.Engine:
+    if "+" not in url.drivername:
+        url = url.set(drivername=f"{url.drivername}+{_DRIVERS[url.drivername]}")
+    driver = url.get_driver_name()
+    arguments: dict[str, Any] = {}
+    if driver in ("pg8000", "pymysql"):
+        require_extra("sql", f"Export to {url.get_backend_name()}", driver)
+    if driver == "pymysql":
+        arguments = {"charset": "utf8mb4", "connect_timeout": _CONNECT_SECONDS}
+    elif driver == "pg8000":
+        arguments = {"ssl_context": _postgres_tls(url.query)}
+        url = url.difference_update_query(["sslmode", "sslrootcert"])
+    return sa.create_engine(url, connect_args=arguments, poolclass=sa.NullPool, hide_parameters=True)
+
+
+def _postgres_tls(query: Mapping[str, Any]) -> ssl.SSLContext | bool | None:
+    """libpq's `sslmode`, which hosted databases put in their URLs, in the terms of pg8000."""
+    mode = query.get("sslmode", "prefer")
+    unverified = {"disable": False, "allow": None, "prefer": None, "require": True}
+    if mode in unverified:
+        return unverified[mode]
+    if mode not in ("verify-ca", "verify-full"):
+        raise ValueError(f"there is no sslmode {mode}")
+    context = ssl.create_default_context(cafile=query.get("sslrootcert"))
+    context.check_hostname = mode == "verify-full"
+    return context
+
+
+def _cause(error: Exception) -> str:
+    """The server's own words, without the statement."""
+    details = (getattr(error, "orig", None) or error).args
+    last = details[-1] if details else error
+    return str(last.get("M", last) if isinstance(last, dict) else last).partition("\n")[0].rstrip(".")
