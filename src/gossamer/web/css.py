@@ -23,7 +23,7 @@ def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
     """The distinct http(s) URLs that the style sheet at `url` loads."""
     rule = _CHARSET_RULE.match(body)
     label = media_type(content_type)[1] or (rule[1].decode() if rule else None)
-    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8")[0]
+    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8").urls
 
 
 def css_urls(css: str) -> Iterator[str]:

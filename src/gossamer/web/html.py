@@ -24,7 +24,8 @@ _HTML_START = re.compile(
 )
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
-_ANCHOR_HREFS = XPath("//a/@href")
+_ANCHOR_HREFS = XPath("descendant::a/@href")
+_ANCHOR_RELS = XPath("descendant::a/@rel")
 _NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg")
 _MOST_LINKS_OF_A_SHELL = 10
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -37,6 +38,7 @@ class PageReading:
     title: str = ""
     links: list[str] = field(default_factory=list)  # distinct, normalised, in document order
     invalid: list[str] = field(default_factory=list)  # as written
+    targets: dict[str, str] = field(default_factory=dict)  # from each href, cut at its "#", to its URL
     honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
     assets: list[str] = field(default_factory=list)
     feeds: list[str] = field(default_factory=list)  # and sitemaps
@@ -62,9 +64,14 @@ def parse_html(body: bytes, content_type: str, *, positions: bool = False) -> Do
     if label is None and (essence == _XHTML or b"charset" not in body[:1024].lower()):
         label = xml_encoding(body)
     try:
-        return _parse(body, label, positions)
+        document = _parse(body, label, positions)
     except LookupError:
-        return _parse(body, None, positions)
+        document = _parse(body, None, positions)
+    for noscript in document.find_all("noscript"):
+        # In a browser the first end tag closes them all, so what follows a nested noscript is shown.
+        if isinstance(outer := noscript.parent, Element) and outer.tag == "noscript":
+            outer.insert_after(*noscript.next_siblings)
+    return document
 
 
 def _parse(body: bytes, label: str | None, positions: bool) -> Document:
@@ -95,7 +102,7 @@ def read_page(
             has_only_anchors = False
 
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
-    links, invalid = resolve_all(hrefs, base, encoding)
+    links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     page.links = links[:MAX_LINKS]
     page.invalid = [href[:MAX_URL_LENGTH] for href in invalid[:MAX_LINKS]]
     page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
@@ -106,9 +113,15 @@ def read_page(
     page.empty_shell = len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
-        page.assets = resolve_all(loaded, base, encoding)[0][:MAX_LINKS]
-        page.feeds = resolve_all(feed_targets(document), base, encoding)[0][:MAX_LINKS]
+        page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
+        page.feeds = page_feeds(document, url)
     return page
+
+
+def page_feeds(document: Document, url: str) -> list[str]:
+    """The feeds and sitemaps that a page announces."""
+    hrefs = list(feed_targets(document))
+    return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls[:MAX_LINKS] if hrefs else []
 
 
 def _links(document: Document) -> list[tuple[Element, str]]:
@@ -121,13 +134,15 @@ def _links(document: Document) -> list[tuple[Element, str]]:
 
 
 def _honeypots(document: Document, base: str, encoding: str) -> set[str]:
+    if "nofollow" not in " ".join(cast("list[str]", _ANCHOR_RELS(document))).lower():
+        return set()
     visibility = Visibility()
     suspects = {link for link in document.select("a[rel~=nofollow i]") if visibility.is_hidden(link)}
     if not suspects:
         return set()
     links = _links(document)
-    hidden = resolve_all((href for element, href in links if element in suspects), base, encoding)[0]
-    offered = resolve_all((href for element, href in links if element not in suspects), base, encoding)[0]
+    hidden = resolve_all((href for element, href in links if element in suspects), base, encoding).urls
+    offered = resolve_all((href for element, href in links if element not in suspects), base, encoding).urls
     return set(hidden).difference(offered)
 
 

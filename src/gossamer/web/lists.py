@@ -17,6 +17,7 @@ _SEPARATORS = "\t;,|"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
 _COMMENT = re.compile(r"#|//(?:\s|$)")
+_CELL_BOUNDARY = re.compile(r'^(?:https?://)?[^/]*[;,|]|/[;,|]|[;,|](?:["\s]|https?://)|"[;,|]|\s|\.html?[,|]', re.I)
 _BULLET = re.compile(r"(?:[-*•]|[0-9]+[.)])\s+")
 _URL_START = re.compile(r"https?://", re.IGNORECASE)
 _HEADING = re.compile(
@@ -61,6 +62,8 @@ def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
             except InvalidUrl as error:
                 if not _HEADING.fullmatch(cell):
                     problems.append(f"{place}: {cell[:200]!r}: {error}" if cell else f"{place}: no URL in this row")
+    if len(rows) > 1 and any(all(mark in row[1][0] and len(row[1]) == 1 for row in rows) for mark in ",;"):
+        problems.append(f"{rows[0][0]}: every line was read as one URL; if this is a table, head its column 'url'")
     return Listing(list(entries), problems)
 
 
@@ -139,20 +142,25 @@ def _words(line: str) -> list[str]:
 def _separator(lines: list[str]) -> str | None:
     """The separator, if the lines are a table. URLs hold commas and semicolons too, so that takes evidence."""
     sample = [line.strip(" ") for line in lines if line.strip(_SPACES)][:200]
-    for separator in _SEPARATORS:
-        rows = [[_clean(cell) for cell in cells] for _, cells in _table_rows(sample, separator)]
-        split = [cells for cells in rows if len(cells) > 1]
-        if not split:
-            continue
-        has_header = any(_HEADING.fullmatch(cell) for cells in split[:20] for cell in cells)
-        widths = Counter(len(cells) for cells in rows if any(map(_rank, cells)))
-        width, count = widths.most_common(1)[0] if widths else (1, 0)
-        # If each line is one sound URL as it stands, only a header or one width throughout says otherwise.
-        could_be_urls = all(_rank(line) and " " not in line for line in sample)
-        is_regular = count == len(rows) > 1 or any(map(_rank, split[0][1:])) if could_be_urls else True
-        if has_header or (width > 1 and is_regular):
-            return separator
-    return None
+    tables = {mark: [cells for _, cells in _table_rows(sample, mark) if len(cells) > 1] for mark in _SEPARATORS}
+    for mark, rows in tables.items():
+        if any(_HEADING.fullmatch(_clean(cell)) for cells in rows[:20] for cell in cells):
+            return mark
+    plain = [_clean(word) for line in sample for word in _words(line)]
+    if not any(_runs_on(word) for word in plain) and not any("\t" in line for line in sample):
+        return None
+    # The right separator frees the most URLs, and leaves them longest.
+    urls = {
+        mark: [cell for cells in rows for cell in map(_clean, cells) if _rank(cell)] for mark, rows in tables.items()
+    }
+    whole = {mark: [url for url in found if not _runs_on(url)] for mark, found in urls.items()}
+    best = max(whole, key=lambda mark: (len(whole[mark]), sum(map(len, whole[mark]))))
+    return best if len(whole[best]) * 2 > sum(_rank(word) > 0 and not _runs_on(word) for word in plain) else None
+
+
+def _runs_on(text: str) -> bool:
+    """Whether the text holds a separator where a single URL would not."""
+    return any(mark in text for mark in _SEPARATORS) and (not _rank(text) or _CELL_BOUNDARY.search(text) is not None)
 
 
 def _table_rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -1,10 +1,11 @@
 """Resolve a page's links. The pages of a site repeat each other's, so the answers are remembered."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from gossamer.web.urls import InvalidUrl, OtherScheme, normalise, origin_of, trimmed
 
-_MOST_REMEMBERED = 2_000_000  # bytes, roughly
+_MOST_REMEMBERED = 4_000_000  # bytes, roughly
 _ENTRY_OVERHEAD = 150
 
 
@@ -28,15 +29,24 @@ class _Memory:
 _memory = _Memory()
 
 
-def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> tuple[list[str], list[str]]:
-    """The distinct http(s) URLs that `hrefs` name, in order, and the hrefs that are invalid. `base` is normalised."""
+class Resolved(NamedTuple):
+    urls: list[str]  # distinct, http(s), in order
+    invalid: list[str]  # distinct, as written
+    targets: dict[str, str]  # from each usable href, cut at its "#", to its URL
+
+
+def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
+    """Resolve against a normalised `base`. Other schemes than http(s) are neither URLs nor invalid."""
     path = base.partition("?")[0]
     in_folder = _memory.table(path[: path.rindex("/") + 1])
     on_origin = _memory.table(origin_of(base))
-    urls: dict[str, None] = {}
-    invalid = []
-    for href in dict.fromkeys(hrefs):
-        target = href.partition("#")[0]
+    targets: dict[str, str] = {}
+    urls = []
+    invalid: dict[str, None] = {}
+    for href in hrefs:
+        target = href.partition("#")[0] if "#" in href else href
+        if target in targets and target[-1:] > " ":  # a space counts before a fragment, but not at the end
+            continue
         url = (in_folder.get(target) or on_origin.get(target)) if target else base
         if url is None:
             try:
@@ -44,14 +54,15 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> tuple[list[st
             except OtherScheme:
                 continue
             except InvalidUrl:
-                invalid.append(href)
+                invalid[href] = None
                 continue
             if _is_same_for_neighbours(target):
                 table = on_origin if target.startswith(("/", "https://", "http://")) else in_folder
                 table[target] = url
                 _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
-        urls[url] = None
-    return list(urls), invalid
+        targets[target] = url
+        urls.append(url)
+    return Resolved(list(dict.fromkeys(urls)), list(invalid), targets)
 
 
 def _is_same_for_neighbours(target: str) -> bool:

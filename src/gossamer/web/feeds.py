@@ -1,0 +1,76 @@
+"""The pages that a feed announces: RSS 0.9 to 2.0, Atom (RFC 4287, paged by RFC 5005) and JSON Feed."""
+
+import json
+from typing import Any
+
+from gossamer.web.loose_xml import LooseXml, Node
+from gossamer.web.url_listing import UrlListing
+
+FEED_KINDS = {"rss": "rss", "rdf": "rss", "feed": "atom"}  # by root element
+
+_DATE_FIELDS = ("updated", "modified", "pubdate", "published", "issued", "date")  # the best first
+_FURTHER_PAGES = ("next", "prev-archive")
+_ABSOLUTE = ("http://", "https://")
+
+
+def read_xml_feed(xml: LooseXml, url: str, listing: UrlListing) -> None:
+    for node in xml.records("item", "entry", "link"):
+        if listing.is_full:
+            break
+        if node.name != "link":
+            target, holder = _page_of(node)
+            dates = (field.text for name in _DATE_FIELDS for field in node.fields if field.name == name)
+            listing.add(target, holder.base(url), next(filter(None, dates), ""))
+        elif _relation(node) in _FURTHER_PAGES:
+            listing.add(node.attribute("href") or "", node.base(url), is_sitemap=True)
+
+
+def _relation(link: Node) -> str:
+    return (link.attribute("rel") or "alternate").lower().removeprefix("http://www.iana.org/assignments/relation/")
+
+
+def _preference(link: Node) -> tuple[int, bool]:
+    media = link.attribute("type")
+    return 1 if not media else 0 if "html" in media else 2, bool(link.prefix)
+
+
+def _page_of(item: Node) -> tuple[str, Node]:
+    """The entry's own page as written, and the element that names it. Enclosures and `self` links are not it."""
+    links = [field for field in item.fields if field.name == "link" and _relation(field) == "alternate"]
+    for link in sorted(links, key=_preference):
+        if target := link.attribute("href") or link.text:
+            return target, link
+    for field in item.fields:
+        # A guid is a permalink unless it says not, but many that stay silent are mere numbers.
+        is_permalink = field.name == "guid" and (field.attribute("ispermalink") or "").lower() != "false"
+        if is_permalink and field.text.startswith((*_ABSOLUTE, "/")):
+            return field.text, field
+        if field.name == "content" and "html" in (field.attribute("type") or "") and (src := field.attribute("src")):
+            return src, field
+    return item.attribute("rdf:about") or "", item
+
+
+def read_json_feed(text: str, url: str, listing: UrlListing) -> None:
+    try:
+        feed = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return
+    if (
+        not isinstance(feed, dict)
+        or "jsonfeed" not in _text(feed, "version")
+        or not isinstance(feed.get("items"), list)
+    ):
+        return
+    listing.kind = "json"
+    for item in feed["items"]:
+        if listing.is_full:
+            break
+        permalink = _text(item, "id") if _text(item, "id").startswith(_ABSOLUTE) else ""
+        listing.add(_text(item, "url") or permalink, url, _text(item, "date_modified") or _text(item, "date_published"))
+    if following := _text(feed, "next_url"):
+        listing.add(following, url, is_sitemap=True)
+
+
+def _text(item: Any, key: str) -> str:
+    value = item.get(key) if isinstance(item, dict) else None
+    return value.strip() if isinstance(value, str) else ""

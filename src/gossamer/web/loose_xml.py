@@ -1,0 +1,145 @@
+"""A forgiving XML scanner for sitemaps and feeds, which are often ill-formed.
+
+It builds no tree and reads no DTD, so no entity is ever expanded or fetched. Text stays undecoded until it is asked
+for, which makes the articles inside a feed nearly free.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from html import unescape
+from html.entities import html5
+
+from gossamer.web.charsets import decode_text
+from gossamer.web.urls import InvalidUrl, normalise
+
+_MAX_DEPTH = 64
+_MAX_FIELDS = 200  # of one record
+_MAX_TEXT_BYTES = 64 * 1024
+
+_CDATA_OR_COMMENT = rb"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
+_TAG = re.compile(
+    _CDATA_OR_COMMENT + rb"""|<[?!](?:[^<>"]++|"[^"]{0,2000}+")*+"""
+    rb"""|<(?P<end>/?)(?P<name>[A-Za-z_][\w.:-]{0,99}+)(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>""",
+    re.DOTALL,
+)
+_TEXT_PIECE = re.compile(_CDATA_OR_COMMENT + rb"|(?P<plain>[^<]+)", re.DOTALL)
+_ATTRIBUTE = re.compile(r"""(?<!\S)([\w.:-]++)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
+_REFERENCE = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w+));")
+_NOT_XML_REFERENCE = re.compile(
+    _CDATA_OR_COMMENT + rb"|(?P<stray>&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)\w{0,20};?)", re.DOTALL
+)
+
+
+class Node:
+    """An element. `fields` are its children, kept only for the elements that the caller named as records."""
+
+    __slots__ = ("_data", "_encoding", "_rest", "end", "fields", "name", "parent", "prefix", "start")
+
+    def __init__(self, data: bytes, encoding: str | None, tag: re.Match[bytes], parent: "Node | None") -> None:
+        self._data, self._encoding, self._rest = data, encoding, tag["rest"]
+        prefix, _, name = tag["name"].decode().lower().rpartition(":")
+        self.prefix: str = prefix
+        self.name: str = name
+        self.parent = parent
+        self.start = self.end = tag.end()
+        self.fields: list[Node] = []
+
+    @property
+    def text(self) -> str:
+        content = self._data[self.start : min(self.end, self.start + _MAX_TEXT_BYTES)]
+        if b"<" not in content:
+            return _unescape(self._decode(content)).strip()
+        pieces = _TEXT_PIECE.finditer(content)
+        return "".join(
+            self._decode(p["cdata"] or b"") or _unescape(self._decode(p["plain"] or b"")) for p in pieces
+        ).strip()
+
+    def attribute(self, name: str) -> str | None:
+        for key, *value in _ATTRIBUTE.findall(self._decode(self._rest[:_MAX_TEXT_BYTES])):
+            if key.lower() == name:
+                return _unescape("".join(value)).strip()
+        return None
+
+    def base(self, url: str) -> str:
+        """What `xml:base` makes of the document's URL here."""
+        base = self.parent.base(url) if self.parent else url
+        if b"xml:base" in self._rest:
+            with suppress(InvalidUrl):
+                return normalise(self.attribute("xml:base") or "", base)
+        return base
+
+    def _decode(self, raw: bytes) -> str:
+        return raw.decode() if raw.isascii() else decode_text(raw, self._encoding)
+
+
+class LooseXml:
+    """`data` is in an encoding that extends ASCII."""
+
+    def __init__(self, data: bytes, encoding: str | None) -> None:
+        self._data, self._encoding = data, encoding
+        first = next((tag for tag in _TAG.finditer(data) if tag["name"]), None)
+        self.root = Node(data, encoding, first, None) if first else None
+        self.is_complete = False  # known once `records` has been read to its end
+
+    def records(self, *names: str) -> Iterator[Node]:
+        """The outermost elements with these local names, each with its children. One left unfinished is dropped."""
+        stack: list[Node] = []
+        record: Node | None = None
+        for tag in _TAG.finditer(self._data):
+            if not tag["name"]:
+                continue
+            node = Node(self._data, self._encoding, tag, stack[-1] if stack else None)
+            if tag["end"]:
+                closed = _close(stack, node, tag.start())
+                self.is_complete |= bool(closed) and not stack
+                if record and record in closed:
+                    yield record
+                    record = None
+                continue
+            is_record = node.name in names and self.root is not None and node.prefix in ("", "atom", self.root.prefix)
+            if is_record and record and node.parent is record and node.name == record.name:
+                _close(stack, record, tag.start())  # its end tag was forgotten
+                yield record
+                node.parent, record = record.parent, None
+            if record and node.parent is record and len(record.fields) < _MAX_FIELDS:
+                record.fields.append(node)
+            is_empty = tag["rest"].endswith(b"/")
+            if is_empty:
+                self.is_complete |= not stack
+            elif len(stack) < _MAX_DEPTH:
+                stack.append(node)
+            if is_record and not record:
+                if stack and stack[-1] is node:
+                    record = node
+                else:
+                    yield node
+
+    def stray_ampersand(self) -> str | None:
+        """The first `&` that XML does not allow, described."""
+        if b"&" not in self._data:
+            return None
+        stray = next((match for match in _NOT_XML_REFERENCE.finditer(self._data) if match["stray"]), None)
+        if stray is None:
+            return None
+        line = self._data.count(b"\n", 0, stray.start()) + 1
+        return f"line {line}: {stray['stray'].decode()!r} is not well-formed XML"
+
+
+def _close(stack: list[Node], like: Node, position: int) -> list[Node]:
+    """End the innermost open element of that name, and all inside it. A stray end tag ends nothing."""
+    for depth in range(len(stack) - 1, -1, -1):
+        if stack[depth].name == like.name and stack[depth].prefix == like.prefix:
+            closed = stack[depth:]
+            del stack[depth:]
+            for node in closed:
+                node.end = position
+            return closed
+    return []
+
+
+def _unescape(text: str) -> str:
+    """HTML's entities are understood too, but only with their semicolon: `&copy=1` is a query parameter."""
+    if "&" not in text:
+        return text
+    return _REFERENCE.sub(lambda match: html5.get(f"{match[1]};", match[0]) if match[1] else unescape(match[0]), text)

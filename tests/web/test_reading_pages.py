@@ -1,0 +1,212 @@
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import shared
+
+from gossamer.web.css import stylesheet_urls
+from gossamer.web.html import MAX_LINKS, is_html, parse_html, read_page
+from gossamer.web.references import anchors, fragment_resolves, references
+
+SITE = "http://site.test"
+UTF8 = "text/html; charset=utf-8"
+
+
+def read(body, content_type=UTF8, **options):
+    return read_page(body.encode() if isinstance(body, str) else body, f"{SITE}/d/p", content_type, **options)
+
+
+def targets(urls):
+    return [url.removeprefix(SITE) for url in urls]
+
+
+def refresh(content):
+    return f'<meta content="{content}" http-equiv="Refresh">'
+
+
+@pytest.mark.parametrize(
+    ("body", "links"),
+    [
+        ('<!-- <base href="/old/"> --><a href="x">x</a>', ["/d/x"]),
+        ("<head><!--" + " " * 9000 + '--><base href="/new/"></head><a href="y">y</a>', ["/new/y"]),
+        ("<a href=y></a><base target=x><base href=/one/><base href=/two/>", ["/one/y"]),
+        ('<base href="http://[bad]/"><base href=/two/><a href=y>', ["/d/y"]),
+        ("<base href=/b/><a href=#top></a><a href=?q></a>", ["/b/", "/b/?q"]),
+        (refresh("2;url=/a"), ["/a"]),
+        (refresh("0; URL=\n   /b"), ["/b"]),
+        ("<base href=/sub/>" + refresh("0;url=c"), ["/sub/c"]),
+        (refresh("0;url='/d' x") + refresh("1, /e"), ["/d", "/e"]),
+        (refresh("30") + refresh("soon;url=/x") + refresh("1;"), []),
+        (f"<head><noscript>{refresh('0;url=/need-js')}</noscript></head><a href=/next>", ["/need-js", "/next"]),
+        ('<a href="tel:1\x002">call</a><p>one\x00 two</p><a href="/next">n</a>', ["/next"]),
+        ("<div>" * 5000 + "<a href=/next>n</a>", ["/next"]),
+        ("", []),
+        ("<a href=b#1></a><area href=a><a href=b#2></a><iframe src=c></iframe>", ["/d/b", "/d/a", "/d/c"]),
+        ("<frameset><frame src=menu><frame src=main></frameset>", ["/d/menu", "/d/main"]),
+        ("<template><base href=/t/><a href={{x}}></a></template><a href=y>", ["/d/y"]),
+        ("<div><template shadowrootmode=open><a href=s></a></template></div>", ["/d/s"]),
+        ("<svg><a xlink:href=s></a></svg>", ["/d/s"]),
+        ("<script>'<a href=s>'</script><textarea><a href=t></textarea><form action=f><link href=l><a name=n>", []),
+        ("<a href='?a=1&copy=2&amp;b=3'>", ["/d/p?a=1&copy=2&b=3"]),
+    ],
+    ids=lambda value: str(value)[:40].replace("\0", ""),
+)
+def test_links(body, links):
+    assert targets(read(body).links) == links
+
+
+def test_invalid_links_are_reported_and_the_rest_kept():
+    page = read("<a href=/one><a href=http://[your-server]/x><a href=http://site.test]><a href=mailto:x><a href=/two>")
+    assert targets(page.links) == ["/one", "/two"]
+    assert page.invalid == ["http://[your-server]/x", "http://site.test]"]
+
+
+def test_links_beyond_the_limit_are_counted():
+    page = read("".join(f"<a href=/{number}></a>" for number in range(MAX_LINKS + 7)))
+    assert (len(page.links), page.links_cut) == (MAX_LINKS, 7)
+
+
+def test_a_legacy_page_keeps_its_encoding_in_queries():
+    body = b'<a href="/\xec\xe8\xf0?q=\xec\xe8\xf0">x</a><a href="/s?q=%EC%E8%F0">y</a>'
+    links = read(body, "text/html; charset=windows-1251").links
+    assert targets(links) == ["/%D0%BC%D0%B8%D1%80?q=%EC%E8%F0", "/s?q=%EC%E8%F0"]
+
+
+def test_xhtml_elements_can_close_themselves():
+    body = '<html><head><title/><script src="s.js"/></head><body><a href="/next">n</a></body></html>'
+    assert targets(read(body, "application/xhtml+xml").links) == ["/next"]
+
+
+@pytest.mark.parametrize(
+    ("content_type", "body", "text"),
+    [
+        ("text/html; charset=iso-8859-2", b"\xef\xbb\xbf<p>caf\xc3\xa9", "café"),
+        (UTF8, b'<meta charset="windows-1252"><p>caf\xe9 ok', "caf\ufffd ok"),
+        ("text/html", b'<meta content="text/html; charset=gbk" http-equiv="content-type">\xd6\xd0\xce\xc4', "中文"),
+        ("text/html", b'<meta content="text/html; charset=gbk" httpequiv="content-type">\xd6\xd0\xce\xc4', "中文"),
+        ("text/html; name=\xc0\xe1.htm", b"caf\xc3\xa9", "café"),
+        ("text/html; charset=nonsense", b"<meta charset=koi8-r>\xd6", "ж"),
+        ('text/html; x="a,b;charset=gbk"; Charset="KOI8-R"', b"\xd6", "ж"),
+        ("text/html; charset=koi8-r, text/html", b"\xd6", "ж"),
+        ("text/html; charset=latin1", b"\x80", "€"),
+        ("text/html", b'<?xml version="1.0" encoding="koi8-r"?>\xd6', "ж"),
+        ("text/html", "é".encode("utf-16"), "é"),
+    ],
+)
+def test_charsets(content_type, body, text):
+    assert parse_html(body, content_type).text == text
+
+
+def test_public_charset_cases():
+    count = 0
+    for path in shared("conformance/encoding").glob("*.dat"):
+        for body, label in re.findall(rb"#data\n(.*?)\n#encoding\n(\S+)", path.read_bytes(), re.DOTALL):
+            assert parse_html(body, "text/html").encoding.lower() == label.decode().lower(), body[:200]
+            count += 1
+    assert count == 82
+
+
+def test_what_counts_as_html():
+    assert is_html("TEXT/HTML;x", b"%PDF") and is_html("application/xhtml+xml") and is_html("")
+    assert is_html("", b"\xef\xbb\xbf\n<!DOCTYPE html>") and is_html("nonsense", b"<p>x")
+    assert not is_html("text/plain", b"<html>")
+    assert not any(is_html("", body) for body in (b"%PDF", b"", b'<?xml version="1.0"?><rss>'))
+
+
+def test_the_title_is_the_documents_own():
+    assert read("<svg><title>icon</title></svg><title> Tea\n time </title><title>2</title>").title == "Tea time"
+
+
+@pytest.mark.parametrize(
+    ("body", "header", "expected"),
+    [
+        ('<meta name=ROBOTS content="NoIndex,follow">', "", (True, False)),
+        ("<meta name=gossamer content=none>", "", (True, True)),
+        ("<meta name=otherbot content=none><meta name=robots content='max-image-preview: none'>", "", (False, False)),
+        ("", "nofollow, otherbot: noarchive, noindex", (False, True)),
+        ("", "unavailable_after: Fri, 1 Jan 2100 00:00:00 GMT, max-image-preview: none, noindex", (True, False)),
+        ("", "otherbot: none, gossamer: nofollow", (False, True)),
+    ],
+)
+def test_robots_directives(body, header, expected):
+    page = read(body, robots_header=header)
+    assert (page.noindex, page.nofollow) == expected
+
+
+def test_a_honeypot_is_always_both_hidden_and_nofollow():
+    page = read("""
+        <a href=/1 rel=nofollow style="display: none">x</a> <div hidden><p><a href=/2 rel="x NOFOLLOW">x</a></div>
+        <a href=/3 rel=nofollow></a> <a href=/4 rel=nofollow><img width=1 height=1></a>
+        <a href=/hidden hidden>x</a> <a href=/seen rel=nofollow style="opacity:0.5">x</a>
+        <a href=/twice rel=nofollow hidden>x</a> <a href=/twice#x>x</a> <a href=/icon rel=nofollow class=icon></a>
+        <nav><ul style="display:none"><li><a href=/menu rel=nofollow>x</a></ul></nav>
+        <ul class=dropdown-menu hidden><li><a href=/login rel=nofollow>x</a></ul>""")
+    assert sorted(targets(page.honeypots)) == ["/1", "/2", "/3", "/4"]
+
+
+def test_what_follows_a_nested_noscript_is_part_of_the_page():
+    document = read('<body><noscript><img src="/i"><noscript><img src="/i"></noscript><p>marker</p>').document
+    assert document.select_one("body > p").text == "marker"
+
+
+def test_empty_shells():
+    assert read("<div id=app></div><noscript>" + "Enable scripts. " * 30 + "</noscript><script src=a>").empty_shell
+    assert not read("<p>" + "Words. " * 40 + "<script src=a></script>").empty_shell
+    assert not read("<p>Short<script type=application/ld+json>{}</script>").empty_shell
+
+
+def test_assets_and_feeds():
+    page = read(
+        """<link rel=preconnect href=//other.test><link rel="dns-prefetch preconnect" href=//other.test><link href=/n>
+        <link rel="shortcut icon" href=/i.ico><link rel=alternate type=application/atom+xml href=/atom>
+        <link rel=alternate hreflang=de href=/de><link rel=sitemap href=/map><style>@import "/s.css";</style>
+        <img src="" srcset="/i/w_10,h_10/a.png 1x,/i/w_20,h_20/a.png 2x, data:image/gif;base64,AAAA 3x, /b.png, /c.png">
+        <p style="background:url(/p.png)"><video poster=/v.jpg></video><svg><use href=#x /></svg>""",
+        assets=True,
+    )
+    images = ["/i/w_10,h_10/a.png", "/i/w_20,h_20/a.png", "/b.png", "/c.png", "/p.png", "/v.jpg"]
+    assert targets(page.assets) == ["/i.ico", "/s.css", *images]
+    assert targets(page.feeds) == ["/atom", "/map"]
+
+
+def test_stylesheets():
+    css = rb"""@import 'a.css' print; @import url("b.css"); @namespace svg url(http://www.w3.org/2000/svg);
+        /* url(no.png) */ p { content: "url(no.png)"; background: URL( c\).png ), url(data:,x), url(#f) }
+        q { background: image-set("d.avif" type("image/avif"), url('\65 .png') 2x); font-family: "no" }"""
+    found = stylesheet_urls(css, f"{SITE}/s/main.css", "text/css")
+    assert targets(found) == ["/s/a.css", "/s/b.css", "/s/c).png", "/s/d.avif", "/s/e.png"]
+
+
+def test_references_give_every_occurrence_in_detail():
+    body = b"<a href='a#x' rel=Next>One\n two</a>\n<a href=a hidden><img alt=Cup src=c.png></a><a href=//[>bad</a>"
+    found = references(parse_html(body, UTF8, positions=True), f"{SITE}/")
+    assert [(r.url, r.fragment, r.kind, r.text, r.rel, r.line, r.hidden) for r in found] == [
+        (f"{SITE}/a", "x", "link", "One two", "next", 1, False),
+        (f"{SITE}/a", "", "link", "Cup", "", 3, True),
+        (f"{SITE}/c.png", "", "asset", "Cup", "", 3, False),
+        (None, "", "link", "bad", "", 3, False),
+    ]
+
+
+def test_fragments():
+    names = anchors(read('<a name="old.spot"></a><h2 id="café">x</h2><input name=nope>').document)
+    fragments = ["old.spot", "", ":~:text=x", "caf%C3%A9", "TOP", "nope"]
+    assert [fragment for fragment in fragments if not fragment_resolves(fragment, names)] == ["nope"]
+
+
+MARKUP = (
+    "<a href=|<base href=|<meta http-equiv=refresh content=0;|<meta charset=|<template>|<svg>|<table>|<img srcset=|"
+    "<style>url(|<title>|<frameset>|<noscript>|<select>|</a>|>|'| rel=nofollow| hidden|utf-16|gbk|//|?|#|é|\\|\0"
+)
+soup = st.lists(st.sampled_from(MARKUP.encode().split(b"|")) | st.binary(max_size=3), max_size=25).map(b"".join)
+
+
+@settings(max_examples=400)
+@given(soup, st.sampled_from(["", UTF8, "application/xhtml+xml"]) | st.text().map("text/html;charset={}".format))
+def test_any_bytes_can_be_read_and_both_readers_agree(body, content_type):
+    page = read(body, content_type, assets=True)
+    found = list(references(parse_html(body, content_type, positions=True), f"{SITE}/d/p"))
+    assert page.links == list(dict.fromkeys(r.url for r in found if r.url and r.kind == "link"))
+    assert page.assets == list(dict.fromkeys(r.url for r in found if r.url and r.kind == "asset"))
+    assert all(url.startswith("http") for url in stylesheet_urls(body, f"{SITE}/", content_type))
