@@ -11,7 +11,8 @@ _DRUGS = "viagra|cialis|levitra|kamagra|sildenafil|tadalafil|xanax|tramadol|phen
 _PITCHES = (
     rf"(?:buy|cheap|order|generic|discount) (?:{_DRUGS})|(?:{_DRUGS}) (?:online|pills|for sale)|"
     r"(?:no|without(?: a)?) prescription|(?:online|canadian) pharmacy|cheap pills|payday loans?|"
-    r"online casinos?|casino (?:online|bonus)|free spins|slot (?:gacor|online)|judi (?:online|bola)|situs (?:slot|judi)|"
+    r"online casinos?|casino (?:online|bonus)|free spins|slot (?:gacor|online)|"
+    r"judi (?:online|bola)|situs (?:slot|judi)|"
     r"replica (?:watches|rolex|handbags)|cheap (?:nfl )?jerseys|essay writing service|free porn|porn videos"
 )
 PITCH = re.compile(rf"\b(?:{_PITCHES})\b")

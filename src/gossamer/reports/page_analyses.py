@@ -41,6 +41,12 @@ def _spam(page: ArchivedPage) -> list[Sign]:
     return spam_signs(page.document, page.text, partial(_other_site, page.url))
 
 
+def _language(page: ArchivedPage) -> str | None:
+    from gossamer.analysis.language import language_of
+
+    return language_of(text_outside_landmarks(page.document))
+
+
 def _other_site(page: str, href: str) -> str | None:
     try:
         name = hostname_of(normalise(href, page))
@@ -55,3 +61,4 @@ FACTS = Analysis("facts", _facts, result=Facts)
 VALIDITY = Analysis("validity", _validity, result=list[Problem])
 FINGERPRINT = Analysis("fingerprint", _fingerprint, result=bytes)
 SPAM = Analysis("spam", _spam, result=list[Sign])
+LANGUAGE = Analysis("language", _language, result=str | None)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sqlite3
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,7 +47,7 @@ def connect(path: Path, schema: str = "") -> sqlite3.Connection:
     return _connect(path, schema)
 
 
-def _connect(path: Path, schema: str) -> sqlite3.Connection:
+def _connect(path: Path | str, schema: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, timeout=_PATIENCE, check_same_thread=False)
     try:
         # Only a new file is written to, so that opening never waits for a process that is building a table.
@@ -74,9 +75,11 @@ class DerivedFile:
 
     SCHEMA = ""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.db = connect(path, f"CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value); {self.SCHEMA}")
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, the file is temporary."""
+        schema = f"CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value); {self.SCHEMA}"
+        self.db = connect(path, schema) if path else _connect("", schema)
+        self._folder = path.parent if path else Path(tempfile.gettempdir())
 
     def note(self, key: str) -> str | None:
         value: str | None = first(self.db, "SELECT value FROM notes WHERE key = ?", key)
@@ -87,7 +90,7 @@ class DerivedFile:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with storage_errors(self.path.parent):
+        with storage_errors(self._folder):
             self.db.execute("BEGIN IMMEDIATE")
             try:
                 yield

@@ -35,4 +35,6 @@ def stylesheets(crawl: CrawlReader) -> Iterator[tuple[Entry, list[str]]]:
 
 def robots_files(crawl: CrawlReader) -> Iterator[RobotsRow]:
     for shard in crawl.shards:
-        yield from (RobotsRow(*row) for row in shard.db.execute(f"SELECT {columns(RobotsRow)} FROM robots"))
+        yield from (
+            RobotsRow(*row) for row in shard.db.execute(f"SELECT {columns(RobotsRow)} FROM robots ORDER BY host")
+        )

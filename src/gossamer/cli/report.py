@@ -1,0 +1,26 @@
+"""`report`."""
+
+import sys
+
+import click
+
+import gossamer
+from gossamer.cli.analyse import progress_bar, workers_option
+from gossamer.cli.output import folder_argument, say, text_output
+from gossamer.errors import UsageError
+
+
+@click.command()
+@folder_argument
+@click.option("-o", "--output", metavar="FILE.html", type=click.Path(), help="Write to this file.")
+@workers_option
+def report(folder: str, output: str | None, workers: int | None) -> None:
+    """Write one self-contained HTML page about a crawl, with charts and a picture of its graph."""
+    if output is None and sys.stdout.isatty():
+        raise UsageError("A report is an HTML page. Name a file for it, as in -o report.html.")
+    with progress_bar() as progress:
+        html = gossamer.open(folder).report(workers=workers, progress=progress)
+    with text_output(output) as file:
+        file.write(html)
+    if output and output != "-":
+        say(f"Wrote {output}. Open it in a browser.")

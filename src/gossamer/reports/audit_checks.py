@@ -1,0 +1,54 @@
+"""Runs the checks whose findings are out of date, and stores what they find."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from gossamer.engine.offline import Offline
+from gossamer.engine.offline_map import Analysis
+from gossamer.reports import audit_pages
+from gossamer.reports.audit_kinds import KINDS
+from gossamer.reports.audit_links import LinkCheck
+from gossamer.reports.page_analyses import ANCHORS, FACTS, FINGERPRINT, REFERENCES, SPAM, VALIDITY
+from gossamer.store.derived_findings import Finding, FindingStore, Scratch
+
+
+class Check(NamedTuple):
+    kinds: tuple[str, ...]
+    needs: tuple[Analysis, ...]
+    run: Callable[[Offline, Scratch], Iterable[Finding]]
+
+
+_PAGE_CHECKS = (
+    Check(("invalid_html",), (VALIDITY,), lambda offline, _: audit_pages.invalid_html(offline)),
+    Check(("suspected_spam",), (SPAM,), lambda offline, _: audit_pages.suspected_spam(offline)),
+    Check(("alias",), (), lambda offline, _: audit_pages.aliases(offline)),
+    Check(("near_duplicate",), (FINGERPRINT,), lambda offline, _: audit_pages.near_duplicates(offline)),
+    Check(("metadata",), (FACTS,), audit_pages.metadata),
+)
+_LINK_KINDS = tuple(kind for kind in KINDS if not any(kind in check.kinds for check in _PAGE_CHECKS))
+CHECKS = (Check(_LINK_KINDS, (REFERENCES, ANCHORS, FACTS), LinkCheck), *_PAGE_CHECKS)
+
+
+def run_checks(offline: Offline, store: FindingStore, kinds: Sequence[str]) -> None:
+    checks = [check for check in CHECKS if set(check.kinds).intersection(kinds)]
+    offline.update(*(analysis for check in checks for analysis in check.needs))
+    for check in checks:
+        with store.transaction():
+            if store.note(f"stamp {check.kinds[0]}") == offline.stamp():  # another process has just done it
+                continue
+            with store.scratch() as scratch:
+                store.replace(check.kinds, check.run(offline, scratch))
+                gaps = [
+                    f"{count:,} URL{'s' * (count != 1)} {why}"
+                    for why, count in scratch.count_values("unchecked").items()
+                ]
+            gaps += [line for analysis in check.needs for line in _failures(offline, analysis)]
+            for kind in check.kinds:
+                store.set_note(f"stamp {kind}", offline.stamp())
+                store.set_note(f"gaps {kind}", json.dumps(gaps))
+
+
+def _failures(offline: Offline, analysis: Analysis) -> list[str]:
+    failed = offline.failures(analysis)
+    return [f"{len(failed):,} of the pages could not be read, such as {url} ({why})" for url, why in failed[:1]]

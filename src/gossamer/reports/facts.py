@@ -1,0 +1,57 @@
+"""The extra columns of `pages --facts`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from gossamer.analysis.facts import IMAGE_TYPES
+from gossamer.engine.offline import Offline
+from gossamer.reports.page_analyses import FACTS, REFERENCES
+from gossamer.web.urls import host_of
+
+FACT_TYPES: dict[str, type] = {
+    "size_kb": float,
+    "response_ms": int,
+    "words": int,
+    "links": int,
+    "internal_links": int,
+    "external_links": int,
+    "images": int,
+    **{f"{name}_images": int for name in IMAGE_TYPES},
+    "description": str,
+    "h1": str,
+    "canonical": str,
+    "indexable": bool,
+}
+FACT_FIELDS = tuple(FACT_TYPES)
+
+
+def with_facts(offline: Offline, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Each row with the facts about its `url`. They are empty for a URL that is not a page."""
+    offline.update(FACTS, REFERENCES)
+    for row in rows:
+        yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(offline, row["url"])}
+
+
+def facts_of(offline: Offline, url: str) -> dict[str, Any]:
+    entry, facts = offline.reader.find(url), offline.result(FACTS, url)
+    if entry is None or entry.capture is None or facts is None:
+        return {}
+    links = {place.url for place in offline.result(REFERENCES, url) or () if not place.asset and not place.invalid}
+    links.discard(url)
+    site = host_of(url).removeprefix("www.")
+    internal = sum(host_of(link).removeprefix("www.") == site for link in links)
+    canonical = facts.canonicals[0].url if facts.canonicals else None
+    return {
+        "size_kb": round((entry.capture.size or 0) / 1000, 1),
+        "response_ms": round(entry.capture.elapsed * 1000),
+        "words": facts.words,
+        "links": len(links),
+        "internal_links": internal,
+        "external_links": len(links) - internal,
+        "images": sum(facts.images.values()),
+        **{f"{name}_images": facts.images.get(name, 0) for name in IMAGE_TYPES},
+        "description": facts.description and facts.description.text,
+        "h1": facts.h1 and facts.h1.text,
+        "canonical": canonical,
+        "indexable": not entry.capture.noindex and not facts.forwards and canonical in (None, url),
+    }

@@ -1,0 +1,46 @@
+"""Renders the self-contained HTML documents: no script, and nothing fetched from elsewhere."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from gossamer import __version__
+from gossamer.reports.audit import Audit
+from gossamer.reports.audit_kinds import KINDS
+from gossamer.reports.audit_text import counted, extent_of, summary
+from gossamer.reports.escaping import clip, terminal_text
+from gossamer.store.reader import CrawlReader
+from gossamer.web.urls import host_of
+
+CAUSES_SHOWN = 100  # of each kind
+PLACES_SHOWN = 25  # of each cause
+
+
+def render(template: str, crawl: CrawlReader, **values: Any) -> Iterator[str]:
+    environment = Environment(
+        loader=PackageLoader("gossamer.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_printable,
+    )
+    environment.filters.update(n="{:,}".format, counted=counted, clip=clip)
+    spec = crawl.folder.spec()
+    hosts = list(dict.fromkeys(map(host_of, spec.get_seed_urls())))
+    subject = f"{hosts[0]} and {len(hosts) - 1:,} more" if len(hosts) > 2 else " and ".join(hosts)
+    common = {"subject": subject or crawl.folder.path.name, "spec": spec.id, "version": __version__, "about": KINDS}
+    return environment.get_template(template).generate(**common, **values)
+
+
+def _printable(value: object) -> object:
+    if value is None:
+        return ""
+    return terminal_text(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def audit_html(audit: Audit) -> Iterator[str]:
+    shown = {"causes_shown": CAUSES_SHOWN, "places_shown": PLACES_SHOWN}
+    return render("audit.html", audit.offline.reader, audit=audit, summary=summary(audit), extent=extent_of, **shown)
