@@ -18,6 +18,7 @@ import msgspec
 from gossamer.engine.offline import Offline
 from gossamer.engine.offline_map import Analysis, PageFunction
 from gossamer.errors import UsageError
+from gossamer.store.reader import CrawlReader
 
 ENTRY_POINTS = "gossamer.analyses"
 BUILT_IN = {
@@ -173,3 +174,20 @@ def _version(function: Callable[..., Any], inner: Any) -> str:
     except Exception:  # it holds live state, so no stored result can be trusted
         digest.update(os.urandom(16))
     return digest.hexdigest()
+
+
+def after_crawl(folder: Path, names: Sequence[str], trusted: Sequence[str], notify: Callable[[str], None]) -> None:
+    """Run a spec's analyses as its crawl ends. Their trouble is told, and does not fail the crawl."""
+    trusted = [trusted] if isinstance(trusted, str) else trusted
+    for name in (unasked := [name for name in names if ":" in name and name not in trusted]):
+        notify(
+            f"The spec names code, which was not run: {name}. If you trust it: gossamer analyse --allow-code {folder}"
+        )
+    if wanted := [name for name in names if name not in unasked]:
+        notify(f"Running the spec's analyses: {', '.join(wanted)}.")
+        try:
+            with CrawlReader(folder) as reader, Offline(reader) as offline:
+                for name, failed in analyse(offline, wanted).failures.items():
+                    notify(f"{name} failed on {len(failed):,} pages, such as {failed[0][0]}: {failed[0][1]}")
+        except UsageError as error:
+            notify(f"The analyses were not run. {error}")

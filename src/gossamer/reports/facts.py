@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gossamer.analysis.facts import IMAGE_TYPES
-from gossamer.engine.offline import Offline
+from gossamer.engine.offline import Offline, Progress
 from gossamer.reports.page_analyses import FACTS, REFERENCES
+from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
 FACT_TYPES: dict[str, type] = {
@@ -23,6 +24,14 @@ FACT_TYPES: dict[str, type] = {
     "indexable": bool,
 }
 FACT_FIELDS = tuple(FACT_TYPES)
+FACTS_IN_A_TABLE = ("url", "size_kb", "words", "links", "images", "jpeg_images", "response_ms", "indexable")
+
+
+def rows_with_facts(
+    crawl: CrawlReader, rows: Iterable[Mapping[str, Any]], progress: Progress | None
+) -> Iterator[dict[str, Any]]:
+    with Offline(crawl, progress=progress) as offline:
+        yield from with_facts(offline, rows)
 
 
 def with_facts(offline: Offline, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
