@@ -43,6 +43,20 @@ def next_spec(
     return current.revised_as(spec)
 
 
+def preflight(spec: CrawlSpec) -> list[str]:
+    """Check and fetch what the spec depends on; return what the user should know."""
+    notices = []
+    if spec.api_crawl_spec.keywords or spec.crawl_settings.api_sources:
+        from gossamer.sources.catalogue import check_sources
+
+        notices += check_sources(spec)
+    if spec.online_analysis_config.topic_preferences:
+        from gossamer.focus.model_files import prepare_model
+
+        notices += filter(None, [prepare_model(spec)])
+    return notices
+
+
 def default_folder(spec: CrawlSpec) -> str:
     seeds = spec.get_seed_urls()
     return "crawl-" + re.sub(r"[^\w.]+", "-", host_of(seeds[0]) if seeds else spec.id[-12:]).strip("-")
@@ -67,12 +81,11 @@ def prepared(
     specs_seen = folder.spec_count if folder.exists else 0
     current = folder.spec() if folder.exists else None
     if current is None and not seeds and given is None and not options.get("keyword"):
-        raise UsageError(
-            f"There is nothing to crawl: give a URL, --input-file or --spec. {folder.path} holds no crawl."
-        )
+        raise UsageError(f"{folder.path} holds no crawl to continue. Give a URL, --input-file or --spec.")
     if run.secret_names:
         options["secrets"] = sorted(run.secret_names | set(current.crawl_settings.secrets if current else ()))
     spec = next_spec(current, seeds, given, options)
+    notices = preflight(spec)
     _check(folder, spec, run, has_callback=has_callback)
     buckets = folder.manifest["buckets"] if folder.exists else _new_buckets(spec, run, has_callback=has_callback)
     shards = max(buckets) + 1
@@ -95,6 +108,8 @@ def prepared(
             coordinator = Coordinator(folder, job, workers, watcher)
         if run.workers and run.workers > shards and current:
             coordinator.notice(f"This folder has {shards} shard(s), so {run.workers} workers cannot all be used.")
+        for text in notices:
+            coordinator.notice(text)
         yield coordinator
 
 

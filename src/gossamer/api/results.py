@@ -1,5 +1,6 @@
 """A crawl folder, as programs see it."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -117,12 +118,21 @@ class Crawl:
         with self._reading() as reader:
             return export(reader, os.fspath(target), **options)
 
+    def posts(self) -> Iterator[Row]:
+        """What the API crawler found."""
+        from gossamer.reports.posts import posts
+
+        with self._reading() as reader:
+            yield from posts(reader)
+
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
-        from gossamer.api.planning import next_spec
+        from gossamer.api.planning import next_spec, preflight
 
         revised = next_spec(self.spec, seeds, spec, options)
         if revised != self.spec:
+            for text in preflight(revised):
+                logging.getLogger("gossamer").warning("%s", text)
             put_in_force(self._folder, revised)
         return self.spec
 

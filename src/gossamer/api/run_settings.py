@@ -77,7 +77,7 @@ class RunSettings:
             retry_failed=self.retry_failed,
             ignore_dates=self.ignore_dates,
             proxy=earlier.get("proxy") if self.proxy is None else self.proxy or None,
-            ca_file=ca_file and os.fspath(ca_file),
+            ca_file=os.fspath(ca_file) if ca_file else None,
             resolve=earlier.get("resolve", {}) | dict(_pairs(self.resolve, "--resolve", "HOST:IP")),
             headers=tuple(_pairs(self.header, "--header", "'Name: value'")),
             auth=":".join(self.auth) if isinstance(self.auth, tuple) else self.auth,

@@ -29,7 +29,8 @@ COMMANDS = {
         "hosts": ("inspect", "Each host's pages, queue, errors, delay and robots.txt."),
         "why": ("inspect", "What became of a URL, and why."),
         "show": ("inspect", "A URL's stored body."),
-        "posts": ("posts", "What the API crawler found."),
+        "posts": ("campaigns", "What the API crawler found."),
+        "campaigns": ("campaigns", "The crawls under a folder, by campaign and spec."),
     },
     "Get answers": {
         "graph": ("graph", "The link graph."),
@@ -70,7 +71,7 @@ class LazyGroup(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(8), summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(name.ljust(9), summary) for name, (_, summary) in section.items()])
 
 
 _debug_option = click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback with an error.")

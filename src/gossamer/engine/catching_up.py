@@ -3,6 +3,7 @@
 Every step is harmless to repeat, and the work is marked done only at its end, so a kill just restarts it.
 """
 
+import time
 from collections.abc import Iterator
 
 from gossamer.engine.contents import queue_contents, read_contents
@@ -10,6 +11,7 @@ from gossamer.engine.workshop import Workshop
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Found, Outcome
 
+_HEAD_START = 2.0
 _JUDGED_BY_SPEC = (
     Outcome.QUEUED,
     Outcome.OUT_OF_SCOPE,
@@ -33,6 +35,8 @@ def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
                 yield
         if applied and _gathers(shop.spec) - _gathers(store.folder.spec(applied)):
             yield from _reread(shop)
+        if shop.steering and shop.steering.replaying:
+            yield from _head_start(shop)
         store.put("spec", shop.spec_number)
     elif store.get("adoptions", int, 0) != adoptions:
         yield from ledger.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
@@ -42,6 +46,13 @@ def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
         shop.suspects.pardon()
         yield from ledger.retry_failed()
         store.put("retried", shop.job.run)
+
+
+def _head_start(shop: Workshop) -> Iterator[None]:
+    """Rebuild link evidence from the archive before any request goes out; the shard does the rest as it crawls."""
+    deadline = time.monotonic() + _HEAD_START
+    while shop.steering and time.monotonic() < deadline and shop.steering.replay(shop.ledger.add_evidence, 0.02):
+        yield
 
 
 def _gathers(spec: CrawlSpec) -> set[str]:

@@ -39,6 +39,10 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
             capture.problem = f"{reading.links_cut:,} links beyond the limit for one page were left out"
         contents.assets = reading.assets if wants_assets else []
         contents.sitemaps = reading.feeds if settings.sitemaps else []
+        if shop.steering and not capture.id:
+            assessment = shop.steering.assess(row, reading, headers)
+            capture.score, capture.score_parts = assessment.score, assessment.parts
+            contents.evidence = assessment.evidence
         if shop.on_page and not capture.id:
             page = Page(
                 row.url,
@@ -92,6 +96,8 @@ def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_kno
         ledger.meet(url, Found.SITEMAP, 0, row)
     for url in contents.listed:
         ledger.meet(url, Found.LISTED, 1, row)
+    if shop.steering:
+        shop.steering.settle()
     return fresh
 
 

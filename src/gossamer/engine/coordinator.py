@@ -128,9 +128,10 @@ class Coordinator:
             return
         total, limit = add_up(self._tallies), self._spec.crawl_settings.max_pages
         queued = total.outcomes.get(Outcome.QUEUED, 0)
-        if queued and limit and total.pages >= limit:
+        expects_more = any(report.expects_more for report in reports)
+        if (queued or expects_more) and limit and total.pages >= limit:
             self.stop("max_pages")
-        elif not any(report.has_queue for report in reports):
+        elif not expects_more and not any(report.has_queue for report in reports):
             self.stop("hosts_unavailable" if queued else "complete")
 
     def tick(self) -> None:

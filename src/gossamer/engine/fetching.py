@@ -13,6 +13,15 @@ _PER_ADDRESS = 16
 def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
     settings, seeds = spec.crawl_settings, spec.get_seed_urls()
     named = {*map(host_of, seeds), *settings.allow, *settings.whitelist}
+    language = None
+    if settings.api_sources:
+        from gossamer.sources.catalogue import source_hosts
+
+        named.update(source_hosts(spec))
+    if spec.html_crawl_spec.language_preferences:
+        from gossamer.focus.languages import accept_language
+
+        language = accept_language(spec)
     return FetchSettings(
         user_agent=settings.user_agent or USER_AGENT,
         timeout=settings.timeout,
@@ -25,4 +34,5 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
         allow_private=settings.allow_private,
         named_hosts=frozenset(named),
         credentials=Credentials(frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file),
+        accept_language=language,
     )

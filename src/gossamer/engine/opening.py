@@ -9,14 +9,14 @@ from gossamer.web.urls import host_of
 def opening_notices(coordinator: Coordinator) -> Iterator[str]:
     spec = coordinator.folder.spec()
     settings, hosts = spec.crawl_settings, len({host_of(seed) for seed in spec.get_seed_urls()})
-    if settings.delay:
+    if hosts and settings.delay:
         rate = 1 / settings.delay
         in_all = f", {rate * hosts:,.4g} over the {hosts:,} seed hosts" if hosts > 1 else ""
         yield (
             f"Politeness allows {rate:,.3g} pages/s for each host{in_all}. "
             "On a site of your own, --delay 0 --per-host 8 is much faster."
         )
-    else:
-        yield f"No delay: each host gets up to {settings.per_host} request(s) at once (--per-host), as fast as it answers."
+    elif hosts:
+        yield f"No delay: each host gets {settings.per_host} request(s) at a time (--per-host), as fast as it answers."
     if coordinator.before_start:
         yield f"Waiting for the start date, {spec.crawl_start_date} (UTC). --ignore-dates would start now."

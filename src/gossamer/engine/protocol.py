@@ -62,6 +62,7 @@ class Report(Struct, kw_only=True):
     permits_wanted: int = 0
     idle: bool = False  # all is committed, and only a permit or a message could give it more to do
     has_queue: bool = False
+    expects_more: bool = False  # the API crawler has rounds left
     sent: dict[int, int] = {}  # the last durable batch of mail to each shard
     received: dict[int, int] = {}
     best: float = 0.0  # the best priority in its queues

@@ -59,8 +59,15 @@ def _report_failed_seeds(coordinator: Coordinator) -> None:
         coordinator.notice(f"Seed {url} failed: {reason}")
     if len(failures) > _SEEDS_SHOWN:
         coordinator.notice(f"{len(failures) - _SEEDS_SHOWN:,} more seeds failed; `gossamer pages --all` lists them.")
-    if failures and len(failures) == len(spec.get_seed_urls()) and not coordinator.pages:
-        coordinator.stop("seeds_failed", "failed", "Every seed failed.")
+    if len(failures) == len(spec.get_seed_urls()) and not coordinator.pages:
+        if spec.api_crawl_spec.keywords and spec.crawl_settings.api_sources:
+            from gossamer.sources.search import every_search_failed
+
+            with CrawlReader(coordinator.folder) as reader:
+                if every_search_failed(reader):
+                    coordinator.stop("sources_failed", "failed", "Every source failed; see info.log.")
+        elif failures:
+            coordinator.stop("seeds_failed", "failed", "Every seed failed.")
 
 
 def failed_seeds(folder: CrawlFolder) -> dict[str, str]:

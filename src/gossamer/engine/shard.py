@@ -125,7 +125,7 @@ class Shard:
         return steering.floor(self._orders.best) if steering and self._permits.limited else 0.0
 
     def _next_wake(self, now: float) -> float:
-        if self._chore:
+        if self._chore or self._is_replaying():
             return 0.0
         if self._orders.paused or not self._has_room():
             return REPORT_EVERY
@@ -142,12 +142,28 @@ class Shard:
             self._chore, self._caught_up_with = catch_up(self._shop, wanted[1]), wanted
             self._permits.limited = self._shop.settings.max_pages is not None
             self._catch_up_after = now
+            if new_spec:
+                self._restart_services()
         if self._chore:
             if not any(time.monotonic() > now + _CHORE_SLICE for _ in self._chore):
                 self._chore = None
                 self._hosts.refill(now)
             # Many seeds may redirect: judging again for them takes at most a tenth of the time.
             self._catch_up_after += 10 * (time.monotonic() - now)
+        elif self._is_replaying() and self._shop.steering:
+            self._shop.steering.replay(self._shop.ledger.add_evidence, _CHORE_SLICE)
+
+    def _is_replaying(self) -> bool:
+        return bool(self._shop.steering and self._shop.steering.replaying and self._hosts.has_work)
+
+    def _restart_services(self) -> None:
+        for service in self._services:
+            service.cancel()
+        shop, part = self._shop, self._shop.store.folder.manifest.get("part") or [1]
+        if shop.spec.api_crawl_spec.keywords and shop.settings.api_sources and (shop.store.number, part[0]) == (0, 1):
+            from gossamer.engine.api_crawler import crawl_apis
+
+            self._start(partial(crawl_apis, shop, lambda: self._orders.paused), self._services)
 
     def _commit_if_due(self, now: float) -> None:
         store, age = self._shop.store, now - self._committed_at
@@ -203,7 +219,7 @@ class Shard:
         has_queue, best = self._hosts.has_work, self._hosts.best_priority()
         wanted = permits.rebalance(has_queue=has_queue)
         behind = self._caught_up_with != (shop.spec_number, len(self._adopted))
-        busy = self._visits or self._services or self._chore or behind or shop.store.has_changes or best >= ERRAND
+        busy = self._visits or self._chore or behind or shop.store.has_changes or best >= ERRAND
         known = set(self._adopted) if self._announced else ()
         self._announced = [url for url in self._announced if url not in known]
         shop.times.cpu = time.process_time() - self._cpu_at_start
@@ -218,6 +234,8 @@ class Shard:
             permits_wanted=wanted,
             idle=not busy,
             has_queue=has_queue,
+            expects_more=bool(self._services),
+            harvest=shop.steering.harvest if shop.steering else None,
             sent=dict(shop.store.sent),
             received=dict(self._received),
             best=best if best < ERRAND else self._hosts.best_priority(below=ERRAND),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Workshop:
-    """Code that writes to `store` must not await in the middle of one page's effects: a commit may come at any await."""
+    """A commit may come at any await, so code must not await in the middle of writing one page's effects."""
 
     def __init__(self, job: Job, store: ShardWriter, number: int, spec: CrawlSpec, on_page: OnPage | None) -> None:
         self.job, self.store, self.on_page = job, store, on_page
@@ -36,10 +36,16 @@ class Workshop:
     def configure(self, number: int, spec: CrawlSpec, adopted: list[str]) -> None:
         self.spec_number, self.spec, self.settings = number, spec, spec.crawl_settings
         self.surveyed: set[str] = set()  # origins whose sitemaps and not-found probe are queued
+        self.steering = self._steering() if spec.has_preferences else None
         fetching = fetch_settings(spec, self.job)
         self.fetcher.reconfigure(fetching)
         self.frontier.configure(spec, number, fetching.user_agent, adopted, self.steering)
         self.store.archive.use_spec(spec.id)
+
+    def _steering(self) -> "Steering":
+        from gossamer.engine.steering import Steering
+
+        return Steering(self.spec, self.store, self.ledger.requeue, lambda text: self.log("notice", text))
 
     def log(self, level: str, text: str) -> None:
         self.events.append(Event(level, text, time.time(), self.store.tally.pages))
@@ -47,6 +53,8 @@ class Workshop:
     def commit(self) -> None:
         started, cpu = time.perf_counter(), time.process_time()
         self.frontier.hosts.save()
+        if self.steering:
+            self.steering.save()
         self.store.put("adopted", self.ledger.adopted)
         self.store.commit()
         took = time.perf_counter() - started

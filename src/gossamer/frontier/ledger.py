@@ -15,6 +15,7 @@ _UNREACHED = 1 << 30
 _SEEN_BYTES = 10_000_000  # for each of the cache's two generations
 _SEEN_ENTRY_BYTES = 200
 _REVISITS = 2
+_Seen = tuple[int, int, int, bool]  # id, depth, found, and whether evidence about it still counts
 _OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
 
 
@@ -34,8 +35,8 @@ class Ledger:
 
     def configure(self, rules: Rules, spec: int, ranker: Ranker) -> None:
         self.rules, self.spec, self.ranker = rules, spec, ranker
-        self._seen: dict[str, tuple[int, int, int]] = {}  # id, depth, found
-        self._seen_before: dict[str, tuple[int, int, int]] = {}
+        self._seen: dict[str, _Seen] = {}
+        self._seen_before: dict[str, _Seen] = {}
         self._seen_bytes = 0
 
     def meet_links(
@@ -45,27 +46,40 @@ class Ledger:
         ids, depth, self.fresh = [], source.depth + 1, []
         for url in urls:
             seen = self._seen.get(url) or self._seen_before.get(url)
-            if seen and seen[1] <= depth and seen[2] & found and not evidence:
+            if seen and seen[1] <= depth and seen[2] & found and not seen[3]:
                 ids.append(seen[0])
-            else:
-                row = self._meet(
-                    self.rules.clean(url), found, depth, source, 0, evidence.get(url) if evidence else None
-                )
-                self._remember(url, row)
-                ids.append(row.id)
+                continue
+            clean = self.rules.clean(url)
+            known = self._store.find(clean)
+            heeded = evidence is not None and self._heeds_evidence(clean, known)
+            says = evidence.get(url) if heeded and evidence is not None else None
+            row = self._note(known, Message(clean, None, depth, found, 0, says), source)
+            self._remember(url, (row.id, row.depth, row.found, heeded))
+            ids.append(row.id)
         self._pass_on_gains()
         return ids
 
-    def _remember(self, url: str, row: UrlRow) -> None:
+    def _heeds_evidence(self, url: str, row: UrlRow | None) -> bool:
+        undecided = row is None or row.outcome in (Outcome.QUEUED, Outcome.SKIPPED, ELSEWHERE)
+        return undecided and not self.rules.scope.excludes(url)
+
+    def _remember(self, url: str, facts: _Seen) -> None:
         if self._seen_bytes > _SEEN_BYTES:
             self._seen_before, self._seen, self._seen_bytes = self._seen, {}, 0
-        self._seen[url] = (row.id, row.depth, row.found)
-        self._seen_bytes += len(url) + _SEEN_ENTRY_BYTES
+        if url not in self._seen:
+            self._seen_bytes += len(url) + _SEEN_ENTRY_BYTES
+        self._seen[url] = facts
 
-    def meet(self, url: str, found: int, depth: int, source: UrlRow | None = None, hops: int = 0) -> UrlRow:
+    def add_evidence(self, url: str, evidence: bytes) -> None:
+        """Weigh a known URL again, in the light of one more link to it."""
+        url = self.rules.clean(url)
+        if (row := self._store.find(url)) and self._heeds_evidence(url, row):
+            self._note(row, Message(url, None, row.depth, 0, row.hops, evidence), None)
+
+    def meet(self, url: str, found: int, depth: int, source: UrlRow | None = None) -> UrlRow:
         """Note one URL, and queue it if the rules want it."""
         self.fresh = []
-        row = self._meet(self.rules.clean(url), found, depth, source, hops, None)
+        row = self._meet(Message(self.rules.clean(url), None, depth, found), source)
         self._pass_on_gains()
         return row
 
@@ -83,7 +97,7 @@ class Ledger:
         if message.source and source is None:
             self._store.add_url(source := UrlRow(0, message.source, 0, _UNREACHED, ELSEWHERE))
         self.fresh = []
-        self._meet(message.url, message.found, message.depth, source, message.hops, message.evidence)
+        self._meet(message, source)
         self._pass_on_gains()
 
     def follow_redirect(self, source: UrlRow, target: str) -> None:
@@ -93,7 +107,7 @@ class Ledger:
         self._pass_on_gains()
 
     def _redirect(self, source: UrlRow, target: str, evidence: bytes | None = None) -> None:
-        self._meet(target, source.found & ~Found.PROBE, source.depth, source, source.hops + 1, evidence)
+        self._meet(Message(target, None, source.depth, source.found & ~Found.PROBE, source.hops + 1, evidence), source)
 
     def revisit(self, source: UrlRow, target: str, *, set_cookie: bool) -> None:
         """Ask again for a URL that a redirect leads back to, since a cookie may have opened the way."""
@@ -103,28 +117,30 @@ class Ledger:
             row.attempts += 1
             self.requeue(row)
 
-    def _meet(
-        self, url: str, found: int, depth: int, source: UrlRow | None, hops: int, evidence: bytes | None
-    ) -> UrlRow:
-        row = self._store.find(url)
+    def _meet(self, sighting: Message, source: UrlRow | None) -> UrlRow:
+        return self._note(self._store.find(sighting.url), sighting, source)
+
+    def _note(self, row: UrlRow | None, sighting: Message, source: UrlRow | None) -> UrlRow:
+        found, depth, hops, evidence = sighting.found, sighting.depth, sighting.hops, sighting.evidence
+        parent = source.id if source else None
         if row is None:
-            row, gained = UrlRow(0, url, found, depth, parent=source and source.id, hops=hops), True
-            self.fresh.append(url)
-        else:
-            gained = depth < row.depth or hops < row.hops or bool(found & ~row.found)
-            if not gained and (evidence is None or row.outcome not in _OPEN):
-                return row
-            if depth < row.depth:
-                row.depth, row.parent = depth, source and source.id
-            row.found, row.hops = row.found | found, min(hops, row.hops)
-            if gained and row.capture:
-                self._gains.append(row)
-        former = row.outcome
-        self._place(row, source, evidence)
-        if former:
-            self._store.update_url(row, former)
-        else:
+            row = UrlRow(0, sighting.url, found, depth, parent=parent, hops=hops)
+            self.fresh.append(row.url)
+            self._place(row, source, evidence)
             self._store.add_url(row)
+            return row
+        gained = depth < row.depth or hops < row.hops or found & ~row.found
+        if not gained and (evidence is None or row.outcome not in _OPEN):
+            return row
+        before = replace(row)
+        if depth < row.depth:
+            row.depth, row.parent = depth, parent
+        row.found, row.hops = row.found | found, min(hops, row.hops)
+        if gained and row.capture:
+            self._gains.append(row)
+        self._place(row, source, evidence)
+        if row != before:
+            self._store.update_url(row, before.outcome)
         return row
 
     def _pass_on_gains(self) -> None:
@@ -135,15 +151,16 @@ class Ledger:
                     self._redirect(row, target)
                 continue
             for target_id in (*self._store.links(row.id), *self._store.assets(row.id)):
-                self._meet(self._store.url(target_id).url, 0, row.depth + 1, row, _UNREACHED, None)
+                target_row = self._store.url(target_id)
+                self._note(target_row, Message(target_row.url, None, row.depth + 1, 0, target_row.hops), row)
 
     def _place(self, row: UrlRow, source: UrlRow | None, evidence: bytes | None) -> None:
         """Send the URL to its owner, or judge it here."""
         owner, scope = self._shard_of(row.url), self.rules.scope
         # No shard would fetch a forbidden URL, so there is no need to tell its owner.
         if owner != self._store.number and (row.found & Found.POSTED or not scope.forbids(row.url)):
-            row.outcome, row.reason = ELSEWHERE, None
-            self._store.send(owner, Message(row.url, source and source.url, row.depth, row.found, row.hops, evidence))
+            row.outcome, row.reason, via = ELSEWHERE, None, source.url if source else None
+            self._store.send(owner, Message(row.url, via, row.depth, row.found, row.hops, evidence))
             return
         if row.found & Found.SEED and not scope.forbids(row.url) and scope.excludes(row.url) and row.hops:
             scope.adopt(row.url)
@@ -174,7 +191,7 @@ class Ledger:
         row.purpose = decision
         priority = self._priority(row)
         if priority is None:
-            row.outcome, row.reason = Outcome.SKIPPED, "scores too low for the spec's preferences"
+            row.outcome, row.reason = Outcome.SKIPPED, self.ranker.skip_reason(row.url, row.depth, row.evidence)
             return
         if self._hosts.crowded:
             self._hosts.save()
@@ -192,8 +209,8 @@ class Ledger:
     def _priority(self, row: UrlRow) -> float | None:
         if not row.purpose & (Purpose.PAGE | Purpose.LIST):
             return ERRAND
-        if row.found & (Found.SEED | Found.SITEMAP):
-            priority: float | None = 1.0 if row.found & Found.SEED else 0.5
+        if row.found & (Found.SEED | Found.POSTED) or not row.purpose & Purpose.PAGE:
+            priority: float | None = 1.0 if row.purpose & Purpose.PAGE else 0.5
         else:
             priority = self.ranker.priority(row.url, row.depth, row.evidence)
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
@@ -219,13 +236,19 @@ class Ledger:
         for stale in self._store.urls(outcomes):
             row = self._store.url(stale.id)
             before = replace(row)
-            if row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
+            if row.outcome == Outcome.QUEUED and (clean := self.rules.clean(row.url)) != row.url:
+                row.outcome, row.reason, row.attempts = Outcome.SKIPPED, f"--strip-param makes it {clean}", 1
+                self._meet(Message(clean, None, row.depth, row.found, row.hops, row.evidence), self._parent_of(row))
+            elif row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
                 self._judge(row)
             else:
-                self._place(row, self._store.url(row.parent) if row.parent and row.host is None else None, None)
+                self._place(row, self._parent_of(row) if row.host is None else None, None)
             if row != before:
                 self._store.update_url(row, before.outcome)
             yield
+
+    def _parent_of(self, row: UrlRow) -> UrlRow | None:
+        return self._store.url(row.parent) if row.parent else None
 
     def retry_failed(self) -> Iterator[None]:
         """Queue again every URL that failed in a way that may have passed."""

@@ -14,10 +14,16 @@ class Ranker(Protocol):
     def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float | None:
         """From 0 to 1; None if the URL is not worth a request."""
 
+    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> str:
+        """Why `priority` gave None."""
+
 
 class BreadthFirst:
     def merge(self, old: bytes | None, new: bytes, /) -> bytes:
         return new
+
+    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> str:
+        return ""
 
     def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float:
         return 1 / (1 + depth)

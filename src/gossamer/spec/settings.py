@@ -29,6 +29,7 @@ class ApiSource(Part, frozen=True, kw_only=True):
     url: str | None = None
     name: str | None = None
     token_variable: str | None = None
+    max_posts: Positive = 200  # new posts for one keyword in one round
 
 
 class CrawlSettings(Part, frozen=True, kw_only=True):

@@ -23,7 +23,8 @@ class ArchiveWriter:
         self._spec_id = ""
         self._described = False
         self.rotate_at = int(folder.manifest.get("warcSize", ROTATE_AT))
-        self._number, self._size = db.execute("SELECT id, size FROM warcs ORDER BY id DESC").fetchone() or (0, 0)
+        last: tuple[int, int] = db.execute("SELECT id, size FROM warcs ORDER BY id DESC").fetchone() or (0, 0)
+        self._number, self._size = last
         self._cut_back()
 
     def _cut_back(self) -> None:

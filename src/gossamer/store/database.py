@@ -47,6 +47,11 @@ CREATE TABLE robots (
   changed INTEGER NOT NULL);
 CREATE INDEX robots_changed ON robots (changed);
 
+CREATE TABLE posts (
+  key TEXT PRIMARY KEY, source TEXT, keyword TEXT, url TEXT, text TEXT, links TEXT, author TEXT, language TEXT,
+  created_at REAL, found_at REAL, spec INTEGER, changed INTEGER NOT NULL);
+CREATE INDEX posts_changed ON posts (changed);
+
 CREATE TABLE outbox (
   target INTEGER, sequence INTEGER, epoch INTEGER, messages BLOB, changed INTEGER NOT NULL,
   PRIMARY KEY (target, sequence));
