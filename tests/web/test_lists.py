@@ -31,6 +31,7 @@ def test_any_encoding_and_line_end(encoding, newline):
         f'domain,url\nno.example,{A}\nno.example,"{B}"\n',
         f'{A},1\n"{B}",2\n',
         json.dumps(SEEDS, indent=1),
+        f"# exported\n```json\n{json.dumps(SEEDS)}\n```",
         json.dumps({"tags": ["x"], "seeds": SEEDS}),
         json.dumps([{"name": "no.example", "url": url} for url in SEEDS]),
         "\n".join(json.dumps({"title": "t", "url": url}) for url in SEEDS),

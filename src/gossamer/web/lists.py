@@ -16,7 +16,7 @@ _Row = tuple[str, list[str]]  # where it stands, and its cells
 _SEPARATORS = "\t;,|"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
-_COMMENT = re.compile(r"#|//(?:\s|$)")
+_COMMENT = re.compile(r"#|```|//(?:\s|$)")
 _CELL_BOUNDARY = re.compile(r'^(?:https?://)?[^/]*[;,|]|/[;,|]|[;,|](?:["\s]|https?://)|"[;,|]|\s|\.html?[,|]', re.I)
 _BULLET = re.compile(r"(?:[-*•]|[0-9]+[.)])\s+")
 _URL_START = re.compile(r"https?://", re.IGNORECASE)
@@ -46,9 +46,10 @@ def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
         if data.startswith(signature):
             return Listing([], [f"line 1: the file is {kind}; save it as plain text or CSV"])
     text = decode_text(data).strip("\ufeff")
-    rows = _json_rows(text)
+    lines = ["" if _COMMENT.match(line.lstrip(_SPACES)) else line for line in re.split(r"\r\n|\r|\n", text)]
+    rows = _json_rows("\n".join(lines))
     if rows is None:
-        rows = _text_rows(text)
+        rows = _text_rows(lines)
     column, first = _url_column(rows)
     entries: dict[str, None] = {}
     problems = []
@@ -116,10 +117,8 @@ def _clean(cell: str) -> str:
     return cell.strip('"').lstrip("'")  # an unpaired quote; a spreadsheet marks text with a leading apostrophe
 
 
-def _text_rows(text: str) -> list[_Row]:
-    lines = re.split(r"\r\n|\r|\n", text)
+def _text_rows(lines: list[str]) -> list[_Row]:
     declared = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" "), re.IGNORECASE)
-    lines = ["" if _COMMENT.match(line.lstrip(_SPACES)) else line for line in lines]
     if declared:
         lines[0] = ""
     separator = declared[1] if declared and declared[1] != '"' else _separator(lines)
