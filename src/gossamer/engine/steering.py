@@ -1,0 +1,91 @@
+"""Joins the focus to one shard: its pages, its queue and its archive."""
+
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from gossamer.focus.guide import Guide
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Capture, Outcome, UrlRow
+from gossamer.store.steering import last_capture
+from gossamer.store.writer import ShardWriter
+from gossamer.web.html import PageReading, read_page
+
+_STATE = "focus"
+_FLOOR = 0.5  # of the best priority anywhere
+
+
+class Assessment(NamedTuple):
+    score: float
+    parts: str
+    evidence: Mapping[str, bytes]
+
+
+class Saved(msgspec.Struct):
+    stamp: int = -1
+    replayed: int = 0  # the captures after this one, up to `replay_to`, have not been read for these preferences
+    replay_to: int = 0
+    recent: list[bool] = []
+
+
+class Steering:
+    def __init__(
+        self, spec: CrawlSpec, shard: ShardWriter, rejudge: Callable[[UrlRow], None], warn: Callable[[str], None]
+    ) -> None:
+        self._shard, self._rejudge, self._guide = shard, rejudge, Guide(spec)
+        self._guide.prepare(warn)
+        self.merge, self.priority, self.skip_reason = self._guide.merge, self._guide.priority, self._guide.skip_reason
+        self._state = shard.get(_STATE, Saved, Saved())
+        if self._state.stamp != self._guide.stamp:
+            self._state = Saved(self._guide.stamp, 0, last_capture(shard))
+        self._guide.recent.extend(self._state.recent)
+        self._saved = b""
+
+    def assess(self, row: UrlRow, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
+        page, evidence = self._guide.assess(row.url, row.evidence, reading, headers)
+        self._guide.count(page)
+        return Assessment(page.score, msgspec.json.encode(page.parts).decode(), evidence)
+
+    def settle(self) -> None:
+        """Pass on to the queue what the latest pages have taught."""
+        for url in self._guide.outdated():
+            row = self._shard.find(url)
+            if row and row.outcome in (Outcome.QUEUED, Outcome.SKIPPED):
+                self._rejudge(row)
+
+    def floor(self, best: float) -> float:
+        return _FLOOR * min(best, 1.0)
+
+    @property
+    def harvest(self) -> float | None:
+        return self._guide.harvest
+
+    @property
+    def replaying(self) -> bool:
+        return self._state.replayed < self._state.replay_to
+
+    def replay(self, offer: Callable[[str, bytes], None], seconds: float) -> bool:
+        """Read stored pages for what they say of queued URLs under this spec; say whether more are left."""
+        deadline, state = time.monotonic() + seconds, self._state
+        while self.replaying and time.monotonic() < deadline:
+            state.replayed += 1
+            capture = self._shard.capture(state.replayed)
+            if capture.page:
+                self._replay_page(capture, offer)
+        return self.replaying
+
+    def _replay_page(self, capture: Capture, offer: Callable[[str, bytes], None]) -> None:
+        headers, body = self._shard.response(capture)
+        row = self._shard.find(capture.url)
+        reading = read_page(body, capture.url, capture.content_type)
+        for url, evidence in self._guide.assess(capture.url, row and row.evidence, reading, headers).evidence.items():
+            offer(url, evidence)
+        self.settle()
+
+    def save(self) -> None:
+        self._state.recent = list(self._guide.recent)
+        if (encoded := msgspec.json.encode(self._state)) != self._saved:
+            self._shard.put(_STATE, self._state)
+            self._saved = encoded

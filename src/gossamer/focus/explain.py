@@ -1,0 +1,49 @@
+"""Scores and priorities, for people."""
+
+from functools import lru_cache
+
+from gossamer.focus.guide import Guide
+from gossamer.focus.outline import read_outline
+from gossamer.focus.scoring import PageScore, Scorer
+from gossamer.spec.model import CrawlSpec
+from gossamer.web.html import read_page
+
+_TELLING = 0.2
+
+
+def score_page(spec: CrawlSpec, url: str, body: bytes, content_type: str = "text/html") -> PageScore:
+    """The score that a crawl under this spec would give the page. A "meaning" part shows that the model was used."""
+    scorer, page = Scorer(spec), read_page(body, url, content_type)
+    scorer.subjects.load_model(lambda _: None, download=True)
+    return scorer.score(url, page, read_outline(page), {})
+
+
+def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
+    """One line on why a queued URL has its priority."""
+    if not spec.has_preferences:
+        return "no preferences: nearest to a seed first"
+    guide = _guide(spec)
+    known = guide.current(url, evidence)
+    anchor = known.text.partition("\n")[0]
+    siblings = max((listing.total / listing.fetched for listing in known.listings if listing.fetched), default=0.0)
+    signs = [
+        (known.anchor, f"the link “{anchor}” names the subject"),
+        (known.near * (known.anchor < _TELLING), f"the link “{anchor}” is near the subject in meaning"),
+        (max(known.context, known.near_context), "the words around the link fit the subject"),
+        (known.label, "it is listed under a heading on the subject"),
+        (known.address, "the URL names the subject"),
+        (known.source, f"linked from a page that scores {known.source:.2f} on the subject"),
+        (siblings, f"pages listed beside it scored {siblings:.2f}"),
+        (_TELLING * known.hub, "it looks like an index"),
+    ]
+    reasons = []
+    if guide.scorer.subjects.top_weight:
+        reasons = [text for strength, text in sorted(signs, reverse=True) if strength >= _TELLING][:3]
+        reasons = reasons or ["no sign of the subject yet"]
+    reasons += [f"{reason} (×{factor:.2g})" for reason, factor in guide.factors(url, 1, known)]
+    return "; ".join(reasons) or "no preference bears on it"
+
+
+@lru_cache(maxsize=4)
+def _guide(spec: CrawlSpec) -> Guide:
+    return Guide(spec)

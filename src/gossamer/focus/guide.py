@@ -1,0 +1,171 @@
+"""Steers a crawl by its spec: scores each page, learns from it, and ranks the links."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+from zlib import crc32
+
+import msgspec
+
+from gossamer.analysis.applications import KINDS, Application, kinds_in_url
+from gossamer.focus.evidence import Evidence, absorb, decode, encode
+from gossamer.focus.experience import Experience
+from gossamer.focus.links import LinkReader, address_words
+from gossamer.focus.outline import read_outline
+from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, promise, signs_of
+from gossamer.focus.roles import role_of
+from gossamer.focus.scoring import PageScore, Scorer
+from gossamer.spec.model import CrawlSpec
+from gossamer.web.html import PageReading
+
+ON_TARGET = 0.4  # of the highest score that the weights allow
+_HARVEST_PAGES = 100
+_LOOKS_AT_FIRST, _LOOKS_PER_PAGE = 5000, 15
+
+
+class Assessment(NamedTuple):
+    page: PageScore
+    evidence: dict[str, bytes]
+
+
+class Guide:
+    def __init__(self, spec: CrawlSpec) -> None:
+        self.scorer, self.experience = Scorer(spec), Experience()
+        self.stamp = crc32(
+            msgspec.json.encode((spec.online_analysis_config, spec.html_crawl_spec.language_preferences))
+        )
+        self.recent: deque[bool] = deque(maxlen=_HARVEST_PAGES)
+        self._links = LinkReader(self.scorer, self.experience, self.stamp)
+        self._min_score = spec.crawl_settings.min_score or 0.0
+        self._looks = _LOOKS_AT_FIRST
+        self.weights = BY_WORDS
+
+    def prepare(self, warn: Callable[[str], None], *, download: bool = False) -> None:
+        """Load the model, if there is one, and say what in the spec can have no effect."""
+        self.scorer.subjects.load_model(warn, download=download)
+        self.weights = BY_MEANING if self.scorer.subjects.meaning else BY_WORDS
+        for tag in self.scorer.applications.unknown:
+            warn(f"No page can match the application {tag!r}. Use one of {', '.join(KINDS)}, or a program's name.")
+
+    def assess(self, url: str, stored: bytes | None, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
+        outline = read_outline(reading)
+        page = self.scorer.score(url, reading, outline, headers)
+        known = self.current(url, stored)
+        lineage = max(known.anchor, known.near, 0.7 * known.context, 0.6 * known.source, 0.6 * known.lineage)
+        self.experience.learn(url, known.listings, page.subject)
+        self._looks = min(self._looks + _LOOKS_PER_PAGE, _LOOKS_AT_FIRST)
+        merged: dict[str, Evidence] = {}
+        for target, evidence in self._links.evidence(url, outline, page, lineage):
+            if merged.setdefault(target, evidence) is not evidence:
+                absorb(merged[target], evidence)
+        return Assessment(page, {target: encode(evidence) for target, evidence in merged.items()})
+
+    def count(self, page: PageScore) -> None:
+        self.recent.append(page.score >= ON_TARGET * self.scorer.top > 0)
+
+    def merge(self, old: bytes | None, new: bytes) -> bytes:
+        """`old` itself if the news is not worth saving."""
+        if old is None:
+            return new
+        known, fresh = decode(old), decode(new)
+        if fresh.stamp != self.stamp:
+            return old
+        if known.stamp != self.stamp:
+            known = self._restate(known)
+            known.address = fresh.address
+        changed = absorb(known, fresh)
+        weight = self.scorer.languages.weight
+        if fresh.language != known.language and weight(fresh.language) > weight(known.language):
+            known.language, changed = fresh.language, True
+        return encode(known) if changed else old
+
+    def current(self, url: str, stored: bytes | None) -> Evidence:
+        """The evidence as it bears on this spec."""
+        evidence = decode(stored) if stored else Evidence()
+        if evidence.stamp != self.stamp:
+            evidence = self._restate(evidence)
+            evidence.address = self.scorer.subjects.of_words(address_words(url))
+        return evidence
+
+    def _restate(self, old: Evidence) -> Evidence:
+        """Keep what an earlier spec's evidence says of the link itself, and drop what it says of the old subject."""
+        anchor, _, context = old.text.partition("\n")
+        match = self.scorer.subjects.of_words
+        return Evidence(
+            self.stamp,
+            old.text,
+            match(anchor),
+            match(context),
+            hub=old.hub,
+            content=old.content,
+            language=old.language,
+            hreflang=old.hreflang,
+            application=old.application,
+        )
+
+    def signs(self, url: str, depth: int, evidence: Evidence) -> Signs:
+        return signs_of(url, depth, evidence, self.experience)
+
+    def priority(self, url: str, depth: int, stored: bytes | None) -> float | None:
+        """An estimate of the page's score, as a share of the highest; None if it is excluded or under the minimum."""
+        if not depth:
+            return 1.0
+        evidence = self.current(url, stored)
+        if self.scorer.subjects.top_weight:
+            priority = promise(self.signs(url, depth, evidence), self.weights)
+        else:
+            priority = 0.9 + 0.1 / (1 + depth)
+        for _, factor in self.factors(url, depth, evidence):
+            priority *= factor
+        return priority if priority and (not self._min_score or priority * self.scorer.top >= self._min_score) else None
+
+    def factors(self, url: str, depth: int, evidence: Evidence) -> Iterator[tuple[str, float]]:
+        """What scales a link's promise, with the reasons."""
+        scorer, application = self.scorer, evidence.application and Application(*evidence.application)
+        if scorer.languages:
+            yield self._language_factor(url, depth, evidence)
+        if scorer.patterns:
+            pattern, weight = scorer.patterns.match(url)
+            yield f"matches {pattern}" if pattern else "matches no pattern", weight and weight / scorer.patterns.top
+        if scorer.applications:
+            yield self._application_factor(url, application)
+        if role := role_of(url, application.kind if application else None):
+            yield role.name, role.worth
+
+    def _language_factor(self, url: str, depth: int, evidence: Evidence) -> tuple[str, float]:
+        languages = self.scorer.languages
+        top, source = languages.top or 1.0, languages.weight(evidence.language)
+        if evidence.hreflang and evidence.hreflang != "x-default":
+            return f"hreflang {evidence.hreflang}", languages.weight(evidence.hreflang) / top
+        if named := languages.in_url(url):
+            # A folder such as /it/ may mean something else, so alone it excludes nothing.
+            return f"the URL names the language {named}", (0.99 * languages.weight(named) + 0.01 * source) / top
+        # A seed may be a portal in another language than the pages behind it.
+        weight = source or (0.01 * top if depth == 1 else 0.0)
+        return f"linked from a page in the language {evidence.language or 'unknown'}", 0.9 * weight / top
+
+    def _application_factor(self, url: str, application: Application | None) -> tuple[str, float]:
+        weights = self.scorer.applications
+        top, (_, weight) = weights.top or 1.0, weights.match(application)
+        for kind in kinds_in_url(url):
+            return f"the URL suggests a {kind} site", (0.9 * weights.match(Application(kind))[1] + 0.1 * weight) / top
+        if application:
+            return f"part of a {application.kind} site", weight / top
+        return "a site of unknown kind", (top + weight) / 2 / top
+
+    def skip_reason(self, url: str, depth: int, stored: bytes | None) -> str:
+        for reason, factor in self.factors(url, depth, self.current(url, stored)):
+            if not factor:
+                return f"excluded by a weight of 0: {reason}"
+        return f"not expected to reach --min-score {self._min_score:g}"
+
+    def outdated(self) -> Iterator[str]:
+        """Queued URLs whose priority has moved with what was learnt. Each page pays for a few."""
+        for members in self.experience.outdated(self._looks):
+            self._looks -= len(members)
+            yield from members
+
+    @property
+    def harvest(self) -> float | None:
+        """The share of the latest pages that were on target."""
+        return sum(self.recent) / len(self.recent) if self.recent else None

@@ -1,0 +1,117 @@
+"""The parts of a page that steering looks at: its text by place, and its links by the list they stand in."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from turbohtml import Document, Element, Node
+
+from gossamer.web.html import PageReading
+
+_FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"
+_TRAIL = "[class*=breadcrumb], [id*=breadcrumb], [aria-label*=readcrumb]"
+_ITEM = "li, dt, dd, tr, p, div, h1, h2, h3, h4, h5, h6, pre, section, article, nav, body"
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
+_DESCRIBED_NEXT = frozenset({"dt", "div", *_HEADINGS})
+_LONGEST_TEXT = 30_000
+_ANCHOR, _CONTEXT = 100, 240
+
+
+@dataclass(slots=True)
+class Block:
+    """Links that stand together, such as the items of one list. They tend to be alike."""
+
+    element: Node | None
+    heading: Element | None
+    links: dict[str, list[Element]] = field(default_factory=dict)
+
+    @property
+    def is_furniture(self) -> bool:
+        return isinstance(self.element, Element) and self.element.closest(_FURNITURE) is not None
+
+    @property
+    def label(self) -> str:
+        """The entry that a nested list belongs to, else the heading above it."""
+        entry = self.element.closest("li") if isinstance(self.element, Element) else None
+        source = entry.select_one("a, span, strong") if entry else None if self.is_furniture else self.heading
+        return _squeeze(source.text, _ANCHOR) if source else ""
+
+
+class Outline(NamedTuple):
+    title: str  # with the first heading
+    trail: str  # the breadcrumbs
+    text: str  # without navigation
+    blocks: list[Block]
+    languages: dict[str, str]  # the hreflang of links that have one
+
+
+def read_outline(page: PageReading) -> Outline:
+    document, title = page.document, page.title
+    content = document.select_one("main, [role=main]") or document.select_one("body")
+    heading, trail = content and content.select_one("h1"), document.select_one(_TRAIL)
+    if content and content.tag == "body" and content.select_one(_FURNITURE):
+        content = copy.deepcopy(content).remove(_FURNITURE)
+    blocks, languages = _blocks(document, page.targets)
+    return Outline(
+        _squeeze(f"{title}\n{heading.text}" if heading and heading.text.strip() not in title else title, 300),
+        _squeeze(trail.to_text(), 300) if trail else "",
+        content.to_text()[:_LONGEST_TEXT] if content else "",
+        blocks,
+        languages,
+    )
+
+
+def _blocks(document: Document, targets: Mapping[str, str]) -> tuple[list[Block], dict[str, str]]:
+    blocks: dict[Node | None, Block] = {}
+    heading = None
+    for element in document.iter_elements(("a", "area", *_HEADINGS)):
+        href = element.attr("href")
+        if href is None:
+            heading = element if element.tag in _HEADINGS else heading
+        elif url := targets.get(href.partition("#")[0]):
+            item = element.closest(_ITEM)
+            holder = item.parent if item is not None else None
+            block = blocks.get(holder)
+            if block is None:
+                block = blocks[holder] = Block(holder, heading)
+            block.links.setdefault(url, []).append(element)
+    languages = {}
+    for element in document.select("a[hreflang]"):
+        if url := targets.get((element.attr("href") or "").partition("#")[0]):
+            languages[url] = element.attr("hreflang") or ""
+    return list(blocks.values()), languages
+
+
+def anchor_text(links: list[Element]) -> str:
+    """What the first few links to one URL say, in their text, tooltip or picture."""
+    said = []
+    for link in links[:3]:
+        text = link.text
+        if not text or text.isspace():
+            picture = link.select_one("img[alt]") or link
+            text = picture.attr("alt") or link.attr("aria-label") or ""
+        said += (text, link.attr("title") or "")
+    return _squeeze(" ".join(dict.fromkeys(said)), _ANCHOR)
+
+
+def context_text(link: Element) -> str:
+    """The words around a link: its list item or table row, the description after it, or its neighbours in prose."""
+    item = link.closest(_ITEM)
+    if item is None:
+        return ""
+    if item.tag in ("li", "tr", "dt") or len(item) <= 5:
+        around, own = item.text, link.text
+        if len(around) - len(own) > 12 or item.tag not in _DESCRIBED_NEXT:
+            return _squeeze(around.replace(own, " ", 1), _CONTEXT)
+        after = item.next_sibling
+        if after is not None and not isinstance(after, Element):
+            after = after.next_sibling
+        return _squeeze(after.text, _CONTEXT) if after is not None else ""
+    before, after = link.previous_sibling, link.next_sibling
+    left = before.text[-_CONTEXT // 2 :] if before is not None else ""
+    return _squeeze(f"{left} {after.text if after is not None else ''}", _CONTEXT)
+
+
+def _squeeze(text: str, limit: int) -> str:
+    return " ".join(text[: 3 * limit].split())[:limit]

@@ -1,0 +1,75 @@
+"""What a URL is for within its application, and so how much it is worth next to that application's content."""
+
+import re
+from typing import NamedTuple
+
+
+class Role(NamedTuple):
+    name: str
+    worth: float
+    pattern: re.Pattern[str]
+
+
+def _role(name: str, worth: float, pattern: str) -> Role:
+    return Role(name, worth, re.compile(pattern))
+
+
+_EVERYWHERE = (
+    _role(
+        "an edit, history or tool page",
+        0.02,
+        r"[?&;](?:(?:ve)?action=(?:edit|history|info|raw|diff|purge|credits|watch)|(?:oldid|diff|rev|redlink)="
+        r"|do=(?:edit|revisions|diff|backlink|media|recent|admin|export_\w+)|printable=)",
+    ),
+    _role(
+        "a login, cart or reply form",
+        0.02,
+        r"[/=:](?:log-?in|log-?out|sign[-_]?(?:in|up)|wp-login|userlogin|createaccount|resendpwd)(?:\.php|/)?(?:[?&]|$)"
+        r"|[?&](?:replytocom|add-to-cart|share)=|[?&](?:do|mode|action)=register",
+    ),
+)
+_SORTED = _role("another order of a list", 0.2, r"[?&](?:sort|sortby|order|orderby|filter\w*|sk|sd)=")
+_PROFILE = _role("a member's profile", 0.2, r"/(?:u|users?|members?|profile)/|member(?:list)?\.php|profile\.php")
+_LISTING = _role(
+    "a list of posts", 0.5, r"/(?:tags?|author|category|page)/|/\d{4}/(?:\d\d/)?$|[?&](?:m|cat|tag|author)="
+)
+_FEED = _role("a feed", 0.05, r"/(?:feed|rss|atom)(?:/|\.php|\.xml|$)|[?&]feed=")
+_BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
+    "wiki": (
+        _role("a special page", 0.05, r"[/=](?:special|spezial|sp%c3%a9cial|especial|speciale|speciaal)(?::|%3a)"),
+        _role(
+            "a talk, user or file page",
+            0.15,
+            r"[/=](?:(?:\w{1,30}_)?talk|user|file|template|mediawiki|diskussion|discussion|benutzer|datei)(?::|%3a)",
+        ),
+        _role("a view of a page", 0.1, r"[?&](?:action|do|idx)=|/lib/exe/|/_(?:detail|media|export)/"),
+        _FEED,
+    ),
+    "blog": (_FEED, _LISTING),
+    "news": (_FEED, _LISTING),
+    "forum": (
+        _role("a forum tool", 0.05, r"/(?:posting|ucp|search|newreply|newthread|report)(?:\.php|/|\?|$)|view=print"),
+        _role("one post of a thread", 0.2, r"[?&]p=\d|/post-\d|/posts/\d"),
+        _PROFILE,
+        _SORTED,
+        _FEED,
+    ),
+    "shop": (_role("a cart or account page", 0.02, r"/(?:cart|basket|checkout|(?:my-)?account|wishlist)\b"), _SORTED),
+    "docs": (_role("a source listing or search form", 0.3, r"/_(?:sources|modules)/|/search\.html|_source\.html"),),
+    "social": (_role("a list of followers or likes", 0.1, r"/(?:followers|following|likes|favourites|reblogs)\b"),),
+}
+_ROLES = {kind: (*_EVERYWHERE, *roles) for kind, roles in _BY_APPLICATION.items()}
+_FILE = _role("a file that is no page", 0.05, r"")
+_FILE_ENDINGS = tuple(
+    f".{ending}"
+    for ending in "pdf txt zip gz xz bz2 tgz png jpg jpeg gif svg webp mp3 mp4 css epub exe iso".split()  # noqa: SIM905
+)
+
+
+def role_of(url: str, application: str | None) -> Role | None:
+    """None for content."""
+    rest = url[url.find("/", 8) :].lower()
+    for role in _ROLES.get(application, _EVERYWHERE):
+        if role.pattern.search(rest):
+            return role
+    return _FILE if rest.endswith(_FILE_ENDINGS) else None

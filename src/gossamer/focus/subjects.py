@@ -1,0 +1,124 @@
+"""How much a page, or the few words of a link, is about the spec's topics and entities."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from gossamer.analysis.entities import Entity, resource_key
+from gossamer.analysis.folding import FoldedText
+from gossamer.focus.model_files import ModelUnavailable, locate, wanted_model
+from gossamer.focus.outline import Outline
+from gossamer.focus.terms import Wording, is_uri, topic_phrase
+from gossamer.spec.model import CrawlSpec
+
+if TYPE_CHECKING:
+    from gossamer.focus.meaning import Meaning
+
+# What one occurrence is worth in each place, and the most that the rest of the text can give.
+_TITLE, _OPENING, _TEXT = 0.75, 0.5, 0.85
+_OPENING_LENGTH = 300
+_LINK_TO_URI = 0.6
+_EXCLUDING = 0.5
+_REMEMBERED = 20_000
+
+
+class Places(NamedTuple):
+    title: FoldedText
+    opening: FoldedText
+    text: FoldedText
+
+    def strength(self, count: Callable[[FoldedText], float]) -> float:
+        """From 0 to 1. A longer text needs more occurrences."""
+        in_text = count(self.text)
+        density = in_text / (in_text + 1.5 + len(self.text.lower) / 4000)
+        title, opening = min(count(self.title), 1), min(count(self.opening), 1)
+        return 1 - (1 - _TITLE * title) * (1 - _OPENING * opening) * (1 - _TEXT * density)
+
+
+class Subject:
+    """A topic or an entity."""
+
+    def __init__(self, label: str, weight: float, uri: str | None, finder: Wording | Entity) -> None:
+        self.label, self.weight, self._finder = label, weight, finder
+        self.key = resource_key(uri) if uri else None
+
+    def in_page(self, places: Places) -> float:
+        if isinstance(self._finder, Entity):
+            return places.strength(lambda text: 2 * self._finder.mentions(text))  # type: ignore[union-attr]
+        return self._finder.combine([places.strength(term.count) for term in self._finder.terms])
+
+    def in_words(self, text: FoldedText) -> float:
+        if isinstance(self._finder, Entity):
+            return min(self._finder.mentions(text), 1)
+        counts = [term.count(text) for term in self._finder.terms]
+        return self._finder.combine([0.9 * min(count, 1) for count in counts]) if any(counts) else 0.0
+
+
+class Subjects:
+    def __init__(self, spec: CrawlSpec) -> None:
+        config = spec.online_analysis_config
+        languages = [p.language_identifier.partition("-")[0].lower() for p in spec.html_crawl_spec.language_preferences]
+        self._spec, self._all, self._phrases = spec, [], []
+        for topic in config.topic_preferences:
+            name, phrase = topic.topic_identifier, topic_phrase(topic.topic_identifier)
+            uri = name if is_uri(name) else None
+            self._all.append(Subject(f"topic {phrase}", topic.weight, uri, Wording(phrase, languages)))
+            self._phrases.append(phrase)
+        for entity in config.entity_preferences:
+            self._all.append(Subject(f"entity {entity.name}", entity.weight, entity.entity_uri, Entity(entity.name)))
+        self.top_weight = max((subject.weight for subject in self._all), default=0.0)
+        self._wanted = [subject for subject in self._all if subject.weight]
+        self._keys = {subject.key: subject.weight / self.top_weight for subject in self._wanted if subject.key}
+        self._remembered: dict[str, float] = {}
+        self.meaning: Meaning | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self._all)
+
+    def load_model(self, warn: Callable[[str], None], *, download: bool = False) -> None:
+        name = wanted_model(self._spec) if self.top_weight else None
+        if name is None:
+            return
+        from gossamer.focus.meaning import Meaning, load_encoder
+
+        weights = [subject.weight / self.top_weight for subject in self._all[: len(self._phrases)]]
+        try:
+            self.meaning = Meaning(load_encoder(locate(name, download=download)), self._phrases, weights)
+        except ModelUnavailable as problem:
+            warn(str(problem))
+
+    def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> float:
+        """The page's subject score. What it is made of is added to `parts`."""
+        opening = f"{outline.trail}\n{outline.text[:_OPENING_LENGTH]}"
+        places = Places(FoldedText(outline.title), FoldedText(opening), FoldedText(outline.text))
+        passage = " ".join(f"{outline.title}. {outline.trail} {outline.text[:1000]}".split())[:500]
+        nearness = self.meaning.of_passage(passage) if self.meaning else []
+        linked = {resource_key(link) for link in links} if any(subject.key for subject in self._all) else set()
+        missed, excluded = 1.0, False
+        for place, subject in enumerate(self._all):
+            match = subject.in_page(places)
+            if subject.key in linked:
+                match = 1 - (1 - match) * (1 - _LINK_TO_URI)
+            parts[subject.label] = match
+            excluded |= not subject.weight and match >= _EXCLUDING
+            if place < len(nearness) and subject.weight:
+                parts[subject.label.replace("topic", "meaning", 1)] = nearness[place]
+                match = 1 - (1 - match) * (1 - 0.8 * nearness[place])
+            missed *= 1 - subject.weight * match
+        parts["subject"] = 0.0 if excluded else 1 - missed if self.top_weight else 1.0
+        return parts["subject"]
+
+    def of_words(self, text: str) -> float:
+        """The match of a link's text or address, from 0 to 1 whatever the scale of the weights."""
+        match = self._remembered.get(text)
+        if match is None:
+            if len(self._remembered) >= _REMEMBERED:
+                self._remembered.clear()
+            folded, match = FoldedText(text), 0.0
+            for subject in self._wanted:
+                match = max(match, subject.in_words(folded) * subject.weight / self.top_weight)
+            self._remembered[text] = match
+        return match
+
+    def of_uri(self, url: str) -> float:
+        """Whether the URL is a subject's own."""
+        return self._keys.get(resource_key(url), 0.0) if self._keys else 0.0

@@ -1,0 +1,118 @@
+"""Finds a topic's words in a text, in any of their forms."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonprefix
+from urllib.parse import unquote
+
+import Stemmer
+
+from gossamer.analysis.folding import FoldedText, is_unspaced, without_accents
+
+_ALTERNATIVES = re.compile(r"[,;&|]|\s(?:and|or|und|oder|et|ou|y)\s")
+_WORD = re.compile(r"[^\s\-_/:()\"?!]+")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_URI = re.compile(r"(?:https?://|urn:)\S+$", re.IGNORECASE)
+_FILLERS = frozenset("a an the of in on for to with about by at from der die das des von le la les de du el".split())  # noqa: SIM905
+_DISTINCTIVE = 6  # a stem this long seldom begins an unrelated word
+_RELATIVE_WORTH = 0.7
+_MOST_LOOKED_AT = 40
+
+
+def is_uri(identifier: str) -> bool:
+    return _URI.match(identifier) is not None
+
+
+def topic_phrase(identifier: str) -> str:
+    """The topic in words. Those of a URI are in its last part."""
+    if not is_uri(identifier):
+        return identifier
+    last = re.split("[/#:=]", unquote(identifier).rstrip("/#"))[-1]
+    return _HUMP.sub(" ", re.sub(r"\.html?$|_\(.*\)$", "", last)).replace("_", " ").replace("-", " ")
+
+
+class Term:
+    """One word of a topic. It matches its inflections, parts of camelCase names and, for less, its relatives."""
+
+    def __init__(self, word: str, stemmers: Sequence[Stemmer.Stemmer], *, joined: bool = False) -> None:
+        self.word, self._stemmers = word, stemmers
+        self._stems = [stemmer.stemWord(word) for stemmer in stemmers]
+        self._root = min((commonprefix([word, stem]) for stem in self._stems), key=len) or word
+        self._anywhere = is_unspaced(word)
+        self.start = word if self._anywhere else self._root if joined else self._root[:_DISTINCTIVE]
+        # "filesystem" is also written "file system".
+        halves = [(word[:cut], self._root[cut:]) for cut in range(3, len(self._root) - 3)]
+        spelled_apart = "|".join(f"{re.escape(left[3:])}[ -]{re.escape(right)}" for left, right in halves)
+        compound = len(self._root) >= 8 and not joined
+        self._apart = re.compile(f"{re.escape(word[:3])}(?:{spelled_apart})") if compound else None
+
+    def count(self, text: FoldedText) -> float:
+        total, at = 0.0, -1
+        for _ in range(_MOST_LOOKED_AT):
+            at = text.lower.find(self.start, at + 1)
+            if at < 0:
+                break
+            total += 1.0 if self._anywhere else self._worth(text, at)
+        if self._apart:
+            total += len(self._apart.findall(text.lower))
+        return total
+
+    def _worth(self, text: FoldedText, start: int) -> float:
+        cased, end = text.cased, start + len(self.start)
+        begins_word = not start or not cased[start - 1].isalpha() or is_unspaced(cased[start - 1])
+        begins_hump = cased[start].isupper() and (cased[start - 1].islower() or cased[start + 1 : start + 2].islower())
+        word = text.lower[start : _end_of_word(cased, end)]
+        if word == self.word or any(
+            s.stemWord(word) == stem for s, stem in zip(self._stemmers, self._stems, strict=True)
+        ):
+            worth = 1.0
+        elif len(self._root) >= _DISTINCTIVE and (word.startswith(self._root) or self.word.startswith(word)):
+            worth = _RELATIVE_WORTH
+        else:
+            return 0.0
+        if begins_word or begins_hump:
+            return worth
+        return _RELATIVE_WORTH * worth if len(self._root) >= _DISTINCTIVE else 0.0
+
+
+def _end_of_word(cased: str, end: int) -> int:
+    """Where the letters stop, or the next part of a camelCase name begins."""
+    last = min(len(cased), end + 30)
+    while end < last and cased[end].isalpha() and not is_unspaced(cased[end]):
+        if cased[end].isupper() and (cased[end - 1].islower() or cased[end + 1 : end + 3].islower()):
+            break
+        end += 1
+    return end
+
+
+class Wording:
+    """A topic as alternatives ("audio and MIDI"), each of one or more terms ("random numbers")."""
+
+    def __init__(self, phrase: str, languages: Sequence[str] = ()) -> None:
+        stemmers = _stemmers(languages)
+        self.phrases: list[list[Term]] = []
+        for part in _ALTERNATIVES.split(without_accents(phrase).lower().replace("ς", "σ")):
+            words = [word.rstrip(".").removesuffix("'s") for word in _WORD.findall(part)]
+            words = [word for word in words if word and word not in _FILLERS] or [word for word in words if word]
+            if words:
+                self.phrases.append([Term(word, stemmers) for word in dict.fromkeys(words)])
+            if len(words) == 2 and "".join(words).isalpha():
+                self.phrases.append([Term("".join(words), stemmers, joined=True)])
+        self.terms = [term for phrase in self.phrases for term in phrase]
+
+    def combine(self, strengths: Sequence[float]) -> float:
+        """One value from the terms' strengths. Half of a phrase is worth a quarter; any alternative will do."""
+        missed, each = 1.0, iter(strengths)
+        for phrase in self.phrases:
+            missed *= 1 - (sum(next(each) ** 0.5 for _ in phrase) / len(phrase)) ** 2
+        return 1 - missed
+
+
+def _stemmers(languages: Sequence[str]) -> list[Stemmer.Stemmer]:
+    stemmers = []
+    for language in dict.fromkeys(["en", *languages]):
+        try:
+            stemmers.append(Stemmer.Stemmer(language))
+        except KeyError:
+            continue  # words of that language match as they are written
+    return stemmers
