@@ -44,7 +44,7 @@ def crawl(
             _run_to_the_end(coordinator, on_page)
         if coordinator.interrupted:
             raise KeyboardInterrupt
-    return Crawl(coordinator.folder.path)
+    return _analysed(Crawl(coordinator.folder.path), options, watcher)
 
 
 async def acrawl(
@@ -61,7 +61,16 @@ async def acrawl(
     watcher = _watcher(on_progress, on_notice)
     with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
         await _run(coordinator, on_page)
-    return Crawl(coordinator.folder.path)
+    return await asyncio.to_thread(_analysed, Crawl(coordinator.folder.path), options, watcher)
+
+
+def _analysed(done: Crawl, options: dict[str, Any], watcher: Watcher) -> Crawl:
+    """Run the spec's offline analyses. Code is run only if this very call named it."""
+    if names := done.spec.offline_analysis_config.analyses:
+        from gossamer.reports.analyses import after_crawl
+
+        after_crawl(done.path, names, options.get("analysis") or (), watcher.notice)
+    return done
 
 
 def _watcher(on_progress: Callable[[Status], None] | None, on_notice: Callable[[str], None] | None) -> Watcher:

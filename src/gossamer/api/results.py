@@ -17,7 +17,9 @@ from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
     from gossamer.api.planning import SpecSource
-    from gossamer.engine.offline import Offline
+    from gossamer.engine.offline import Offline, Progress
+    from gossamer.reports.analyses import Analysed, Wanted
+    from gossamer.reports.audit import Audit, Baseline
     from gossamer.reports.export import Exported
     from gossamer.reports.graph import Graph
 
@@ -69,14 +71,24 @@ class Crawl:
         with storage_errors(self.path):
             return read_status(self._folder)
 
-    def pages(self, *, all: bool = False, sort: str = "fetched") -> Iterator[Row]:
-        """Pages in fetch order, or best first with `sort="score"`. With `all`, every known URL."""
+    def pages(
+        self, *, all: bool = False, sort: str = "fetched", facts: bool = False, progress: "Progress | None" = None
+    ) -> Iterator[Row]:
+        """Pages in fetch order, or best first with `sort="score"`. With `all`, every known URL.
+
+        `facts` adds columns that are read from the archive: words, links, images by type and so on.
+        """
         from gossamer.reports.pages import page_rows
 
         if sort not in ("fetched", "score"):
             raise UsageError(f"Cannot sort by {sort!r}. Choose fetched or score.")
         with self._reading() as reader:
-            yield from page_rows(reader, everything=all, by_score=sort == "score")
+            rows = page_rows(reader, everything=all, by_score=sort == "score")
+            if facts:
+                from gossamer.reports.facts import rows_with_facts
+
+                rows = rows_with_facts(reader, rows, progress)
+            yield from rows
 
     def hosts(self) -> Iterator[Row]:
         from gossamer.reports.hosts import host_rows
@@ -110,6 +122,30 @@ class Crawl:
 
     def rank(self, top: int | None = None) -> list[Row]:
         return list(self.graph().rank(top))
+
+    def audit(
+        self, kinds: str | Iterable[str] | None = None, *, baseline: "Baseline | None" = None, **run: Any
+    ) -> "Audit":
+        """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
+        from gossamer.engine.offline import Offline
+        from gossamer.reports.audit import Audit
+
+        return Audit(Offline(CrawlReader(self._folder), **run), kinds, baseline)
+
+    def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
+        """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
+        from gossamer.engine.offline import Offline
+        from gossamer.reports.analyses import analyse
+
+        return analyse(Offline(CrawlReader(self._folder), **run), analyses, allow_code=allow_code)
+
+    def report(self, **run: Any) -> str:
+        """One self-contained HTML page about the crawl."""
+        from gossamer.engine.offline import Offline
+        from gossamer.reports.overview import report_html
+
+        with self._reading() as reader, Offline(reader, **run) as offline:
+            return report_html(offline)
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
         """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""

@@ -19,11 +19,20 @@ _LINKS_SHOWN = 10
 @folder_argument
 @click.option("--all", "everything", is_flag=True, help="Every known URL, with its outcome and reason.")
 @click.option("--sort", type=click.Choice(["fetched", "score"]), default="fetched", help="Default: in fetch order.")
+@click.option("--facts", is_flag=True, help="Add size in kB, words, links, images by type, description and more.")
 @listing_options()
-def pages(folder: str, everything: bool, sort: str, format_: str | None, output: str | None) -> None:
+def pages(folder: str, everything: bool, sort: str, facts: bool, format_: str | None, output: str | None) -> None:
     """List the pages of a crawl."""
     shown = ("url", "outcome", "status", "reason") if everything else ("url", "depth", "size", "score", "title")
-    write_rows(gossamer.open(folder).pages(all=everything, sort=sort), PAGE_FIELDS, format_, output, shown)
+    if not facts:
+        write_rows(gossamer.open(folder).pages(all=everything, sort=sort), PAGE_FIELDS, format_, output, shown)
+        return
+    from gossamer.cli.analyse import progress_bar
+    from gossamer.reports.facts import FACT_FIELDS, FACTS_IN_A_TABLE
+
+    with progress_bar() as progress:
+        rows = gossamer.open(folder).pages(all=everything, sort=sort, facts=True, progress=progress)
+        write_rows(rows, (*PAGE_FIELDS, *FACT_FIELDS), format_, output, FACTS_IN_A_TABLE)
 
 
 @click.command()

@@ -25,7 +25,7 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
         return None
     if times.disk > 0.4 * times.active:
         return "disk", "put the folder (-o) on a faster disk"
-    if max(times.cpu, times.parsing + times.storage) > _BUSY * times.active:
+    if times.cpu > _BUSY * times.active:
         if len(shards) == 1:
             return "cpu", "one site is crawled by one core; --workers helps when there are several"
         if workers < min(len(shards), usable_cores()):

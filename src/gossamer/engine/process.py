@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import sys
+import time
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -27,6 +28,16 @@ def allow_many_sockets() -> None:
         if 0 <= soft < wanted:
             with suppress(ValueError, OSError):
                 resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def busy_seconds() -> float:
+    """CPU time used by this process, plus, where Linux tells, time spent waiting for a core."""
+    try:
+        with open("/proc/thread-self/schedstat", "rb", buffering=0) as statistics:
+            waited = int(statistics.read().split()[1]) / 1e9
+    except (OSError, ValueError, IndexError):
+        waited = 0.0
+    return time.process_time() + waited
 
 
 def collect_garbage_rarely() -> None:

@@ -48,7 +48,7 @@ class Times(Struct):
     disk: float = 0.0  # the part of storage spent waiting for the disk
     politeness: float = 0.0  # with room for a request, but every host resting
     saturated: float = 0.0  # with --concurrency requests in flight
-    cpu: float = 0.0  # of the shard's whole process
+    cpu: float = 0.0  # that the shard's process ran, or waited for a core
     active: float = 0.0  # with any work to do
 
 

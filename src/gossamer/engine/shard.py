@@ -9,6 +9,7 @@ from functools import partial
 from gossamer.engine.callback import CallbackError, OnPage
 from gossamer.engine.catching_up import catch_up
 from gossamer.engine.permits import Permits
+from gossamer.engine.process import busy_seconds
 from gossamer.engine.protocol import Job, Link, Orders, Report, Times
 from gossamer.engine.visit import Visit
 from gossamer.engine.wakeup import Wakeup
@@ -66,7 +67,7 @@ class Shard:
         self._received = shop.store.get("received", dict[int, int], {})
         self._announced: list[str] = list(shop.ledger.adopted)
         self._committed_at = self._ticked_at = time.monotonic()
-        self._cpu_at_start = time.process_time()
+        self._cpu_at_start = busy_seconds()
         self._state = ""
 
     async def run(self) -> None:
@@ -222,7 +223,7 @@ class Shard:
         busy = self._visits or self._chore or behind or shop.store.has_changes or best >= ERRAND
         known = set(self._adopted) if self._announced else ()
         self._announced = [url for url in self._announced if url not in known]
-        shop.times.cpu = time.process_time() - self._cpu_at_start
+        shop.times.cpu = busy_seconds() - self._cpu_at_start
         events, shop.events = shop.events, []
         return Report(
             shard=shop.store.number,

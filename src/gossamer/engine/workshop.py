@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from gossamer.engine.callback import OnPage
 from gossamer.engine.fetching import fetch_settings
 from gossamer.engine.outage import OutageWatch
+from gossamer.engine.process import busy_seconds
 from gossamer.engine.protocol import Event, Job, Times
 from gossamer.engine.suspects import Suspects
 from gossamer.fetch.client import Fetcher
@@ -51,7 +52,7 @@ class Workshop:
         self.events.append(Event(level, text, time.time(), self.store.tally.pages))
 
     def commit(self) -> None:
-        started, cpu = time.perf_counter(), time.process_time()
+        started, cpu = time.perf_counter(), busy_seconds()
         self.frontier.hosts.save()
         if self.steering:
             self.steering.save()
@@ -59,7 +60,7 @@ class Workshop:
         self.store.commit()
         took = time.perf_counter() - started
         self.times.storage += took
-        self.times.disk += max(0.0, took - (time.process_time() - cpu))
+        self.times.disk += max(0.0, took - (busy_seconds() - cpu))
 
     def close(self) -> None:
         self.fetcher.close()
