@@ -45,7 +45,7 @@ def read_number(value: object, units: Mapping[str, float], whole: bool) -> float
 
 def _amount(text: str, units: Mapping[str, float], whole: bool) -> float | None:
     text = text.strip().lower().replace("_", "")
-    if len(text) > 100:
+    if len(text) > 400:  # room for any double written out in full
         return None
     if re.fullmatch(r"[1-9]\d{0,2}([,' \xa0\u202f]\d{3})+", text):
         if not whole and re.fullmatch(r"\d+,\d+", text):

@@ -1,8 +1,6 @@
 """Two ways to run SPARQL: on an Oxigraph database in a folder, and on an endpoint over HTTP."""
 
 import os
-import threading
-import time
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -12,6 +10,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
+from filelock import FileLock
 from pyoxigraph import QueryTriples, RdfFormat, Store, Triple, parse
 
 from gossamer.errors import GossamerError, UsageError
@@ -24,36 +23,27 @@ class Embedded:
 
     def __init__(self, folder: str) -> None:
         self.location = str(Path(folder).expanduser().absolute())
-        self._turn = threading.RLock()
+        self._turn = FileLock(Path(self.location) / "gossamer.lock", timeout=_LOCK_PATIENCE)
         self._store: Store | None = None
 
     @contextmanager
     def session(self) -> Iterator[None]:
-        with self._turn:
-            outermost = self._store is None
-            try:
+        try:
+            Path(self.location).mkdir(parents=True, exist_ok=True)
+            with self._turn:
+                outermost = self._store is None
                 if outermost:
-                    self._store = self._open()
-                yield
-            except (OSError, RuntimeError) as error:
-                raise GossamerError(
-                    f"Cannot use the triple store {self.location}: {error}. If a server has it open, "
-                    "set crawlspec.location to that server's URL."
-                ) from error
-            finally:
-                if outermost:
-                    self._store = None
-
-    def _open(self) -> Store:
-        Path(self.location).mkdir(parents=True, exist_ok=True)
-        deadline = time.monotonic() + _LOCK_PATIENCE
-        while True:
-            try:
-                return Store(self.location)
-            except OSError as error:
-                if "LOCK" not in str(error) or isinstance(error, PermissionError) or time.monotonic() > deadline:
-                    raise
-                time.sleep(0.05)
+                    self._store = Store(self.location)
+                try:
+                    yield
+                finally:
+                    if outermost:
+                        self._store = None
+        except (OSError, RuntimeError) as error:
+            raise GossamerError(
+                f"Cannot use the triple store {self.location}: {error}. If a server has it open, "
+                "set crawlspec.location to that server's URL."
+            ) from error
 
     def construct(self, query: str) -> list[Triple]:
         with self.session():
