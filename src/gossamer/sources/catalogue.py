@@ -1,0 +1,74 @@
+"""The kinds of keyword source, built in and plugged in, and what a spec needs in order to use them."""
+
+import os
+import re
+from importlib import import_module
+
+from gossamer.errors import UsageError
+from gossamer.sources.base import Source
+from gossamer.spec.checks import SEARCH_TERMS
+from gossamer.spec.model import CrawlSpec
+from gossamer.spec.problems import quoted, suggestion
+from gossamer.spec.settings import ApiSource
+from gossamer.web.urls import host_of, normalise
+
+BUILT_IN = {
+    "mastodon": "mastodon:MastodonTags",
+    "mastodon-search": "mastodon:MastodonSearch",
+    "hackernews": "hacker_news:HackerNews",
+    "mediawiki": "mediawiki:MediaWiki",
+    "feed": "search_feed:SearchFeed",
+}
+
+
+def open_source(settings: ApiSource) -> Source:
+    if settings.type in BUILT_IN:
+        module, _, name = BUILT_IN[settings.type].partition(":")
+        kind = getattr(import_module(f"gossamer.sources.{module}"), name)
+    else:
+        from importlib.metadata import entry_points
+
+        plugins = entry_points(group="gossamer.sources")
+        if settings.type not in plugins.names:
+            remedy = suggestion(settings.type, [*BUILT_IN, *plugins.names])
+            raise UsageError(f"crawlSettings.apiSources: the type {quoted(settings.type)} is not known. {remedy}")
+        kind = plugins[settings.type].load()
+    source: Source = kind(settings)
+    return source
+
+
+def token_of(settings: ApiSource) -> str | None:
+    if not settings.token_variable:
+        return None
+    token = os.environ.get(settings.token_variable, "").strip()
+    if not re.fullmatch(r"[!-~]+", token):
+        raise UsageError(
+            f"The source {settings.name or settings.type} needs a token. "
+            f"Put it in the environment variable {settings.token_variable}."
+        )
+    return token
+
+
+def check_sources(spec: CrawlSpec, *, tokens: bool = True) -> list[str]:
+    """Refuse sources that cannot work, and return what the user should be told about the rest."""
+    sources, keywords = spec.crawl_settings.api_sources, spec.api_crawl_spec.keywords
+    for settings in sources:
+        open_source(settings)
+        if settings.type == "mastodon-search" and not settings.token_variable:
+            raise UsageError("Mastodon's full-text search needs a login. Give the source a tokenVariable.")
+        if tokens and keywords:
+            token_of(settings)
+    if keywords and not sources:
+        return [
+            "The keywords will not be searched, because the spec names no source. Add one with --source "
+            "(such as --source hackernews) or in crawlSettings.apiSources."
+        ]
+    if sources and not keywords:
+        return ["The sources will not be searched, because the spec has no keywords. Add one with --keyword."]
+    return []
+
+
+def source_hosts(spec: CrawlSpec) -> set[str]:
+    """The hosts that the user named as sources, which may therefore be private."""
+    urls = (source.url for source in spec.crawl_settings.api_sources if source.url)
+    return {host_of(normalise(re.sub(SEARCH_TERMS, "x", url))) for url in urls}
