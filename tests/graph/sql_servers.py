@@ -77,7 +77,8 @@ def mariadb():
             [_program("mariadb-install-db"), *common, "--skip-test-db"], check=True, capture_output=True, **how
         )
         (folder / "init.sql").write_text(
-            f"CREATE DATABASE crawl CHARACTER SET latin1;\nGRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
+            f"CREATE DATABASE crawl CHARACTER SET latin1;\n"
+            f"GRANT ALL ON *.* TO tester@'127.0.0.1' IDENTIFIED BY '{PASSWORD}';\n"
         )
         network = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket", "--skip-name-resolve"]
         command = [_program("mariadbd"), *common, *network, f"--init-file={folder}/init.sql"]

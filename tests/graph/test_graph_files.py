@@ -64,7 +64,7 @@ def test_parquet_opens_in_duckdb(wide, run_gossamer, tmp_path):
     run_gossamer("graph", wide.folder, "-o", tmp_path / "edges.parquet")
     run_gossamer("graph", wide.folder, "--nodes", "-o", tmp_path / "nodes.parquet")
     assert set(duckdb.read_parquet(str(tmp_path / "edges.parquet")).fetchall()) == wide.edges
-    assert duckdb.read_parquet(str(tmp_path / "nodes.parquet")).sum("pagerank").fetchone()[0] == pytest.approx(1)
+    assert duckdb.read_parquet(str(tmp_path / "nodes.parquet")).sum("pagerank").fetchall()[0][0] == pytest.approx(1)
 
 
 def test_link_text_stays_one_harmless_cell(small, run_gossamer):
@@ -99,7 +99,7 @@ def test_a_large_graph_is_summarised_without_losing_pages(wide):
     picture = wide.crawl.graph().picture(60)
     assert len(picture.dots) == 60
     assert sum(dot.pages for dot in picture.dots) == len(wide.pages)
-    assert sum(dot.pagerank for dot in picture.dots) == pytest.approx(1)
+    assert [(dot.url, dot.pagerank) for dot in picture.dots] == [(r["url"], r["pagerank"]) for r in wide.crawl.rank(60)]
     assert "1,200 pages" in picture.caption
     assert "60 leading" in picture.caption
     assert len(picture.legend) == 4

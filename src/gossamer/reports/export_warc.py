@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from isal import isal_zlib
+from isal.igzip_lib import IsalError
 
 from gossamer.errors import GossamerError
 from gossamer.reports.escaping import terminal_text
@@ -48,7 +49,7 @@ def _records(path: Path, size: int) -> Iterator[tuple[bytes, WarcRecord]]:
             while file.tell() < size:
                 member = _next_member(file)
                 yield member, decode_record(member)
-    except (ValueError, FileNotFoundError, isal_zlib.error) as error:
+    except (ValueError, FileNotFoundError, IsalError) as error:
         raise GossamerError(f"{path} is damaged ({error}). Run `gossamer verify --repair`, then export.") from error
 
 

@@ -41,7 +41,7 @@ class Measures:
         """By power iteration. A node without links shares its rank among all."""
         if not self.size:
             return np.zeros(0)
-        out = self.matrix.sum(axis=1)
+        out: Vector = self.matrix.sum(axis=1)
         share = np.divide(DAMPING, out, out=np.zeros(self.size), where=out > 0)
         incoming = self.matrix.T
         rank: Vector = np.full(self.size, 1 / self.size)

@@ -1,5 +1,6 @@
 """A graph reduced to what a picture can show: a few dots, their strongest lines, and a colour for each group."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -20,15 +21,19 @@ MAX_DOTS = 1000  # the layout compares all pairs
 COLOURS = ("#4c7fd0", "#ec9336", "#3aa981", "#dd5f5f", "#9670cf", "#3fb2cc", "#dc7fb5", "#a5b23c", "#a87b58", "#5f6fa0")
 GREY = "#a2a9b3"
 
-_ALL_LINES = 150
+_ALL_LINES = 200  # up to this many connections, every one is drawn
+_LARGEST = 25  # radius
+_INK = 7000  # the squared radii add up to no more
 _SPREAD_ROUNDS = 30
+_UPWARD = 0.2  # a link to a hub says less about where a page belongs than a link from it
+_BEFORE_SITE_NAME = re.compile(r"\s[-|–—·•»:(]")
 
 
 class Dot(Struct):
     url: str
     label: str
     pages: int  # with those folded into it
-    pagerank: float
+    pagerank: float  # its own
     colour: str
     x: float
     y: float
@@ -64,23 +69,22 @@ def picture_of(view: GraphView, measures: Measures, limit: int, *, hosts: bool) 
     hubs = _choose_hubs(measures, limit)
     owner = _fold(measures, hubs)
     placed = np.flatnonzero(owner >= 0)
-    rank = np.bincount(owner[placed], measures.pagerank[placed])
-    order = np.argsort(-rank, kind="stable")
-    hubs, rank, owner = hubs[order], rank[order], np.argsort(order)[owner[placed]]
+    owner, rank = owner[placed], measures.pagerank[hubs]
 
     member = csr_array((np.ones(len(placed)), (placed, owner)), shape=(measures.size, len(hubs)))
     links = (member.T @ (measures.matrix @ member)).toarray()
     np.fill_diagonal(links, 0)
     both = links + links.T
-    pairs = np.count_nonzero(both) // 2
+    pairs = int(np.count_nonzero(both)) // 2
     backbone = strongest_pairs(both)
     drawn = both > 0 if pairs <= _ALL_LINES else backbone
 
     nodes = [view.describe(int(hub)) for hub in hubs]
     labels = _labels(nodes, hosts=hosts)
-    colours, legend = _colours(nodes, labels, backbone, hosts=hosts)
-    radii = 4 + 22 * np.sqrt(rank / max(rank[0], 0.05))
-    places = lay_out(backbone, radii, WIDTH, HEIGHT)
+    community = communities(backbone, len(COLOURS))
+    colours, legend = _colours(nodes, labels, np.where(backbone.any(axis=1), community, -1).tolist(), hosts=hosts)
+    radii = 3 + np.sqrt(rank * min(_LARGEST**2 / rank[0], _INK / rank.sum()))
+    places = lay_out(backbone, community, radii, WIDTH, HEIGHT)
     folded = np.bincount(owner) - 1
     dots = [
         Dot(node["url"], label, node["pages"] + int(more), float(share), colour, *np.round([x, y, radius], 1).tolist())
@@ -94,9 +98,10 @@ def picture_of(view: GraphView, measures: Measures, limit: int, *, hosts: bool) 
 
 
 def _choose_hubs(measures: Measures, limit: int) -> Vector:
-    """The best node of each of the largest components, then the best of the rest."""
+    """The best node of each of the largest components, and the best of the rest, in order of rank."""
     leaders = [leader for _, leader in measures.component_leaders(strong=False)[: limit // 3]]
-    return np.array(list(dict.fromkeys(leaders + measures.best_first[:limit].tolist()))[:limit])
+    hubs = np.array(list(dict.fromkeys(leaders + measures.best_first[:limit].tolist()))[:limit])
+    return np.asarray(hubs[np.argsort(measures.position[hubs])])
 
 
 def _fold(measures: Measures, hubs: Vector) -> Vector:
@@ -106,13 +111,13 @@ def _fold(measures: Measures, hubs: Vector) -> Vector:
     """
     owner = np.full(measures.size, -1)
     owner[hubs] = np.arange(len(hubs))
-    pull = 1 / np.maximum(measures.in_links + measures.out_links, 1)
+    pulls = [1 / np.maximum(measures.out_links, 1), _UPWARD / np.maximum(measures.in_links, 1)]
     front = hubs
     for _ in range(_SPREAD_ROUNDS):
         if not len(front) or owner.min() >= 0:
             break
-        offers = csr_array((pull[front], (front, owner[front])), shape=(measures.size, len(hubs)))
-        votes: Matrix = csr_array(measures.matrix @ offers + measures.matrix.T @ offers)
+        down, up = (csr_array((pull[front], (front, owner[front])), shape=(measures.size, len(hubs))) for pull in pulls)
+        votes: Matrix = csr_array(measures.matrix.T @ down + measures.matrix @ up)
         front = np.flatnonzero((np.diff(votes.indptr) > 0) & (owner < 0))
         owner[front] = _best_columns(votes[front])
     return owner
@@ -130,11 +135,22 @@ def _line(links: Vector, a: int, b: int) -> Line:
 
 
 def _labels(nodes: list[dict[str, Any]], *, hosts: bool) -> list[str]:
-    """A page's title if that tells it from the others, else the end of its URL."""
+    """A page's title, less the site's name, if that tells it from the others, else the end of its URL."""
     if hosts:
         return [node["url"] for node in nodes]
-    uses = Counter(node["title"] for node in nodes)
-    return [node["title"] if node["title"] and uses[node["title"]] == 1 else _short(node) for node in nodes]
+    titles = [node["title"] or "" for node in nodes]
+    uses, endings = Counter(titles), Counter(ending for title in titles for ending in _endings(title))
+    return [
+        title.removesuffix(next((ending for ending in _endings(title) if endings[ending] > 2), ""))
+        if title and uses[title] == 1
+        else _short(node)
+        for node, title in zip(nodes, titles, strict=True)
+    ]
+
+
+def _endings(title: str) -> list[str]:
+    """What might be the site's name, longest first."""
+    return [title[match.start() :] for match in _BEFORE_SITE_NAME.finditer(title)]
 
 
 def _short(node: dict[str, Any]) -> str:
@@ -143,15 +159,14 @@ def _short(node: dict[str, Any]) -> str:
 
 
 def _colours(
-    nodes: list[dict[str, Any]], labels: list[str], backbone: Vector, *, hosts: bool
+    nodes: list[dict[str, Any]], labels: list[str], community: list[int], *, hosts: bool
 ) -> tuple[list[str], list[Key]]:
     """By host if there are several, else by community, which is named after its largest dot."""
     inside = [index for index, node in enumerate(nodes) if node["kind"] != "external"]
     groups = {} if hosts else {index: host_of(nodes[index]["url"]) for index in inside}
     if len(set(groups.values())) < 2:
-        community = communities(backbone).tolist()
         names = {community[index]: labels[index] for index in reversed(inside)}
-        groups = {index: names[community[index]] for index in inside if backbone[index].any()}
+        groups = {index: names[community[index]] for index in inside if community[index] >= 0}
     colour_of = dict(zip(dict.fromkeys(groups.values()), COLOURS, strict=False))
     colours = [colour_of.get(groups.get(index, ""), GREY) for index in range(len(nodes))]
     legend = [Key(name, colour) for name, colour in colour_of.items()]

@@ -26,6 +26,7 @@ def graph_svg(reader: CrawlReader) -> str:
 
 def draw(picture: Picture, *, inline: bool = True) -> str:
     """Inline, the picture takes the page's text colour and ground; alone, it brings its own."""
+    most_links = max((line.links for line in picture.lines), default=1)
     footer, height = _footer(picture)
     alone = "" if inline else f' width="{picture.width}" height="{height}" color="#232a34"'
     return "\n".join(
@@ -35,7 +36,7 @@ def draw(picture: Picture, *, inline: bool = True) -> str:
             f"<desc>{xml_text(picture.caption)}</desc>",
             "" if inline else '<rect width="100%" height="100%" fill="#fff"/>',
             '<g class="graph-view">\n<g fill="none" stroke-linecap="round">',
-            *(_line(picture, line) for line in picture.lines),
+            *(_line(picture, line, most_links) for line in picture.lines),
             "</g>",
             *(_dot(index, dot) for index, dot in enumerate(picture.dots)),
             '<g class="graph-labels" fill="currentColor" stroke="#fff" stroke-width="3" stroke-linejoin="round" '
@@ -48,7 +49,7 @@ def draw(picture: Picture, *, inline: bool = True) -> str:
     )
 
 
-def _line(picture: Picture, line: Line) -> str:
+def _line(picture: Picture, line: Line, most_links: int) -> str:
     """A shallow arc. One that is linked one way only ends in an arrowhead."""
     source, target = picture.dots[line.source], picture.dots[line.target]
     start, end = complex(source.x, source.y), complex(target.x, target.y)
@@ -58,7 +59,7 @@ def _line(picture: Picture, line: Line) -> str:
     path = f"M{_point(start)}Q{_point(bend)} {_point(tip)}"
     if not line.mutual:
         path += f"M{_point(tip - heading * (6 + 3j))}L{_point(tip)} {_point(tip - heading * (6 - 3j))}"
-    width = min(0.9 + 0.3 * math.log2(line.links), 3.5)
+    width = 0.9 + 2.4 * math.sqrt(line.links / max(most_links, 30))
     opacity = 0.5 if source.colour == target.colour else 0.25
     return f'<path d="{path}" stroke="{source.colour}" stroke-width="{width:.1f}" stroke-opacity="{opacity}"/>'
 
@@ -83,10 +84,12 @@ def _text_width(text: str) -> float:
 
 
 def _labels(picture: Picture) -> Iterator[str]:
-    """Label the dots, largest first, wherever the text covers no other label and no dot of some size."""
+    """Label each colour's largest dot, then others by size, wherever the text covers no other label and no dot of some size."""
     discs = [(d.x - d.radius, d.y - d.radius, d.x + d.radius, d.y + d.radius) for d in picture.dots]
     taken: list[Box] = []
-    for index, dot in enumerate(picture.dots):
+    leaders = {dot.colour: index for index, dot in reversed(list(enumerate(picture.dots)))}.values()
+    for turn, index in enumerate(dict.fromkeys([*sorted(leaders), *range(len(picture.dots))])):
+        dot = picture.dots[index]
         text = clip(terminal_text(dot.label), 30)
         fitting = [
             (sum(_overlap(box, disc) for disc in discs), anchor, box)
@@ -94,10 +97,10 @@ def _labels(picture: Picture) -> Iterator[str]:
             if box[0] > 0 and box[2] < picture.width and not any(_overlap(box, other) for other in taken)
         ]
         covered, anchor, box = min(fitting, key=lambda spot: spot[0], default=(math.inf, "", discs[index]))
-        if covered < (600 if index < 12 else 40):
+        if covered < (600 if turn < len(leaders) + 6 else 40):
             taken.append(box)
             x = {"start": box[0], "middle": dot.x, "end": box[2]}[anchor]
-            weight = ' font-weight="600"' if index < 8 else ""
+            weight = ' font-weight="600"' if index in leaders else ""
             yield f'<text x="{x:.1f}" y="{box[3] - 4:.1f}" text-anchor="{anchor}"{weight}>{xml_text(text)}</text>'
         if len(taken) == _MAX_LABELS:
             return
@@ -134,7 +137,7 @@ def _footer(picture: Picture) -> tuple[list[str], int]:
             f'<text x="{x + 15:.0f}" y="{y}" fill="currentColor">{xml_text(text)}</text>'
         )
         x += _text_width(text) + 34
-    for line in textwrap.wrap(picture.caption, 165):
+    for line in textwrap.wrap(picture.caption, 185):
         y += _ROW
         parts.append(f'<text x="{_INDENT}" y="{y}" fill="currentColor" opacity="0.7">{xml_text(line)}</text>')
     return parts, y + _ROW
