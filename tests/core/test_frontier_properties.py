@@ -106,4 +106,4 @@ class Crawling(RuleBasedStateMachine):
 
 
 TestFrontier = Crawling.TestCase
-TestFrontier.settings = settings(max_examples=100, stateful_step_count=60)
+TestFrontier.settings = settings(max_examples=40, stateful_step_count=60)

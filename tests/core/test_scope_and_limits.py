@@ -50,10 +50,13 @@ def test_filters_and_limits(site, tmp_path, seed, options, expected):
         ({}, {"shop.test", "www.shop.test"}),
         ({"scope": "domain"}, {"shop.test", "www.shop.test", "blog.shop.test"}),
         ({"allow": "other.test"}, {"shop.test", "www.shop.test", "other.test", "deep.other.test"}),
-        ({"whitelist": ["shop.test", "deep.other.test"]}, {"shop.test", "www.shop.test", "blog.shop.test", "deep.other.test"}),
+        (
+            {"whitelist": ["shop.test", "deep.other.test"]},
+            {"shop.test", "www.shop.test", "blog.shop.test", "deep.other.test"},
+        ),
         ({"scope": "web"}, {"shop.test", "www.shop.test", "blog.shop.test", "other.test", "deep.other.test"}),
     ],
-)  # fmt: skip
+)
 def test_scopes(tmp_path, options, expected):
     with Server({}) as site:
         names = ("www.shop", "blog.shop", "other", "deep.other")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gossamer.api.control import command, put_in_force
+from gossamer.api.texts import TextReports
 from gossamer.engine.status import Status, read_status
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
@@ -31,7 +32,7 @@ def open(folder: str | os.PathLike[str]) -> "Crawl":
     return Crawl(folder)
 
 
-class Crawl:
+class Crawl(TextReports):
     """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:

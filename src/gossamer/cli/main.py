@@ -68,6 +68,12 @@ class LazyGroup(click.Group):
             _debug_option(command)
         return command
 
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # which click would turn into exit code 1
+            return _reader_left()
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
             with formatter.section(title):
@@ -108,10 +114,6 @@ def run(arguments: list[str]) -> int:
         return _fail(error.format_message().rstrip(".") + "." + hint, error.exit_code)
     except (KeyboardInterrupt, click.Abort):
         return 130
-    except SystemExit as stop:
-        if not isinstance(stop.__context__, BrokenPipeError):  # which click turns into exit code 1
-            raise
-        return _reader_left()
     except BrokenPipeError:
         return _reader_left()
     except Exception as error:

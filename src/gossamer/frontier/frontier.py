@@ -39,7 +39,7 @@ class Frontier:
 
     def __init__(self, store: ShardWriter, run: str, now: float, wall: float, host_capacity: int = 2000) -> None:
         self._store, self._clock_offset = store, wall - now
-        self.hosts = HostBoard(store, run, host_capacity, now, self._clock_offset)
+        self.hosts = HostBoard(store, run, host_capacity, now, wall)
         self.origins = Origins(store)
         self.ledger = Ledger(store, self.hosts)
 

@@ -4,7 +4,6 @@ import heapq
 from itertools import count
 
 from gossamer.frontier.pace import Pace
-from gossamer.frontier.retries import LONGEST_RETRY_AFTER
 from gossamer.frontier.traps import TrapWatch
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import HostRow
@@ -32,10 +31,11 @@ class HostBoard:
     bound on the priority of the host's best URL, and is corrected when the host comes up.
     """
 
-    def __init__(self, store: ShardWriter, run: str, capacity: int, now: float, clock_offset: float) -> None:
+    def __init__(self, store: ShardWriter, run: str, capacity: int, now: float, wall: float) -> None:
         self._store, self._run, self._capacity = store, run, capacity
         self._opened_at = self._now = now
-        self._clock_offset = clock_offset
+        # Pauses are stored by a clock that never runs backwards, so setting the real one back lengthens none.
+        self._clock_offset = max(wall, store.get("clock", float, 0.0)) - now
         self._loaded: dict[str, Host] = {}
         self._unsaved: set[Host] = set()
         self._active: set[Host] = set()
@@ -62,9 +62,7 @@ class HostBoard:
         if host is None:
             row = self._store.host(name) or self._store.add_host(name)
             host = self._loaded[name] = Host(row, Pace(*self._politeness(name)))
-            # Bounded, in case the clock has been set back since the pause was written.
-            longest = self._now + max(LONGEST_RETRY_AFTER, row.delay)
-            host.pace.pause_until(min(row.paused_until - self._clock_offset, longest))
+            host.pace.pause_until(row.paused_until - self._clock_offset)
             if self._store.epoch > 1:  # the run before may have asked a moment ago, and not lived to say so
                 host.pace.pause_until(self._opened_at + host.pace.delay)
             if row.aside not in (None, self._run):
@@ -138,6 +136,8 @@ class HostBoard:
             row.delay, row.paused_until = host.pace.delay, host.pace.next_at + self._clock_offset
             row.traps = host.traps.state()
             self._store.save_host(row)
+        if self._unsaved:
+            self._store.put("clock", self._now + self._clock_offset)
         self._unsaved.clear()
         if len(self._loaded) > self._capacity:
             for name in [name for name, host in self._loaded.items() if host not in self._active]:
