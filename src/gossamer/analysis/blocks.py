@@ -22,17 +22,20 @@ _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _BLOCK_NAMES = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend li main nav p search section summary table tbody td tfoot th thead tr"""
 _BLOCKS = frozenset({*_BLOCK_NAMES.split(), *_HEADINGS, *_PREFORMATTED, *_LISTS})
-_SILENT_NAMES = """annotation audio button canvas datalist head iframe noembed noframes noscript rp rt script select
-    style svg template textarea title video"""
+_SILENT_NAMES = """annotation audio canvas datalist head iframe img input link meta noembed noframes noscript
+    rp rt script select style svg template textarea title video"""
 _SILENT = frozenset(_SILENT_NAMES.split())
 _HIDDEN = (
     "[hidden]:not([hidden=until-found]), dialog:not([open]), [style*='display:none' i], [style*='display: none' i], "
-    ".sr-only, .visually-hidden, .screen-reader-text, .linenos, .lineno, .mw-editsection"
+    ".sr-only, .visually-hidden, .screen-reader-text, .linenos, .lineno, .mw-editsection, "
+    "button:not([aria-expanded], h2 *, h3 *, h4 *)"  # those that open a section hold its title
 )
 _PERMALINK_SIGNS = frozenset("¶§#🔗")
+_CELLS = ("td", "th")
 _LAYOUT_SIGNS = ("table", "form", "nav", "article", "h1", "h2", "h3")
 _MAX_UNHEADED_ROW = 500
 _MAX_INDENT = 12
+_MAX_COLUMNS = 100
 
 
 class Kind(IntEnum):
@@ -84,6 +87,40 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def _number(element: Element, attribute: str, digits: int) -> int:
+    value = element.attr(attribute) or ""
+    return max(1, int(value)) if value.isdecimal() and len(value) <= digits else 1
+
+
+class _Grid:
+    """Keeps a table's cells in their columns when some span several rows."""
+
+    def __init__(self) -> None:
+        self._row = self._column = 0
+        self._taken: dict[int, int] = {}  # for a column, the last row that an earlier cell covers
+
+    def next_row(self) -> None:
+        self._row, self._column = self._row + 1, 0
+        self._taken = {column: last for column, last in self._taken.items() if last >= self._row}
+
+    def is_spanned(self) -> bool:
+        return bool(self._taken)
+
+    def skip_taken(self) -> int:
+        start = self._column
+        while self._column in self._taken:
+            self._column += 1
+        return self._column - start
+
+    def place(self, cell: Element) -> int:
+        """Returns the cell's width."""
+        width, height = _number(cell, "colspan", 2), _number(cell, "rowspan", 3)
+        if height > 1 and self._column < _MAX_COLUMNS:
+            self._taken |= dict.fromkeys(range(self._column, self._column + width), self._row + height - 1)
+        self._column += width
+        return width
+
+
 class _Walk:
     """Keeps its own stack, because pages nest deeper than Python recurses."""
 
@@ -97,6 +134,7 @@ class _Walk:
         self._counters: list[int | None] = []  # the next number of each open list; None for bullets
         self._headed: list[bool] = []  # whether each open table has header cells
         self._bullet = ""
+        self._grid = _Grid()
         self._whole: Element | None = None  # the open heading, row or code, which is one block whatever it holds
         self._kind, self._rank = Kind.PARAGRAPH, 0
 
@@ -108,9 +146,11 @@ class _Walk:
         while True:
             for node in children:
                 if type(node) is Text:
-                    parts.append(data := node.data)
-                    if self._links:
-                        self._linked += len(data.strip())
+                    data = node.data
+                    if parts or self._whole is not None or not data.isspace():  # most are indentation between blocks
+                        parts.append(data)
+                        if self._links:
+                            self._linked += len(data.strip())
                 elif type(node) is Element and (tag := node.tag) not in _SILENT and not (hidden and node in hidden):
                     if tag in _BLOCKS:
                         self._open_block(node, tag)
@@ -146,6 +186,8 @@ class _Walk:
     def _open_block(self, element: Element, tag: str) -> None:
         if self._whole is not None:
             self._separate()
+            if self._kind is Kind.ROW and tag in _CELLS:
+                self._parts.append(_CELL_BREAK * self._grid.skip_taken())
             return
         if self._parts:
             self._flush()
@@ -154,8 +196,7 @@ class _Walk:
         if tag == "li":
             self._open_item()
         elif tag in _LISTS:
-            start = element.attr("start") or ""
-            self._counters.append(None if tag != "ol" else int(start) if start.isdecimal() and len(start) < 9 else 1)
+            self._counters.append(_number(element, "start", 8) if tag == "ol" else None)
         elif tag in _HEADINGS and len(element.text) < _MAX_UNHEADED_ROW:  # an unclosed heading swallows the page
             self._whole, self._kind, self._rank = element, Kind.HEADING, _HEADINGS[tag]
         elif tag in _PREFORMATTED:
@@ -164,9 +205,12 @@ class _Walk:
             self._quotes += 1
         elif tag == "table":
             self._tables += 1
+            self._grid = _Grid()
             self._headed.append(next(element.iter_elements("th"), None) is not None)
-        elif tag == "tr" and self._holds_data(element):
-            self._whole, self._kind, self._rank = element, Kind.ROW, self._tables
+        elif tag == "tr":
+            self._grid.next_row()
+            if self._holds_data(element):
+                self._whole, self._kind, self._rank = element, Kind.ROW, self._tables
 
     def _open_item(self) -> None:
         number = self._counters[-1] if self._counters else None
@@ -177,7 +221,9 @@ class _Walk:
 
     def _holds_data(self, row: Element) -> bool:
         """Tables also lay out whole pages, and such a row is only a container."""
-        if next(row.iter_elements(_LAYOUT_SIGNS), None) is not None or len(list(row.iter_elements(("td", "th")))) < 2:
+        if next(row.iter_elements(_LAYOUT_SIGNS), None) is not None:
+            return False
+        if len(list(row.iter_elements(_CELLS))) < 2 and not self._grid.is_spanned():
             return False
         if self._headed and self._headed[-1]:
             return True
@@ -186,14 +232,14 @@ class _Walk:
     def _close_block(self, element: Element, tag: str, start: int) -> None:
         if self._whole is not None and element is not self._whole:
             self._separate()
-            if self._kind is Kind.ROW and tag in ("td", "th"):
-                span = element.attr("colspan") or ""
-                self._parts.append(_CELL_BREAK * (int(span) if span.isdecimal() and len(span) < 3 and int(span) else 1))
+            if self._kind is Kind.ROW and tag in _CELLS:
+                self._parts.append(_CELL_BREAK * self._grid.place(element))
             return
         if self._parts:
             self._flush()
-        self._whole, self._kind, self._rank = None, Kind.PARAGRAPH, 0
-        if tag == "li":
+        if self._whole is not None:
+            self._whole, self._kind, self._rank = None, Kind.PARAGRAPH, 0
+        elif tag == "li":
             self._indent -= 1
             self._bullet = ""
         elif tag in _LISTS:

@@ -13,6 +13,7 @@ from gossamer.analysis.metadata import json_ld_things
 from gossamer.errors import UsageError
 
 _PSEUDO = re.compile(r"::(?:(text|html)|(attr|url)\(\s*([^\s()]+)\s*\))\s*$")
+_DEFINITION = re.compile(r"([\w .-]*(?:\[\])?)=(.*)", re.DOTALL)
 _ADVICE = {
     "css": "Write it like h1, .price::text or a.next::attr(href).",
     "xpath": "Write XPath 1.0, like //h1 or //a/@href.",
@@ -25,6 +26,12 @@ class Field(NamedTuple):
     syntax: str  # css, xpath or json-ld
     expression: str
     many: bool = False
+
+
+def split_definition(text: str) -> tuple[str, str]:
+    """NAME=EXPRESSION. Without a name, as in a[rel=next], the expression is its own name."""
+    match = _DEFINITION.fullmatch(text)
+    return (match[1], match[2]) if match else (text, text)
 
 
 def make_field(name: str, syntax: str, expression: str, many: bool = False) -> Field:
@@ -65,11 +72,15 @@ def _by_css(expression: str, document: Document, url: str) -> Iterator[Any]:
     part = (pseudo[1] or pseudo[2]) if pseudo else None
     if "::" in re.sub(r"\[[^\]]*\]", "", selector):
         raise ValueError("only ::text, ::html, ::attr(NAME) or ::url(NAME) may follow, once, at the end")
-    for element in document.select(f"{selector}*" if not selector or selector.endswith(" ") else selector):
+    inside = not selector or selector.endswith(" ")  # as in Scrapy, "p ::text" is all the text at any depth
+    if inside:
+        selector = (selector or "body") if part == "text" else f"{selector}*"
+    for element in document.select(selector):
         if pseudo is None:
             yield _text(element)
         elif part == "text":
-            yield from filter(None, (tidy(child.data) for child in element if isinstance(child, Text)))
+            nodes = element.descendants if inside else element
+            yield from filter(None, (tidy(node.data) for node in nodes if isinstance(node, Text)))
         elif part == "html":
             yield element.html
         elif (value := element.attr(pseudo[3])) is not None:

@@ -28,9 +28,12 @@ _CODES = {spelling.lower(): row[0] for row in _ROWS for spelling in row} | {
 }  # fmt: skip
 
 _SAMPLE = 1500  # characters
+_PARAGRAPH_SAMPLE = 600
 _ENOUGH = 12  # characters below which Latin letters could be any language
 _WITNESS = 100  # characters from which one paragraph can show that a language is on the page
 _ADDRESS = re.compile(r"(?<!\S)\S*[/@_]\S*")
+_ENGLISH_WORDS = (" the ", "The ", " and ", " that ", " with ", " this ", " from ", " you ", " which ", " it ")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
 _LATIN = re.compile("[A-Za-z]+")
 _OTHER_ALPHABET = re.compile("[\u0370-\u1cff]")
 _IDEOGRAPH = re.compile("[\u3040-\u9fff\uac00-\ud7af]")
@@ -62,8 +65,8 @@ def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list
     A short paragraph alone is easily misjudged. So the long ones settle which languages the page has, the others
     choose among those, and one that still cannot be told takes the language of the paragraph before it.
     """
-    samples = [_telling(paragraph[:_SAMPLE]) for paragraph in paragraphs]
-    guesses = [_detect(sample) if _is_long(sample) else (None, 0.0) for sample in samples]
+    samples = [_telling(paragraph[:_PARAGRAPH_SAMPLE]) for paragraph in paragraphs]
+    guesses = list(map(_first_guess, samples))
     present = _present(samples, guesses, declared)
     # English is mixed into pages of every language.
     among = LanguageDetection(allowed=frozenset(_DETECTOR_CODES[code] for code in {*present, "en"}))
@@ -91,15 +94,19 @@ def _present(samples: list[str], guesses: list[tuple[str | None, float]], declar
     return present | {claimed} if claimed in LANGUAGE_NAMES else present
 
 
-def _is_long(sample: str) -> bool:
-    if sample.isascii():
-        return len(sample) >= _WITNESS and sample.count(" ") >= 12
-    return len(sample.encode(errors="replace")) >= _WITNESS
+def _first_guess(sample: str) -> tuple[str | None, float]:
+    """Only a long paragraph is judged alone. Most are plainly English, which is far cheaper to see than to detect."""
+    if len(sample.encode(errors="replace")) < _WITNESS or (sample.isascii() and sample.count(" ") < 12):
+        return None, 0.0
+    if sum(map(sample.count, _ENGLISH_WORDS)) >= max(2, len(sample) / 80):
+        return "en", 1.0
+    return _detect(sample)
 
 
 def _telling(text: str) -> str:
     """The text without what misleads the detector: addresses, and Latin names amid another script."""
-    if not text.isascii() and (other := len(_OTHER_ALPHABET.findall(text)) + 3 * len(_IDEOGRAPH.findall(text))):
+    if not text.isascii() and _OTHER_SCRIPT.search(text):
+        other = len(_OTHER_ALPHABET.findall(text)) + 3 * len(_IDEOGRAPH.findall(text))
         return _LATIN.sub("", text) if 5 * other > len(text) else text
     return _ADDRESS.sub("", text) if "/" in text or "_" in text or "@" in text else text
 

@@ -1,5 +1,6 @@
 """Split text into words, in any script."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -11,6 +12,9 @@ MAX_WORD = 80  # characters; anything longer is data, such as a hash or base64
 
 _PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
 _WORD = regex.compile(rf"{_PART}(?:(?:['’_·\u200c\u200d]|(?<=\d)[.,](?=\d)){_PART})*+")
+# The same rule for text without combining marks, where the standard library's engine is twice as fast.
+_SIMPLE_WORD = re.compile(r"[^\W_]++(?:(?:['’_·]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
+_NOT_SIMPLE = re.compile("[^\x00-\u02ff\u0400-\u0482\u2010-\u20cf\u2100-\u2bff]")
 _UNSPACED_RUN = regex.compile(rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)")
 
 # The published English list also holds "information", "system" and "world", which are what a site is about.
@@ -29,7 +33,9 @@ _ENGLISH = """a about above across after again against all almost along already 
 
 def split_words(text: str) -> list[str]:
     """Runs of letters and digits, such as "don't", "x_y" and "3.14". Unspaced scripts are split by dictionary."""
-    if text.isascii() or not _UNSPACED_RUN.search(text):
+    if text.isascii() or not _NOT_SIMPLE.search(text):
+        return _SIMPLE_WORD.findall(text)
+    if not _UNSPACED_RUN.search(text):
         return _WORD.findall(text)
     from icu4py.breakers import WordBreaker
 
@@ -48,6 +54,15 @@ def fold(text: str) -> str:
         return text.lower()
     lower = unicodedata.normalize("NFKC", text.replace("\u0e33", "\ufdd4")).replace("İ", "i").lower()
     return lower.replace("’", "'").replace("\ufdd4", "\u0e33")  # NFKC would split Thai's vowel AM, against dictionaries
+
+
+def read_word_list(data: bytes) -> list[str]:
+    """The words of a text file, however they are separated. `#` starts a comment."""
+    try:
+        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+    return [word for line in text.splitlines() for word in split_words(fold(line.partition("#")[0]))]
 
 
 @cache

@@ -77,7 +77,7 @@ def zones_of(layout: Layout) -> list[Zone]:
 def _declared(element: Element, first: Block) -> Zone:
     tag = element.tag
     zone = _TAGS.get(tag, Zone.BODY)
-    if not element.attrs or tag in ("body", "main", "pre"):
+    if tag in ("body", "main", "pre"):
         return zone
     if element.attr("role") in _FURNITURE_ROLES:
         return Zone.FURNITURE

@@ -20,7 +20,9 @@ from gossamer.errors import UsageError
 from gossamer.reports.texts import FAST_TEXT, TEXT, Templates
 from gossamer.store.text_index import SeenKeys
 
-CORPUS_FIELDS = ("url", "title", "text", "language", "words", "date", "author", "comments")
+CORPUS_COLUMNS: dict[str, type] = {
+    "url": str, "title": str, "text": str, "language": str, "words": int, "date": str, "author": str, "comments": str,
+}  # fmt: skip
 _LABEL = 40  # characters; a shorter paragraph may recur by chance
 
 
@@ -35,7 +37,7 @@ class CorpusSummary:
     dropped_words: Counter[str] = field(default_factory=Counter)
     failures: list[tuple[str, str]] = field(default_factory=list)  # pages that could not be read, with the error
 
-    def lines(self) -> list[str]:
+    def __str__(self) -> str:
         mix = ", ".join(f"{code} {count / self.words:.0%}" for code, count in self.languages.most_common(5) if count)
         lines = [
             f"Kept {self.words:,} words from {self.pages:,} of {self.pages + self.dropped_pages.total():,} pages"
@@ -44,7 +46,7 @@ class CorpusSummary:
         for unit, dropped in (("Pages", self.dropped_pages), ("Words", self.dropped_words)):
             if reasons := [f"{count:,} {reason}" for reason, count in (+dropped).most_common()]:
                 lines.append(f"{unit} dropped: {', '.join(reasons)}.")
-        return lines + [f"Could not read {url}: {error}" for url, error in self.failures[:3]]
+        return "\n".join(lines + [f"Could not read {url}: {error}" for url, error in self.failures[:3]])
 
 
 class Corpus:

@@ -1,6 +1,7 @@
 """Scrape fields from the stored pages, so that a selector can be tried again without visiting the site."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,8 +14,19 @@ from gossamer.web.patterns import UrlPattern
 Fields = Mapping[str, str] | Iterable[tuple[str, str]]
 
 
+@dataclass
+class ExtractionSummary:
+    matched: dict[str, int]  # for each field, the pages on which it was found
+    pages: int = 0
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{name}: matched on {count:,} of {self.pages:,} pages" for name, count in self.matched.items()
+        )
+
+
 class Extraction:
-    """Iterate for a row per page. After that, `matched` says on how many of the `pages` each field was found."""
+    """Iterate for a row per page. After that, `summary` says on how many pages each field was found."""
 
     def __init__(
         self,
@@ -39,23 +51,19 @@ class Extraction:
             raise UsageError(f"Two fields are named {twice}. Give each a name of its own.")
         self._offline, self._skip_empty = offline, skip_empty
         self._patterns = [UrlPattern(text) for text in ([include] if isinstance(include, str) else include)]
-        self.fields = ("url", *names)
-        self.pages, self.matched = 0, dict.fromkeys(names, 0)
+        self.summary = ExtractionSummary(dict.fromkeys(names, 0))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        self.pages, self.matched = 0, dict.fromkeys(self.matched, 0)
+        self.summary = summary = ExtractionSummary(dict.fromkeys(self.summary.matched, 0))
         urls = (page.row.url for page in self._offline.reader.pages())
         chosen = [url for url in urls if any(p.matches(url) for p in self._patterns)] if self._patterns else None
         for url, values in self._offline.map(partial(_read, self._fields), chosen):
-            self.pages += 1
+            summary.pages += 1
             found = [name for name, value in values.items() if value is not None and value != []]
             for name in found:
-                self.matched[name] += 1
+                summary.matched[name] += 1
             if found or not self._skip_empty:
                 yield {"url": url, **values}
-
-    def summary_lines(self) -> list[str]:
-        return [f"{name}: matched on {count:,} of {self.pages:,} pages" for name, count in self.matched.items()]
 
 
 def _read(fields: list[Field], page: ArchivedPage) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from gossamer.errors import UsageError
 from gossamer.reports.text_index import GAP, host_filter, open_index, spaced
 from gossamer.store.text_index import ANY, MATCH_END, MATCH_START
 
-SEARCH_FIELDS = ("url", "title", "snippet", "score")
 _TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 _MATCH = re.compile(f"{MATCH_START}([^{MATCH_END}]*){MATCH_END}")
 _MAX_QUERY = 1000  # characters

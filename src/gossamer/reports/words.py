@@ -1,6 +1,8 @@
 """Word counts over a crawl's text. They are kept on disk, so no vocabulary is too large."""
 
+import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -9,48 +11,74 @@ from gossamer.analysis.language import known_language
 from gossamer.engine.offline import Offline
 from gossamer.errors import UsageError
 from gossamer.reports.text_index import UNKNOWN_LANGUAGE, host_filter, open_index
+from gossamer.reports.texts import FAST_TEXT
 from gossamer.store.text_index import ANY, TextIndex
 
-WORD_FIELDS = ("word", "count", "pages")
 GROUPINGS = ("language", "host")
 _MINOR_LANGUAGE = 0.02  # below this share of the words, a language's stop words would cost the others more than it
 
 
-def words(
-    offline: Offline,
-    top: int | None = None,
-    language: str | None = None,
-    host: str | None = None,
-    stop_words: bool = False,
-    ignore: Iterable[str] = (),
-    by: str | None = None,
-    min_length: int = 1,
-) -> Iterator[dict[str, Any]]:
-    """Words, commonest first. `stop_words` leaves out function words; `by` counts each language or host apart."""
-    if by is not None and by not in GROUPINGS:
-        raise UsageError(f"Words can be counted by {' or '.join(GROUPINGS)}, not by {by!r}.")
-    if top is not None and top < 0:
-        raise UsageError(f"top must be 0 or more, not {top}.")
-    only_language = language if language == UNKNOWN_LANGUAGE else known_language(language) if language else ANY
-    only_host = host_filter(host)
-    ignored = {
-        word for entry in ([ignore] if isinstance(ignore, str) else ignore) for word in lists.fold(entry).split()
-    }
-    index = open_index(offline)
-    scopes: Iterable[tuple[str, str]] = [(only_host, only_language)]
-    if by == "language" and not only_language:
-        scopes = [(only_host, code) for code, _, _ in index.languages(only_host)]
-    elif by == "host" and not only_host:
-        scopes = ((name, only_language) for name in index.hosts())
+@dataclass
+class WordsSummary:
+    """What was counted, before any word was left out of the listing."""
 
-    def rows(name: str, code: str) -> Iterator[dict[str, Any]]:
-        group = {by: name if by == "host" else code} if by else {}
-        left_out = ignored | _stop_words(index, name, code) if stop_words else ignored
-        for word, count, pages in index.words(name, code):
-            if word not in left_out and len(word) >= min_length:
+    words: int
+    pages: int
+    copies: int  # pages that were not counted, because another has the same text
+    failures: list[tuple[str, str]]  # pages that could not be read, with the error
+
+    def __str__(self) -> str:
+        gaps = {"with the same text as another": self.copies, "unreadable": len(self.failures)}
+        left_out = ", ".join(f"{count:,} {reason}" for reason, count in gaps.items() if count)
+        return f"Counted {self.words:,} words on {self.pages:,} pages." + (left_out and f" Pages left out: {left_out}.")
+
+
+class WordCounts:
+    """Words, commonest first. `stop_words` leaves out function words; `by` counts each language or host apart."""
+
+    def __init__(
+        self,
+        offline: Offline,
+        top: int | None = None,
+        language: str | None = None,
+        host: str | None = None,
+        stop_words: bool = False,
+        ignore: Iterable[str] = (),
+        by: str | None = None,
+        min_length: int = 1,
+    ) -> None:
+        if by is not None and by not in GROUPINGS:
+            raise UsageError(f"Words can be counted by {' or '.join(GROUPINGS)}, not by {by!r}.")
+        if top is not None and top < 0:
+            raise UsageError(f"top must be 0 or more, not {top}.")
+        self._language = language if language == UNKNOWN_LANGUAGE else known_language(language) if language else ANY
+        self._host = host_filter(host)
+        self._ignored = set(lists.fold(ignore if isinstance(ignore, str) else " ".join(ignore)).split())
+        self._top, self._stop_words, self._by = top and min(top, sys.maxsize), stop_words, by
+        self._min_length = min_length
+        self._index = index = open_index(offline)
+        totals = index.totals(self._host, self._language)
+        self.summary = WordsSummary(*totals, index.copies(self._host), offline.failures(FAST_TEXT))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        scopes: Iterable[tuple[str, str]] = [(self._host, self._language)]
+        if self._by == "language" and not self._language:
+            scopes = [(self._host, code) for code, _, _ in self._index.languages(self._host)]
+        elif self._by == "host" and not self._host:
+            scopes = ((host, self._language) for host in self._index.hosts())
+        for scope in scopes:
+            yield from islice(self._rows(*scope), self._top)
+
+    def _rows(self, host: str, language: str) -> Iterator[dict[str, Any]]:
+        group = {self._by: host if self._by == "host" else language} if self._by else {}
+        left_out = self._ignored | _stop_words(self._index, host, language) if self._stop_words else self._ignored
+        for word, count, pages in self._index.words(host, language):
+            if word not in left_out and len(word) >= self._min_length:
                 yield {**group, "word": word, "count": count, "pages": pages}
 
-    return (row for scope in scopes for row in islice(rows(*scope), top and min(top, 2**62)))
+
+def words(offline: Offline, top: int | None = None, **options: Any) -> Iterator[dict[str, Any]]:
+    return iter(WordCounts(offline, top, **options))
 
 
 def _stop_words(index: TextIndex, host: str, language: str) -> frozenset[str]:

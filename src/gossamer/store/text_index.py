@@ -62,7 +62,8 @@ class TextIndex(DerivedFile):
     SCHEMA = """
     CREATE TABLE IF NOT EXISTS pages (
       id INTEGER PRIMARY KEY, url TEXT UNIQUE, host TEXT, language TEXT, digest INTEGER, copy INTEGER);
-    CREATE INDEX IF NOT EXISTS digests ON pages (digest);
+    CREATE INDEX IF NOT EXISTS digests ON pages (digest, copy);
+    CREATE INDEX IF NOT EXISTS copies ON pages (host, language) WHERE copy;
     CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
       title, text, runs UNINDEXED, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
     CREATE TABLE IF NOT EXISTS words (
@@ -129,6 +130,15 @@ class TextIndex(DerivedFile):
     def languages(self, host: str) -> list[tuple[str, int, int]]:
         query = "SELECT language, pages, words FROM totals WHERE host = ? AND language != '' AND words ORDER BY 3 DESC"
         return self.db.execute(query, (host,)).fetchall()
+
+    def totals(self, host: str, language: str) -> tuple[int, int]:
+        """Words and pages."""
+        query = "SELECT words, pages FROM totals WHERE host = ? AND language = ?"
+        return self.db.execute(query, (host, language)).fetchone() or (0, 0)
+
+    def copies(self, host: str) -> int:
+        query = "SELECT count(*) FROM pages WHERE copy AND language IS NOT NULL AND ? IN ('', host)"
+        return int(first(self.db, query, host))
 
     def hosts(self) -> Iterator[str]:
         query = "SELECT host FROM totals WHERE host != '' AND language = '' AND words"
