@@ -22,6 +22,7 @@ from gossamer.web.urls import InvalidUrl, location_url, normalise, origin_of
 _LOOK_EVERY = 0.25  # the wall clock is read afresh, since a sleeping machine stops the loop's own
 _MOST_REDIRECTS = 5
 _LEAST_BYTES = 10_000_000  # a low --max-bytes is meant for pages, and a cut reply is of no use
+_YEAR_3000 = 32_503_680_000
 _ACCEPT = "application/json, application/atom+xml, application/rss+xml, */*;q=0.5"
 
 
@@ -114,7 +115,7 @@ class _Searcher:
                 links=json.dumps(links),
                 author=_storable(post.author) if post.author else None,
                 language=_storable(post.language) if post.language else None,
-                created_at=post.created_at,
+                created_at=post.created_at if 0 < (post.created_at or 0) < _YEAR_3000 else None,
                 found_at=time.time(),
                 spec=shop.spec_number,
             )

@@ -14,7 +14,8 @@ from gossamer.store.folder import MANIFEST, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
 
-CAMPAIGN_FIELDS = ("campaign", "spec", "previous", "start_date", "end_date", "dates", "crawl", "pages", "posts")
+SPEC_FIELDS = ("campaign", "spec", "previous", "start_date", "end_date", "dates")
+CAMPAIGN_FIELDS = (*SPEC_FIELDS, "crawl", "pages", "posts")
 
 
 def campaign_rows(

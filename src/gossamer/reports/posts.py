@@ -1,9 +1,9 @@
 """What the API crawler found, and what it could not."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any
 
+from gossamer.reports.pages import timestamp
 from gossamer.sources.search import progress_of_searches
 from gossamer.store.posts import stored_posts
 from gossamer.store.reader import CrawlReader
@@ -11,23 +11,22 @@ from gossamer.store.reader import CrawlReader
 POST_FIELDS = ("source", "keyword", "url", "text", "links", "created_at", "author", "language", "found_at", "spec")
 
 
-def posts(reader: CrawlReader, *, source: str | None = None, keyword: str | None = None) -> Iterator[dict[str, Any]]:
+def posts(reader: CrawlReader) -> Iterator[dict[str, Any]]:
     """Posts in the order they were found. A post that matches several keywords has the first that found it."""
     for shard in reader.shards:
         for post in stored_posts(shard):
-            if source in (None, post.source) and keyword in (None, post.keyword):
-                yield {
-                    "source": post.source,
-                    "keyword": post.keyword,
-                    "url": post.url,
-                    "text": post.text,
-                    "links": post.link_list,
-                    "created_at": timestamp(post.created_at),
-                    "author": post.author,
-                    "language": post.language,
-                    "found_at": timestamp(post.found_at),
-                    "spec": reader.folder.spec(post.spec).id,
-                }
+            yield {
+                "source": post.source,
+                "keyword": post.keyword,
+                "url": post.url,
+                "text": post.text,
+                "links": post.link_list,
+                "created_at": post.created_at and timestamp(post.created_at),
+                "author": post.author,
+                "language": post.language,
+                "found_at": timestamp(post.found_at),
+                "spec": reader.folder.spec(post.spec).id,
+            }
 
 
 def posts_left_out(reader: CrawlReader) -> list[str]:
@@ -40,10 +39,3 @@ def posts_left_out(reader: CrawlReader) -> list[str]:
         for progress in progress_of_searches(reader)
         for keyword, problem in progress.problems.items()
     ]
-
-
-def timestamp(epoch: float | None) -> str | None:
-    try:
-        return None if epoch is None else datetime.fromtimestamp(epoch, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-    except (ValueError, OverflowError, OSError):
-        return None  # a source's nonsense

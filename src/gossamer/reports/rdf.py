@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal
 
+from gossamer.focus.terms import is_uri, topic_phrase
 from gossamer.reports.export_files import Exported, whole_file
-from gossamer.reports.posts import posts, timestamp
+from gossamer.reports.pages import timestamp
+from gossamer.reports.posts import posts
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.rdf_writing import turtle_statements
 from gossamer.spec.vocabulary import PREFIXES, iri
@@ -49,14 +51,14 @@ def _blocks(reader: CrawlReader) -> Iterator[tuple[str, str]]:
 def _subjects(spec: CrawlSpec) -> dict[str, str]:
     """The resource for each topic and entity, by its label among a score's parts."""
     config = spec.online_analysis_config
-    topics = {f"topic {t.topic_identifier}": _named("topic", t.topic_identifier) for t in config.topic_preferences}
+    names = [topic.topic_identifier for topic in config.topic_preferences]
+    topics = {f"topic {topic_phrase(name)}": _named("topic", name) for name in names}
     entities = {f"entity {e.name}": _named("entity", e.entity_uri or e.name) for e in config.entity_preferences}
     return topics | entities
 
 
 def _named(kind: str, name: str) -> str:
-    is_uri = name.startswith(("http://", "https://", "urn:"))
-    return _link(name if is_uri else f"urn:gossamer:{kind}:{quote(name, safe='')}")
+    return _link(name if is_uri(name) else f"urn:gossamer:{kind}:{quote(name, safe='')}")
 
 
 def _page(page: PageEntry, spec: CrawlSpec, subjects: Mapping[str, str]) -> str:

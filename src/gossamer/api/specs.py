@@ -1,0 +1,88 @@
+"""Working with specs outside a crawl: finding, checking and storing them."""
+
+import os
+from collections.abc import Iterator
+
+from gossamer.analysis.applications import KINDS
+from gossamer.sources.catalogue import check_sources
+from gossamer.spec import CrawlSpec, SpecStore
+from gossamer.spec.loading import read_spec
+from gossamer.spec.model import plain
+from gossamer.spec.problems import suggestion
+from gossamer.spec.versions import reidentified
+from gossamer.store.folder import CrawlFolder
+from gossamer.web.patterns import UrlPattern
+
+
+def find_spec(place: str) -> CrawlSpec:
+    """The spec in a file, in force in a crawl folder, or stored under an identifier."""
+    if os.path.isdir(place):
+        folder = CrawlFolder(place)
+        _ = folder.manifest
+        return folder.spec()
+    return read_spec(place)
+
+
+def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
+    """The spec as it was stored, and whether it is new."""
+    if store.find(spec.id) is None:
+        spec = reidentified(spec)
+    return spec, store.put(spec)
+
+
+def check_spec(spec: CrawlSpec) -> list[str]:
+    """Refuse what no crawl could run, and return warnings about what may not be meant."""
+    from gossamer.reports.analyses import WHOLE_CRAWL, resolve
+    from gossamer.reports.campaigns import spec_row
+
+    warnings = check_sources(spec, tokens=False)
+    for name in spec.offline_analysis_config.analyses:
+        if ":" in name:
+            warnings.append(f"The analysis {name} is code, which runs only with `gossamer analyse --allow-code`.")
+        elif name not in WHOLE_CRAWL:
+            resolve(name)
+    if spec_row(spec)["dates"] == "over":
+        warnings.append(f"The campaign ended on {spec.crawl_end_date}, so a crawl needs --ignore-dates.")
+    for scope in spec.online_analysis_config.application_scopes:
+        if scope.application_tag.lower() not in (*KINDS, "*"):
+            remedy = suggestion(scope.application_tag, KINDS)
+            warnings.append(
+                f"The application {scope.application_tag} is not a kind of site, only perhaps software. {remedy}"
+            )
+    if (renamed := reidentified(spec)) != spec:
+        warnings.append(f"The spec was edited after its identifier was made, so a crawl will call it {renamed.id}.")
+    return warnings
+
+
+def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
+    """How the spec was understood, as labelled lines."""
+    api, online, settings = spec.api_crawl_spec, spec.online_analysis_config, spec.crawl_settings
+    seeds = spec.get_seed_urls()
+    yield "spec", spec.id
+    yield "campaign", spec.campaign
+    if spec.previous_specification_identifier:
+        yield "follows", spec.previous_specification_identifier
+    if spec.crawl_start_date or spec.crawl_end_date:
+        yield "dates", f"{spec.crawl_start_date or 'any day'} through {spec.crawl_end_date or 'any day'} (UTC)"
+    yield "seeds", ", ".join(seeds[:3]) + (f" and {len(seeds) - 3:,} more" if seeds[3:] else "") or "none"
+    if api.keywords:
+        when = f"every {api.crawl_period:g} h" if api.crawl_period else "once"
+        yield "keywords", f"{', '.join(api.keywords)} (searched {when})"
+    yield from (("source", f"{source.type} {source.url or ''}".strip()) for source in settings.api_sources)
+    for label in ("include", "exclude", "not_trap"):
+        yield from ((label.replace("_", " "), _as_read(text)) for text in getattr(settings, label))
+    weighted = [
+        *(("pattern", _as_read(each.pattern), each) for each in online.url_patterns),
+        *(("language", each.language_identifier, each) for each in spec.html_crawl_spec.language_preferences),
+        *(("application", each.application_tag, each) for each in online.application_scopes),
+        *(("source tag", " ".join(plain(each.source_tag).values()), each) for each in online.source_scopes),
+        *(("entity", each.name, each) for each in online.entity_preferences),
+        *(("topic", each.topic_identifier, each) for each in online.topic_preferences),
+    ]
+    yield from ((label, f"{text}, weight {preference.weight:g}") for label, text, preference in weighted)
+    if spec.offline_analysis_config.analyses:
+        yield "analyses", ", ".join(spec.offline_analysis_config.analyses)
+
+
+def _as_read(pattern: str) -> str:
+    return f"{pattern} (read as a {UrlPattern(pattern).kind})"
