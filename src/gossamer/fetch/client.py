@@ -46,8 +46,12 @@ class Fetcher:
         want_body: WantBody | None = None,
         headers: Mapping[str, str] | None = None,
         max_bytes: int | None = None,
+        anonymous: bool = False,
     ) -> Response | Failure:
-        """GET a normalised URL, once. Redirects and retries are the caller's, since politeness applies to them."""
+        """GET a normalised URL, once. Redirects and retries are the caller's, since politeness applies to them.
+
+        An anonymous request carries no credentials, and neither sends nor stores cookies.
+        """
         origin, target = _split(url)
         limit = self.settings.max_bytes if max_bytes is None else max_bytes
         began = monotonic()
@@ -64,8 +68,8 @@ class Fetcher:
         sent_at = None
         try:
             connection = self._idle.take(origin) or await dial(route, self.settings, deadline - admitted)
-            cookies = self.cookies.header(route.hostname, target, route.tls)
-            request, archived = self._writer.write(route, target, cookies, headers)
+            cookies = "" if anonymous else self.cookies.header(route.hostname, target, route.tls)
+            request, archived = self._writer.write(route, target, cookies, headers, anonymous)
             parser = ResponseParser(limit, want_body)
             started, sent_at = time(), monotonic()
             await self._exchange(route, connection, request, parser, deadline - sent_at)
@@ -75,7 +79,7 @@ class Fetcher:
             return Failure(error.kind, error.reason, sent_at, dns, connected - admitted, now - connected)
         finally:
             self._slots.release(server)
-        if "set-cookie" in parser.headers:
+        if "set-cookie" in parser.headers and not anonymous:
             self.cookies.receive(parser.headers["set-cookie"].split("\n"), route.hostname, target, route.tls)
         response = _response(url, parser, archived, limit)
         response.address = "" if route.proxy else connection.address

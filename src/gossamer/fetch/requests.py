@@ -1,5 +1,6 @@
 """Write a request twice: as it is sent, and as it may be archived."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 
@@ -7,6 +8,8 @@ from gossamer.fetch.cookies import CONTROL_CHARACTER
 from gossamer.fetch.routes import Route
 from gossamer.fetch.settings import FetchSettings
 from gossamer.web.codings import ACCEPT_ENCODING
+
+_SECRET_NAME = re.compile("auth|cookie|token|key|secret|session|[cx]srf", re.IGNORECASE)
 
 Fields = Iterable[tuple[str, str]]
 
@@ -28,11 +31,13 @@ class RequestWriter:
             self._secret = [*_without(self._secret, [("Authorization", "")]), ("Authorization", f"Basic {login}")]
         self._trusted = credentials.origins if self._secret else frozenset()
 
-    def write(self, route: Route, target: str, cookies: str, extra: Mapping[str, str] | None) -> tuple[bytes, bytes]:
+    def write(
+        self, route: Route, target: str, cookies: str, extra: Mapping[str, str] | None, anonymous: bool
+    ) -> tuple[bytes, bytes]:
         if " " in target:  # a normalised URL has none, but a request line must never be split
             target = target.replace(" ", "%20")
         start = f"GET {target} HTTP/1.1\r\n".encode()
-        trusted = route.origin in self._trusted
+        trusted = route.origin in self._trusted and not anonymous
         if not (trusted or extra or cookies or route.proxy):
             request = b"%bHost: %b\r\n%b\r\n" % (start, route.host.encode(), self._usual_lines)
             return request, request
@@ -41,6 +46,8 @@ class RequestWriter:
             given = [value for name, value in secret if name.lower() == "cookie"]
             secret = [*_without(secret, [("Cookie", "")]), ("Cookie", _merge_cookies(given, cookies))]
         added = [(name, value) for name, value in (extra or {}).items() if not CONTROL_CHARACTER.search(name + value)]
+        added_secret = [field for field in added if _SECRET_NAME.search(field[0])]
+        secret = [*_without(secret, added_secret), *added_secret]
         public = _lines(_without([("Host", route.host), *_without(self._usual, added), *added], secret))
         archived = start + public + b"\r\n"
         if route.proxy is not None and not route.tls:

@@ -35,6 +35,13 @@ class Response:
     download: float = 0.0
 
 
+@dataclass(slots=True, kw_only=True)
+class Rendering(Response):
+    """A page as it stood after its scripts had run. Its body is UTF-8."""
+
+    original: Response
+
+
 class FailureKind(StrEnum):
     REFUSED = "refused"  # by the address guard
     DNS = "dns"
