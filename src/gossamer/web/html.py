@@ -118,10 +118,17 @@ def read_page(
     return page
 
 
-def page_feeds(document: Document, url: str) -> list[str]:
-    """The feeds and sitemaps that a page announces."""
-    hrefs = list(feed_targets(document))
+def page_feeds(document: Document, url: str, only: str | None = None) -> list[str]:
+    """The feeds and sitemaps that a page announces, or `only` its "feeds" or "sitemaps"."""
+    hrefs = list(feed_targets(document, only))
     return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls[:MAX_LINKS] if hrefs else []
+
+
+def links_in(document: Document, url: str, selector: str) -> list[str]:
+    """The distinct links that a CSS selector matches, or that lie inside what it matches."""
+    inside = (link for element in document.select(selector) for link in element.iter_elements(LINK_TAGS, True))
+    hrefs = (href for link in inside if (href := link_target(link)) is not None and not is_inert(link))
+    return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls
 
 
 def _links(document: Document) -> list[tuple[Element, str]]:

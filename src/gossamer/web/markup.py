@@ -106,10 +106,11 @@ def srcset_urls(srcset: str) -> Iterator[str]:
         position = (descriptors or match).end()
 
 
-def feed_targets(document: Document) -> Iterator[str]:
+def feed_targets(document: Document, only: str | None = None) -> Iterator[str]:
     """The feeds and sitemaps that the page's `<link>` elements announce, as written."""
     for element in document.iter_elements("link"):
         rels = (element.attr("rel") or "").lower().split()
         is_feed = "alternate" in rels and _FEED_TYPE.match(element.attr("type") or "")
-        if (is_feed or "feed" in rels or "sitemap" in rels) and (href := element.attr("href")):
+        kind = "sitemaps" if "sitemap" in rels else "feeds" if is_feed or "feed" in rels else ""
+        if kind and only in (None, kind) and (href := element.attr("href")):
             yield href

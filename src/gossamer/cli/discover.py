@@ -1,0 +1,135 @@
+"""`discover`."""
+
+import logging
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.output import say, text_output, write_rows
+from gossamer.cli.pcrawl import POLITENESS
+from gossamer.cli.progress import Progress
+from gossamer.errors import UsageError
+from gossamer.reports.escaping import terminal_block
+
+if TYPE_CHECKING:
+    from gossamer.api.discovery import Discovery
+
+_WAYS = ("crawl", "explore", "sitemap", "feed", "cdx")
+
+
+class DiscoverCommand(SectionedCommand):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--url-filter A B` takes every word up to the next option, as trafilatura's does."""
+        spelled_out, rest = [], list(args)
+        while rest:
+            word = rest.pop(0)
+            values = list(takewhile(lambda value: not value.startswith("-"), rest)) if word == "--url-filter" else []
+            spelled_out += [f"{word}={value}" for value in values] or [word]
+            del rest[: len(values)]
+        return super().parse_args(ctx, spelled_out)
+
+
+@click.command(cls=DiscoverCommand)
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option("--crawl", is_flag=True, help="Visit a few pages of each site, lists first, and print every URL met.")
+@click.option("--explore", is_flag=True, help="Print the URLs in a site's sitemaps; if it has none, crawl.")
+@click.option("--sitemap", is_flag=True, help="Print the text of the pages in its sitemaps.")
+@click.option("--feed", is_flag=True, help="Print the text of the pages in its feeds.")
+@click.option("--cdx", is_flag=True, help="Print the URLs that a web archive has under it. The site is not visited.")
+@click.option("--list", "only_list", is_flag=True, help="With --sitemap or --feed: print the URLs, and fetch no page.")
+@click.option(
+    "-i",
+    "--inputfile",
+    "--input-file",
+    "input_file",
+    multiple=True,
+    metavar="FILE",
+    type=click.Path(),
+    help="Sites; - is stdin.",
+)
+@click.option("--parallel", type=click.IntRange(min=1), metavar="N", help="Requests in flight, over all sites.")
+@click.option(
+    "--visits", type=click.IntRange(min=1), default=30, metavar="N", help="Pages crawled on a site. Default: 30."
+)
+@click.option("--url-filter", multiple=True, metavar="TEXT...", help="Keep URLs that contain one of these.")
+@click.option("--target-language", metavar="TAG", help="Keep one language.")
+@click.option("--cdx-server", metavar="URL", help="commoncrawl (default), wayback, a collinfo.json or a query URL.")
+@click.option("--cdx-index", multiple=True, metavar="ID", help="Such as CC-MAIN-2024-10. Default: the newest.")
+@click.option(
+    "--format", "format_", type=click.Choice(["txt", "jsonl", "csv", "table"]), default="txt", help="Default: txt."
+)
+@click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
+@some_options(f"{POLITENESS} --scope --allow --include --exclude --strip-param --max-time --workers")
+def discover(
+    urls: tuple[str, ...], format_: str, output: str | None, visits: int, only_list: bool, **options: Any
+) -> int:
+    """Find the URLs of one site or many, and print one on each line.
+
+    The output can be piped into `gossamer crawl -i -`.
+    """
+    from gossamer.api.discovery import Discovery
+    from gossamer.api.selection import Selection
+
+    ways = [way for way in _WAYS if options.pop(way)]
+    if len(ways) != 1:
+        raise UsageError("Choose one of --crawl, --explore, --sitemap, --feed and --cdx.")
+    sites, typed = given(urls, options)
+    if not sites:
+        raise UsageError("No site was given. Give a URL (before any --url-filter), or -i FILE.")
+    server, indexes = typed.pop("cdx_server", None), typed.pop("cdx_index", ())
+    if (server or indexes) and ways != ["cdx"]:
+        raise UsageError("--cdx-server and --cdx-index belong with --cdx.")
+    if "parallel" in typed:
+        typed["concurrency"] = typed.pop("parallel")
+    selection = Selection(
+        typed.pop("url_filter", ()),
+        typed.pop("target_language", None),
+        typed.pop("include", ()),
+        typed.get("exclude", ()),
+    )
+    quiet = typed.pop("quiet", False)
+    logging.getLogger("gossamer").addHandler(logging.NullHandler())  # failed sites are named below
+    discovery = Discovery(sites, selection, say, Progress(quiet=quiet).update, **typed)
+    way, unit = ways[0], "URL"
+    if way in ("sitemap", "feed") and not only_list:
+        unit = "page"
+        _write_texts(discovery.texts(way + "s"), format_, output)
+    elif way == "cdx":
+        _write_urls(discovery.in_cdx(server or "commoncrawl", indexes), format_, output)
+    elif way in ("sitemap", "feed"):
+        _write_urls(discovery.listed(way + "s"), format_, output)
+    else:
+        _write_urls(discovery.by_crawling(visits) if way == "crawl" else discovery.exploring(visits), format_, output)
+    if not quiet:
+        _summarise(discovery, unit)
+    return int(discovery.failed)
+
+
+def _write_urls(urls: Iterable[str], format_: str, output: str | None) -> None:
+    if format_ != "txt":
+        write_rows(({"url": url} for url in urls), ["url"], format_, output)
+        return
+    with text_output(output) as file:
+        file.writelines(f"{url}\n" for url in urls)
+
+
+def _write_texts(rows: Iterable[dict[str, Any]], format_: str, output: str | None) -> None:
+    from gossamer.reports.corpus import CORPUS_COLUMNS
+    from gossamer.reports.corpus_formats import as_txt
+
+    if format_ != "txt":
+        write_rows(rows, list(CORPUS_COLUMNS), format_, output, ("url", "title", "language", "words"))
+        return
+    with text_output(output) as file:
+        file.writelines(terminal_block(as_txt(row)) for row in rows)
+
+
+def _summarise(discovery: "Discovery", unit: str) -> None:
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
+    say(
+        f"Found {discovery.found:,} {unit}{'s' * (discovery.found != 1)}."
+        + (f" Left out: {left_out}." if left_out else "")
+    )

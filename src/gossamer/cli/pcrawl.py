@@ -1,0 +1,54 @@
+"""`pcrawl`."""
+
+import logging
+import sys
+import time
+from hashlib import sha1
+from typing import Any
+
+import click
+
+from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.output import say
+
+POLITENESS = (
+    "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
+    "--proxy --ca-file --resolve --header --auth --cookies --quiet"
+)
+
+
+@click.command(cls=SectionedCommand)
+@click.argument("domain")
+@click.argument("seed")
+@click.argument("count", metavar="N", type=click.IntRange(min=1))
+@click.option("--resume", metavar="FILE", type=click.Path(), help="Earlier output: print the N pages after those.")
+@some_options(f"{POLITENESS} --concurrency --include --exclude --strip-param")
+def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: Any) -> int:
+    """Crawl N pages from SEED, within DOMAIN and its subdomains, and print them in PCrawler's format."""
+    from gossamer.api.continuing import crawl_domain, earlier_crawl, kept_or_temporary, seed_failures
+    from gossamer.engine.callback import Page
+    from gossamer.reports.graph_pcrawler import pcrawler_block
+
+    typed, earlier = given((), options)[1], earlier_crawl(resume)
+    quiet, number = typed.pop("quiet", False), earlier.last_number
+
+    def print_block(page: Page) -> list[str]:
+        nonlocal number
+        number += 1
+        digest = sha1(page.body).hexdigest()
+        sys.stdout.write(
+            pcrawler_block(number, len(page.body), time.time(), page.requested_url, page.url, digest, page.links)
+        )
+        sys.stdout.flush()
+        return page.followed
+
+    logging.getLogger("gossamer").addHandler(logging.NullHandler())  # it would name the temporary folder
+    with kept_or_temporary(None) as folder:
+        done = crawl_domain([seed], domain, print_block, earlier, folder, count, **typed)
+        printed = number - earlier.last_number
+        failures = seed_failures(done) if done and not printed and not earlier.visited else {}
+    for url, reason in failures.items():
+        say(f"Seed {url} failed: {reason}")
+    if printed < count and not quiet and not failures:
+        say(f"Found only {printed:,} of {count:,} pages: no more links lead to one in {domain}.")
+    return 1 if failures else 0

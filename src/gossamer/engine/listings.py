@@ -1,0 +1,33 @@
+"""Which sitemaps and feeds a crawl asks for, and how far it follows them."""
+
+from gossamer.spec.settings import CrawlSettings
+from gossamer.store.rows import Capture, Found, UrlRow
+from gossamer.web.html import PageReading, page_feeds
+from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS, read_sitemap
+
+# A server can invent these without end.
+_NESTED_INDEXES = 5
+_FEED_PAGES = 1000
+
+
+def of_site(settings: CrawlSettings, origin: str, named_by_robots: list[str]) -> list[str]:
+    sitemaps = named_by_robots or [origin + path for path in USUAL_SITEMAP_PATHS]
+    feeds = [origin + path for path in USUAL_FEED_PATHS]
+    return {"sitemaps": sitemaps, "feeds": feeds, None: sitemaps + feeds}[settings.only_listed]
+
+
+def of_page(settings: CrawlSettings, row: UrlRow, reading: PageReading) -> list[str]:
+    if settings.only_listed and not row.found & Found.SEED:
+        return []
+    return page_feeds(reading.document, row.url, settings.only_listed)
+
+
+def read_listing(row: UrlRow, capture: Capture, body: bytes) -> tuple[list[str], list[str]]:
+    """The pages and the further sitemaps that a body lists. Its faults are noted on the capture."""
+    listing = read_sitemap(body, row.url, capture.content_type)
+    deepest = _FEED_PAGES if len(listing.sitemaps) == 1 and listing.pages else _NESTED_INDEXES
+    if listing.sitemaps and row.depth >= deepest:
+        listing.problems.insert(0, f"the further lists that it names were left out: it is {row.depth} lists deep")
+        listing.sitemaps = []
+    capture.problem = "; ".join(listing.problems) or capture.problem
+    return [entry.url for entry in listing.pages], listing.sitemaps
