@@ -28,9 +28,7 @@ _ACCEPT = "application/json, application/atom+xml, application/rss+xml, */*;q=0.
 
 async def crawl_apis(shop: Workshop, held: Callable[[], bool]) -> None:
     """Search under the shop's present spec until no round is left. No request starts while `held()` is true."""
-    # Entries for one service share a state, so only the last of them runs.
-    sources = {f"{SEARCH_STATE}{source.type} {source.url or ''}": source for source in shop.settings.api_sources}
-    tasks = [asyncio.create_task(_run(shop, key, source, held)) for key, source in sources.items()]
+    tasks = [asyncio.create_task(_run(shop, source, held)) for source in shop.settings.api_sources]
     try:
         await asyncio.gather(*tasks)
     finally:
@@ -38,9 +36,9 @@ async def crawl_apis(shop: Workshop, held: Callable[[], bool]) -> None:
             task.cancel()
 
 
-async def _run(shop: Workshop, key: str, settings: ApiSource, held: Callable[[], bool]) -> None:
+async def _run(shop: Workshop, settings: ApiSource, held: Callable[[], bool]) -> None:
     try:
-        searcher = _Searcher(shop, key, settings)
+        searcher = _Searcher(shop, settings)
     except UsageError as error:  # such as a token that only the process that steered the crawl has
         shop.log("notice", str(error))
     else:
@@ -50,10 +48,11 @@ async def _run(shop: Workshop, key: str, settings: ApiSource, held: Callable[[],
 class _Searcher:
     """One source, asked one thing at a time. A reply, its posts, their links and the cursor commit together."""
 
-    def __init__(self, shop: Workshop, key: str, settings: ApiSource) -> None:
-        self._shop, self._key, self._settings = shop, key, settings
+    def __init__(self, shop: Workshop, settings: ApiSource) -> None:
+        self._shop, self._settings = shop, settings
+        self._key = f"{SEARCH_STATE}{settings.type} {settings.url or ''}"
         self._token = token_of(settings)
-        self._progress = shop.store.get(key, Progress, Progress())
+        self._progress = shop.store.get(self._key, Progress, Progress())
         self._search = Search(open_source(settings), shop.spec, self._progress, partial(shop.log, "notice"))
         self._search.resume(shop.job.run)
         self._new_posts = 0

@@ -106,6 +106,8 @@ def problem_with(part: object) -> Problem | None:
             return Problem("url", f"is missing. Name the server to search, such as {example}.")
         case CrawlSettings() if len({entry.host for entry in part.hosts}) < len(part.hosts):
             return Problem("hosts", "names one host twice. Merge the two entries.")
+        case CrawlSettings() if len({(source.type, source.url) for source in part.api_sources}) < len(part.api_sources):
+            return Problem("apiSources", "names one service twice. Keep one of the entries.")
         case CrawlSpec(crawl_start_date=start, crawl_end_date=end) if start and end and end < start:
             return Problem("crawlEndDate", f"{end} is before the start date, {start}. Change one of them.")
         case CrawlSpec() if not (part.html_crawl_spec.seed_urls or part.api_crawl_spec.keywords):
