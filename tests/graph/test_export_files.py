@@ -28,8 +28,8 @@ def locations(data):
 
 
 def test_parquet_tables_open_in_duckdb_and_pandas(small, run_gossamer, tmp_path):
-    for _ in range(2):
-        run_gossamer("export", small.folder, tmp_path / "tables")
+    small.crawl.export(tmp_path / "tables")
+    run_gossamer("export", small.folder, tmp_path / "tables")
     pages = pandas.read_parquet(tmp_path / "tables/pages.parquet")
     assert list(pages.url) == [page["url"] for page in small.crawl.pages()]
     assert list(pages.columns) == list(next(iter(small.crawl.pages())))

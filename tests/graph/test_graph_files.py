@@ -19,7 +19,7 @@ from graph_site import AWKWARD_PATH, SHOWN_TITLE
 from support import missing
 
 import gossamer
-from gossamer.testing import Server
+from gossamer.testing import Server, SyntheticWeb
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -108,6 +108,17 @@ def test_a_large_graph_is_summarised_without_losing_pages(wide):
         assert dot.radius < dot.y < picture.height - dot.radius
     assert all(math.dist((a.x, a.y), (b.x, b.y)) > a.radius + b.radius for a, b in combinations(picture.dots, 2))
     assert wide.crawl.graph().picture(60) == picture
+
+
+def test_a_crawl_of_many_hosts_is_drawn_by_host(tmp_path):
+    with SyntheticWeb(hosts=30, pages=3) as web:
+        picture = gossamer.crawl(web.seeds, tmp_path / "crawl", delay=0).graph().picture(40)
+    assert {f"http://{dot.url}/": dot.pages for dot in picture.dots} == dict.fromkeys(web.seeds, 3)
+
+
+def test_an_unknown_suffix_is_not_guessed(small, tmp_path):
+    with pytest.raises(gossamer.UsageError, match="gexf"):
+        small.crawl.graph().write(tmp_path / "graph.gexf")
 
 
 def test_a_crawl_without_pages_gives_empty_files(run_gossamer, tmp_path):

@@ -90,7 +90,7 @@ def rank(
     elif components or strong:
         rows, fields = links.components(strong=strong), COMPONENT_FIELDS
     else:
-        rows, fields = links.rank(), RANK_FIELDS
+        rows, fields = links.rank(top), RANK_FIELDS
     write_rows(islice(rows, top), fields, format_, output)
     say(f"{links.node_count:,} nodes, {edges:,} edges.")
     _say_what_is_left_out(links)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import IO
 
 from isal import isal_zlib
-from isal.igzip_lib import IsalError
 
 from gossamer.errors import GossamerError
 from gossamer.reports.escaping import terminal_text
@@ -49,7 +48,7 @@ def _records(path: Path, size: int) -> Iterator[tuple[bytes, WarcRecord]]:
             while file.tell() < size:
                 member = _next_member(file)
                 yield member, decode_record(member)
-    except (ValueError, FileNotFoundError, IsalError) as error:
+    except (ValueError, FileNotFoundError) as error:
         raise GossamerError(f"{path} is damaged ({error}). Run `gossamer verify --repair`, then export.") from error
 
 
@@ -58,7 +57,10 @@ def _next_member(file: IO[bytes]) -> bytes:
     while not inflater.eof:
         if not (chunk := file.read(_CHUNK)):
             raise ValueError("it ends inside a record")
-        inflater.decompress(chunk)
+        try:
+            inflater.decompress(chunk)
+        except isal_zlib.error as error:
+            raise ValueError(error) from error
         chunks.append(chunk)
     data = b"".join(chunks)
     member = data[: len(data) - len(inflater.unused_data)]

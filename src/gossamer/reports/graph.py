@@ -153,7 +153,7 @@ class Graph:
         if crowded and not self.options.hosts:
             options = asdict(self.options) | {"hosts": True, "anchors": False}
             return Graph(self._reader, progress=self._progress, **options).picture(limit)
-        return picture_of(self._view, self._measures, limit, hosts=self.options.hosts)
+        return picture_of(self._view, self._measures, limit, self.options)
 
     def write(
         self, target: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, nodes: bool = False

@@ -13,13 +13,16 @@ from gossamer.store.reader import CrawlReader
 
 FORMATS = ("edges", "pcrawler", "graphml", "dot", "parquet", "svg")
 
+_OTHER_SUFFIXES = {"gv": "dot", "xml": "graphml"} | dict.fromkeys(("", "tsv", "txt", "edgelist", "ncol"), "edges")
 _GRAPHML_TYPES = {str: "string", int: "long", float: "double"}
 _DOT_STRING = 2000  # Graphviz cannot scan a quoted string beyond 16 kB, and a character can take four bytes
 
 
 def format_for(path: Path) -> str:
     suffix = path.suffix.lower().lstrip(".")
-    return suffix if suffix in FORMATS else "dot" if suffix == "gv" else "edges"
+    if suffix not in FORMATS and suffix not in _OTHER_SUFFIXES:
+        raise UsageError(f"No graph format ends in .{suffix}. Name the format: {', '.join(FORMATS)}.")
+    return _OTHER_SUFFIXES.get(suffix, suffix)
 
 
 def write_graph(graph: Graph, reader: CrawlReader, file: IO[bytes], format: str, *, nodes: bool) -> None:

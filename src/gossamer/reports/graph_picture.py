@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from gossamer.errors import UsageError
 from gossamer.reports.graph_layout import communities, lay_out, strongest_pairs
 from gossamer.reports.graph_measures import Matrix, Measures, Vector
-from gossamer.reports.graph_view import GraphView
+from gossamer.reports.graph_view import GraphOptions, GraphView
 from gossamer.web.urls import host_of
 
 WIDTH, HEIGHT = 1200, 760
@@ -61,7 +61,8 @@ class Picture(Struct):
     height: int = HEIGHT
 
 
-def picture_of(view: GraphView, measures: Measures, limit: int, *, hosts: bool) -> Picture:
+def picture_of(view: GraphView, measures: Measures, limit: int, options: GraphOptions) -> Picture:
+    hosts = options.hosts
     if not 1 <= limit <= MAX_DOTS:
         raise UsageError(f"A picture has from 1 to {MAX_DOTS} dots, not {limit}.")
     if not measures.size:
@@ -93,7 +94,8 @@ def picture_of(view: GraphView, measures: Measures, limit: int, *, hosts: bool) 
         )
     ]
     lines = [_line(links, int(a), int(b)) for a, b in zip(*np.nonzero(np.triu(drawn)), strict=True)]
-    caption = _caption(measures, "hosts" if hosts else "pages", len(dots), len(placed), len(lines), pairs)
+    noun = "hosts" if hosts else "URLs" if options.external or options.all_targets else "pages"
+    caption = _caption(measures, noun, len(dots), len(placed), len(lines), pairs)
     return Picture(caption, dots, lines, legend)
 
 

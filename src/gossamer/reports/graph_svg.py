@@ -84,7 +84,7 @@ def _text_width(text: str) -> float:
 
 
 def _labels(picture: Picture) -> Iterator[str]:
-    """Label each colour's largest dot, then others by size, wherever the text covers no other label and no dot of some size."""
+    """Label each colour's largest dot, then others by size, where the text covers no label and little else."""
     discs = [(d.x - d.radius, d.y - d.radius, d.x + d.radius, d.y + d.radius) for d in picture.dots]
     taken: list[Box] = []
     leaders = {dot.colour: index for index, dot in reversed(list(enumerate(picture.dots)))}.values()
