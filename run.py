@@ -5,6 +5,7 @@ python3 run.py demo          any gossamer command
 python3 run.py test [ARGS]   the tests; ARGS go to pytest
 """
 
+import compileall
 import hashlib
 import os
 import subprocess
@@ -28,6 +29,7 @@ def install(extras: str) -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.call([*pip, "-c", "requirements.lock", "-e", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's messages above say why.")
+    compileall.compile_dir(ROOT / "src", quiet=2)  # as pip does for the other packages
     receipt.touch()
 
 

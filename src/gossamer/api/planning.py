@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,6 +18,7 @@ from gossamer.errors import UsageError
 from gossamer.fetch.settings import check_settings
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
+from gossamer.spec.versions import next_version, reidentified
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.layout import deal_buckets
@@ -30,22 +31,24 @@ SpecSource = CrawlSpec | str | os.PathLike[str]
 
 
 def next_spec(
-    current: CrawlSpec | None, seeds: Seeds, given: SpecSource | None, options: Mapping[str, Any]
+    history: Sequence[CrawlSpec], seeds: Seeds, given: SpecSource | None, options: Mapping[str, Any]
 ) -> CrawlSpec:
-    """The spec that a command asks for: `current` itself if it changes nothing."""
+    """The spec that a command asks for: the last of `history` if it changes nothing."""
     if given is not None and not isinstance(given, CrawlSpec):
         from gossamer.spec.loading import read_spec
 
         given = read_spec(os.fspath(given))
-    spec = build_spec(given or current, [seeds] if isinstance(seeds, str) else list(seeds), options)
-    if current is None or spec == current or spec.previous_specification_identifier == current.id:
-        return spec
-    return current.revised_as(spec)
+    base = reidentified(given) if given else history[-1] if history else None
+    return next_version(history, build_spec(base, [seeds] if isinstance(seeds, str) else list(seeds), options))
 
 
 def preflight(spec: CrawlSpec) -> list[str]:
     """Check and fetch what the spec depends on; return what the user should know."""
     notices = []
+    if spec.crawl_settings.render != "never":
+        from gossamer.fetch.browser import find_chromium
+
+        find_chromium()
     if spec.api_crawl_spec.keywords or spec.crawl_settings.api_sources:
         from gossamer.sources.catalogue import check_sources
 
@@ -76,7 +79,7 @@ def prepared(
     run, seeds = RunSettings.take_from(options), [seeds] if isinstance(seeds, str) else list(seeds)
     if location is not None and "://" in os.fspath(location):
         raise UsageError(f"{location} is a URL. Name a local folder, or add --cluster to crawl into shared storage.")
-    folder = CrawlFolder(default_folder(next_spec(None, seeds, given, options)) if location is None else location)
+    folder = CrawlFolder(default_folder(next_spec((), seeds, given, options)) if location is None else location)
     folder.check_usable()
     specs_seen = folder.spec_count if folder.exists else 0
     current = folder.spec() if folder.exists else None
@@ -84,7 +87,7 @@ def prepared(
         raise UsageError(f"{folder.path} holds no crawl to continue. Give a URL, --input-file or --spec.")
     if run.secret_names:
         options["secrets"] = sorted(run.secret_names | set(current.crawl_settings.secrets if current else ()))
-    spec = next_spec(current, seeds, given, options)
+    spec = next_spec([folder.spec(number + 1) for number in range(specs_seen)], seeds, given, options)
     notices = preflight(spec)
     _check(folder, spec, run, has_callback=has_callback)
     buckets = folder.manifest["buckets"] if folder.exists else _new_buckets(spec, run, has_callback=has_callback)

@@ -166,7 +166,7 @@ class Crawl(TextReports):
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
         from gossamer.api.planning import next_spec, preflight
 
-        revised = next_spec(self.spec, seeds, spec, options)
+        revised = next_spec(self.specs, seeds, spec, options)
         if revised != self.spec:
             for text in preflight(revised):
                 logging.getLogger("gossamer").warning("%s", text)

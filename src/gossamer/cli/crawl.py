@@ -64,7 +64,7 @@ def run_crawl(seeds: list[str], folder: str | None, options: dict[str, Any]) -> 
     if folder is None:
         spec_only = {name: value for name, value in options.items() if name != "spec"}
         RunSettings.take_from(spec_only)
-        folder = default_folder(next_spec(None, seeds, options.get("spec"), spec_only))
+        folder = default_folder(next_spec((), seeds, options.get("spec"), spec_only))
     progress = Progress(quiet=quiet)
     logging.getLogger("gossamer").addHandler(logging.NullHandler())  # the summary says the same
     collect_garbage_rarely()

@@ -64,8 +64,9 @@ class LazyGroup(click.Group):
             return None
         members = vars(import_module(f"gossamer.cli.{_MODULES[cmd_name]}")).values()
         command = next(item for item in members if isinstance(item, click.Command) and item.name == cmd_name)
-        if not any(parameter.name == "debug" for parameter in command.params):
-            _debug_option(command)
+        for each in (command, *getattr(command, "commands", {}).values()):
+            if not any(parameter.name == "debug" for parameter in each.params):
+                _debug_option(each)
         return command
 
     def invoke(self, ctx: click.Context) -> object:

@@ -33,6 +33,8 @@ SPEC_OPTIONS = {
     "What to gather": [
         ("--preset", "audit|archive|corpus...", "The options that suit that job."),
         ("--sitemaps", "", "Also queue what sitemaps and feeds list."),
+        ("--only-listed", "sitemaps|feeds", "Crawl only what these list, and follow no links."),
+        ("--navigation-first", "", "Visit archives, categories and pagination before other pages."),
         ("--assets", "", "Also store images, CSS, scripts and linked files."),
         ("--check-assets", "", "Check that images, CSS and scripts exist, without storing them."),
         ("--check-external", "", "Check links that leave the scope."),
@@ -139,6 +141,12 @@ def spec_options(command: Command) -> Command:
 
 def run_options(command: Command) -> Command:
     return _options(RUN_OPTIONS, negatable=False)(command)
+
+
+def some_options(names: str) -> Callable[[Command], Command]:
+    """Those of the spec's and the run's options that are named, with spaces between."""
+    every = [option for section in (SPEC_OPTIONS | RUN_OPTIONS).values() for option in section]
+    return _options({"": [option for option in every if option[0].split()[-1] in names.split()]}, negatable=False)
 
 
 def given(urls: tuple[str, ...], options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:

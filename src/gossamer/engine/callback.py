@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from gossamer.web.charsets import decode_text
+from gossamer.web.html import links_in
 from gossamer.web.urls import InvalidUrl, normalise
 
 
@@ -22,14 +24,30 @@ class Page:
     headers: Mapping[str, str] = field(repr=False)
     body: bytes = field(repr=False)
     document: Any = field(repr=False)  # the parsed turbohtml document, for CSS and XPath queries
+    followed: list[str] = field(repr=False)  # `links` without the honeypots
+
+    def links_in(self, selector: str) -> list[str]:
+        """The URLs of the links that a CSS selector matches, or that lie inside what it matches."""
+        return links_in(self.document, self.url, selector)
 
     @cached_property
     def html(self) -> str:
         """The body, decoded as a browser would."""
-        return self.body.decode(self.document.encoding or "utf-8", "replace").removeprefix("\ufeff")
+        return decode_text(self.body, self.document.encoding)
 
 
 OnPage = Callable[[Page], Iterable[str] | None]
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A callback that is also asked before each request, redirect hops included. A reason skips the URL."""
+
+    on_page: OnPage
+    refuses: Callable[[str], str | None]
+
+    def __call__(self, page: Page) -> Iterable[str] | None:
+        return self.on_page(page)
 
 
 class CallbackError(Exception):

@@ -35,6 +35,10 @@ def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
                 yield
         if applied and _gathers(shop.spec) - _gathers(store.folder.spec(applied)):
             yield from _reread(shop)
+        if applied and shop.settings.render not in ("never", store.folder.spec(applied).crawl_settings.render):
+            from gossamer.engine.rendering import requeue_unrendered
+
+            yield from requeue_unrendered(shop)
         if shop.steering and shop.steering.replaying:
             yield from _head_start(shop)
         store.put("spec", shop.spec_number)
@@ -60,7 +64,7 @@ def _gathers(spec: CrawlSpec) -> set[str]:
     settings = spec.crawl_settings
     wanted = {
         "assets": settings.assets or settings.check_assets,
-        "sitemaps": settings.sitemaps,
+        f"listings {settings.only_listed}": settings.reads_listings,
         "probe": settings.probe_not_found,
     }
     return {name for name, on in wanted.items() if on}

@@ -31,14 +31,17 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
     if row.purpose & Purpose.PAGE and is_html(content_type, body):
         robots_header = headers.get("x-robots-tag", "")
         reading = contents.reading = read_page(
-            body, row.url, content_type, robots_header=robots_header, assets=wants_assets or settings.sitemaps
+            body, row.url, content_type, robots_header=robots_header, assets=wants_assets
         )
         capture.page, capture.title = True, reading.title
         capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
         if reading.links_cut:
             capture.problem = f"{reading.links_cut:,} links beyond the limit for one page were left out"
         contents.assets = reading.assets if wants_assets else []
-        contents.sitemaps = reading.feeds if settings.sitemaps else []
+        if settings.reads_listings:
+            from gossamer.engine.listings import of_page
+
+            contents.sitemaps = of_page(settings, row, reading)
         if shop.steering and not capture.id:
             assessment = shop.steering.assess(row, reading, headers)
             capture.score, capture.score_parts = assessment.score, assessment.parts
@@ -54,6 +57,7 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
                 headers,
                 body,
                 reading.document,
+                [url for url in reading.links if url not in reading.honeypots],
             )
             contents.chosen = chosen_links(shop.on_page, page)
     elif wants_assets and content_type.lower().startswith("text/css"):
@@ -61,11 +65,9 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
 
         contents.assets = stylesheet_urls(body, row.url, content_type)
     if row.purpose & Purpose.LIST and not capture.page:
-        from gossamer.web.sitemaps import read_sitemap
+        from gossamer.engine.listings import read_listing
 
-        listing = read_sitemap(body, row.url, content_type)
-        contents.listed, contents.sitemaps = [entry.url for entry in listing.pages], listing.sitemaps
-        capture.problem = "; ".join(listing.problems) or capture.problem
+        contents.listed, contents.sitemaps = read_listing(row, capture, body)
     return contents
 
 
@@ -86,7 +88,7 @@ def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_kno
         links, fresh = _queue_links(shop, row, contents.reading, contents)
         for href in contents.reading.invalid:
             ledger.meet_invalid(href, row)
-        shop.store.tally.empty_shells += contents.reading.empty_shell
+        shop.store.tally.empty_shells += contents.reading.empty_shell and shop.settings.render == "never"
     if contents.reading:
         _survey(shop, origin_of(row.url))
     assets = ledger.meet_links(contents.assets, Found.ASSET, row) if contents.assets else []
@@ -119,7 +121,7 @@ def _queue_links(shop: Workshop, row: UrlRow, reading: PageReading, contents: Co
     return [ids[url] for url in reading.links], fresh
 
 
-def _survey(shop: Workshop, origin: str) -> None:
+def survey(shop: Workshop, origin: str) -> None:
     """Queue what the spec wants once for each site: its sitemaps, and a probe for its not-found page."""
     if origin in shop.surveyed:
         return
@@ -128,11 +130,9 @@ def _survey(shop: Workshop, origin: str) -> None:
     shop.surveyed.add(origin)
     if shop.settings.probe_not_found:
         shop.ledger.meet(f"{origin}/gossamer-not-found-{sha1(origin.encode()).hexdigest()[:12]}", Found.PROBE, 0)
-    if shop.settings.sitemaps:
-        from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS
+    if shop.settings.reads_listings:
+        from gossamer.engine.listings import of_site
 
         known = shop.frontier.origins.known(origin)
-        named = known.rules.sitemaps if known and known.rules else []
-        guesses = [*(() if named else USUAL_SITEMAP_PATHS), *USUAL_FEED_PATHS]
-        for url in (*named, *(origin + path for path in guesses)):
+        for url in of_site(shop.settings, origin, known.rules.sitemaps if known and known.rules else []):
             shop.ledger.meet(url, Found.SITEMAP, 0)

@@ -12,6 +12,7 @@ from gossamer.engine.permits import PermitBank
 from gossamer.engine.protocol import Event, Job, Orders, Report
 from gossamer.engine.status import STATUS_FILE, Status
 from gossamer.spec.model import CrawlSpec
+from gossamer.spec.versions import next_version
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, add_up
 from gossamer.store.rows import Outcome
@@ -168,7 +169,8 @@ class Coordinator:
             case "stop":
                 self.stop("stopped", "interrupted")
             case "steer":
-                spec = self._spec.revised_as(CrawlSpec.from_json(command["spec"]))
+                history = [self.folder.spec(number + 1) for number in range(self._spec_number)]
+                spec = next_version(history, CrawlSpec.from_json(command["spec"]))
                 if spec is not self._spec:
                     self._use_spec(self.folder.add_spec(spec))
                     self.notice(f"Steered to spec {spec.id}.")

@@ -2,7 +2,7 @@
 
 from hashlib import sha1
 
-from gossamer.fetch.results import Response
+from gossamer.fetch.results import Rendering, Response
 from gossamer.store.rows import Capture
 from gossamer.store.warc_records import (
     HTTP_REQUEST,
@@ -43,6 +43,11 @@ def describe(response: Response, url_id: int | None, spec: int) -> Capture:
 
 def record(store: ShardWriter, response: Response, capture: Capture) -> bool:
     """Archive a response and store its capture. Says whether the same body was seen before."""
+    if isinstance(response, Rendering):
+        from gossamer.engine.rendering import record_rendering
+
+        record_rendering(store, response, capture)
+        return False
     twin = store.same_body(capture.sha1) if capture.sha1 and response.status == 200 and response.payload else None
     if capture.payload_sha1:
         original = twin if twin and twin.payload_sha1 == capture.payload_sha1 and not capture.truncated else None

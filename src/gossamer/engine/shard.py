@@ -46,6 +46,8 @@ async def run_shard(job: Job, number: int, link: Link, on_page: OnPage | None = 
                 raise
             finally:
                 shop.close()
+                if shop.renderer:
+                    await shop.renderer.close()
         finally:
             store.close()
 

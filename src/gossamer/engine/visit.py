@@ -4,8 +4,8 @@ import asyncio
 import time
 import traceback
 
-from gossamer.engine.callback import CallbackError
-from gossamer.engine.contents import Contents, queue_contents, read_contents
+from gossamer.engine.callback import CallbackError, Gate
+from gossamer.engine.contents import Contents, queue_contents, read_contents, survey
 from gossamer.engine.recording import describe, record
 from gossamer.engine.troubles import robots_trouble, trouble_with
 from gossamer.engine.workshop import Workshop
@@ -22,6 +22,10 @@ _ROBOTS_REDIRECTS = 10
 _SITEMAP_BYTES = 52_428_800
 
 
+class _Unexpected(Exception):
+    """A fault of ours at a point where nothing is half written, so that the crawl can go on."""
+
+
 class Visit:
     def __init__(self, shop: Workshop, ticket: Ticket) -> None:
         self._shop, self._ticket = shop, ticket
@@ -29,18 +33,28 @@ class Visit:
         self.was_page = False
 
     async def run(self) -> None:
+        try:
+            await self._request()
+        except _Unexpected as error:
+            trace = "".join(traceback.format_exception(error.__cause__))
+            self._shop.log("critical", f"Unexpected error on {self._ticket.row.url}\n{trace}")
+            self._set_aside(f"unexpected error ({type(error.__cause__).__name__}); see critical.log")
+
+    async def _request(self) -> None:
         shop, row = self._shop, self._ticket.row
         if self._ticket.robots_first:
             return await self._learn_robots()
         if shop.suspects.is_guilty(row.url):
             return self._set_aside("reading it killed the crawler twice")
+        if isinstance(shop.on_page, Gate) and (refusal := shop.on_page.refuses(row.url)):
+            return self._set_aside(refusal)
         limit = max(_SITEMAP_BYTES, shop.settings.max_bytes) if row.purpose & Purpose.LIST else None
         result, trouble = await self._fetch(row.url, limit)
         if trouble and shop.frontier.troubled(self._ticket, trouble, time.monotonic()):
             if isinstance(result, Response):
                 record(shop.store, result, describe(result, row.id, shop.spec_number))
         elif isinstance(result, Response):
-            self._take_in(result, trouble)
+            self._take_in(await shop.renderer.render(self._ticket, result) if shop.renderer else result, trouble)
         elif trouble:
             shop.ledger.settle(shop.store.url(row.id), trouble.policy.outcome, trouble.reason)
         return None
@@ -53,7 +67,10 @@ class Visit:
 
     async def _fetch(self, url: str, limit: int | None) -> tuple[Response | Failure, Trouble | None]:
         shop = self._shop
-        result = await shop.fetcher.fetch(url, want_body=self._wants_body, max_bytes=limit)
+        try:
+            result = await shop.fetcher.fetch(url, want_body=self._wants_body, max_bytes=limit)
+        except Exception as error:
+            raise _Unexpected from error
         self.sent_at = result.sent_at
         shop.times.dns += result.dns
         shop.times.connecting += result.connect
@@ -111,14 +128,12 @@ class Visit:
             raise
         except Exception as error:
             shop.suspects.done()
-            shop.log("critical", f"Unexpected error on {row.url}\n{traceback.format_exc()}")
-            return self._set_aside(f"unexpected error ({type(error).__name__}); see critical.log")
+            raise _Unexpected from error
         read = time.perf_counter()
         self._store(row, response, capture, contents, trouble)
         shop.suspects.done()
         shop.times.parsing += read - started
         shop.times.storage += time.perf_counter() - read
-        return None
 
     def _store(
         self, row: UrlRow, response: Response, capture: Capture, contents: Contents | None, trouble: Trouble | None
@@ -134,6 +149,8 @@ class Visit:
         shop.ledger.settle(row, outcome, reason or (capture.problem if outcome == Outcome.FETCHED else None))
         if outcome == Outcome.HTTP_ERROR and not trouble and row.found & ~(Found.PROBE | Found.SITEMAP):
             shop.log("info", f"{row.url}: {reason}")
+        if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and shop.settings.reads_listings:
+            survey(shop, origin_of(row.url))  # a site without a home page may still have sitemaps
         if capture.redirect_to:
             shop.ledger.follow_redirect(row, capture.redirect_to)
             shop.ledger.revisit(row, capture.redirect_to, set_cookie="set-cookie" in response.headers)

@@ -15,6 +15,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.store.writer import ShardWriter
 
 if TYPE_CHECKING:
+    from gossamer.engine.rendering import Renderer
     from gossamer.engine.steering import Steering
 
 
@@ -32,6 +33,7 @@ class Workshop:
         self.events: list[Event] = []
         self.latest = ""
         self.steering: Steering | None = None
+        self.renderer: Renderer | None = None
         self.configure(number, spec, [])
 
     def configure(self, number: int, spec: CrawlSpec, adopted: list[str]) -> None:
@@ -42,6 +44,10 @@ class Workshop:
         self.fetcher.reconfigure(fetching)
         self.frontier.configure(spec, number, fetching.user_agent, adopted, self.steering)
         self.store.archive.use_spec(spec.id)
+        if self.settings.render != "never" and self.renderer is None:
+            from gossamer.engine import rendering
+
+            self.renderer = rendering.Renderer(self)
 
     def _steering(self) -> "Steering":
         from gossamer.engine.steering import Steering

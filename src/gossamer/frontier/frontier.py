@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from gossamer.frontier.hosts import Host, HostBoard
 from gossamer.frontier.ledger import Ledger
+from gossamer.frontier.navigation import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
 from gossamer.frontier.ranking import ERRAND, BreadthFirst, Ranker
 from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, Trouble
@@ -49,7 +50,8 @@ class Frontier:
         folder, self._settings = self._store.folder, spec.crawl_settings
         part = folder.manifest.get("part")
         scope = Scope(spec, [*adopted, *self.ledger.adopted], folder.layout.domain_of, part and (part[0], part[1]))
-        self.ledger.configure(Rules(self._settings, scope), number, ranker or BreadthFirst())
+        unfocused = NavigationFirst() if self._settings.navigation_first else BreadthFirst()
+        self.ledger.configure(Rules(self._settings, scope), number, ranker or unfocused)
         self.hosts.configure(self._settings)
         self.origins.configure(user_agent)
 

@@ -1,5 +1,6 @@
 """What a spec wants done with a URL, given how it was found."""
 
+import re
 from typing import NamedTuple
 
 from gossamer.frontier.scope import Scope
@@ -15,6 +16,7 @@ class Verdict(NamedTuple):
     reason: str | None = None
 
 
+_NAMES_A_LIST = re.compile(r"://.*/.*(?:sitemap|feed|rss|atom|\.(?:xml|gz|txt)$)", re.IGNORECASE)
 _UNFOLLOWED = {
     Found.HONEYPOT: "a honeypot: hidden from people and marked nofollow",
     Found.NOFOLLOW: "linked only from pages marked nofollow (--obey-meta-robots)",
@@ -50,6 +52,8 @@ class Rules:
         if row.hops > MAX_REDIRECTS:
             return Verdict(Outcome.SKIPPED, f"more than {MAX_REDIRECTS} redirects in a row")
         purposes = Purpose.STORE if found & Found.PROBE else 0
+        if found & Found.SEED and (settings.only_listed or (settings.sitemaps and _NAMES_A_LIST.search(url))):
+            found |= Found.SITEMAP
         if found & (Found.SEED | Found.POSTED):
             return as_page | self._besides_crawling(found, outside=False)
         for pattern in self._exclude:
@@ -65,7 +69,7 @@ class Rules:
 
     def _besides_crawling(self, found: int, *, outside: bool) -> int:
         settings, purposes = self.settings, 0
-        if found & Found.SITEMAP and settings.sitemaps:
+        if found & Found.SITEMAP and settings.reads_listings:
             purposes |= Purpose.LIST | Purpose.STORE
         if found & Found.ASSET and settings.assets:
             purposes |= Purpose.STORE
@@ -78,6 +82,8 @@ class Rules:
     def _why_not_crawled(self, row: UrlRow) -> str | None:
         settings = self.settings
         follow = Found.LINK | Found.LISTED | (0 if settings.obey_meta_robots else Found.NOFOLLOW)
+        if settings.only_listed and not row.found & Found.LISTED:
+            return f"not listed (--only-listed {settings.only_listed})"
         if not row.found & follow:
             return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), "not linked from a page")
         if self._include and not any(pattern.matches(row.url) for pattern in self._include):

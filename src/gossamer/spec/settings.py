@@ -66,6 +66,8 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     secrets: tuple[str, ...] = ()
 
     sitemaps: bool = False
+    only_listed: Literal["sitemaps", "feeds"] | None = None
+    navigation_first: bool = False
     assets: bool = False
     check_assets: bool = False
     check_external: bool = False
@@ -74,3 +76,7 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
 
     min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
     api_sources: tuple[ApiSource, ...] = ()
+
+    @property
+    def reads_listings(self) -> bool:
+        return self.sitemaps or self.only_listed is not None
