@@ -89,13 +89,13 @@ def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_kno
         for href in contents.reading.invalid:
             ledger.meet_invalid(href, row)
         shop.store.tally.empty_shells += contents.reading.empty_shell and shop.settings.render == "never"
-    if contents.reading:
-        _survey(shop, origin_of(row.url))
+    if contents.reading and (row.found & Found.SEED or not shop.settings.only_listed):
+        survey(shop, origin_of(row.url))
     assets = ledger.meet_links(contents.assets, Found.ASSET, row) if contents.assets else []
     if links or assets:
         shop.store.set_links(row.id, list(dict.fromkeys(links)), assets)
     for url in contents.sitemaps:
-        ledger.meet(url, Found.SITEMAP, 0, row)
+        ledger.meet(url, Found.SITEMAP, 0 if contents.reading else row.depth + 1, row)
     for url in contents.listed:
         ledger.meet(url, Found.LISTED, 1, row)
     if shop.steering:
@@ -115,9 +115,8 @@ def _queue_links(shop: Workshop, row: UrlRow, reading: PageReading, contents: Co
     fresh = ledger.fresh
     for url in reading.links:
         if url not in ids:
-            ids[url] = ledger.meet(
-                url, Found.HONEYPOT if url in reading.honeypots else Found.DECLINED, row.depth + 1, row
-            ).id
+            passed_over = Found.HONEYPOT if url in reading.honeypots else Found.DECLINED
+            ids[url] = ledger.meet(url, passed_over, row.depth + 1, row).id
     return [ids[url] for url in reading.links], fresh
 
 
