@@ -203,8 +203,11 @@ def test_a_lagging_wiki_is_asked_again_and_a_sorted_one_only_back_to_the_last_ro
         return as_json({"batchcomplete": True, "query": {"pages": [page]}, **more})
 
     asked = []
-    with Server(fallback=wiki) as server, running(
-        "crawl", "-o", tmp_path, "--keyword=tea", f"--source=mediawiki={server.origin}", "--period=1s", "--delay=0"
+    with (
+        Server(fallback=wiki) as server,
+        running(
+            "crawl", "-o", tmp_path, "--keyword=tea", f"--source=mediawiki={server.origin}", "--period=1s", "--delay=0"
+        ),
     ):
         eventually(lambda: len(asked) >= 9)
     assert [offset for offset, _ in asked[:9]] == [0, 0, 1, 2, 3, 0, 1, 0, 1]
@@ -243,3 +246,15 @@ def test_a_source_plugs_in_by_entry_point(tmp_path, monkeypatch):
 
 def test_keywords_without_a_source_get_a_message(tmp_path):
     assert "names no source" in search(tmp_path)[1]
+
+
+def test_steering_adds_a_keyword_to_a_campaign_that_waits_for_its_next_round(tmp_path):
+    with Mastodon() as server:
+        server.publish("tea")
+        server.publish("coffee")
+        with running("crawl", "-o", tmp_path, "--keyword=tea", f"--source=mastodon={server.origin}", "--period=6"):
+            eventually(lambda: listed(tmp_path, "posts"))
+            gossamer.open(tmp_path).steer(keyword=["tea", "coffee"])
+            posts = eventually(lambda: len(found := listed(tmp_path, "posts")) == 2 and found)
+    first, second = gossamer.open(tmp_path).specs
+    assert [(post["keyword"], post["spec"]) for post in posts] == [("tea", first.id), ("coffee", second.id)]

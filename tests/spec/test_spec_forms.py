@@ -72,7 +72,12 @@ def test_handwritten_turtle_may_repeat_a_property_and_add_other_vocabularies():
         (TURTLE + "<a:b> a", "not valid Turtle.*line 2"),
         ('{"@context": "http://127.0.0.1:1/context", "@id": "a:b"}', "not valid JSON-LD"),
         ('<!DOCTYPE r [<!ENTITY a "x"><!ENTITY b "&a;&a;">]><r/>', "entities"),
-        ("<!doctype html><title>Sign in</title>", "not valid RDF/XML|describes 0"),
+        ("<!doctype html><title>Sign in</title>", "not well-formed"),
+        pytest.param(
+            TURTLE + "<a:a> <a:b> " + "<<( <a:a> <a:b> " * 500 + "1" + " )>>" * 500 + " .", "statements", id="quoted"
+        ),
+        pytest.param(json.dumps({"@context": {f"t{n}": f"t{n + 1}:x" for n in range(500)}}), "terms", id="terms"),
+        pytest.param('<r xmlns="a:">' * 500, "nested very deeply", id="deep"),
     ],
 )
 def test_bad_rdf_is_explained(text, message):
@@ -81,7 +86,8 @@ def test_bad_rdf_is_explained(text, message):
 
 
 def test_the_published_schema_is_current_and_strict():
-    assert json.loads((ROOT / "docs/spec.schema.json").read_text()) == json_schema()
+    published = json.loads((ROOT / "docs/spec.schema.json").read_text())
+    assert published == json_schema(), "run: gossamer spec schema > docs/spec.schema.json"
     VALIDATOR.check_schema(json_schema())
     VALIDATOR.validate(FULL)
     assert not VALIDATOR.is_valid({})

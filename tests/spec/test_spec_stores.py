@@ -42,6 +42,11 @@ def fsspec_folder(folder):
 
 
 @contextmanager
+def fsspec_memory(folder):
+    yield configuration("fsspec", f"memory://{uuid.uuid4()}/specs")
+
+
+@contextmanager
 def webhdfs(folder):
     with running_hdfs() as hdfs:
         yield configuration("hdfs", hdfs.url)
@@ -65,7 +70,7 @@ def oxigraph_server(folder):
             server.kill()
 
 
-STORES = [files, fsspec_folder, webhdfs, embedded_oxigraph, oxigraph_server]
+STORES = [files, fsspec_folder, fsspec_memory, webhdfs, embedded_oxigraph, oxigraph_server]
 
 
 @pytest.fixture(params=STORES, scope="module")

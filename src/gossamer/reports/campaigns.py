@@ -50,7 +50,7 @@ def spec_row(spec: CrawlSpec) -> dict[str, Any]:
 
 
 def _crawls(paths: Iterable[str | os.PathLike[str]]) -> Iterable[CrawlFolder]:
-    found = {}
+    found: dict[Path, CrawlFolder] = {}
     for path in map(Path, paths):
         try:
             places = [path] if CrawlFolder(path).exists else sorted(path.iterdir())

@@ -25,7 +25,7 @@ def text_and_links(html: str | None) -> tuple[str, list[str]]:
 
 def web_links(candidates: Iterable[object], base: str | None = None) -> list[str]:
     """The distinct http(s) URLs among the candidates, normalised."""
-    links = {}
+    links: dict[str, None] = {}
     for candidate in candidates:
         if candidate and isinstance(candidate, str):
             with suppress(InvalidUrl):

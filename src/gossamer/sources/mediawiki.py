@@ -62,6 +62,6 @@ class MediaWiki(Source):
             url=next(iter(links), None),
             text=f"{page['title']}: {snippet}" if snippet else page["title"],
             links=links,
-            created_at=epoch_of(next(iter(page.get("revisions", ())), {}).get("timestamp")),
+            created_at=epoch_of((page.get("revisions") or [{}])[0].get("timestamp")),
             language=page.get("pagelanguagehtmlcode"),
         )

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from gossamer.errors import UsageError
@@ -12,7 +11,9 @@ from gossamer.spec.checks import problem_with
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec, Problem, closest, quoted, suggestion
 from gossamer.spec.reading import Reader, is_blank, shape_of
-from gossamer.spec.settings import CrawlSettings
+from gossamer.spec.settings import CrawlSettings, Part
+
+AnyPart = TypeVar("AnyPart", bound=Part)
 
 PRESETS: Mapping[str, tuple[str, ...]] = {
     "audit": ("check_assets", "sitemaps", "probe_not_found"),
@@ -135,6 +136,5 @@ def _field(place: Sequence[str]) -> Any:
     return field
 
 
-def _with(part: Any, place: Sequence[str], value: Any) -> Any:
-    assert isinstance(part, Struct)
+def _with(part: AnyPart, place: Sequence[str], value: Any) -> AnyPart:
     return replace(part, **{place[0]: _with(getattr(part, place[0]), place[1:], value) if place[1:] else value})

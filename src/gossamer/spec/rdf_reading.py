@@ -9,6 +9,7 @@ from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec, Problem
+from gossamer.spec.rdf_limits import excess_in
 from gossamer.spec.vocabulary import IDENTIFIER, LINKS, RDF, SPEC_CLASS, TERMS
 
 _DEEPEST = 8
@@ -18,19 +19,13 @@ def read_rdf(text: str, media_type: str) -> CrawlSpec:
     syntax = RdfFormat.from_media_type(media_type)
     assert syntax is not None
     if syntax == RdfFormat.RDF_XML:
-        _check_entities(text)
         text = re.sub(r"^<\?xml[^>]*>", "", text)  # the encoding that it declares is already undone
+    if excess := excess_in(text, syntax):
+        raise _invalid(f"the {syntax.name} {excess}. Write it as `gossamer spec convert` does.")
     try:
         return spec_from_triples(parse(text, syntax))
     except SyntaxError as error:
         raise _invalid(f"not valid {syntax.name}: {' '.join(str(error.msg).split())[:300]}") from error
-
-
-def _check_entities(text: str) -> None:
-    """Entities may abbreviate namespaces, but not blow a small file up."""
-    declarations = re.findall(r"<!ENTITY[^<]*", text)
-    if any("&" in declared or len(declared) > 300 or re.search("SYSTEM|PUBLIC", declared) for declared in declarations):
-        raise _invalid("the XML declares long, nested or external entities. Write their values out.")
 
 
 def spec_from_triples(triples: Iterable[Triple | Quad]) -> CrawlSpec:

@@ -20,9 +20,9 @@ def decode(data: bytes | str) -> str:
     if isinstance(data, bytes):
         encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or json.detect_encoding(data)
         try:
-            data = data.decode(encoding)
+            return decode(data.decode(encoding))
         except UnicodeDecodeError:
-            data = _legacy_text(data, encoding)
+            return decode(_legacy_text(data, encoding))
     return data.lstrip("\ufeff").rstrip("\x1a\x00")
 
 

@@ -78,7 +78,7 @@ def _from_file() -> dict[str, Any]:
     try:
         document = tomllib.loads(decode(path.read_bytes()))
         dotted = {key.partition(".")[2]: value for key, value in document.items() if key.startswith("crawlspec.")}
-        settings = dotted | document.get("crawlspec", {})
+        settings: dict[str, Any] = dotted | document.get("crawlspec", {})
     except (OSError, TypeError, tomllib.TOMLDecodeError, InvalidSpec) as error:
         raise UsageError(f"Cannot read {path}: {error}. It should be TOML with a [crawlspec] table.") from error
     location = settings.get("location")

@@ -31,7 +31,7 @@ class FsspecStore(ClaimingStore):
         super().__init__(re.sub(r"//[^/]*@", "//", url))
         options = dict(options)
         webhdfs = url.lower().startswith("webhdfs://")
-        timeout = options.pop("timeout", 30) if webhdfs else None
+        timeout = options.pop("timeout", 30) if webhdfs else 0
         if webhdfs and not re.match(r"\w+://[^/]*:\d+(/|$)", url):
             options.setdefault("port", _WEBHDFS_PORT)
         try:
