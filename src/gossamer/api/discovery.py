@@ -1,6 +1,5 @@
 """Find sites' URLs: in their sitemaps or feeds, by a short crawl, or in a CDX index."""
 
-import asyncio
 import os
 import time
 from collections import Counter
@@ -11,15 +10,13 @@ from typing import Any
 from gossamer.api.continuing import kept_or_temporary, seed_failures
 from gossamer.api.crawling import crawl
 from gossamer.api.results import Crawl
-from gossamer.api.run_settings import RunSettings
 from gossamer.api.selection import Selection
 from gossamer.engine.callback import Gate, Page
-from gossamer.engine.fetching import USER_AGENT, fetch_settings
+from gossamer.engine.fetching import USER_AGENT
 from gossamer.engine.status import Status
 from gossamer.errors import GossamerError
 from gossamer.frontier.scope import site_of
 from gossamer.spec.options import build_spec
-from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose
 from gossamer.web.robots import RobotsRules
@@ -28,7 +25,6 @@ from gossamer.web.urls import origin_of, target_of
 
 VISITS = 30
 _PROBLEMS_SHOWN = 10
-_CDX_DEFAULTS = {"timeout": 120, "max_bytes": 200_000_000}
 _LEFT_OUT = {
     Outcome.OUT_OF_SCOPE: "on other sites",
     Outcome.BLOCKED: "forbidden by robots.txt",
@@ -115,32 +111,18 @@ class Discovery:
                 self.left_out["duplicates, or without text to keep"] += len(pages) - self.found
 
     def in_cdx(self, server: str, indexes: Sequence[str]) -> Iterator[str]:
-        from gossamer.fetch.client import Fetcher
-        from gossamer.fetch.settings import check_settings
-        from gossamer.sources.cdx import RETRIES, SERVERS, CdxClient, usual_delay
+        from gossamer.api.cdx_access import cdx_client
 
-        options = _CDX_DEFAULTS | {"retries": RETRIES} | self._options
-        run = RunSettings.take_from(options)
-        spec = build_spec(None, [SERVERS.get(server, server)], options)
-        server, settings = spec.get_seed_urls()[0], spec.crawl_settings
-        with kept_or_temporary(None) as folder:
-            fetching = fetch_settings(spec, run.job(CrawlFolder(folder), 1, 1))
-        check_settings(fetching)
-        with asyncio.Runner() as runner:
-            fetcher = Fetcher(fetching, site_of=str)
-            delay = settings.delay if "delay" in options else usual_delay(server)
-            client = CdxClient(lambda url: runner.run(fetcher.fetch(url)), delay, settings.retries, self._tell)
-            try:
-                endpoints = client.endpoints(server, indexes)
-                for site in self._sites:
-                    searches = (client.search(each, site, subdomains=settings.scope == "domain") for each in endpoints)
-                    try:
-                        yield from self._wanted(_distinct(url for search in searches for url in search))
-                    except GossamerError as error:
-                        self._tell(f"{site}: {error}")
-                        self.failed = True
-            finally:
-                fetcher.close()
+        subdomains = self._options.get("scope") == "domain"
+        with cdx_client(server, self._options, self._tell) as client:
+            endpoints = client.endpoints(indexes)
+            for site in self._sites:
+                urls = (url for each in endpoints for url in client.search(each, site, subdomains=subdomains))
+                try:
+                    yield from self._wanted(_distinct(urls))
+                except GossamerError as error:
+                    self._tell(f"{site}: {error}")
+                    self.failed = True
 
     def _crawl(self, seeds: Sequence[str], folder: str | os.PathLike[str], **options: Any) -> Crawl:
         return crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)

@@ -17,7 +17,6 @@ SERVERS = {
     "commoncrawl": "https://index.commoncrawl.org/collinfo.json",
     "wayback": "https://web.archive.org/cdx/search/cdx",
 }
-RETRIES = 5
 
 _ROWS_AT_ONCE = 10_000
 _LONGEST_WAIT = 300.0
@@ -35,13 +34,19 @@ class CdxClient:
     """Asks one thing at a time, and backs off when the server is busy."""
 
     def __init__(
-        self, fetch: Callable[[str], Response | Failure], delay: float, retries: int, tell: Callable[[str], None]
+        self,
+        server: str,
+        fetch: Callable[[str], Response | Failure],
+        delay: float,
+        retries: int,
+        tell: Callable[[str], None],
     ) -> None:
         self._fetch, self._delay, self._retries, self._tell = fetch, delay, retries, tell
-        self._quiet_until = 0.0
+        self._server, self._quiet_until = server, 0.0
 
-    def endpoints(self, server: str, indexes: Sequence[str]) -> list[str]:
+    def endpoints(self, indexes: Sequence[str]) -> list[str]:
         """The query URLs to use. A catalogue (collinfo.json) gives those of the named indexes, else of its newest."""
+        server = self._server
         catalogue = server + "collinfo.json" if target_of(server) == "/" else server
         if not catalogue.endswith("/collinfo.json"):
             if indexes:

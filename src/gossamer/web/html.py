@@ -28,6 +28,7 @@ _ANCHOR_HREFS = XPath("descendant::a/@href")
 _ANCHOR_RELS = XPath("descendant::a/@rel")
 _NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg")
 _MOST_LINKS_OF_A_SHELL = 10
+_NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _OUR_NAMES = ("robots", "gossamer")
 
@@ -67,11 +68,15 @@ def parse_html(body: bytes, content_type: str, *, positions: bool = False) -> Do
         document = _parse(body, label, positions)
     except LookupError:
         document = _parse(body, None, positions)
-    for noscript in document.find_all("noscript"):
-        # In a browser the first end tag closes them all, so what follows a nested noscript is shown.
-        if isinstance(outer := noscript.parent, Element) and outer.tag == "noscript":
-            outer.insert_after(*noscript.next_siblings)
+    _close_nested_noscripts(document)
     return document
+
+
+def _close_nested_noscripts(document: Document) -> None:
+    """In a browser the first end tag closes them all, so what follows a nested noscript is shown."""
+    for inner in document.find_all("noscript", limit=_NOSCRIPTS_EXAMINED):
+        if isinstance(outer := inner.parent, Element) and outer.tag == "noscript":
+            outer.insert_after(*inner.next_siblings)
 
 
 def _parse(body: bytes, label: str | None, positions: bool) -> Document:
@@ -84,8 +89,7 @@ def read_page(
     """Read the page at a normalised URL. Its assets and feeds are listed only if `assets` is true."""
     document = parse_html(body, content_type)
     page = PageReading(document)
-    base, encoding = url, document.encoding or "utf-8"
-    title = None
+    title = base = None
     directives = _header_directives(robots_header) if robots_header else []
     has_only_anchors = True
     for element in document.iter_elements(_NOTABLE_TAGS):
@@ -97,10 +101,11 @@ def read_page(
             if title is None and element.namespace is Namespace.HTML and not is_inert(element):
                 title = element.text
         elif tag == "base":
-            base = base_url(document, url) if base is url else base
+            base = base or base_url(document, url)
         elif tag == "template" or (element.find("a") if tag == "svg" else link_target(element)) is not None:
             has_only_anchors = False
 
+    base, encoding = base or url, document.encoding or "utf-8"
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     page.links = links[:MAX_LINKS]

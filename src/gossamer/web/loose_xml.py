@@ -20,7 +20,9 @@ _MAX_TEXT_BYTES = 64 * 1024
 _CDATA_OR_COMMENT = rb"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _TAG = re.compile(
     _CDATA_OR_COMMENT + rb"""|<[?!](?:[^<>"]++|"[^"]{0,2000}+")*+"""
-    rb"""|<(?P<end>/?)(?P<name>[A-Za-z_][\w.:-]{0,99}+)(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>""",
+    rb"""|</(?P<ended>[\w.:-]{1,100}+)[^<>]*+>"""
+    rb"""|<(?P<name>[A-Za-z_][\w.:-]{0,99}+)(?P<rest>(?:[^<>"']++|"[^<"]*+"|'[^<']*+'|["'])*+)>"""
+    rb"""(?:(?<!/>)(?P<leaf>[^<]*+)</(?P=name)>)?""",  # most elements hold only text, and take one step
     re.DOTALL,
 )
 _TEXT_PIECE = re.compile(_CDATA_OR_COMMENT + rb"|(?P<plain>[^<]+)", re.DOTALL)
@@ -34,7 +36,7 @@ _NOT_XML_REFERENCE = re.compile(
 class Node:
     """An element. `fields` are its children, kept only for the elements that the caller named as records."""
 
-    __slots__ = ("_data", "_encoding", "_rest", "end", "fields", "name", "parent", "prefix", "start")
+    __slots__ = ("_base", "_data", "_encoding", "_rest", "end", "fields", "name", "parent", "prefix", "start")
 
     def __init__(self, data: bytes, encoding: str | None, tag: re.Match[bytes], parent: "Node | None") -> None:
         self._data, self._encoding, self._rest = data, encoding, tag["rest"]
@@ -42,7 +44,8 @@ class Node:
         self.prefix: str = prefix
         self.name: str = name
         self.parent = parent
-        self.start = self.end = tag.end()
+        self._base: str | None = None
+        self.start, self.end = tag.span("leaf") if tag["leaf"] is not None else (tag.end(), tag.end())
         self.fields: list[Node] = []
 
     @property
@@ -63,11 +66,12 @@ class Node:
 
     def base(self, url: str) -> str:
         """What `xml:base` makes of the document's URL here."""
-        base = self.parent.base(url) if self.parent else url
-        if b"xml:base" in self._rest:
-            with suppress(InvalidUrl):
-                return normalise(self.attribute("xml:base") or "", base)
-        return base
+        if self._base is None:
+            self._base = self.parent.base(url) if self.parent else url
+            if b"xml:base" in self._rest:
+                with suppress(InvalidUrl):
+                    self._base = normalise(self.attribute("xml:base") or "", self._base)
+        return self._base
 
     def _decode(self, raw: bytes) -> str:
         return raw.decode() if raw.isascii() else decode_text(raw, self._encoding)
@@ -87,25 +91,24 @@ class LooseXml:
         stack: list[Node] = []
         record: Node | None = None
         for tag in _TAG.finditer(self._data):
-            if not tag["name"]:
-                continue
-            node = Node(self._data, self._encoding, tag, stack[-1] if stack else None)
-            if tag["end"]:
-                closed = _close(stack, node, tag.start())
+            if tag["ended"]:
+                prefix, _, name = tag["ended"].decode().lower().rpartition(":")
+                closed = _close(stack, prefix, name, tag.start())
                 self.is_complete |= bool(closed) and not stack
                 if record and record in closed:
                     yield record
                     record = None
+            if not tag["name"]:
                 continue
+            node = Node(self._data, self._encoding, tag, stack[-1] if stack else None)
             is_record = node.name in names and self.root is not None and node.prefix in ("", "atom", self.root.prefix)
             if is_record and record and node.parent is record and node.name == record.name:
-                _close(stack, record, tag.start())  # its end tag was forgotten
+                _close(stack, record.prefix, record.name, tag.start())  # its end tag was forgotten
                 yield record
                 node.parent, record = record.parent, None
             if record and node.parent is record and len(record.fields) < _MAX_FIELDS:
                 record.fields.append(node)
-            is_empty = tag["rest"].endswith(b"/")
-            if is_empty:
+            if tag["leaf"] is not None or tag["rest"].endswith(b"/"):
                 self.is_complete |= not stack
             elif len(stack) < _MAX_DEPTH:
                 stack.append(node)
@@ -126,10 +129,10 @@ class LooseXml:
         return f"line {line}: {stray['stray'].decode()!r} is not well-formed XML"
 
 
-def _close(stack: list[Node], like: Node, position: int) -> list[Node]:
+def _close(stack: list[Node], prefix: str, name: str, position: int) -> list[Node]:
     """End the innermost open element of that name, and all inside it. A stray end tag ends nothing."""
     for depth in range(len(stack) - 1, -1, -1):
-        if stack[depth].name == like.name and stack[depth].prefix == like.prefix:
+        if stack[depth].name == name and stack[depth].prefix == prefix:
             closed = stack[depth:]
             del stack[depth:]
             for node in closed:

@@ -27,6 +27,7 @@ class _Rule(NamedTuple):
     length: int
     allows: bool
     pieces: tuple[str, ...]  # the text between wildcards
+    clue: str  # the longest piece: a quick way to pass over most rules
     line: str
 
 
@@ -77,8 +78,8 @@ class RobotsRules:
         target = _comparable(target_of(url).encode())
         if not target.startswith(self._forbidden_starts) or target == "/robots.txt":
             return ""
-        for _, allows, pieces, line in self._rules:
-            if target.startswith(pieces[0]) and wildcard_match(pieces, target):
+        for _, allows, pieces, clue, line in self._rules:
+            if clue in target and wildcard_match(pieces, target):
                 return "" if allows else line
         return ""
 
@@ -125,7 +126,7 @@ def _rule(pattern: bytes, *, allows: bool) -> _Rule:
     pieces = [_comparable(piece) for piece in re.split(rb"\*+", pattern.removesuffix(b"$"))]
     length = len("*".join(pieces)) + is_anchored
     line = f"{'Allow' if allows else 'Disallow'}: {pattern.decode(errors='replace')}"
-    return _Rule(length, allows, tuple(pieces if is_anchored else [*pieces, ""]), line)
+    return _Rule(length, allows, tuple(pieces if is_anchored else [*pieces, ""]), max(pieces, key=len), line)
 
 
 def _comparable(path: bytes) -> str:
