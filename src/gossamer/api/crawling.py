@@ -4,23 +4,24 @@ import asyncio
 import logging
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 from gossamer.api.planning import Location, Seeds, SpecSource, prepared
-from gossamer.api.results import Crawl
+from gossamer.api.results import Crawl, open
 from gossamer.engine.callback import CallbackError, OnPage
 from gossamer.engine.coordinator import Coordinator, Watcher
 from gossamer.engine.process import run_loop
 from gossamer.engine.runners import run_locally
 from gossamer.engine.session import run_session
 from gossamer.engine.status import Status
-from gossamer.errors import GossamerError
+from gossamer.errors import GossamerError, require_extra
 
 _log = logging.getLogger("gossamer")
+Runner = Callable[[Coordinator], Awaitable[None]]
 
 
 def crawl(
@@ -39,12 +40,12 @@ def crawl(
     for all. Ctrl-C and SIGTERM stop the crawl gracefully and raise KeyboardInterrupt.
     """
     watcher = _watcher(on_progress, on_notice)
-    with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
+    with _planned(seeds, folder, spec, options, watcher, on_page) as (coordinator, runner):
         with _stopping_on_signals(coordinator):
-            _run_to_the_end(coordinator, on_page)
+            _run_to_the_end(coordinator, runner)
         if coordinator.interrupted:
             raise KeyboardInterrupt
-    return _analysed(Crawl(coordinator.folder.path), options, watcher)
+    return _analysed(open(folder or coordinator.folder.path), options, watcher)
 
 
 async def acrawl(
@@ -59,9 +60,29 @@ async def acrawl(
 ) -> Crawl:
     """As `crawl`, on the running event loop. Cancelling it stops the crawl gracefully."""
     watcher = _watcher(on_progress, on_notice)
-    with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
-        await _run(coordinator, on_page)
-    return await asyncio.to_thread(_analysed, Crawl(coordinator.folder.path), options, watcher)
+    with _planned(seeds, folder, spec, options, watcher, on_page) as (coordinator, runner):
+        await _run(coordinator, runner)
+    return await asyncio.to_thread(_analysed, open(folder or coordinator.folder.path), options, watcher)
+
+
+@contextmanager
+def _planned(
+    seeds: Seeds,
+    folder: Location | None,
+    spec: SpecSource | None,
+    options: dict[str, Any],
+    watcher: Watcher,
+    on_page: OnPage | None,
+) -> Iterator[tuple[Coordinator, Runner]]:
+    if options.get("cluster"):
+        require_extra("cluster", "--cluster", "distributed", "fsspec")
+        from gossamer.api.cluster import on_cluster
+
+        with on_cluster(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as planned:
+            yield planned
+    else:
+        with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
+            yield coordinator, partial(run_locally, on_page=on_page)
 
 
 def _analysed(done: Crawl, options: dict[str, Any], watcher: Watcher) -> Crawl:
@@ -77,9 +98,9 @@ def _watcher(on_progress: Callable[[Status], None] | None, on_notice: Callable[[
     return Watcher(on_progress or (lambda status: None), on_notice or partial(_log.info, "%s"))
 
 
-async def _run(coordinator: Coordinator, on_page: OnPage | None) -> None:
+async def _run(coordinator: Coordinator, runner: Runner) -> None:
     try:
-        status = await run_session(coordinator, partial(run_locally, on_page=on_page))
+        status = await run_session(coordinator, runner)
     except CallbackError as error:
         raise error.__cause__ or error from None
     if status.stop_reason == "seeds_failed":  # a result, which the folder explains, rather than a fault
@@ -88,11 +109,11 @@ async def _run(coordinator: Coordinator, on_page: OnPage | None) -> None:
         raise GossamerError(status.error)
 
 
-def _run_to_the_end(coordinator: Coordinator, on_page: OnPage | None) -> None:
+def _run_to_the_end(coordinator: Coordinator, runner: Runner) -> None:
     if _no_loop_is_running():
-        return run_loop(_run(coordinator, on_page))
+        return run_loop(_run(coordinator, runner))
     with ThreadPoolExecutor(1) as thread:  # as in Jupyter, whose own loop occupies this thread
-        result = thread.submit(run_loop, _run(coordinator, on_page))
+        result = thread.submit(run_loop, _run(coordinator, runner))
         while not wait([result], timeout=0.2).done:  # an endless wait would put off Ctrl-C on Windows
             pass
         return result.result()

@@ -20,7 +20,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
 from gossamer.spec.versions import next_version, reidentified
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 from gossamer.web.domains import SuffixList, bundled_suffixes
 from gossamer.web.urls import host_of, hostname_of
@@ -77,8 +77,8 @@ def prepared(
 ) -> Iterator[Coordinator]:
     """The coordinator for a run, holding the folder's lock."""
     run, seeds = RunSettings.take_from(options), [seeds] if isinstance(seeds, str) else list(seeds)
-    if location is not None and "://" in os.fspath(location):
-        raise UsageError(f"{location} is a URL. Name a local folder, or add --cluster to crawl into shared storage.")
+    if location is not None and is_shared(location):
+        raise UsageError(f"{location} is for shared storage. Add --cluster ADDRESS, or name a local crawl folder.")
     folder = CrawlFolder(default_folder(next_spec((), seeds, given, options)) if location is None else location)
     folder.check_usable()
     specs_seen = folder.spec_count if folder.exists else 0

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +13,12 @@ from gossamer.engine.status import Status, read_status
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import CrawlFolder, is_shared
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
     from gossamer.api.planning import SpecSource
+    from gossamer.engine.map_reduce import Mapper, Reducer
     from gossamer.engine.offline import Offline, Progress
     from gossamer.reports.analyses import Analysed, Wanted
     from gossamer.reports.audit import Audit, Baseline
@@ -28,7 +29,11 @@ Row = dict[str, Any]
 
 
 def open(folder: str | os.PathLike[str]) -> "Crawl":
-    """Open a crawl, finished or running."""
+    """Open a crawl, finished or running: a folder, or the URL of a cluster's crawl."""
+    if is_shared(folder):
+        from gossamer.api.shared_crawl import SharedCrawl
+
+        return SharedCrawl(folder)
     return Crawl(folder)
 
 
@@ -135,10 +140,21 @@ class Crawl(TextReports):
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
-        from gossamer.engine.offline import Offline
+        from gossamer.api.map_reduce import offline_on
         from gossamer.reports.analyses import analyse
 
-        return analyse(Offline(CrawlReader(self._folder), **run), analyses, allow_code=allow_code)
+        with offline_on(CrawlReader(self._folder), **run) as offline:
+            return analyse(offline, analyses, allow_code=allow_code)
+
+    def map_reduce(self, map: "Mapper | str", reduce: "Reducer | str", **run: Any) -> Iterator[tuple[Any, Any]]:
+        """`map(page, context)` yields (key, value) pairs, and `reduce(key, values, context)` gives a key's result.
+
+        Here and in `analyse`, `cluster=ADDRESS` runs the functions on Dask.
+        """
+        from gossamer.api.map_reduce import run_map_reduce
+
+        with self._reading() as reader:
+            yield from run_map_reduce(reader, map, reduce, **run)
 
     def report(self, **run: Any) -> str:
         """One self-contained HTML page about the crawl."""
@@ -170,16 +186,26 @@ class Crawl(TextReports):
         if revised != self.spec:
             for text in preflight(revised):
                 logging.getLogger("gossamer").warning("%s", text)
-            put_in_force(self._folder, revised)
+            self._put_in_force(revised)
         return self.spec
+
+    def _put_in_force(self, spec: CrawlSpec) -> None:
+        put_in_force(self._folder, spec)
+
+    def _command(self, order: Mapping[str, Any]) -> bool:
+        return command(self._folder, order)
+
+    def _whole_folder(self) -> CrawlFolder:
+        """The folder, for those who read its WARC files directly. A cluster's crawl downloads them first."""
+        return self._folder
 
     def pause(self) -> bool:
         """Start no more requests until `unpause`. Like `unpause` and `stop`, returns False if nothing is running."""
-        return command(self._folder, {"command": "pause"})
+        return self._command({"command": "pause"})
 
     def unpause(self) -> bool:
-        return command(self._folder, {"command": "resume"})
+        return self._command({"command": "resume"})
 
     def stop(self) -> bool:
         """Ask the running crawler to commit its work and exit."""
-        return command(self._folder, {"command": "stop"})
+        return self._command({"command": "stop"})

@@ -4,6 +4,7 @@ A shard sends a `Report` and waits for `Orders`, one exchange at a time. Both st
 differences, so a restarted shard simply starts reporting again.
 """
 
+import math
 from typing import Protocol
 
 from msgspec import Struct
@@ -81,6 +82,7 @@ class Orders(Struct, kw_only=True):
     best: float = 0.0  # the best priority in any queue
     paused: bool = False
     stop: bool = False
+    expires: float = math.inf  # on a cluster, the end of the shard's lease, by its own monotonic clock
 
 
 class Link(Protocol):

@@ -93,7 +93,7 @@ class Shard:
     def _dispatch(self, now: float) -> None:
         shop, permits = self._shop, self._permits
         self._account_for_time(now)
-        if self._orders.paused or self._chore:
+        if self._is_halted() or self._chore:
             return
         floor = self._floor()
         while self._has_room() and (ticket := shop.frontier.take(now, floor if permits.available else ERRAND)):
@@ -117,6 +117,9 @@ class Shard:
             if ticket.may_be_page:
                 self._permits.settle(was_page=visit.was_page)
 
+    def _is_halted(self) -> bool:
+        return self._orders.paused or time.monotonic() > self._orders.expires
+
     def _has_room(self) -> bool:
         """Requests that wait for a crowded address get some room of their own, so that they stall no other host."""
         fetcher, limit = self._shop.fetcher, self._shop.job.concurrency
@@ -130,7 +133,7 @@ class Shard:
     def _next_wake(self, now: float) -> float:
         if self._chore or self._is_replaying():
             return 0.0
-        if self._orders.paused or not self._has_room():
+        if self._is_halted() or not self._has_room():
             return REPORT_EVERY
         best = self._hosts.best(now)
         if best and (best.row.waiting or 0.0) >= (self._floor() if self._permits.available else ERRAND):
@@ -166,7 +169,7 @@ class Shard:
         if shop.spec.api_crawl_spec.keywords and shop.settings.api_sources and (shop.store.number, part[0]) == (0, 1):
             from gossamer.engine.api_crawler import crawl_apis
 
-            self._start(partial(crawl_apis, shop, lambda: self._orders.paused), self._services)
+            self._start(partial(crawl_apis, shop, self._is_halted), self._services)
 
     def _commit_if_due(self, now: float) -> None:
         store, age = self._shop.store, now - self._committed_at
@@ -190,7 +193,7 @@ class Shard:
         self._ticked_at = now
         times.politeness += passed * (self._state == "politeness")
         times.saturated += passed * (self._state == "saturated")
-        times.active += passed * (not self._orders.paused and (self._hosts.has_work or bool(self._chore)))
+        times.active += passed * (not self._is_halted() and (self._hosts.has_work or bool(self._chore)))
         self._state = ""
 
     async def _keep_reporting(self) -> None:

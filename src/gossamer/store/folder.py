@@ -21,8 +21,14 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 MANIFEST = "crawl.json"
+SHARED_MANIFEST = "cluster.json"
 LOCK = "gossamer.lock"
 SUFFIXES = "public_suffix_list.dat"
+
+
+def is_shared(location: str | os.PathLike[str]) -> bool:
+    """Whether this names a cluster's crawl, or a copy of one, rather than a crawl folder."""
+    return "://" in os.fspath(location) or os.path.isfile(Path(location, SHARED_MANIFEST))
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:

@@ -32,4 +32,4 @@ class Layout:
     def shard_of(self, url: str) -> int:
         if self.shards == 1:
             return 0
-        return self._buckets[stable_hash(self.domain_of(hostname_of(url))) % BUCKETS]
+        return self._buckets[stable_hash(self.domain_of(hostname_of(url))) % len(self._buckets)]

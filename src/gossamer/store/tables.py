@@ -110,7 +110,13 @@ class ShardTables:
     def record_bytes(self, capture: Capture) -> bytes:
         """The gzip member that holds a capture's own record."""
         assert capture.warc is not None
-        with self.folder.warc_path(self.number, capture.warc).open("rb", buffering=0) as file:
+        path, manifest = self.folder.warc_path(self.number, capture.warc), self.folder.manifest
+        if "replicaOf" in manifest and not (path.exists() and path.stat().st_size >= capture.offset + capture.length):
+            from gossamer.store.shard_log import origin_log
+
+            log = origin_log(manifest["replicaOf"], manifest["id"], self.number)
+            return log.record_bytes(capture.warc, capture.offset, capture.length)
+        with path.open("rb", buffering=0) as file:
             file.seek(capture.offset)
             return file.read(capture.length)
 
