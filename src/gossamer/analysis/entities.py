@@ -30,6 +30,7 @@ class Entity:
         spellings = [_GAP.join(map(re.escape, words))] if words else []
         if len(words) == 2:
             spellings.append(f"{re.escape(words[1])}, {re.escape(words[0])}")
+        self.start = words[0] if words else ""
         self._full = [re.compile(spelling) for spelling in spellings]
         self._short = [re.compile(re.escape(form)) for form in _short_forms(words, folded.cased)]
 

@@ -9,12 +9,13 @@ import msgspec
 from gossamer.focus.guide import Guide
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Capture, Outcome, UrlRow
-from gossamer.store.steering import last_capture
+from gossamer.store.steering import last_capture, latest_scores, titles
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import PageReading, read_page
 
 _STATE = "focus"
 _FLOOR = 0.5  # of the best priority anywhere
+_RECALLED, _TITLES, _URGENT = 10_000, 100_000, 200
 
 
 class Assessment(NamedTuple):
@@ -42,6 +43,17 @@ class Steering:
             self._state = Saved(self._guide.stamp, 0, last_capture(shard))
         self._guide.recent.extend(self._state.recent)
         self._saved = b""
+        for url, parts in latest_scores(shard, self._state.replay_to, _RECALLED):
+            self._guide.recall(url, msgspec.json.decode(parts))
+        self._urgent = self._best_titled() if self.replaying else []
+        self._replayed_early = set(self._urgent)
+
+    def _best_titled(self) -> list[int]:
+        """The stored pages to read before the rest, the most telling last."""
+        match = self._guide.scorer.subjects.of_words
+        stored = titles(self._shard, self._state.replayed, self._state.replay_to, _TITLES)
+        ranked = sorted((score, -capture) for capture, title in stored if (score := match(title)))
+        return [-capture for _, capture in ranked[-_URGENT:]]
 
     def assess(self, row: UrlRow, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
         page, evidence = self._guide.assess(row.url, row.evidence, reading, headers)
@@ -70,9 +82,11 @@ class Steering:
         """Read stored pages for what they say of queued URLs under this spec; say whether more are left."""
         deadline, state = time.monotonic() + seconds, self._state
         while self.replaying and time.monotonic() < deadline:
+            if self._urgent:
+                self._replay_page(self._shard.capture(self._urgent.pop()), offer)
+                continue
             state.replayed += 1
-            capture = self._shard.capture(state.replayed)
-            if capture.page:
+            if state.replayed not in self._replayed_early and (capture := self._shard.capture(state.replayed)).page:
                 self._replay_page(capture, offer)
         return self.replaying
 

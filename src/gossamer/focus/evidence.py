@@ -3,48 +3,47 @@
 import msgspec
 from msgspec import Struct
 
-_MOST_LISTS = 3
-_NOTABLE = 0.08
+_MOST_LISTINGS = 3
+_NOTABLE = 0.1
 
 
 class Listing(Struct, array_like=True, gc=False):
     """A block of links that holds the URL, and how its other links had turned out when it was seen."""
 
     block: int
-    source: float  # the subject score of its page
-    fetched: int
+    fetched: float
     total: float  # of their subject scores
 
-    @property
-    def outlook(self) -> float:
-        return outlook(self.source, self.fetched, self.total)
+
+def record(fetched: float, total: float) -> float:
+    """The mean score of a group's pages, kept low until enough of them have been seen."""
+    return total / (fetched + 4)
 
 
-def outlook(source: float, fetched: float, total: float) -> float:
-    """The mean score of a block's links, starting from that of its page."""
-    return (total + 0.6 * source + 0.05) / (fetched + 1.2)
-
-
-class Evidence(Struct, array_like=True, gc=False, omit_defaults=True):
+class Evidence(Struct, array_like=True, gc=False):
     """Fields are stored by position: add new ones at the end, with a default."""
 
     stamp: int = 0  # of the preferences that the numbers were worked out for
-    text: str = ""  # the most telling link's words, kept so that a new spec can judge them at once
-    anchor: float = 0.0
-    context: float = 0.0
-    label: float = 0.0
-    near: float = 0.0
-    near_context: float = 0.0
-    address: float = 0.0
-    source: float = 0.0  # the best score among the pages that link here
-    votes: float = 0.0  # their scores, each shared among the links of its block
-    lineage: float = 0.0  # the promise of those pages, which carries a crawl through hubs that are off topic
-    hub: float = 0.0
-    content: bool = False  # linked from somewhere other than navigation
+    text: str = ""  # the most telling link's anchor and context, kept so that a new spec can judge them at once
+    anchor: float = 0  # this and the next four: the best match with the subject among the links
+    context: float = 0
+    label: float = 0
+    near: float = 0
+    near_context: float = 0
+    mentions: int = 0
+    first: float = 0  # the subject score of the page that led to the URL
+    sources: float = 0  # the sum of those of all pages that link to it
+    lineage: float = 0  # how promising those pages had looked, which carries a crawl through hubs that are off topic
+    index: bool = False  # a link calls it an index, a table of contents or the like
+    menu: bool = False
     listings: list[Listing] = []
-    language: str | None = None  # of the best linking page
+    language: str | None = None  # of the most wanted linking page
     hreflang: str | None = None
     application: tuple[str, str | None] | None = None  # of a linking page on the same host
+
+    @property
+    def source(self) -> float:
+        return self.sources / self.mentions if self.mentions else 0.0
 
 
 encode = msgspec.msgpack.Encoder().encode
@@ -52,25 +51,40 @@ decode = msgspec.msgpack.Decoder(Evidence).decode
 
 
 def absorb(known: Evidence, new: Evidence) -> bool:
-    """Add one more page's evidence to what is known; say whether that changed it enough to be worth saving."""
-    if new.anchor + new.near + new.context > known.anchor + known.near + known.context or not known.text:
-        known.text = new.text
+    """Add one more link's evidence to what is known; say whether that changed it enough to be worth saving."""
     gain = 0.0
-    for name in ("anchor", "context", "label", "near", "near_context", "source", "lineage", "hub"):
-        more = getattr(new, name) - getattr(known, name)
-        if more > 0:
-            gain += more
-            setattr(known, name, getattr(new, name))
-    gain += new.votes / (1 + known.votes) + (new.content > known.content)
-    known.votes += new.votes
-    known.content |= new.content
-    if new.hreflang and not known.hreflang:
-        known.hreflang, gain = new.hreflang, 1.0
-    if new.application and not known.application:
-        known.application, gain = new.application, 1.0
-    before = max((listing.outlook for listing in known.listings), default=0.0)
-    listings = {listing.block: listing for listing in (*known.listings, *new.listings)}
-    known.listings = sorted(listings.values(), key=lambda listing: -listing.outlook)[:_MOST_LISTS]
-    if known.listings:
-        gain += abs(known.listings[0].outlook - before)
-    return gain >= _NOTABLE
+    if new.anchor or new.context or new.label or new.near or new.near_context:
+        if new.anchor + new.near + new.context > known.anchor + known.near + known.context:
+            known.text = new.text
+        for name in ("anchor", "context", "label", "near", "near_context"):
+            if (more := getattr(new, name) - getattr(known, name)) > 0:
+                gain += more
+                setattr(known, name, getattr(new, name))
+    if new.lineage > known.lineage:
+        gain, known.lineage = gain + (new.lineage - known.lineage) / 2, new.lineage
+    if not known.mentions:
+        known.first, known.text, gain = new.first, known.text or new.text, 1.0
+    before = known.source
+    known.mentions += new.mentions
+    known.sources += new.sources
+    gain += 2 * abs(known.source - before) + (new.index > known.index)
+    known.index |= new.index
+    if (new.hreflang and not known.hreflang) or (new.application and not known.application):
+        known.hreflang, known.application, gain = (
+            known.hreflang or new.hreflang,
+            known.application or new.application,
+            1,
+        )
+    return _add_listings(known, new.listings) + gain >= _NOTABLE
+
+
+def _add_listings(known: Evidence, listings: list[Listing]) -> float:
+    """Keep the blocks with the best records, and return how far the best has moved."""
+    before = _record(known.listings[0]) if known.listings else 0.0
+    by_block = {listing.block: listing for listing in (*known.listings, *listings)}
+    known.listings = sorted(by_block.values(), key=_record, reverse=True)[:_MOST_LISTINGS]
+    return abs(_record(known.listings[0]) - before) if known.listings else 0.0
+
+
+def _record(listing: Listing) -> float:
+    return record(listing.fetched, listing.total)

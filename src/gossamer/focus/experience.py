@@ -1,127 +1,99 @@
-"""What a crawl has learnt so far: how the links of each block, and in each folder, turned out."""
+"""What a crawl has learnt so far: how the links of each block, and the pages in each folder, turned out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
-from zlib import crc32
 
-from gossamer.focus.evidence import Listing, outlook
-
-K = TypeVar("K")
-V = TypeVar("V")
+from gossamer.focus.evidence import Listing, record
+from gossamer.focus.recent import Recent
 
 _MOST_MEMBERS = 200_000
-_WORTH_A_LOOK = 0.2  # relative change in a group's outlook
-
-
-class Recent(Generic[K, V]):
-    """A map of bounded size that forgets what has not been used for longest, half at a time."""
-
-    def __init__(self, capacity: int) -> None:
-        self._half = capacity // 2
-        self.young: dict[K, V] = {}
-        self.old: dict[K, V] = {}
-
-    def get(self, key: K) -> V | None:
-        value = self.young.get(key)
-        if value is None and (value := self.old.get(key)) is not None:
-            self.put(key, value)
-        return value
-
-    def put(self, key: K, value: V) -> None:
-        if len(self.young) >= self._half:
-            self.age()
-        self.young[key] = value
-
-    def age(self) -> None:
-        self.old, self.young = self.young, {}
+_WORTH_A_LOOK = 0.08  # change in a group's record
 
 
 @dataclass(slots=True, eq=False)
 class Group:
     """URLs that are expected to be alike."""
 
-    source: float
     fetched: float = 0.0
     total: float = 0.0
-    announced: float = 0.0  # the outlook that its members' priorities rest on
-    members: set[str] = field(default_factory=set)
-
-    @property
-    def outlook(self) -> float:
-        return outlook(self.source, self.fetched, self.total)
-
-
-def folder_key(url: str) -> int:
-    """Negative, so that it is never a block's."""
-    return ~crc32(url[: url.partition("?")[0].rfind("/")].encode())
+    record: float = 0.0  # as it was when the members were last ranked, so that their priorities stay comparable
+    members: set[str] = field(default_factory=set)  # those still queued
 
 
 class Experience:
+    """Bounded, and kept in memory only: the stored evidence and scores are enough to take it up again."""
+
     def __init__(self) -> None:
-        self.scores: Recent[str, float] = Recent(40_000)
-        self.groups: Recent[int, Group] = Recent(40_000)
+        self.pages: Recent[str, tuple[float, float]] = Recent(40_000)  # the weight of its lesson, and that × its score
+        self._groups: Recent[int | str, Group] = Recent(40_000)
         self._members = 0
         self._changed: dict[Group, None] = {}
 
     def block(self, listing: Listing) -> Group:
-        group = self.groups.get(listing.block)
+        group = self._groups.get(listing.block)
         if group is None:
-            group = Group(listing.source, listing.fetched, listing.total, listing.outlook)
-            self.groups.put(listing.block, group)
+            group = Group(listing.fetched, listing.total, record(listing.fetched, listing.total))
+            self._groups.put(listing.block, group)
         return group
 
-    def folder(self, url: str) -> Group:
-        group = self.groups.get(key := folder_key(url))
+    def folder(self, url: str) -> Group | None:
+        """None at the top of a site, where sharing a folder says nothing."""
+        name = url.partition("?")[0].rstrip("/").rpartition("/")[0]
+        if name.count("/") < 3:
+            return None
+        group = self._groups.get(name)
         if group is None:
-            self.groups.put(key, group := Group(0.0))
+            self._groups.put(name, group := Group())
         return group
 
-    def enrol(self, group: Group, url: str) -> None:
+    def enrol(self, group: Group, url: str) -> float:
+        """The group's record. The URL will be among the `outdated` when that changes."""
         if url not in group.members:
             group.members.add(url)
             self._members += 1
             if self._members > _MOST_MEMBERS // 2:
                 self._members = 0
-                for former in self.groups.old.values():
+                for former in self._groups.old.values():
                     former.members = set()
-                self.groups.age()
+                self._groups.age()
+        return group.record
 
-    def tally(self, urls: Iterable[str]) -> tuple[int, float]:
-        """How many of these pages are known, and the sum of their scores."""
-        young, old = self.scores.young, self.scores.old
-        known = [young[url] if url in young else old[url] for url in urls if url in young or url in old]
-        return len(known), sum(known)
-
-    def recount(self, listing: Listing) -> None:
-        """Take a fresh count of a block that was seen again."""
+    def count_block(self, key: int, urls: Collection[str]) -> Listing | None:
+        """How a block's links have turned out; None if all of them are fetched."""
+        known = self.pages.among(urls)
+        if len(known) == len(urls):
+            return None
+        if not known:
+            return Listing(key, 0, 0)
+        listing = Listing(key, *map(sum, zip(*known, strict=True)))
         group = self.block(listing)
-        if listing.fetched >= group.fetched:
+        if listing.fetched > group.fetched:
             group.fetched, group.total = listing.fetched, listing.total
-        group.source = max(group.source, listing.source)
-        self._note(group)
-
-    def learn(self, url: str, listings: Iterable[Listing], score: float) -> None:
-        self.scores.put(url, score)
-        for group in map(self.block, listings):
-            group.members.discard(url)
-            group.fetched += 1
-            group.total += score
             self._note(group)
-        folder = self.folder(url)
-        folder.fetched += 1
-        folder.total += score
+        return listing
+
+    def learn(self, url: str, listings: Iterable[Listing], score: float, weight: float) -> None:
+        self.pages.put(url, (weight, weight * score))
+        for group in (*map(self.block, listings), self.folder(url)):
+            if group:
+                group.members.discard(url)
+                group.fetched += weight
+                group.total += weight * score
+                self._note(group)
 
     def _note(self, group: Group) -> None:
-        if group.members and abs(group.outlook - group.announced) > _WORTH_A_LOOK * (0.03 + min(group.announced, 0.4)):
+        if not group.members:
+            group.record = record(group.fetched, group.total)
+        elif abs(record(group.fetched, group.total) - group.record) > _WORTH_A_LOOK:
             self._changed[group] = None
 
     def outdated(self, most: int) -> Iterator[list[str]]:
-        """The members of groups whose outlook has moved, most promising first, as far as `most` URLs go."""
-        for group in sorted(self._changed, key=lambda group: -max(group.outlook, group.announced)):
+        """The members of groups whose record has moved, the best groups first, until about `most` URLs are given."""
+        for group in sorted(self._changed, key=lambda group: -max(record(group.fetched, group.total), group.record)):
             if most <= 0:
                 return
             del self._changed[group]
-            group.announced, members, group.members = group.outlook, sorted(group.members), set()
+            group.record, members, group.members = record(group.fetched, group.total), sorted(group.members), set()
+            self._members = max(0, self._members - len(members))
             most -= len(members)
             yield members

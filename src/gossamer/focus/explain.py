@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from gossamer.focus.guide import Guide
-from gossamer.focus.outline import read_outline
+from gossamer.focus.outline import Outline
 from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import read_page
@@ -15,7 +15,7 @@ def score_page(spec: CrawlSpec, url: str, body: bytes, content_type: str = "text
     """The score that a crawl under this spec would give the page. A "meaning" part shows that the model was used."""
     scorer, page = Scorer(spec), read_page(body, url, content_type)
     scorer.subjects.load_model(lambda _: None, download=True)
-    return scorer.score(url, page, read_outline(page), {})
+    return scorer.score(url, page, Outline(page), {})
 
 
 def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
@@ -23,7 +23,7 @@ def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
     if not spec.has_preferences:
         return "no preferences: nearest to a seed first"
     guide = _guide(spec)
-    known = guide.current(url, evidence)
+    known = guide.current(evidence)
     anchor = known.text.partition("\n")[0]
     siblings = max((listing.total / listing.fetched for listing in known.listings if listing.fetched), default=0.0)
     signs = [
@@ -31,10 +31,10 @@ def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
         (known.near * (known.anchor < _TELLING), f"the link “{anchor}” is near the subject in meaning"),
         (max(known.context, known.near_context), "the words around the link fit the subject"),
         (known.label, "it is listed under a heading on the subject"),
-        (known.address, "the URL names the subject"),
-        (known.source, f"linked from a page that scores {known.source:.2f} on the subject"),
+        (guide.scorer.subjects.of_address(url), "the URL names the subject"),
+        (known.source, f"linked from pages that score {known.source:.2f} on the subject"),
         (siblings, f"pages listed beside it scored {siblings:.2f}"),
-        (_TELLING * known.hub, "it looks like an index"),
+        (_TELLING * known.index, "it looks like an index"),
     ]
     reasons = []
     if guide.scorer.subjects.top_weight:

@@ -10,9 +10,9 @@ import msgspec
 from gossamer.analysis.applications import KINDS, Application, kinds_in_url
 from gossamer.focus.evidence import Evidence, absorb, decode, encode
 from gossamer.focus.experience import Experience
-from gossamer.focus.links import LinkReader, address_words
-from gossamer.focus.outline import read_outline
-from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, promise, signs_of
+from gossamer.focus.links import LinkReader
+from gossamer.focus.outline import Outline
+from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, promise, signs_of
 from gossamer.focus.roles import role_of
 from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.spec.model import CrawlSpec
@@ -20,6 +20,7 @@ from gossamer.web.html import PageReading
 
 ON_TARGET = 0.4  # of the highest score that the weights allow
 _HARVEST_PAGES = 100
+_FADING = 0.6  # of a path's promise, with each page on it
 _LOOKS_AT_FIRST, _LOOKS_PER_PAGE = 5000, 15
 
 
@@ -38,6 +39,7 @@ class Guide:
         self._links = LinkReader(self.scorer, self.experience, self.stamp)
         self._min_score = spec.crawl_settings.min_score or 0.0
         self._looks = _LOOKS_AT_FIRST
+        self._blanks: dict[tuple[int, bool, bool], float] = {}
         self.weights = BY_WORDS
 
     def prepare(self, warn: Callable[[str], None], *, download: bool = False) -> None:
@@ -48,17 +50,21 @@ class Guide:
             warn(f"No page can match the application {tag!r}. Use one of {', '.join(KINDS)}, or a program's name.")
 
     def assess(self, url: str, stored: bytes | None, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
-        outline = read_outline(reading)
+        outline = Outline(reading)
         page = self.scorer.score(url, reading, outline, headers)
-        known = self.current(url, stored)
-        lineage = max(known.anchor, known.near, 0.7 * known.context, 0.6 * known.source, 0.6 * known.lineage)
-        self.experience.learn(url, known.listings, page.subject)
+        known = self.current(stored)
+        announced = max(known.anchor, known.near)
+        # A page that its link had announced says little about the links beside it.
+        self.experience.learn(url, known.listings, page.subject, 1 - 0.8 * announced)
         self._looks = min(self._looks + _LOOKS_PER_PAGE, _LOOKS_AT_FIRST)
-        merged: dict[str, Evidence] = {}
-        for target, evidence in self._links.evidence(url, outline, page, lineage):
-            if merged.setdefault(target, evidence) is not evidence:
-                absorb(merged[target], evidence)
-        return Assessment(page, {target: encode(evidence) for target, evidence in merged.items()})
+        lineage = max(announced, 0.7 * known.context, _FADING * known.source, _FADING * known.lineage)
+        links = self._links.evidence(url, outline, page, lineage)
+        return Assessment(page, {target: encode(evidence) for target, evidence in links.items()})
+
+    def recall(self, url: str, parts: Mapping[str, float]) -> None:
+        """Take up the score of a page from an earlier run."""
+        subject = parts.get("subject", 1.0) / (self.scorer.subjects.top_weight or 1.0)
+        self.experience.learn(url, (), min(subject, 1.0), 0.5)
 
     def count(self, page: PageScore) -> None:
         self.recent.append(page.score >= ON_TARGET * self.scorer.top > 0)
@@ -72,20 +78,16 @@ class Guide:
             return old
         if known.stamp != self.stamp:
             known = self._restate(known)
-            known.address = fresh.address
         changed = absorb(known, fresh)
         weight = self.scorer.languages.weight
         if fresh.language != known.language and weight(fresh.language) > weight(known.language):
             known.language, changed = fresh.language, True
         return encode(known) if changed else old
 
-    def current(self, url: str, stored: bytes | None) -> Evidence:
+    def current(self, stored: bytes | None) -> Evidence:
         """The evidence as it bears on this spec."""
         evidence = decode(stored) if stored else Evidence()
-        if evidence.stamp != self.stamp:
-            evidence = self._restate(evidence)
-            evidence.address = self.scorer.subjects.of_words(address_words(url))
-        return evidence
+        return evidence if evidence.stamp == self.stamp else self._restate(evidence)
 
     def _restate(self, old: Evidence) -> Evidence:
         """Keep what an earlier spec's evidence says of the link itself, and drop what it says of the old subject."""
@@ -96,28 +98,42 @@ class Guide:
             old.text,
             match(anchor),
             match(context),
-            hub=old.hub,
-            content=old.content,
+            index=old.index,
+            menu=old.menu,
             language=old.language,
             hreflang=old.hreflang,
             application=old.application,
         )
 
-    def signs(self, url: str, depth: int, evidence: Evidence) -> Signs:
-        return signs_of(url, depth, evidence, self.experience)
+    def signs(self, url: str, evidence: Evidence) -> Signs:
+        return signs_of(url, evidence, self.scorer.subjects.of_address(url), self.experience)
 
     def priority(self, url: str, depth: int, stored: bytes | None) -> float | None:
         """An estimate of the page's score, as a share of the highest; None if it is excluded or under the minimum."""
         if not depth:
             return 1.0
-        evidence = self.current(url, stored)
-        if self.scorer.subjects.top_weight:
-            priority = promise(self.signs(url, depth, evidence), self.weights)
-        else:
+        evidence, subjects = decode(stored) if stored else Evidence(), self.scorer.subjects
+        if not subjects.top_weight:
             priority = 0.9 + 0.1 / (1 + depth)
+        elif evidence.stamp == self.stamp:
+            priority = self._promise(url, depth, evidence)
+        elif "%" in url or subjects.could_match(f"{evidence.text} {url}"):
+            priority = self._promise(url, depth, self._restate(evidence))
+        else:  # as for most of the queue after a change of subject
+            priority = self._blank_promise(depth, evidence.index, evidence.menu)
         for _, factor in self.factors(url, depth, evidence):
             priority *= factor
         return priority if priority and (not self._min_score or priority * self.scorer.top >= self._min_score) else None
+
+    def _promise(self, url: str, depth: int, evidence: Evidence) -> float:
+        chance = promise(self.signs(url, evidence), self.weights)
+        return chance + (1 - chance) * exploration(depth, evidence)
+
+    def _blank_promise(self, depth: int, index: bool, menu: bool) -> float:
+        key = min(depth, 100), index, menu
+        if key not in self._blanks:
+            self._blanks[key] = self._promise("", key[0], Evidence(index=index, menu=menu))
+        return self._blanks[key]
 
     def factors(self, url: str, depth: int, evidence: Evidence) -> Iterator[tuple[str, float]]:
         """What scales a link's promise, with the reasons."""
@@ -154,7 +170,7 @@ class Guide:
         return "a site of unknown kind", (top + weight) / 2 / top
 
     def skip_reason(self, url: str, depth: int, stored: bytes | None) -> str:
-        for reason, factor in self.factors(url, depth, self.current(url, stored)):
+        for reason, factor in self.factors(url, depth, self.current(stored)):
             if not factor:
                 return f"excluded by a weight of 0: {reason}"
         return f"not expected to reach --min-score {self._min_score:g}"

@@ -29,7 +29,9 @@ class Encoder:
         options.log_severity_level = 3
         try:
             self._session = onnxruntime.InferenceSession(files.network, options, providers=["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(files.tokenizer))
+            tokenizer = Tokenizer.from_file(files.tokenizer)
+            tokenizer.padding = tokenizer.truncation = None
+            self._tokenizer = tokenizer.compile()
         except Exception as error:  # both libraries raise bare exceptions from native code
             raise ModelUnavailable(str(files.network), error) from error
         self._inputs = [given.name for given in self._session.get_inputs()]
@@ -49,8 +51,7 @@ class Encoder:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
     def _token_ids(self, text: str) -> list[int]:
-        encoding = self._tokenizer.encode(text.encode(errors="replace").decode())
-        ids = list(encoding.ids)[: sum(encoding.attention_mask)]
+        ids = list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids)
         return ids if len(ids) <= _MOST_TOKENS else [*ids[: _MOST_TOKENS - 1], ids[-1]]
 
     def _run(self, ids: NDArray[np.int64]) -> Vectors:

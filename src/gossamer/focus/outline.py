@@ -3,10 +3,10 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from turbohtml import Document, Element, Node
 
+from gossamer.analysis.folding import FoldedText
 from gossamer.web.html import PageReading
 
 _FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"
@@ -30,39 +30,45 @@ class Block:
     def is_furniture(self) -> bool:
         return isinstance(self.element, Element) and self.element.closest(_FURNITURE) is not None
 
-    @property
-    def label(self) -> str:
+    def label(self, in_menu: bool) -> str:
         """The entry that a nested list belongs to, else the heading above it."""
         entry = self.element.closest("li") if isinstance(self.element, Element) else None
-        source = entry.select_one("a, span, strong") if entry else None if self.is_furniture else self.heading
+        source = entry.select_one("a, span, strong") if entry else None if in_menu else self.heading
         return _squeeze(source.text, _ANCHOR) if source else ""
 
 
-class Outline(NamedTuple):
-    title: str  # with the first heading
-    trail: str  # the breadcrumbs
-    text: str  # without navigation
-    blocks: list[Block]
-    languages: dict[str, str]  # the hreflang of links that have one
+class Outline:
+    def __init__(self, page: PageReading) -> None:
+        document, title = page.document, page.title
+        content = document.select_one("main, [role=main]") or document.select_one("body")
+        heading, trail = content and content.select_one("h1"), document.select_one(_TRAIL)
+        if content and content.tag == "body" and content.select_one(_FURNITURE):
+            content = copy.deepcopy(content).remove(_FURNITURE)
+        if heading and (headline := heading.text.strip()) not in title:
+            title = f"{title} {headline}"
+        self._content = content
+        self._whole = content.to_text() if content else ""
+        self._linked: FoldedText | None = None
+        self.title = _squeeze(title, 300)  # with the first heading
+        self.trail = _squeeze(trail.to_text(), 300) if trail else ""  # the breadcrumbs
+        self.text = self._whole[:_LONGEST_TEXT]  # without navigation
+        self.blocks, self.languages = _blocks(document, page.targets)
 
+    @property
+    def passage(self) -> str:
+        """How the page begins."""
+        return _squeeze(f"{self.title}. {self.trail} {self.text[:1000]}", 500)
 
-def read_outline(page: PageReading) -> Outline:
-    document, title = page.document, page.title
-    content = document.select_one("main, [role=main]") or document.select_one("body")
-    heading, trail = content and content.select_one("h1"), document.select_one(_TRAIL)
-    if content and content.tag == "body" and content.select_one(_FURNITURE):
-        content = copy.deepcopy(content).remove(_FURNITURE)
-    blocks, languages = _blocks(document, page.targets)
-    return Outline(
-        _squeeze(f"{title}\n{heading.text}" if heading and heading.text.strip() not in title else title, 300),
-        _squeeze(trail.to_text(), 300) if trail else "",
-        content.to_text()[:_LONGEST_TEXT] if content else "",
-        blocks,
-        languages,
-    )
+    def linked_text(self) -> FoldedText:
+        """The part of `text` that is in links, and so speaks of other pages."""
+        if self._linked is None:
+            linked = "\n".join([link.text for link in self._content.iter_elements("a")]) if self._content else ""
+            self._linked = FoldedText(linked[: len(linked) * len(self.text) // max(len(self._whole), 1)])
+        return self._linked
 
 
 def _blocks(document: Document, targets: Mapping[str, str]) -> tuple[list[Block], dict[str, str]]:
+    """The blocks of links, and the hreflang of each link that has one."""
     blocks: dict[Node | None, Block] = {}
     heading = None
     for element in document.iter_elements(("a", "area", *_HEADINGS)):

@@ -59,6 +59,7 @@ _BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
     "social": (_role("a list of followers or likes", 0.1, r"/(?:followers|following|likes|favourites|reblogs)\b"),),
 }
 _ROLES = {kind: (*_EVERYWHERE, *roles) for kind, roles in _BY_APPLICATION.items()}
+_MAY_BE_TOOL = re.compile("=|log|sign|createaccount|resendpwd").search
 _FILE = _role("a file that is no page", 0.05, r"")
 _FILE_ENDINGS = tuple(
     f".{ending}"
@@ -69,7 +70,7 @@ _FILE_ENDINGS = tuple(
 def role_of(url: str, application: str | None) -> Role | None:
     """None for content."""
     rest = url[url.find("/", 8) :].lower()
-    for role in _ROLES.get(application, _EVERYWHERE):
+    for role in _ROLES.get(application, _EVERYWHERE) if application or _MAY_BE_TOOL(rest) else ():
         if role.pattern.search(rest):
             return role
     return _FILE if rest.endswith(_FILE_ENDINGS) else None

@@ -1,7 +1,9 @@
 """How much a page, or the few words of a link, is about the spec's topics and entities."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from gossamer.analysis.entities import Entity, resource_key
 from gossamer.analysis.folding import FoldedText
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 # What one occurrence is worth in each place, and the most that the rest of the text can give.
 _TITLE, _OPENING, _TEXT = 0.75, 0.5, 0.85
+_IN_LINK = 0.25
 _OPENING_LENGTH = 300
 _LINK_TO_URI = 0.6
 _EXCLUDING = 0.5
@@ -25,10 +28,13 @@ class Places(NamedTuple):
     title: FoldedText
     opening: FoldedText
     text: FoldedText
+    linked: Callable[[], FoldedText]  # seldom needed
 
     def strength(self, count: Callable[[FoldedText], float]) -> float:
         """From 0 to 1. A longer text needs more occurrences."""
         in_text = count(self.text)
+        if in_text:
+            in_text -= (1 - _IN_LINK) * min(count(self.linked()), in_text)
         density = in_text / (in_text + 1.5 + len(self.text.lower) / 4000)
         title, opening = min(count(self.title), 1), min(count(self.opening), 1)
         return 1 - (1 - _TITLE * title) * (1 - _OPENING * opening) * (1 - _TEXT * density)
@@ -40,6 +46,8 @@ class Subject:
     def __init__(self, label: str, weight: float, uri: str | None, finder: Wording | Entity) -> None:
         self.label, self.weight, self._finder = label, weight, finder
         self.key = resource_key(uri) if uri else None
+        # No text matches without holding one of these.
+        self.starts = [finder.start] if isinstance(finder, Entity) else [term.least for term in finder.terms]
 
     def in_page(self, places: Places) -> float:
         if isinstance(self._finder, Entity):
@@ -68,6 +76,8 @@ class Subjects:
         self.top_weight = max((subject.weight for subject in self._all), default=0.0)
         self._wanted = [subject for subject in self._all if subject.weight]
         self._keys = {subject.key: subject.weight / self.top_weight for subject in self._wanted if subject.key}
+        starts = [re.escape(start) for subject in self._wanted for start in subject.starts]
+        self._find_start = re.compile("|".join(starts) or "(?!)").search
         self._remembered: dict[str, float] = {}
         self.meaning: Meaning | None = None
 
@@ -89,9 +99,8 @@ class Subjects:
     def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> float:
         """The page's subject score. What it is made of is added to `parts`."""
         opening = f"{outline.trail}\n{outline.text[:_OPENING_LENGTH]}"
-        places = Places(FoldedText(outline.title), FoldedText(opening), FoldedText(outline.text))
-        passage = " ".join(f"{outline.title}. {outline.trail} {outline.text[:1000]}".split())[:500]
-        nearness = self.meaning.of_passage(passage) if self.meaning else []
+        places = Places(FoldedText(outline.title), FoldedText(opening), FoldedText(outline.text), outline.linked_text)
+        nearness = self.meaning.of_passage(outline.passage) if self.meaning else []
         linked = {resource_key(link) for link in links} if any(subject.key for subject in self._all) else set()
         missed, excluded = 1.0, False
         for place, subject in enumerate(self._all):
@@ -107,8 +116,14 @@ class Subjects:
         parts["subject"] = 0.0 if excluded else 1 - missed if self.top_weight else 1.0
         return parts["subject"]
 
+    def could_match(self, text: str) -> bool:
+        """A quick test that most texts fail."""
+        return self._find_start(text.lower() if text.isascii() else FoldedText(text).lower) is not None
+
     def of_words(self, text: str) -> float:
         """The match of a link's text or address, from 0 to 1 whatever the scale of the weights."""
+        if not self.could_match(text):
+            return 0.0
         match = self._remembered.get(text)
         if match is None:
             if len(self._remembered) >= _REMEMBERED:
@@ -118,6 +133,10 @@ class Subjects:
                 match = max(match, subject.in_words(folded) * subject.weight / self.top_weight)
             self._remembered[text] = match
         return match
+
+    def of_address(self, url: str) -> float:
+        path = url[url.find("/", 8) :][-200:]
+        return self.of_words(unquote(path) if "%" in path else path)
 
     def of_uri(self, url: str) -> float:
         """Whether the URL is a subject's own."""

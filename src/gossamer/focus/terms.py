@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 from urllib.parse import unquote
 
 import Stemmer
 
-from gossamer.analysis.folding import FoldedText, is_unspaced, without_accents
+from gossamer.analysis.folding import FoldedText, is_letter, is_unspaced
 
-_ALTERNATIVES = re.compile(r"[,;&|]|\s(?:and|or|und|oder|et|ou|y)\s")
+_ALTERNATIVES = re.compile(r"[,;|、，]|\s(?:&|and|or|und|oder|et|ou|y)\s")
 _WORD = re.compile(r"[^\s\-_/:()\"?!]+")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _URI = re.compile(r"(?:https?://|urn:)\S+$", re.IGNORECASE)
@@ -37,7 +36,7 @@ class Term:
     def __init__(self, word: str, stemmers: Sequence[Stemmer.Stemmer], *, joined: bool = False) -> None:
         self.word, self._stemmers = word, stemmers
         self._stems = [stemmer.stemWord(word) for stemmer in stemmers]
-        self._root = min((commonprefix([word, stem]) for stem in self._stems), key=len) or word
+        self._root = min((_shared_start(word, stem) for stem in self._stems), key=len) or word
         self._anywhere = is_unspaced(word)
         self.start = word if self._anywhere else self._root if joined else self._root[:_DISTINCTIVE]
         # "filesystem" is also written "file system".
@@ -45,6 +44,7 @@ class Term:
         spelled_apart = "|".join(f"{re.escape(left[3:])}[ -]{re.escape(right)}" for left, right in halves)
         compound = len(self._root) >= 8 and not joined
         self._apart = re.compile(f"{re.escape(word[:3])}(?:{spelled_apart})") if compound else None
+        self.least = word[:3] if compound else self.start
 
     def count(self, text: FoldedText) -> float:
         total, at = 0.0, -1
@@ -53,13 +53,13 @@ class Term:
             if at < 0:
                 break
             total += 1.0 if self._anywhere else self._worth(text, at)
-        if self._apart:
+        if self._apart and self.least in text.lower:
             total += len(self._apart.findall(text.lower))
         return total
 
     def _worth(self, text: FoldedText, start: int) -> float:
         cased, end = text.cased, start + len(self.start)
-        begins_word = not start or not cased[start - 1].isalpha() or is_unspaced(cased[start - 1])
+        begins_word = not start or not is_letter(cased[start - 1])
         begins_hump = cased[start].isupper() and (cased[start - 1].islower() or cased[start + 1 : start + 2].islower())
         word = text.lower[start : _end_of_word(cased, end)]
         if word == self.word or any(
@@ -75,10 +75,16 @@ class Term:
         return _RELATIVE_WORTH * worth if len(self._root) >= _DISTINCTIVE else 0.0
 
 
+def _shared_start(word: str, stem: str) -> str:
+    while not word.startswith(stem):
+        stem = stem[:-1]
+    return stem
+
+
 def _end_of_word(cased: str, end: int) -> int:
     """Where the letters stop, or the next part of a camelCase name begins."""
     last = min(len(cased), end + 30)
-    while end < last and cased[end].isalpha() and not is_unspaced(cased[end]):
+    while end < last and is_letter(cased[end]):
         if cased[end].isupper() and (cased[end - 1].islower() or cased[end + 1 : end + 3].islower()):
             break
         end += 1
@@ -91,8 +97,8 @@ class Wording:
     def __init__(self, phrase: str, languages: Sequence[str] = ()) -> None:
         stemmers = _stemmers(languages)
         self.phrases: list[list[Term]] = []
-        for part in _ALTERNATIVES.split(without_accents(phrase).lower().replace("ς", "σ")):
-            words = [word.rstrip(".").removesuffix("'s") for word in _WORD.findall(part)]
+        for part in _ALTERNATIVES.split(phrase.lower()):
+            words = [word.rstrip(".").removesuffix("'s") for word in _WORD.findall(FoldedText(part).lower)]
             words = [word for word in words if word and word not in _FILLERS] or [word for word in words if word]
             if words:
                 self.phrases.append([Term(word, stemmers) for word in dict.fromkeys(words)])
