@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from support import shared
 
 from gossamer.web.css import stylesheet_urls
-from gossamer.web.html import MAX_LINKS, is_html, parse_html, read_page
+from gossamer.web.html import MAX_LINKS, is_html, page_feeds, parse_html, read_page
 from gossamer.web.references import anchors, fragment_resolves, references
 
 SITE = "http://site.test"
@@ -167,7 +167,7 @@ def test_assets_and_feeds():
     )
     images = ["/i/w_10,h_10/a.png", "/i/w_20,h_20/a.png", "/b.png", "/c.png", "/p.png", "/v.jpg"]
     assert targets(page.assets) == ["/i.ico", "/s.css", *images]
-    assert targets(page.feeds) == ["/atom", "/map"]
+    assert targets(page_feeds(page.document, f"{SITE}/")) == ["/atom", "/map"]
 
 
 def test_stylesheets():

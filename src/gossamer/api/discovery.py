@@ -50,6 +50,7 @@ class Discovery:
         self._sites = list(build_spec(None, sites, {}).get_seed_urls())
         self._selection, self._tell, self._on_progress, self._options = selection, tell, on_progress, options
         self._fruitful: set[str] = set()  # the sites that listed something
+        self._pause = 0.0  # owed to the sites that the last crawl visited
         self.found = 0
         self.left_out: Counter[str] = Counter()
         self.failed = False
@@ -96,7 +97,6 @@ class Discovery:
             wanted = list(self._wanted(self._urls(done, Found.LISTED)))
             if not wanted:
                 return
-            time.sleep(done.spec.crawl_settings.delay)
             self._crawl([], folder, max_depth=None, on_page=Gate(lambda page: None, self._selection.objection))
             with done._reading() as reader, done._analysing() as offline:
                 ends = [reader.redirect_chain(entry)[-1] for entry in map(reader.find, wanted) if entry]
@@ -125,7 +125,10 @@ class Discovery:
                     self.failed = True
 
     def _crawl(self, seeds: Sequence[str], folder: str | os.PathLike[str], **options: Any) -> Crawl:
-        return crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)
+        time.sleep(self._pause)
+        done = crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)
+        self._pause = done.spec.crawl_settings.delay
+        return done
 
     def _read_lists(self, kind: str, folder: str | os.PathLike[str], *, is_last_resort: bool) -> Crawl:
         done = self._crawl(self._sites, folder, only_listed=kind, max_depth=0)

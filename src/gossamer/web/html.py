@@ -42,7 +42,6 @@ class PageReading:
     targets: dict[str, str] = field(default_factory=dict)  # from each href, cut at its "#", to its URL
     honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
     assets: list[str] = field(default_factory=list)
-    feeds: list[str] = field(default_factory=list)  # and sitemaps
     noindex: bool = False
     nofollow: bool = False
     empty_shell: bool = False
@@ -86,7 +85,7 @@ def _parse(body: bytes, label: str | None, positions: bool) -> Document:
 def read_page(
     body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
 ) -> PageReading:
-    """Read the page at a normalised URL. Its assets and feeds are listed only if `assets` is true."""
+    """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
     document = parse_html(body, content_type)
     page = PageReading(document)
     title = base = None
@@ -119,7 +118,6 @@ def read_page(
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
         page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
-        page.feeds = page_feeds(document, url)
     return page
 
 
