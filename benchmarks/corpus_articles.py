@@ -60,7 +60,7 @@ def main():
         precision, recall, f1[name] = score(texts, truths)
         cost[name] = min(times)
         scores = {"precision": precision, "recall": recall, "F1": f1[name]}
-        scores["F1, every second page"] = score(texts[1::2], truths[1::2])[2]
+        scores["F1, held out"] = score(texts[1::2], truths[1::2])[2]
         rows.append({"": name, **{key: f"{value:.3f}" for key, value in scores.items()}, "CPU ms a page": cost[name]})
     table(rows)
     speed = cost["corpus"] / cost["corpus --fast"]

@@ -16,7 +16,9 @@ from gossamer.reports.search import search
 from gossamer.reports.text_index import indexed_pages
 from gossamer.reports.texts import text_of
 from gossamer.reports.words import languages
+from gossamer.store.derived import ResultStore
 from gossamer.store.reader import CrawlReader
+from gossamer.store.text_index import TextIndex
 from gossamer.testing import Server
 
 
@@ -117,6 +119,18 @@ def test_an_index_that_grew_with_the_crawl_equals_one_made_afterwards(tmp_path):
     assert crawl.search("volunteers") == []
     shutil.rmtree(folder / "derived")
     assert grown == counts(crawl)
+
+
+def test_a_copy_takes_the_place_of_a_page_that_goes(tmp_path):
+    links = "<nav><a href=/a>a</a> <a href=/b>b</a></nav>"
+    with Server({"/": links, "/a": "<p>kumquat", "/b": "<p>kumquat"}) as site:
+        crawl = gossamer.crawl([site.url()], tmp_path / "crawl", delay=0)
+    assert names(crawl.search("kumquat")) == ["a"]
+    with CrawlReader(crawl.path) as reader, Offline(reader) as offline:
+        offline.file("pages-text-fast", ResultStore).drop(site.url("/a"))
+        offline.file("text-index", TextIndex).set_note("stamp", "stale")
+    assert names(crawl.search("kumquat")) == ["b"]
+    assert counts(crawl) == {"kumquat": (1, 1)}
 
 
 def test_a_reader_that_does_not_refresh_sees_what_is_stored(tmp_path):

@@ -1,13 +1,13 @@
 """Cut a page into blocks of text, as a browser lays them out: each word once, in order, never glued."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import Final, NamedTuple
 
 from msgspec import Struct
 from turbohtml import Document, Element, Node, Text
+from turbohtml.detect import normalize
 
 # Unicode noncharacters, which are meant for a program's internal use.
 CODE_START: Final = "\ufdd0"
@@ -15,7 +15,7 @@ CODE_END: Final = "\ufdd1"
 _LINE_BREAK = "\ufdd2"
 _CELL_BREAK = "\ufdd3"
 
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff]")
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
@@ -84,7 +84,7 @@ def tidy(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable():
         text = " ".join(_UNSEEN.sub("", text).split())
-    return unicodedata.normalize("NFC", text)
+    return normalize("NFC", text)  # unicodedata takes quadratic time on a pile of combining marks
 
 
 def _number(element: Element, attribute: str, digits: int) -> int:
@@ -263,13 +263,14 @@ class _Walk:
         self._linked = 0
         if not raw or raw.isspace():
             return
-        for marked in _shape(raw, self._kind):
+        paragraphs = _shape(raw, self._kind)
+        for marked in paragraphs:
             text = marked
             if CODE_START in marked or CODE_END in marked:
                 bare = marked.replace(CODE_START, "").replace(CODE_END, "")
                 text = bare if self._kind is Kind.CODE else re.sub(" {2,}", " ", bare).strip(" \n")
             if text.strip():
-                share = min(len(text), linked * len(marked) // len(raw.strip()) if _LINE_BREAK in raw else linked)
+                share = min(len(text), linked * len(marked) // len(raw) if len(paragraphs) > 1 else linked)
                 block = Block(text, self._kind, None, share, self._rank, min(self._indent, _MAX_INDENT), self._bullet)
                 block.quoted = self._quotes > 0
                 block.marked = marked if marked is not text and self._kind is not Kind.CODE else ""

@@ -88,6 +88,10 @@ def _without_navigation(blocks: list[Block], zones: list[Zone], numbers: list[in
         return [
             n for n in numbers if blocks[n].kind is Kind.CODE or _SENTENCE <= len(blocks[n].text) > 3 * blocks[n].linked
         ]
+    title = next((number for number in numbers if blocks[number].kind is Kind.HEADING and blocks[number].rank == 1), 0)
+    above = [blocks[number] for number in numbers if number < title]
+    if all(block.kind is Kind.PARAGRAPH and prose_size(block) < _SENTENCE for block in above) and sentences:
+        numbers = numbers[len(above) :]  # the site's name, a slogan, a trail of links
     solid = sentences + [n for n in numbers if _is_solid(blocks[n]) and (zones[n] is Zone.BODY or blocks[n].rank == 1)]
     first, last = min(solid, default=len(blocks)), max(solid, default=-1)
     kept: list[int] = []

@@ -98,6 +98,8 @@ def _first_guess(sample: str) -> tuple[str | None, float]:
     """Only a long paragraph is judged alone. Most are plainly English, which is far cheaper to see than to detect."""
     if len(sample.encode(errors="replace")) < _WITNESS or (sample.isascii() and sample.count(" ") < 12):
         return None, 0.0
+    if 3 * sample.count(" ") > len(sample):  # letters or figures, not words
+        return None, 0.0
     if sum(map(sample.count, _ENGLISH_WORDS)) >= max(2, len(sample) / 80):
         return "en", 1.0
     return _detect(sample)

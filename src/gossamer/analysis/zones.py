@@ -34,7 +34,7 @@ _FURNITURE_NAMES = re.compile(
     r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
     r"|toolbar|skip|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*|promo"
     r"|newsletter|subscribe|subscription|signup|ads?|advert\w*|sponsor\w*|modal|popup|trending|popular|respond"
-    r"|noprint|nocontent|copyright)\b"
+    r"|noprint|nocontent|copyright|toc|toctree)\b"
 )
 _COMMENT_NAMES = re.compile(r"(?:^| )comment\b|\b(?:comments|commentlist|disqus|replies)\b")
 _ASIDE_NAMES = re.compile(

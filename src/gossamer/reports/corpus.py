@@ -38,7 +38,8 @@ class CorpusSummary:
     failures: list[tuple[str, str]] = field(default_factory=list)  # pages that could not be read, with the error
 
     def __str__(self) -> str:
-        mix = ", ".join(f"{code} {count / self.words:.0%}" for code, count in self.languages.most_common(5) if count)
+        shares = [(code, count / self.words) for code, count in self.languages.most_common(5) if count]
+        mix = ", ".join(f"{code} {share:.0%}" for code, share in shares if share >= 0.01)
         lines = [
             f"Kept {self.words:,} words from {self.pages:,} of {self.pages + self.dropped_pages.total():,} pages"
             + (f" ({mix})." if mix else ".")

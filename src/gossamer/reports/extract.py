@@ -1,5 +1,6 @@
 """Scrape fields from the stored pages, so that a selector can be tried again without visiting the site."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -57,8 +58,9 @@ class Extraction:
         self.summary = summary = ExtractionSummary(dict.fromkeys(self.summary.matched, 0))
         urls = (page.row.url for page in self._offline.reader.pages())
         chosen = [url for url in urls if any(p.matches(url) for p in self._patterns)] if self._patterns else None
-        for url, values in self._offline.map(partial(_read, self._fields), chosen):
+        for url, answer in self._offline.map(partial(_read, self._fields), chosen):
             summary.pages += 1
+            values = json.loads(answer, parse_constant=lambda _: None)
             found = [name for name, value in values.items() if value is not None and value != []]
             for name in found:
                 summary.matched[name] += 1
@@ -66,5 +68,6 @@ class Extraction:
                 yield {"url": url, **values}
 
 
-def _read(fields: list[Field], page: ArchivedPage) -> dict[str, Any]:
-    return read_fields(fields, page.document, page.url)
+def _read(fields: list[Field], page: ArchivedPage) -> str:
+    """As JSON, because a page's JSON-LD may hold numbers and escapes that nothing else can carry."""
+    return json.dumps(read_fields(fields, page.document, page.url))

@@ -50,7 +50,7 @@ def search(
             url, title, text = index.highlighted(expression, page_id)
             snippet, matches = _snippet(text.replace(GAP, ""))
             found = {"url": url, "title": title.replace(GAP, "") or None, "snippet": snippet}
-            rows.append({**found, "score": round(score, 3), "matches": matches})
+            rows.append({**found, "score": float(f"{score:.4g}"), "matches": matches})
     return rows
 
 

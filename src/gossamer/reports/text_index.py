@@ -100,10 +100,14 @@ class _Batch:
         self._offline, self._index, self._templates = offline, index, templates
         self._tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
         self._characters = self._entries = 0
+        self._learnt = templates.file.note("after") or "0"
 
     def add_new_pages(self) -> bool:
         """Returns whether the batch filled up before they ran out."""
-        for number, url, page in unseen_results(self._offline, FAST_TEXT, self._index):
+        results = unseen_results(self._offline, FAST_TEXT, self._index)
+        if self._index.note("revised") is None:
+            self._index.set_note("revised", self._learnt)
+        for number, url, page in results:
             self._put(url, page)
             self._index.set_note("after", str(number))
             if self._characters > _BATCH_CHARACTERS or self._entries > _BATCH_ENTRIES:
@@ -112,9 +116,8 @@ class _Batch:
 
     def revise(self, total: int) -> None:
         """Redo pages indexed before their site's template was known, and drop what is no longer a page."""
-        if revised := int(self._index.note("revised") or 0):
-            self._redo(self._templates.file.urls_affected_after(revised))
-        self._index.set_note("revised", self._index.note("after") or "0")
+        self._redo(self._templates.file.urls_affected_after(int(self._index.note("revised") or 0)))
+        self._index.set_note("revised", self._learnt)
         if len(self._index) != total:
             self._redo([url for url in self._index.urls() if self._offline.result(FAST_TEXT, url) is None])
 
