@@ -59,7 +59,7 @@ def _next_member(file: IO[bytes]) -> bytes:
             raise ValueError("it ends inside a record")
         try:
             inflater.decompress(chunk)
-        except isal_zlib.error as error:
+        except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls it an instance
             raise ValueError(error) from error
         chunks.append(chunk)
     data = b"".join(chunks)
