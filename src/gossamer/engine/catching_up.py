@@ -7,11 +7,12 @@ import time
 from collections.abc import Iterator
 
 from gossamer.engine.contents import queue_contents, read_contents
+from gossamer.engine.rescoring import has_same_rules, rescore
 from gossamer.engine.workshop import Workshop
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Found, Outcome
 
-_HEAD_START = 2.0
+_HEAD_START = 1.0
 _JUDGED_BY_SPEC = (
     Outcome.QUEUED,
     Outcome.OUT_OF_SCOPE,
@@ -28,7 +29,13 @@ def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
     applied = store.get("spec", int, 0)
     if applied != shop.spec_number:
         shop.frontier.origins.forget_failures()
-        yield from ledger.rejudge(_JUDGED_BY_SPEC)
+        # A catch-up that was cut short may have left some URLs under the rules of a spec in between.
+        before = map(store.folder.spec, range(applied, shop.spec_number))
+        same_scope = applied and store.get("adoptions", int, 0) == adoptions
+        if same_scope and all(has_same_rules(spec, shop.spec) for spec in before):
+            yield from rescore(shop)
+        else:
+            yield from ledger.rejudge(_JUDGED_BY_SPEC)
         for seed in shop.spec.get_seed_urls():
             if store.folder.layout.shard_of(seed) == store.number:
                 ledger.meet(seed, Found.SEED, 0)

@@ -46,7 +46,7 @@ class Ledger:
         ids, depth, self.fresh = [], source.depth + 1, []
         for url in urls:
             seen = self._seen.get(url) or self._seen_before.get(url)
-            if seen and seen[1] <= depth and seen[2] & found and not seen[3]:
+            if seen and seen[1] <= depth and seen[2] & found and not (seen[3] and evidence and url in evidence):
                 ids.append(seen[0])
                 continue
             clean = self.rules.clean(url)
@@ -133,6 +133,10 @@ class Ledger:
         if not gained and (evidence is None or row.outcome not in _OPEN):
             return row
         before = replace(row)
+        if not gained and evidence and row.outcome == Outcome.QUEUED:
+            row.evidence, evidence = self.ranker.merge(row.evidence, evidence), None
+            if row.evidence is before.evidence:
+                return row
         if depth < row.depth:
             row.depth, row.parent = depth, parent
         row.found, row.hops = row.found | found, min(hops, row.hops)
