@@ -116,6 +116,12 @@ def prepared(
         yield coordinator
 
 
+def lay_out(folder: CrawlFolder, spec: CrawlSpec) -> None:
+    """Make the folder of a crawl that is to run later."""
+    with folder.locked(), storage_errors(folder.path):
+        folder.create(spec, _new_buckets(spec, RunSettings(), has_callback=False), bundled_suffixes(), part=None)
+
+
 def _check(folder: CrawlFolder, spec: CrawlSpec, run: RunSettings, *, has_callback: bool) -> None:
     if not run.ignore_dates and spec.ends_at is not None and spec.ends_at <= time.time():
         raise UsageError(f"This campaign ended on {spec.crawl_end_date}. Pass --ignore-dates to run it anyway.")

@@ -27,6 +27,7 @@ class RunSettings:
     warc_size: int | None = None
     retry_failed: bool = False
     ignore_dates: bool = False
+    public_only: bool = False
     part: str | None = None
     cluster: str | None = None
     proxy: str | None = field(default=None, repr=False)
@@ -76,6 +77,7 @@ class RunSettings:
             shards_per_worker=math.ceil(shards / workers),
             retry_failed=self.retry_failed,
             ignore_dates=self.ignore_dates,
+            public_only=self.public_only,
             proxy=earlier.get("proxy") if self.proxy is None else self.proxy or None,
             ca_file=os.fspath(ca_file) if ca_file else None,
             resolve=earlier.get("resolve", {}) | dict(_pairs(self.resolve, "--resolve", "HOST:IP")),
@@ -89,14 +91,17 @@ class RunSettings:
             proxy = None if "proxy" in self.secret_names else job.proxy
             folder.write_json(_REMEMBERED, {"resolve": job.resolve, "proxy": proxy})
         if self.ca_file:
-            write_atomically(folder.path / _CERTIFICATES, _certificates_in(Path(self.ca_file).read_text("latin-1")))
+            write_atomically(folder.path / _CERTIFICATES, _certificates_in(Path(self.ca_file).read_bytes()))
         if self.warc_size:
             folder.amend_manifest(warcSize=self.warc_size)
 
 
-def _certificates_in(pem: str) -> bytes:
+def _certificates_in(data: bytes) -> bytes:
     """Without the private key that such files sometimes hold too."""
     begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
+    pem = data.replace(b"\0", b"").decode("latin-1")
+    if begin not in pem:
+        return data  # DER
     return "".join(f"{begin}{block.partition(end)[0]}{end}\n" for block in pem.split(begin)[1:]).encode("latin-1")
 
 

@@ -11,6 +11,7 @@ from gossamer.engine.logs import Logs
 from gossamer.engine.permits import PermitBank
 from gossamer.engine.protocol import Event, Job, Orders, Report
 from gossamer.engine.status import STATUS_FILE, Status
+from gossamer.engine.timeline import Timeline
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.versions import next_version
 from gossamer.store.folder import CrawlFolder
@@ -43,6 +44,7 @@ class Coordinator:
         self._bank = PermitBank([tally.pages for tally in self._tallies])
         self._reports: dict[int, Report] = {}
         self._breaker = Breaker()
+        self.timeline = Timeline.read(folder)
         self._paused = False
         self.interrupted = False  # a signal handler may set it
         self._started = self._status_at = time.monotonic()
@@ -130,8 +132,8 @@ class Coordinator:
         total, limit = add_up(self._tallies), self._spec.crawl_settings.max_pages
         queued = total.outcomes.get(Outcome.QUEUED, 0)
         expects_more = any(report.expects_more for report in reports)
-        if (queued or expects_more) and limit and total.pages >= limit:
-            self.stop("max_pages")
+        if limit and total.pages >= limit:  # without a permit, no shard finds out that its queue is empty
+            self.stop("max_pages" if queued or expects_more else "complete")
         elif not expects_more and not any(report.has_queue for report in reports):
             self.stop("hosts_unavailable" if queued else "complete")
 
@@ -159,6 +161,7 @@ class Coordinator:
         if time.monotonic() >= self._status_at:
             self._status_at = time.monotonic() + _STATUS_EVERY
             self.folder.write_json(STATUS_FILE, self._status.to_dict(), durable=False)
+            self.timeline.record(self.folder, self._status)
 
     def _obey(self, command: dict[str, Any]) -> None:
         self._status_at = 0.0

@@ -31,8 +31,8 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
         ca_file=job.ca_file,
         insecure=settings.insecure,
         resolve=job.resolve,
-        allow_private=settings.allow_private,
-        named_hosts=frozenset(named),
+        allow_private=settings.allow_private and not job.public_only,
+        named_hosts=frozenset(() if job.public_only else named),
         credentials=Credentials(frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file),
         accept_language=language,
     )

@@ -21,6 +21,7 @@ class Job(Struct, frozen=True, kw_only=True):
     shards_per_worker: int = 1
     retry_failed: bool = False
     ignore_dates: bool = False
+    public_only: bool = False  # no private address, whatever the spec names or allows
     proxy: str | None = None
     ca_file: str | None = None
     resolve: dict[str, str] = {}

@@ -39,6 +39,7 @@ async def run_session(coordinator: Coordinator, runner: Callable[[Coordinator], 
         status = coordinator.finish()
         with suppress(OSError):  # a full disk, which the status already names
             folder.write_json(STATUS_FILE, status.to_dict())
+            coordinator.timeline.record(folder, status, last=True)
     shards.result()
     return status
 

@@ -15,7 +15,7 @@ from gossamer.frontier.retries import UNREACHABLE, Trouble
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.html import is_html
 from gossamer.web.robots import MAX_ROBOTS_BYTES
-from gossamer.web.urls import InvalidUrl, host_of, location_url, origin_of
+from gossamer.web.urls import MAX_URL_LENGTH, InvalidUrl, host_of, location_url, origin_of
 
 _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _ROBOTS_REDIRECTS = 10
@@ -188,6 +188,8 @@ def _outcome_of(response: Response, trouble: Trouble | None) -> tuple[str, str |
     try:
         target = _redirect_target(response)
     except InvalidUrl:
+        if len(response.location or b"") > MAX_URL_LENGTH:
+            return Outcome.INVALID, f"HTTP {status} to a URL that is too long", None
         location = (response.location or b"")[:200].decode("ascii", "backslashreplace")
         return Outcome.INVALID, f"HTTP {status} to {location}, which is not a valid http(s) URL", None
     if target is None:
