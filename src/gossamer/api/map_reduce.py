@@ -1,0 +1,46 @@
+"""Offline work, on this machine or on a cluster."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from gossamer.engine.map_reduce import Mapper, Reducer, map_reduce
+from gossamer.engine.offline import Offline
+from gossamer.errors import UsageError, require_extra
+from gossamer.store.reader import CrawlReader
+
+
+@contextmanager
+def offline_on(reader: CrawlReader, cluster: str | None = None, **run: Any) -> Iterator[Offline]:
+    """Stored results stay readable after the block; only the connection to the cluster ends with it."""
+    if not cluster:
+        yield Offline(reader, **run)
+        return
+    require_extra("cluster", "--cluster", "distributed", "fsspec")
+    from gossamer.engine.cluster.executor import archive_executor
+
+    with archive_executor(cluster, reader, run.pop("workers", None) or 1) as (executor, threads):
+        yield Offline(reader, **{**run, "executor": executor, "workers": threads})
+
+
+def run_map_reduce(
+    reader: CrawlReader, mapper: Mapper | str, reducer: Reducer | str, **run: Any
+) -> Iterator[tuple[Any, Any]]:
+    functions = _function(mapper, "map", "page, context"), _function(reducer, "reduce", "key, values, context")
+    with offline_on(reader, **run) as offline:
+        yield from map_reduce(offline, *functions)
+
+
+def _function(given: Any, role: str, parameters: str) -> Any:
+    import inspect
+
+    from gossamer.reports.analyses import load_function
+
+    function = load_function(given) if isinstance(given, str) and ":" in given else given
+    try:
+        inspect.signature(function).bind(*parameters.split())
+    except (TypeError, ValueError) as error:
+        raise UsageError(
+            f"{given!r} is not a {role} function: give FILE.py:FUNCTION, or a function, that takes ({parameters})."
+        ) from error
+    return function

@@ -1,0 +1,1 @@
+"""Runs shards and offline analyses on Dask. Nothing here is imported unless a cluster is asked for."""
