@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from gossamer.web.charsets import decode_text
-from gossamer.web.html import links_in
 from gossamer.web.urls import InvalidUrl, normalise
 
 
@@ -28,6 +27,8 @@ class Page:
 
     def links_in(self, selector: str) -> list[str]:
         """The URLs of the links that a CSS selector matches, or that lie inside what it matches."""
+        from gossamer.web.html import links_in
+
         return links_in(self.document, self.url, selector)
 
     @cached_property

@@ -5,6 +5,7 @@ import re
 import time
 from base64 import b32encode
 from collections.abc import Mapping
+from functools import lru_cache
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -38,7 +39,12 @@ def new_record_id() -> str:
 
 
 def warc_date(epoch: float) -> str:
-    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(epoch))}.{int(epoch % 1 * 1e6):06}Z"
+    return f"{_whole_second(int(epoch))}.{int(epoch % 1 * 1e6):06}Z"
+
+
+@lru_cache(maxsize=8)
+def _whole_second(epoch: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(epoch))
 
 
 def digest_label(digest: bytes) -> str:

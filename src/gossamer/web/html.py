@@ -26,7 +26,7 @@ _HTML_START = re.compile(
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
 _ANCHOR_HREFS = XPath("descendant::a/@href")
 _ANCHOR_RELS = XPath("descendant::a/@rel")
-_NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg")
+_NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg", "noscript")
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -58,17 +58,21 @@ def is_html(content_type: str, body: bytes | None = None) -> bool:
 
 def parse_html(body: bytes, content_type: str, *, positions: bool = False) -> Document:
     """The tree a browser would build. The encoding is the BOM's, the header's, the page's own, or else detected."""
+    document = _build_tree(body, content_type, positions)
+    _close_nested_noscripts(document)
+    return document
+
+
+def _build_tree(body: bytes, content_type: str, positions: bool) -> Document:
     essence, label = media_type(content_type)
     if essence == _XHTML:
         body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
     if label is None and (essence == _XHTML or b"charset" not in body[:1024].lower()):
         label = xml_encoding(body)
     try:
-        document = _parse(body, label, positions)
+        return _parse(body, label, positions)
     except LookupError:
-        document = _parse(body, None, positions)
-    _close_nested_noscripts(document)
-    return document
+        return _parse(body, None, positions)
 
 
 def _close_nested_noscripts(document: Document) -> None:
@@ -86,11 +90,11 @@ def read_page(
     body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    document = parse_html(body, content_type)
+    document = _build_tree(body, content_type, positions=False)
     page = PageReading(document)
     title = base = None
     directives = _header_directives(robots_header) if robots_header else []
-    has_only_anchors = True
+    has_only_anchors, noscripts = True, 0
     for element in document.iter_elements(_NOTABLE_TAGS):
         tag = element.tag
         if tag == "meta" and element.attr("http-equiv") is None:
@@ -99,11 +103,15 @@ def read_page(
         elif tag == "title":
             if title is None and element.namespace is Namespace.HTML and not is_inert(element):
                 title = element.text
+        elif tag == "noscript":
+            noscripts += 1
         elif tag == "base":
             base = base or base_url(document, url)
         elif tag == "template" or (element.find("a") if tag == "svg" else link_target(element)) is not None:
             has_only_anchors = False
 
+    if noscripts > 1:
+        _close_nested_noscripts(document)
     base, encoding = base or url, document.encoding or "utf-8"
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
