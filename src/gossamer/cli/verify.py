@@ -1,0 +1,52 @@
+"""`verify`."""
+
+import shlex
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+import gossamer
+from gossamer.cli.output import folder_argument, listing_options, say, write_rows
+
+if TYPE_CHECKING:
+    from gossamer.api.verifying import Verification
+
+_FIELDS = ("kind", "file", "offset", "url", "detail")
+_FINDINGS = 3
+
+
+@click.command()
+@folder_argument
+@listing_options()
+def verify(folder: str, format_: str | None, output: str | None) -> int:
+    """Check every record's digests and offset against the crawl's state, and list what is wrong.
+
+    The exit code is 3 if anything is. A running crawl is checked up to its last commit.
+    """
+    from gossamer.api.verifying import verify
+
+    result = verify(gossamer.open(folder)._whole_folder())
+    if result.findings or format_ or output:
+        write_rows(map(msgspec.structs.asdict, result.findings), _FIELDS, format_, output)
+    _summarise(result, shlex.quote(folder))
+    return 0 if result.ok else _FINDINGS
+
+
+def _summarise(result: "Verification", folder: str) -> None:
+    sound = f"{result.records:,} records and {result.captures:,} captures agree"
+    if not result.ok:
+        say(f"Damaged: {len(result.findings):,} finding(s); {sound}.", bold=True, fg="red")
+    else:
+        say(f"{'Repaired' if result.repaired else 'Sound'}: {sound}.", bold=True, fg="green")
+    if result.state != "unknown":
+        how = ", ".join(filter(None, [result.state != "finished" and result.state, result.stop_reason]))
+        say(
+            f"The crawl {'finished' if result.finished else 'has not finished'} ({how}); {result.queued:,} URL(s) are queued."
+        )
+    for note in result.notes:
+        say(note)
+    if not result.ok and not result.repaired:
+        say(f"To keep what is sound and queue the rest again: gossamer verify {folder} --repair")
+    elif result.repaired and result.queued:
+        say(f"To fetch them: gossamer resume {folder}")
