@@ -26,11 +26,13 @@ NOTHING: Sketch = np.empty(0, np.uint32)
 
 
 def sketch(text: str) -> Sketch:
-    words = " ".join(split_words(text.lower())) if not text.isascii() else text.lower()
-    hashes = np.array(list(map(crc32, words.encode(errors="replace").split())), np.uint64)
+    words = split_words(text)
+    hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
     runs = hashes[:-2] * _ODD[-1] + hashes[1:-1] * _ODD[-2] + hashes[2:] * _ODD[-3]
     ordered = np.sort((runs >> _SHIFT).astype(np.uint32))
-    return ordered[np.diff(ordered, prepend=ordered[:1] + 1) != 0][:SKETCH_SIZE]
+    is_new = np.ones(len(ordered), bool)
+    is_new[1:] = ordered[1:] != ordered[:-1]
+    return ordered[is_new][:SKETCH_SIZE]
 
 
 def to_bytes(runs: Sketch) -> bytes:

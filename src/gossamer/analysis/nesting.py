@@ -4,6 +4,7 @@ No tree is built. After a fault the stack is repaired the way the author most li
 gives one problem and not the cascade that a parser reports.
 """
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
@@ -47,7 +48,18 @@ SIBLINGS = {"option": _tags("option"), "optgroup": _tags("option optgroup")} | {
 }
 NEVER_NESTED = _tags("a button nobr form")
 NEEDS_THOUGHT = VOID | BLOCKS | DOCUMENT | NEVER_NESTED | {*TABLE_PARTS, *SIBLINGS, "svg", "math"}
+# Start tags that can be in conflict with only one open element, wherever they stand.
+CLOSES = dict.fromkeys(BLOCKS - HEADINGS - VOID - NEVER_NESTED - set(CLOSED_BY), "p") | {"a": "a"}
+USUAL_NESTING = {("ul", "li"), ("ol", "li"), ("dl", "dt"), ("dl", "dd"), ("tbody", "tr"), ("tr", "td"), ("tr", "th")}
 MAX_DEPTH = 512  # where browsers stop nesting; it also keeps every search of the stack short
+
+
+class _Everything:
+    def __contains__(self, _: object) -> bool:
+        return True
+
+
+_ALWAYS = _Everything()
 
 
 class Problem(NamedTuple):
@@ -78,34 +90,40 @@ class _Checker:
 
     def run(self, html: str) -> list[Problem]:
         tags, tokens, start_tag = self.tags, self.tokens, TokenType.START_TAG
-        plain = False  # in the body's ordinary content, where most tags need no thought
+        # Most tokens are handled here: those for which `start`, `end` and `other` would close and report nothing.
+        careful: Container[str] = _ALWAYS  # the parents in which that does not hold
+        top = ""
         for token in tokenize(html, capture_attributes=False):
             tag = token.tag
             if tag is None:
-                if plain and tags[-1] not in TABLE_FRAME:
+                if top not in careful or token.data == "\n":
                     continue
                 self.other(token)
             elif token.type is start_tag:
-                if plain and tag not in NEEDS_THOUGHT and tags[-1] not in TABLE_FRAME and len(tags) < MAX_DEPTH:
-                    tags.append(tag)
+                if (tag not in NEEDS_THOUGHT and top not in careful) or (
+                    careful is TABLE_FRAME
+                    and len(tags) < MAX_DEPTH
+                    and ((top, tag) in USUAL_NESTING or (tag in CLOSES and top not in careful))
+                    and CLOSES.get(tag, "p") not in tags
+                ):
+                    tags.append(top := tag)
                     tokens.append(token)
                     continue
                 self.start(tag, token)
-                if len(tags) > MAX_DEPTH:
-                    self.report(
-                        "nested-too-deeply", token, f"over {MAX_DEPTH} elements are open; the rest is unchecked"
-                    )
-                    return self.problems
-            elif tag == tags[-1]:
-                tags.pop()
-                tokens.pop()
+            elif tag == top:
+                del tags[-1], tokens[-1]
+                top = tags[-1]
                 continue
             else:
                 self.end(tag, token)
-            if len(self.problems) > self.limit:
+            if len(tags) > MAX_DEPTH:
+                self.report("nested-too-deeply", token, f"over {MAX_DEPTH} elements are open; the rest is unchecked")
+            if len(self.problems) > self.limit or len(tags) > MAX_DEPTH:
                 return self.problems
-            plain = self.phase == "body" and not self.foreign and not self.xml
+            top = tags[-1]
+            careful = TABLE_FRAME if self.phase == "body" and not self.foreign and not self.xml else _ALWAYS
         self.begin()
+        del tags[MAX_DEPTH:], tokens[MAX_DEPTH:]
         self.close_above(0, "the end of the page")
         return self.problems
 

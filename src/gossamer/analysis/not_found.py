@@ -36,7 +36,7 @@ def wording(url: str, title: str, text: str) -> Wording:
 
 
 def _stable_words(text: str) -> list[str]:
-    words = _WORD.findall(" ".join(split_words(text.lower())))
+    words = _WORD.findall(b" ".join(split_words(text.lower())).decode())
     return [word for word in words if word.isalpha() or word == "404"]
 
 

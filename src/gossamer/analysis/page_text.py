@@ -14,6 +14,7 @@ LANDMARKS = (
 _BARE = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
+_UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9"
 
 
 def decoded(body: bytes, document: Document) -> str:
@@ -32,8 +33,11 @@ def text_outside_landmarks(document: Document) -> str:
     return copy.deepcopy(body).remove(LANDMARKS).to_text(_BARE) if body else ""
 
 
-def split_words(text: str) -> list[str]:
-    """Split at white space; in scripts without spaces, each character counts as a word."""
-    if not text.isascii():
-        text = _UNSPACED.sub(r" \1 ", text)
-    return text.split()
+def split_words(text: str) -> list[bytes]:
+    """Split at white space, into UTF-8. In scripts without spaces, each character counts as a word."""
+    data = text.encode(errors="replace")
+    if not data.isascii():
+        if any(byte in data for byte in _UNSPACED_LEAD_BYTES):
+            data = _UNSPACED.sub(r" \1 ", text).encode(errors="replace")
+        data = data.replace("\xa0".encode(), b" ")
+    return data.split()

@@ -5,8 +5,15 @@ from turbohtml import Document, Element
 
 from gossamer.analysis.page_text import LANDMARKS
 from gossamer.web.html import MAX_LINKS
-from gossamer.web.references import references
+from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
+from gossamer.web.references import label_of
+from gossamer.web.resolver import resolve_all
+from gossamer.web.urls import trimmed
+from gossamer.web.visibility import Visibility
 
+_CANDIDATES = (
+    "a, area, meta[http-equiv], link, style, image, use, [src], [srcset], [poster], [data], [background], [style*='(']"
+)
 _NAMES = ("nav", "menu", "sidebar", "breadcrumb", "footer", "header", "pager", "pagination")
 _NAMED = ":is(div, ul, ol, table):is(" + ", ".join(f"[class*={n} i], [id*={n} i]" for n in _NAMES) + ")"
 _MOST_NAMED = 50
@@ -24,23 +31,52 @@ class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     fragment: str = ""
     rel: str = ""
     asset: bool = False
-    hidden: bool = False
+    honeypot: bool = False  # hidden from people and marked nofollow
     invalid: bool = False
 
 
 def places(document: Document, url: str) -> list[Place]:
-    navigation = _navigation_links(document)
+    """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
+    elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
+    if document.find("template"):
+        elements = [element for element in elements if not is_inert(element)]
+    named: list[tuple[Element, str, bool]] = []  # where, the URL as written, and whether it is an asset
+    for element in elements:
+        tag = element.tag
+        if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
+            named.append((element, href, False))  # nine in ten
+            continue
+        if tag in LINK_TAGS and (href := link_target(element)) is not None:
+            named.append((element, href, False))
+        named += [(element, raw, True) for raw in asset_targets(element)]
+
+    base, encoding = base_url(document, url), document.encoding or "utf-8"
+    resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
+    known, invalid = resolved.targets.get, set(resolved.invalid)
+    navigation, visibility = _navigation_links(document), Visibility()
     found = []
-    for target, raw, fragment, kind, _, text, rel, line, hidden, element in references(document, url):
-        column, is_navigation = (element.source_col or 0) + 1, element in navigation
-        found.append(
-            Place(
-                target or raw[:2000], line, column, text[:_MAX_TEXT], is_navigation, fragment, rel,
-                kind == "asset", hidden, target is None,
-            )
-        )  # fmt: skip
-        if len(found) == 4 * MAX_LINKS:
-            break
+    for element, raw, asset in named:
+        written, _, fragment = raw.partition("#")
+        target = known(written)
+        if target is None and raw not in invalid:
+            continue
+        text = " ".join(element.text[:_MAX_TEXT].split()) if element.tag == "a" else ""
+        place = Place(
+            target or raw[:2000],
+            element.source_line,
+            (element.source_col or 0) + 1,
+            text or label_of(element)[:_MAX_TEXT],
+            element in navigation,
+            fragment
+            if not fragment or (fragment.isprintable() and fragment[-1] != " ")
+            else trimmed(f"#{fragment}")[1:],
+        )
+        if rel := element.attr("rel"):
+            place.rel = rel.lower()
+            place.honeypot = "nofollow" in place.rel.split() and visibility.is_hidden(element)
+        if asset or target is None:
+            place.asset, place.invalid = asset, target is None
+        found.append(place)
     return found
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+import re2  # type: ignore[import-untyped]
 from turbohtml import Document, Element
 
 _DRUGS = "viagra|cialis|levitra|kamagra|sildenafil|tadalafil|xanax|tramadol|phentermine|valium|propecia|ambien"
@@ -17,9 +18,7 @@ _PITCHES = (
 )
 PITCH = re.compile(rf"\b(?:{_PITCHES})\b")
 TERM = re.compile(rf"\b(?:{_PITCHES}|{_DRUGS}|casinos?|poker|togel|porno?|escorts?)\b")
-# Every pitch holds one of these, and looking for them is ten times quicker than the pattern.
-_STEMS = (*_DRUGS.split("|"), "prescription", "pharmacy", "pills", "payday", "casino", "free spins", "slot gacor",
-          "slot online", "judi ", "situs ", "replica ", "jerseys", "essay writing", "porn")  # fmt: skip
+_ANY_PITCH = re2.compile(f"(?i){_PITCHES}".replace(" ", r"\s+").encode())  # a first look, many times quicker
 
 # Menus and tabs are switched off until needed. Nothing is moved off the screen or shrunk in order to be shown later.
 _SWITCHED_OFF = re.compile(r"display:none|visibility:hidden")
@@ -41,9 +40,9 @@ class Sign(NamedTuple):
 def spam_signs(document: Document, text: str, off_site: Callable[[str], str | None]) -> list[Sign]:
     """`off_site` gives the domain of an href that leaves the site. `text` is the page's, hidden parts included."""
     signs = list(_hidden_blocks(document, off_site))[:20]
-    lowered = f"{title.text if (title := document.select_one('title')) else ''} {text}".lower()
-    if not signs and any(stem in lowered for stem in _STEMS):
-        pitches = Counter(PITCH.findall(" ".join(lowered.split())))
+    text = f"{title.text if (title := document.select_one('title')) else ''} {text}"
+    if not signs and _ANY_PITCH.search(text.encode(errors="replace")):
+        pitches = Counter(PITCH.findall(" ".join(text.lower().split())))
         selling = [a for a in document.select("a[href]") if PITCH.search(a.text.lower()) and off_site(_href(a))]
         if len(pitches) >= 3 or (selling and (len(pitches) >= 2 or len(selling) >= 3)):
             evidence = f"sales phrases in the text: {_some(pitches)}"

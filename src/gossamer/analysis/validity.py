@@ -18,6 +18,7 @@ _LAST_NAME = re.compile(r"""([^\s"'<>/=]+)\s*$""")
 _SELF_CLOSED = "non-void-html-element-start-tag-with-trailing-solidus"
 _FINE_IN_XML = {_SELF_CLOSED, "unexpected-question-mark-instead-of-tag-name", "cdata-in-html-content"}
 _EXPLAINED = {
+    "disallowed-processing-instruction-target": "an XML declaration in a page that is served as HTML",
     _SELF_CLOSED: '"/>" does not close this element in HTML',
     "missing-semicolon-after-character-reference": 'a character reference lacks its ";"',
     "unknown-named-character-reference": 'an unknown character reference; write "&" as "&amp;"',

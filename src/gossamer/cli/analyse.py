@@ -63,6 +63,9 @@ def _new_bar() -> "Progress":
 @click.argument("names", metavar="[ANALYSIS]...", nargs=-1)
 @click.option("--analysis", "more", metavar="ANALYSIS", multiple=True, help="The same as naming it after DIR.")
 @click.option("--allow-code", is_flag=True, help="Run the Python functions that the spec names.")
+@click.option("--map", "mapper", metavar="FUNCTION", help="With --reduce: yields (key, value) pairs for a page.")
+@click.option("--reduce", "reducer", metavar="FUNCTION", help="With --map: gives one result for a key's values.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @workers_option
 @listing_options()
 def analyse(
@@ -74,6 +77,15 @@ def analyse(
     FILE.py:FUNCTION or MODULE:FUNCTION. It gets each page, and what it returns is stored and listed.
     Only pages that have no result yet are read.
     """
+    mapper, reducer = options.pop("mapper"), options.pop("reducer")
+    if mapper or reducer:
+        if not (mapper and reducer) or names or more:
+            raise click.UsageError("--map and --reduce go together, and without other analyses")
+        del options["allow_code"]
+        with progress_bar() as progress:
+            results = gossamer.open(folder).map_reduce(mapper, reducer, progress=progress, **options)
+            write_rows(({"key": key, "value": value} for key, value in results), ["key", "value"], format_, output)
+        return 0
     with progress_bar() as progress:
         done = gossamer.open(folder).analyse(*names, *more, progress=progress, **options)
     if done.own or output:

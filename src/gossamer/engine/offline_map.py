@@ -12,12 +12,13 @@ from gossamer.errors import GossamerError
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture
+from gossamer.store.tables import ShardTables
 
 if TYPE_CHECKING:
     from turbohtml import Document
 
 _PLAIN, _PACKED = b"\0", b"\1"
-_PACK_FROM = 600  # bytes
+_PACK_FROM = 4000  # bytes
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,12 @@ class ArchivedPage:
         from gossamer.web.html import parse_html
 
         return parse_html(self.body, self.content_type, positions=True)
+
+    def links_in(self, selector: str) -> list[str]:
+        """The URLs of the links that a CSS selector matches, or that lie inside what it matches."""
+        from gossamer.web.html import links_in
+
+        return links_in(self.document, self.url, selector)
 
     @cached_property
     def html(self) -> str:
@@ -86,21 +93,27 @@ SegmentResult = list[list[Answer]]  # for each function, for each capture
 
 def run_segment(segment: Segment, functions: Sequence[PageFunction]) -> SegmentResult:
     """Apply the functions to each page, which is read and parsed once. A page's failure is its result."""
-    results: SegmentResult = [[] for _ in functions]
     shard = ShardReader(CrawlFolder(segment.location), segment.shard, snapshot=False)
     try:
-        for capture in segment.captures:
-            for column, outcome in zip(results, _run_page(shard, capture, functions), strict=True):
-                column.append(outcome)
+        return run_captures(shard, segment.captures, functions)
     finally:
         shard.close()
+
+
+def run_captures(shard: ShardTables, captures: Sequence[Capture], functions: Sequence[PageFunction]) -> SegmentResult:
+    results: SegmentResult = [[] for _ in functions]
+    for capture in captures:
+        for column, outcome in zip(results, _run_page(shard, capture, functions), strict=True):
+            column.append(outcome)
     return results
 
 
-def _run_page(shard: ShardReader, capture: Capture, functions: Sequence[PageFunction]) -> list[Answer]:
+def _run_page(shard: ShardTables, capture: Capture, functions: Sequence[PageFunction]) -> list[Answer]:
     try:
         headers, body = shard.response(capture)
     except GossamerError as error:
+        if getattr(error, "may_pass", False):  # shared storage is out of reach, which says nothing of the page
+            raise
         return [Answer(None, str(error))] * len(functions)
     # A rendering is stored as UTF-8 without an HTTP head; a response's own header may name a charset.
     rendered = capture.kind == "conversion"

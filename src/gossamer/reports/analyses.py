@@ -121,7 +121,7 @@ def resolve(wanted: Wanted) -> Analysis:
         analysis: Analysis = getattr(import_module(module), name)
         return analysis
     if ":" in wanted:
-        return _own(_load(wanted), wanted)
+        return _own(load_function(wanted), wanted)
     from importlib.metadata import entry_points
 
     for entry in entry_points(group=ENTRY_POINTS, name=wanted):
@@ -130,7 +130,7 @@ def resolve(wanted: Wanted) -> Analysis:
     raise UsageError(f"There is no analysis called {wanted!r}. Name your own as FILE.py:FUNCTION, or one of: {names}.")
 
 
-def _load(reference: str) -> Any:
+def load_function(reference: str) -> Any:
     source, _, name = reference.rpartition(":")
     is_file = source.endswith(".py")
     if is_file and not Path(source).is_file():
@@ -151,11 +151,11 @@ def _own(function: Any, name: str | None = None) -> Analysis:
     if not callable(function) or inspect.iscoroutinefunction(function):
         raise UsageError(f"{name or function!r} is not an analysis: give a plain function that takes a page.")
     inner = function.func if isinstance(function, partial) else function
-    with suppress(ValueError):  # raised for a function that does not tell its signature
-        try:
+    try:
+        with suppress(ValueError):  # raised for a function that does not tell its signature
             inspect.signature(function).bind(None)
-        except TypeError as error:
-            raise UsageError(f"{name or inner!r} must take one argument, the page: {error}.") from error
+    except TypeError as error:
+        raise UsageError(f"{name or inner!r} must take one argument, the page: {error}.") from error
     label = getattr(inner, "__qualname__", type(inner).__qualname__)
     if code := getattr(inner, "__code__", None):
         label += f"-{code.co_firstlineno}" if "<lambda>" in label else ""

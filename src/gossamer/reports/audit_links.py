@@ -71,7 +71,7 @@ class LinkCheck:
                 self._note_link(target.final)
             for fault in target.faults:
                 yield _finding(fault, place.url, page, place)
-            if place.hidden and target.found & Found.HONEYPOT and "nofollow" in place.rel.split():
+            if place.honeypot and target.found & Found.HONEYPOT:
                 detail = "hidden from people and marked nofollow"
                 fault = Fault("honeypot", detail, f"{detail}: {place.url}", f"{detail}, on {host_of(page)}")
                 yield _finding(fault, place.url, page, place)

@@ -103,7 +103,7 @@ def _page_figures(crawl: CrawlReader) -> dict[str, Any]:
     for _, row, capture in crawl.pages():
         sizes[bisect_right(_SIZE_EDGES, (capture.size or 0) / 1000)] += 1
         waits[bisect_right(_TIME_EDGES, capture.elapsed * 1000)] += 1
-        depths[min(row.depth, _DEEPEST)] += 1
+        depths[min(row.clicks, _DEEPEST)] += 1
     hosts = (host for shard in crawl.shards for host in shard.hosts())
     return {
         "sizes": _histogram(sizes, _SIZE_EDGES, "kB"),

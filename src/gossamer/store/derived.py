@@ -52,6 +52,7 @@ def _connect(path: Path | str, schema: str) -> sqlite3.Connection:
     try:
         # Only a new file is written to, so that opening never waits for a process that is building a table.
         if not first(db, "PRAGMA user_version"):
+            db.execute("PRAGMA page_size = 16384")
             _use_wal(db)
             db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")
