@@ -129,3 +129,10 @@ def test_honeypots_and_meta_robots(tmp_path):
         gossamer.crawl((), tmp_path, obey_meta_robots=False)
     assert "/behind" in paths(crawl, site)
     assert "/trap" not in site.targets
+
+
+def test_a_sitemap_does_not_flatten_depths(site, tmp_path):
+    site.routes["/sitemap.txt"] = Response(200, {"Content-Type": "text/plain"}, site.url("/a/2\n") + site.url("/lone"))
+    site.routes["/lone"] = page(text="lone")
+    crawl = gossamer.crawl(site.url(), tmp_path, delay=0, sitemaps=True)
+    assert [crawl.why(site.url(path))["depth"] for path in ("/a/2", "/a/deep", "/lone")] == [2, 3, 1]

@@ -12,10 +12,9 @@ from gossamer.cli.output import say
 from gossamer.testing import demo_site
 
 _TOUR = (
-    ("pages", "--format", "table"),
     ("rank", "--top", "3", "--format", "table"),
     ("audit", "--format", "table"),
-    ("search", "oolong", "--format", "table"),
+    ("words", "--top", "3", "--format", "table"),
 )
 
 

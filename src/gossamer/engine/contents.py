@@ -6,7 +6,7 @@ from hashlib import sha1
 
 from gossamer.engine.callback import Page, chosen_links
 from gossamer.engine.workshop import Workshop
-from gossamer.store.rows import Capture, Found, Purpose, UrlRow
+from gossamer.store.rows import UNLINKED, Capture, Found, Purpose, UrlRow
 from gossamer.web.html import PageReading, is_html, read_page
 from gossamer.web.urls import origin_of
 
@@ -51,7 +51,7 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
                 row.url,
                 _requested_url(shop, row),
                 capture.status,
-                row.depth,
+                row.clicks,
                 reading.title,
                 list(reading.links),
                 headers,
@@ -96,8 +96,10 @@ def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_kno
         shop.store.set_links(row.id, list(dict.fromkeys(links)), assets)
     for url in contents.sitemaps:
         ledger.meet(url, Found.SITEMAP, 0 if contents.reading else row.depth + 1, row)
+    # Under a depth limit a listing has to count as a link, or what is in reach would depend on the order of arrival.
+    listed_depth = 1 + UNLINKED * (shop.settings.max_depth is None)
     for url in contents.listed:
-        ledger.meet(url, Found.LISTED, 1, row)
+        ledger.meet(url, Found.LISTED, listed_depth, row)
     if shop.steering:
         shop.steering.settle()
     return fresh

@@ -195,7 +195,7 @@ class Ledger:
         row.purpose = decision
         priority = self._priority(row)
         if priority is None:
-            row.outcome, row.reason = Outcome.SKIPPED, self.ranker.skip_reason(row.url, row.depth, row.evidence)
+            row.outcome, row.reason = Outcome.SKIPPED, self.ranker.skip_reason(row.url, row.clicks, row.evidence)
             return
         if self._hosts.crowded:
             self._hosts.save()
@@ -216,7 +216,7 @@ class Ledger:
         if row.found & (Found.SEED | Found.POSTED) or not row.purpose & Purpose.PAGE:
             priority: float | None = 1.0 if row.purpose & Purpose.PAGE else 0.5
         else:
-            priority = self.ranker.priority(row.url, row.depth, row.evidence)
+            priority = self.ranker.priority(row.url, row.clicks, row.evidence)
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
         return priority and priority / (1 + row.attempts)
 

@@ -88,6 +88,6 @@ class Rules:
             return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), "not linked from a page")
         if self._include and not any(pattern.matches(row.url) for pattern in self._include):
             return "matches no --include: " + ", ".join(f"{p.text} (a {p.kind})" for p in self._include)
-        if settings.max_depth is not None and row.depth > settings.max_depth:
+        if settings.max_depth is not None and row.clicks > settings.max_depth:
             return f"deeper than --max-depth {settings.max_depth}"
         return None

@@ -79,7 +79,7 @@ def _page_list(reader: CrawlReader, counts: dict[str, int]) -> Iterator[bytes]:
     yield _json_line({"format": "json-pages-1.0", "id": "pages", "title": "All pages"})
     for number, (_, row, capture) in enumerate(reader.pages(), 1):
         counts["pages"] = number
-        page = {"id": str(number), "url": row.url, "ts": warc_date(capture.fetched_at), "depth": row.depth}
+        page = {"id": str(number), "url": row.url, "ts": warc_date(capture.fetched_at), "depth": row.clicks}
         yield _json_line(page | {"title": capture.title or row.url, "size": capture.size})
 
 

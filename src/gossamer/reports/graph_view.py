@@ -144,7 +144,7 @@ class GraphView:
             "kind": "external" if not pages and self._is_external(row.url) else str(inner_kind),
             "title": capture and capture.title,
             "status": capture and capture.status,
-            "depth": row.depth,
+            "depth": row.clicks,
             "size": size,
             "pages": len(pages),
         }

@@ -70,7 +70,7 @@ def _page(page: PageEntry, spec: CrawlSpec, subjects: Mapping[str, str]) -> str:
         "spec": _link(spec.id),
         "title": _text(capture.title),
         "fetchedAt": _moment(timestamp(capture.fetched_at)),
-        "depth": str(page.row.depth),
+        "depth": str(page.row.clicks),
         "sha1": _text(capture.sha1.hex() if capture.sha1 else None),
         "score": None if capture.score is None else _double(capture.score),
         "topic": ", ".join(subjects[label] for label in found if label.startswith("topic")),

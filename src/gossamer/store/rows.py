@@ -24,6 +24,10 @@ class Outcome(StrEnum):
 ELSEWHERE: Final = "elsewhere"
 
 
+# Added to the depth of what only a sitemap or feed leads to, so that any path from a seed counts as shorter.
+UNLINKED: Final = 1 << 20
+
+
 class Found:
     """Bits for the ways in which a URL was met. Plain integers, because the crawl tests them for every link."""
 
@@ -64,6 +68,11 @@ class UrlRow(Struct, gc=False):
     capture: int | None = None
     spec: int = 0
     evidence: bytes | None = None
+
+    @property
+    def clicks(self) -> int:
+        """The depth as users see it: links from a seed, or from a sitemap if no path from a seed is known."""
+        return self.depth % UNLINKED
 
 
 class Capture(Struct, gc=False):

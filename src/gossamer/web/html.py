@@ -116,7 +116,7 @@ def read_page(
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     page.links = links[:MAX_LINKS]
-    page.invalid = [href[:MAX_URL_LENGTH] for href in invalid[:MAX_LINKS]]
+    page.invalid = [href[: MAX_URL_LENGTH + 1] for href in invalid[:MAX_LINKS]]  # still visibly too long
     page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
     page.title = " ".join((title or "").split())[:MAX_TITLE_LENGTH]
     page.noindex = "noindex" in directives or "none" in directives
