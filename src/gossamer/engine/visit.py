@@ -63,6 +63,8 @@ class Visit:
         purpose = self._ticket.row.purpose
         if purpose & Purpose.STORE or self._ticket.robots_first:
             return True
+        if self._ticket.row.found & Found.ASSET and content_type.lower().startswith("text/css"):
+            return self._shop.settings.check_assets  # a stylesheet names further assets
         return bool(purpose & Purpose.PAGE) and (status >= 300 or is_html(content_type))
 
     async def _fetch(self, url: str, limit: int | None) -> tuple[Response | Failure, Trouble | None]:
