@@ -111,3 +111,11 @@ def test_credentials_reach_their_origin_only_and_are_not_recorded(client):
     assert sent["cookie"] == "theme=dark; id=new"
     assert set(other.requests[0].headers) == {"host", "user-agent", "accept", "accept-encoding"}
     assert [line.split(b":")[0] for line in recorded.splitlines()[1:-1]] == [b"Host", b"User-Agent", b"Accept-Encoding"]
+
+
+def test_a_callers_own_token_replaces_the_login_and_is_not_recorded(client):
+    with Server() as site:
+        fetcher = client(site, credentials=Credentials(frozenset({site.origin}), auth="ann:pass"))
+        response = fetcher.get(site.url(), headers={"Authorization": "Bearer secret"})
+    assert site.requests[0].headers["authorization"] == "Bearer secret"
+    assert b"secret" not in response.request

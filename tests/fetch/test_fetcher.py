@@ -1,6 +1,7 @@
 import asyncio
 import gzip
 import socket
+import sys
 import threading
 from dataclasses import replace
 
@@ -150,6 +151,17 @@ def test_the_next_address_is_tried_and_a_name_is_looked_up_once(client):
             responses = client(allow_private=True).get_all([f"http://site.test:{site.port}/"] * 3)
     assert [response.address for response in responses] == ["127.0.0.1"] * 3
     assert asked == ["site.test"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="relies on how Linux treats a full backlog")
+def test_an_address_that_stays_silent_is_overtaken(client):
+    with (
+        Server(fallback="page") as site,
+        socket.create_server(("127.0.0.2", site.port), backlog=0),
+        socket.create_connection(("127.0.0.2", site.port)),  # fills the backlog
+    ):
+        fetcher = client(resolve={"site.test": "127.0.0.2,127.0.0.1"})
+        assert fetcher.get(f"http://site.test:{site.port}/").address == "127.0.0.1"
 
 
 def test_ipv6(client):

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import zipfile
 from itertools import pairwise
 
 import psutil
@@ -49,10 +50,12 @@ def application():
 
 
 def browsers(parent=None):
+    """Main browser processes, without the shell scripts that start them."""
     found = []
     for child in psutil.Process(parent).children(recursive=True):
         try:
-            if "--remote-debugging-pipe" in (line := " ".join(child.cmdline())) and "--type=" not in line:
+            line = " ".join(child.cmdline())
+            if "--remote-debugging-pipe" in line and "--type=" not in line and not child.exe().endswith("sh"):
                 found.append(child)
         except psutil.Error:
             pass
@@ -71,6 +74,10 @@ def test_an_application_is_crawled_whole_and_archived_with_its_responses(render,
     assert all(part.encode() in archive for part in (SHELL, APP, '"links": ["/black"]'))
     assert not browsers()
     run("verify", crawl.crawl.path)
+    crawl.crawl.export(tmp_path / "app.wacz")
+    with zipfile.ZipFile(tmp_path / "app.wacz") as package:
+        listed = package.read("pages/pages.jsonl").decode()
+    assert site.url() in listed
 
 
 def test_a_plain_crawl_suggests_rendering_which_can_then_be_added(render, tmp_path):

@@ -6,7 +6,6 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from gossamer.engine.recording import describe, record
 from gossamer.engine.troubles import robots_trouble, trouble_with
 from gossamer.fetch.results import Failure, Response
 from gossamer.frontier.hosts import Host
@@ -82,10 +81,11 @@ def _weight(response: Response) -> int:
 
 
 class PageRequests:
-    """Answers one page's requests, and archives the responses."""
+    """Answers one page's requests. The caller archives `responses`, so that only a visit's own task writes."""
 
     def __init__(self, shop: "Workshop", suppliers: Suppliers, host: Host, page: Response) -> None:
         self._shop, self._suppliers, self._host, self._page = shop, suppliers, host, page
+        self.responses: list[Response] = []
         self._requests = self._bytes = 0
         host.pace.pause_until(page.sent_at + host.pace.delay)
 
@@ -161,8 +161,8 @@ class PageRequests:
             self._pause(pace, time.monotonic() + (trouble.wait if trouble else 0.0))
         if isinstance(result, Failure):
             return result.reason
-        self._bytes += len(result.body)
-        record(shop.store, result, describe(result, None, shop.spec_number))
+        self._bytes += max(len(result.body), len(result.payload))
+        self.responses.append(result)
         return result
 
     def _pause(self, pace: Pace, until: float) -> None:

@@ -106,6 +106,9 @@ class Renderer:
             response.problem = f"not rendered: {failure} twice"
             shop.log("info", f"{response.url}: {response.problem}")
             return response
+        finally:
+            for loaded in requests.responses:
+                record(shop.store, loaded, describe(loaded, None, shop.spec_number))
         if snapshot.denied:
             shop.log("info", f"{response.url}: rendered without {', '.join(snapshot.denied[:20])}")
         return _rendering(response, snapshot)

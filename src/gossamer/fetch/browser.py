@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gossamer.errors import GossamerError, UsageError, require_extra
@@ -21,7 +20,15 @@ MAX_TABS = 2
 PAGES_PER_BROWSER = 500  # then it is replaced, since a browser's memory only grows
 
 _CLOSING_SECONDS = 5
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge")
+# The headless shell comes first: it builds no window for each page, which is most of what a small page costs.
+_PROGRAMS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "microsoft-edge",
+)
 _MACOS_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
 # A tab's requests are answered before they reach the network. All others (WebSockets, pop-ups, prefetches, the
 # browser's own) are sent to a proxy that does not exist, and no name or address resolves.
@@ -114,8 +121,6 @@ class Browser:
         from playwright.async_api import Error, async_playwright
 
         self._playwright = await async_playwright().start()
-        if program is None and not Path(self._playwright.chromium.executable_path).exists():
-            raise UsageError(f"--render found no browser. {_REMEDY}")
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium's sandbox does not start
         try:
             chromium = await self._playwright.chromium.launch(
@@ -127,6 +132,8 @@ class Browser:
             )
             processes = await (await chromium.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
         except Error as error:
+            if "Executable doesn't exist" in error.message:
+                raise UsageError(f"--render found no browser. {_REMEDY}") from error
             if "sandboxing failed" in error.message or "usable sandbox" in error.message:
                 raise GossamerError(
                     "Chromium's sandbox cannot start on this system. Use your system's Chromium package, "
