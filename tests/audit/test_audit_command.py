@@ -60,7 +60,7 @@ def test_the_report_answers_its_questions(folder, tmp_path):
     document = turbohtml.parse((tmp_path / "report.html").read_text("utf-8"))
     tiles = [tile.text for tile in document.select(".tiles section")]
     assert tiles[0] == "4pages on 1 host"
-    assert tiles[3:] == ["25%of pages are duplicates or nearly so", "50%of hosts ban unknown crawlers"]
+    assert tiles[3:] == ["25%of pages repeat another, or nearly", "50%of hosts ban unknown crawlers"]
     assert len(document.select(".picture circle")) >= 4
     assert {"en", "404", "Parsing"} <= {cell.text.strip() for cell in document.select(".bars .name")}
 

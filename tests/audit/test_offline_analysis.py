@@ -103,13 +103,15 @@ def test_pages_on_which_a_function_raises_are_reported(crawl, tmp_path):
     said = run("analyse", crawl.path, f"{file}:fussy", code=1).stderr
     assert "failed on 2 of them" in said
     assert "ZeroDivisionError" in said
+    assert crawl.analyse(f"{file}:fussy").pages_read == 2  # the cause may have passed
 
 
 def test_a_spec_runs_its_analyses_but_not_its_code_unasked(tmp_path):
     (file := tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'loaded')!r}, 'w').close()\n{ANALYSIS}")
     with SyntheticWeb(pages=5) as web:
         spec = tmp_path / "spec.json"
-        spec.write_text(json.dumps({"offlineAnalysisConfig": {"analyses": ["facts", f"{file}:size"]}}))
+        config = {"analyses": ["facts", f"{file}:size"]}
+        spec.write_text(json.dumps({"htmlCrawlSpec": {"seedURLs": web.seeds}, "offlineAnalysisConfig": config}))
         crawl = gossamer.crawl(web.seeds, tmp_path / "crawl", spec=spec, delay=0)
     assert crawl.analyse("facts").pages_read == 0
     with pytest.raises(gossamer.UsageError, match="--allow-code"):

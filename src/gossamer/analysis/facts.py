@@ -42,11 +42,11 @@ class Facts(Struct, array_like=True, gc=False):
 def facts(document: Document, url: str, text: str, link_header: str = "") -> Facts:
     title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
     description = _first(document, "meta[name=description i]")
-    heading = h1 and (h1.text.strip() or " ".join(image.attr("alt") or "" for image in h1.iter_elements("img")))
+    heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
     refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
     return Facts(
-        _stated(title, title and title.text),
-        _stated(description, description and description.attr("content")),
+        _stated(title, title.text if title else None),
+        _stated(description, description.attr("content") if description else None),
         _stated(h1, heading),
         _canonicals(document, url, link_header),
         len(split_words(text)),

@@ -6,11 +6,8 @@ import re
 import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
 from turbohtml import Document, PlainText
 
-# What a page itself marks as navigation. A header inside an article is the article's.
-LANDMARKS = (
-    "nav, aside, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search], "
-    ":is(header, footer):not(article *, main *, section *, [role=main] *)"
-)
+from gossamer.analysis.navigation import navigation_regions
+
 _BARE = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
 _UNSPACED = re.compile("([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff])")
@@ -28,9 +25,14 @@ def visible_text(document: Document) -> str:
     return body.to_text(_BARE) if body else ""
 
 
-def text_outside_landmarks(document: Document) -> str:
+def text_outside_navigation(document: Document) -> str:
     body = document.select_one("body")
-    return copy.deepcopy(body).remove(LANDMARKS).to_text(_BARE) if body else ""
+    if body is None:
+        return ""
+    body = copy.deepcopy(body)
+    for region in navigation_regions(body):
+        region.extract()
+    return body.to_text(_BARE)
 
 
 def split_words(text: str) -> list[bytes]:

@@ -3,7 +3,7 @@
 from msgspec import Struct
 from turbohtml import Document, Element
 
-from gossamer.analysis.page_text import LANDMARKS
+from gossamer.analysis.navigation import navigation_regions
 from gossamer.web.html import MAX_LINKS
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
 from gossamer.web.references import label_of
@@ -14,9 +14,6 @@ from gossamer.web.visibility import Visibility
 _CANDIDATES = (
     "a, area, meta[http-equiv], link, style, image, use, [src], [srcset], [poster], [data], [background], [style*='(']"
 )
-_NAMES = ("nav", "menu", "sidebar", "breadcrumb", "footer", "header", "pager", "pagination")
-_NAMED = ":is(div, ul, ol, table):is(" + ", ".join(f"[class*={n} i], [id*={n} i]" for n in _NAMES) + ")"
-_MOST_NAMED = 50
 _MAX_TEXT = 200
 
 
@@ -53,7 +50,8 @@ def places(document: Document, url: str) -> list[Place]:
     base, encoding = base_url(document, url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
-    navigation, visibility = _navigation_links(document), Visibility()
+    navigation = {link for region in navigation_regions(document) for link in region.iter_elements("a")}
+    visibility = Visibility()
     found = []
     for element, raw, asset in named:
         written, _, fragment = raw.partition("#")
@@ -78,24 +76,3 @@ def places(document: Document, url: str) -> list[Place]:
             place.asset, place.invalid = asset, target is None
         found.append(place)
     return found
-
-
-def _navigation_links(document: Document) -> set[Element]:
-    links: set[Element] = set()
-    for region in document.select(LANDMARKS):
-        if not region.closest("main, article, [role=main]") or region.tag != "aside":  # those hold footnotes
-            links.update(region.iter_elements("a"))
-    for region in document.select(_NAMED)[:_MOST_NAMED]:
-        inside = list(region.iter_elements("a"))
-        if not links.issuperset(inside) and _is_list_of_links(region, inside):
-            links.update(inside)
-    return links
-
-
-def _is_list_of_links(region: Element, links: list[Element]) -> bool:
-    """A wrapper of the whole page may also be called something like "with-sidebar"."""
-    if region.select_one("main, article, h1, [role=main]"):
-        return False
-    linked = sum(len(link.text) for link in links)
-    size = len("".join(region.text.split()))
-    return linked >= size / 2 or size < 200

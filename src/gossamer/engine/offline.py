@@ -183,6 +183,10 @@ class Offline:
         """The pages on which the function raised, each with the error."""
         return self._store(analysis).failures()
 
+    def forget_failures(self, analysis: Analysis) -> None:
+        """Have the next update try those pages again."""
+        self._store(analysis).forget_failures()
+
     def map(self, function: PageFunction, urls: Iterable[str] | None = None) -> Iterator[tuple[str, Any]]:
         """Apply a function to all pages, or to some, and store nothing."""
         total = len(urls) if isinstance(urls, Sequence) else self.reader.tally().pages

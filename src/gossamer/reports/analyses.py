@@ -81,6 +81,8 @@ def analyse(offline: Offline, wanted: Sequence[Wanted] = (), *, allow_code: bool
     steps = [each for each in wanted if isinstance(each, str) and each in WHOLE_CRAWL]
     chosen = [resolve(each) for each in wanted if each not in steps]
     analyses = [*chosen, *(resolve(name) for step in steps for name in WHOLE_CRAWL[step])]
+    for analysis in analyses:
+        offline.forget_failures(analysis)
     pages_read = offline.update(*analyses)
     for step in steps:
         _run_step(offline, step)

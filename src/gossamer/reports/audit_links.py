@@ -83,7 +83,7 @@ class LinkCheck:
             elif place.fragment and not place.asset and self._lacks_anchor(target, place.fragment):
                 url, detail = f"{place.url}#{place.fragment}", f'no element has the id or name "{place.fragment}"'
                 family = f"anchors missing from {target.final}"
-                fault = Fault("missing_anchor", detail, f"{target.final}#{place.fragment}", family)
+                fault = Fault("missing_anchor", detail, f"no such anchor: {target.final}#{place.fragment}", family)
                 yield _finding(fault, url, page, place)
 
     def _lacks_anchor(self, target: Target, fragment: str) -> bool:

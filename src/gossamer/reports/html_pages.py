@@ -1,5 +1,6 @@
 """Renders the self-contained HTML documents: no script, and nothing fetched from elsewhere."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,9 +28,13 @@ def render(template: str, crawl: CrawlReader, **values: Any) -> Iterator[str]:
         lstrip_blocks=True,
         finalize=_printable,
     )
-    environment.filters.update(n="{:,}".format, counted=counted, clip=clip)
     spec = crawl.folder.spec()
     hosts = list(dict.fromkeys(map(host_of, spec.get_seed_urls())))
+    # The report of one site need not repeat its name in every cell.
+    prefixes = re.compile(f"^https?://{re.escape(hosts[0])}(?=/)" if len(hosts) == 1 else "^$")
+    environment.filters.update(
+        n="{:,}".format, counted=counted, clip=clip, short=lambda url: prefixes.sub("", url or "")
+    )
     subject = f"{hosts[0]} and {len(hosts) - 1:,} more" if len(hosts) > 2 else " and ".join(hosts)
     common = {"subject": subject or crawl.folder.path.name, "spec": spec.id, "version": __version__, "about": KINDS}
     return environment.get_template(template).generate(**common, **values)

@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from gossamer.analysis import fingerprint
 from gossamer.analysis.facts import Facts, facts
 from gossamer.analysis.nesting import Problem
-from gossamer.analysis.page_text import text_outside_landmarks
+from gossamer.analysis.page_text import text_outside_navigation
 from gossamer.analysis.places import Place, places
 from gossamer.analysis.spam import Sign, spam_signs
 from gossamer.analysis.validity import markup_problems
@@ -34,7 +34,7 @@ def _validity(page: ArchivedPage) -> list[Problem]:
 
 
 def _fingerprint(page: ArchivedPage) -> bytes:
-    return fingerprint.to_bytes(fingerprint.sketch(text_outside_landmarks(page.document)))
+    return fingerprint.to_bytes(fingerprint.sketch(text_outside_navigation(page.document)))
 
 
 def _spam(page: ArchivedPage) -> list[Sign]:
@@ -44,7 +44,7 @@ def _spam(page: ArchivedPage) -> list[Sign]:
 def _language(page: ArchivedPage) -> str | None:
     from gossamer.analysis.language import language_of
 
-    return language_of(text_outside_landmarks(page.document))
+    return language_of(text_outside_navigation(page.document))
 
 
 def _other_site(page: str, href: str) -> str | None:

@@ -172,6 +172,12 @@ class ResultStore(DerivedFile):
         chosen = [url for place, (url,) in enumerate(urls) if place * size % max(total, 1) < size]
         return (value for url in chosen if (value := self.value(url)) is not None)
 
+    def forget_failures(self) -> None:
+        if first(self.db, "SELECT 1 FROM results WHERE error IS NOT NULL"):
+            with self.transaction():
+                self.db.execute("DELETE FROM results WHERE error IS NOT NULL")
+                self.db.execute("DELETE FROM notes WHERE key != 'version'")
+
     def failures(self) -> list[tuple[str, str]]:
         return self.db.execute("SELECT url, error FROM results WHERE error IS NOT NULL ORDER BY number").fetchall()
 
