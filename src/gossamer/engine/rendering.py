@@ -54,6 +54,7 @@ class Lessons:
 class Renderer:
     def __init__(self, shop: "Workshop") -> None:
         self._shop = shop
+        self.running = 0  # pages in the browser or waiting for it
         self._lessons = Lessons()
         self._suppliers, self._spec = Suppliers(shop), shop.spec_number
         self._browser, self._sharers = _browsers.setdefault(asyncio.get_running_loop(), (Browser(), set()))
@@ -100,6 +101,7 @@ class Renderer:
         if self._spec != shop.spec_number:
             self._suppliers, self._spec = Suppliers(shop), shop.spec_number
         requests = PageRequests(shop, self._suppliers, ticket.host, response)
+        self.running += 1
         try:
             snapshot = await self._browser.render(response, requests.load, shop.fetcher.settings)
         except RenderingFailed as failure:
@@ -107,6 +109,7 @@ class Renderer:
             shop.log("info", f"{response.url}: {response.problem}")
             return response
         finally:
+            self.running -= 1
             for loaded in requests.responses:
                 record(shop.store, loaded, describe(loaded, None, shop.spec_number))
         if snapshot.denied:
