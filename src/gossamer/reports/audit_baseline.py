@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gossamer.errors import UsageError
+from gossamer.reports.audit_kinds import KINDS
 from gossamer.reports.escaping import csv_cell
 from gossamer.web.charsets import unicode_codec
 
@@ -33,7 +34,7 @@ def only_new(rows: Iterable[Row], known: Iterable[Row]) -> Iterator[Row]:
 def _identity(row: Row) -> int:
     parts = (row["kind"], row["url"], row.get("page"), row.get("detail") if row["kind"] in _TOLD_BY_DETAIL else "")
     # Compared as CSV would spell them, so that a baseline in either format matches.
-    return hash(tuple(csv_cell(str(part or "")) for part in parts))
+    return hash(tuple(csv_cell(str(part or "").strip()) for part in parts))
 
 
 def read_baseline(path: str | os.PathLike[str]) -> Iterator[Row]:
@@ -44,7 +45,9 @@ def read_baseline(path: str | os.PathLike[str]) -> Iterator[Row]:
             for number, row in enumerate(_rows(io.TextIOWrapper(raw, codec, newline="")), 1):
                 if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in ("kind", "url")):
                     raise ValueError(f"row {number} has no kind and url")
-                yield row
+                if (kind := row["kind"].strip().lower()) not in KINDS:
+                    raise ValueError(f"row {number} has the unknown kind {kind[:40]!r}")
+                yield row | {"kind": kind}
     except OSError as error:
         raise UsageError(f"Cannot read the baseline {path}: {error.strerror}. {_REMEDY}") from error
     except (ValueError, csv.Error, RecursionError) as error:
@@ -58,7 +61,8 @@ def _rows(file: io.TextIOWrapper) -> Iterable[Any]:
         return list(json.loads("".join(lines)))
     if not start or start.lstrip().startswith("{"):
         return (json.loads(line) for line in lines if line.strip())
-    table = csv.DictReader(lines, delimiter=max(",;\t", key=start.count))
-    if not {"kind", "url"}.issubset(table.fieldnames or ()):
+    table = csv.DictReader(lines, delimiter=max(",;\t", key=start.count), skipinitialspace=True)
+    table.fieldnames = [name.strip().lower() for name in table.fieldnames or ()]
+    if not {"kind", "url"}.issubset(table.fieldnames):
         raise ValueError("it is neither JSON nor CSV with the columns kind and url")
-    return table
+    return (row for row in table if any(str(value or "").strip() for value in row.values()))

@@ -121,7 +121,8 @@ class LinkCheck:
             unlinked = self._scratch.get("linked", target.final) is None
             if target.page and unlinked and not target.found & Found.SEED and self._scratch.add("orphan", target.final):
                 detail = "in a sitemap, but no page links to it"
-                yield Finding("orphan", target.final, source, None, None, None, detail, f"{host_of(url)}: {detail}")
+                cause, family = f"nothing links to {target.final}", f"{host_of(url)}: pages that nothing links to"
+                yield Finding("orphan", target.final, source, None, None, None, detail, cause, family)
         for url, _ in self._scratch.items("soft"):
             if self._scratch.get("linked", url) is None:
                 faults = (fault for fault in self._judge(url).faults if fault.kind == "soft_404")

@@ -38,11 +38,8 @@ def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
         for group in groups:
             extent = f"  ({extent_of(group)})" if group.places > 1 and extent_of(group) else ""
             yield "cause", terminal_text(f"{group.places:>8,}  {clip(group.cause, 300)}{extent}")
-            if group.example["page"]:
-                yield (
-                    "aside",
-                    terminal_text(f"{'':10}{'first at' if group.places > 1 else 'at'} {place_of(group.example)}"),
-                )
+            if example := _example(group):
+                yield "aside", terminal_text(f"{'':10}{example}")
         if causes > len(groups):
             yield "aside", f"{'':10}… and {causes - len(groups):,} more: --kind {kind} lists them all"
         yield "aside", ""
@@ -50,6 +47,15 @@ def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
     gaps = audit.not_checked()
     yield "heading", "Not checked:" if gaps else "Nothing was left unchecked."
     yield from (("cause", terminal_text(f"  - {gap}")) for gap in gaps)
+
+
+def _example(group: Group) -> str:
+    """The group's first place, and its target if the cause does not name it."""
+    row = group.example
+    parts = [f"{'first at' if group.places > 1 else 'at'} {place_of(row)}"] if row["page"] else []
+    if row["url"] != row["page"] and row["url"] not in group.cause:
+        parts.append(f"→ {clip(row['url'], 200)}")
+    return " ".join(parts)
 
 
 def summary(audit: Audit) -> str:
