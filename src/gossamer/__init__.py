@@ -7,17 +7,19 @@ from gossamer.errors import GossamerError, UsageError
 
 if TYPE_CHECKING:
     from gossamer.api.crawling import acrawl, crawl
+    from gossamer.api.importing import import_warc
     from gossamer.api.results import Crawl, open
     from gossamer.engine.callback import Page
     from gossamer.engine.status import Status
 
 __version__ = "1.0.0"
-__all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "open"]
+__all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "import_warc", "open"]
 
 # Loaded on first use, so that a command imports only what it needs.
 _HOMES = {
     "crawl": "api.crawling",
     "acrawl": "api.crawling",
+    "import_warc": "api.importing",
     "open": "api.results",
     "Crawl": "api.results",
     "Page": "engine.callback",

@@ -57,6 +57,13 @@ class Crawling(RuleBasedStateMachine):
             assert Counter(host_of(other.row.url) for other in self.flying)[host] <= PER_HOST
 
     @precondition(lambda self: self.flying)
+    @rule(which=st.integers(0, 9))
+    def send(self, which):
+        ticket = self.flying[which % len(self.flying)]
+        if self.frontier.sent(ticket, self.now):
+            self.earliest[ticket.host.row.name] = max(self.earliest[ticket.host.row.name], self.now + DELAY)
+
+    @precondition(lambda self: self.flying)
     @rule(which=st.integers(0, 9), policy=st.sampled_from([None, None, *TROUBLES]), wait=st.sampled_from([0, 20]))
     def finish(self, which, policy, wait):
         ticket, frontier = self.flying.pop(which % len(self.flying)), self.frontier

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gossamer.api.archive import ArchiveCare
 from gossamer.api.control import command, put_in_force
 from gossamer.api.texts import TextReports
 from gossamer.engine.status import Status, read_status
@@ -37,7 +38,7 @@ def open(folder: str | os.PathLike[str]) -> "Crawl":
     return Crawl(folder)
 
 
-class Crawl(TextReports):
+class Crawl(ArchiveCare, TextReports):
     """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:

@@ -14,7 +14,9 @@ def usable_cores() -> int:
 
 
 def total_times(shards: Sequence[Times]) -> dict[str, float]:
-    phases = ("dns", "connecting", "download", "parsing", "storage", "politeness")
+    phases = ["dns", "connecting", "download", "parsing", "storage", "politeness"]
+    if any(times.rendering for times in shards):
+        phases.append("rendering")
     return {phase: round(sum(getattr(times, phase) for times in shards), 3) for phase in phases}
 
 
@@ -23,6 +25,10 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
     times = max(shards, key=lambda times: times.active, default=None)
     if times is None or times.active <= 0:
         return None
+    if times.rendering > 0.5 * times.active:
+        if settings.render == "always":
+            return "rendering", "--render auto runs only the pages that need it"
+        return "rendering", "on a site of your own, lower --delay and raise --per-host; a worker runs two pages at once"
     if times.disk > 0.4 * times.active:
         return "disk", "put the folder (-o) on a faster disk"
     if times.cpu > _BUSY * times.active:

@@ -46,6 +46,7 @@ class Times(Struct):
     connecting: float = 0.0
     download: float = 0.0
     parsing: float = 0.0
+    rendering: float = 0.0  # with any page in the browser or waiting for it
     storage: float = 0.0
     disk: float = 0.0  # the part of storage spent waiting for the disk
     politeness: float = 0.0  # with room for a request, but every host resting

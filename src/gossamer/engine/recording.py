@@ -1,5 +1,6 @@
 """Turns a response into WARC records and a capture."""
 
+from dataclasses import dataclass
 from hashlib import sha1
 
 from gossamer.fetch.results import Rendering, Response
@@ -15,6 +16,13 @@ from gossamer.store.warc_records import (
     warc_date,
 )
 from gossamer.store.writer import ShardWriter
+
+
+@dataclass(slots=True, kw_only=True)
+class Unchanged(Response):
+    """An earlier crawl's response that still holds, by the server's 304 or else by a sitemap's date."""
+
+    confirmation: Response | None
 
 
 def describe(response: Response, url_id: int | None, spec: int) -> Capture:
@@ -48,6 +56,10 @@ def record(store: ShardWriter, response: Response, capture: Capture) -> bool:
 
         record_rendering(store, response, capture)
         return False
+    if isinstance(response, Unchanged):
+        from gossamer.engine.recrawling import record_unchanged
+
+        return record_unchanged(store, response, capture)
     twin = store.same_body(capture.sha1) if capture.sha1 and response.status == 200 and response.payload else None
     if capture.payload_sha1:
         original = twin if twin and twin.payload_sha1 == capture.payload_sha1 and not capture.truncated else None
@@ -87,5 +99,6 @@ def _archive(store: ShardWriter, response: Response, capture: Capture, original:
         },
         response.request,
     )
-    capture.warc, capture.offset = store.archive.append(answer, request)
+    # An imported or copied response may come without its request.
+    capture.warc, capture.offset = store.archive.append(answer, request if response.request else b"")
     capture.length = len(answer)

@@ -9,6 +9,7 @@ from gossamer.engine.opening import opening_notices
 from gossamer.engine.process import allow_many_sockets
 from gossamer.engine.status import STATUS_FILE, Status
 from gossamer.errors import GossamerError
+from gossamer.frontier.rules import clean_url
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
@@ -72,14 +73,14 @@ def _report_failed_seeds(coordinator: Coordinator) -> None:
 
 
 def failed_seeds(folder: CrawlFolder) -> dict[str, str]:
-    failures = {}
+    failures, stripped = {}, frozenset(folder.spec().crawl_settings.strip_param)
     with CrawlReader(folder) as reader:
         for seed in folder.spec().get_seed_urls():
-            entry = reader.find(seed)
+            entry = reader.find(clean_url(seed, stripped))
             end = reader.redirect_chain(entry)[-1] if entry else None
             if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.get("part") and not end.row.host):
                 continue
-            via = "" if end.row.url == seed else f"it redirects to {end.row.url}: "
+            via = "" if end is entry else f"it redirects to {end.row.url}: "
             if end.row.outcome == Outcome.QUEUED:
                 host = reader.shards[end.shard].host(host_of(end.row.url))
                 if host and host.note:

@@ -109,7 +109,7 @@ class Shard:
         self._state = "saturated" if not self._has_room() else "politeness" if resting else ""
 
     async def _visit(self, ticket: Ticket) -> None:
-        visit = Visit(self._shop, ticket)
+        visit = Visit(self._shop, ticket, self._wakeup.set)
         try:
             await visit.run()
         finally:
@@ -192,6 +192,7 @@ class Shard:
         times, passed = self._shop.times, now - self._ticked_at
         self._ticked_at = now
         times.politeness += passed * (self._state == "politeness")
+        times.rendering += passed * bool(self._shop.renderer and self._shop.renderer.running)
         times.saturated += passed * (self._state == "saturated")
         times.active += passed * (not self._is_halted() and (self._hosts.has_work or bool(self._chore)))
         self._state = ""

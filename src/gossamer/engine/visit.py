@@ -3,6 +3,7 @@
 import asyncio
 import time
 import traceback
+from collections.abc import Callable
 
 from gossamer.engine.callback import CallbackError, Gate
 from gossamer.engine.contents import Contents, queue_contents, read_contents, survey
@@ -12,7 +13,7 @@ from gossamer.engine.workshop import Workshop
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.frontier.frontier import Ticket
 from gossamer.frontier.retries import UNREACHABLE, Trouble
-from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
+from gossamer.store.rows import GIVEN_UP, Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.html import is_html
 from gossamer.web.robots import MAX_ROBOTS_BYTES
 from gossamer.web.urls import MAX_URL_LENGTH, InvalidUrl, host_of, location_url, origin_of
@@ -27,8 +28,8 @@ class _Unexpected(Exception):
 
 
 class Visit:
-    def __init__(self, shop: Workshop, ticket: Ticket) -> None:
-        self._shop, self._ticket = shop, ticket
+    def __init__(self, shop: Workshop, ticket: Ticket, wake: Callable[[], None]) -> None:
+        self._shop, self._ticket, self._wake = shop, ticket, wake
         self.sent_at: float | None = None
         self.was_page = False
 
@@ -67,10 +68,17 @@ class Visit:
             return self._shop.settings.check_assets  # a stylesheet names further assets
         return bool(purpose & Purpose.PAGE) and (status >= 300 or is_html(content_type))
 
+    def _sent(self, now: float) -> None:
+        if self._shop.frontier.sent(self._ticket, now):
+            self._wake()
+
     async def _fetch(self, url: str, limit: int | None) -> tuple[Response | Failure, Trouble | None]:
         shop = self._shop
         try:
-            result = await shop.fetcher.fetch(url, want_body=self._wants_body, max_bytes=limit)
+            if shop.earlier and not self._ticket.robots_first:
+                result = await shop.earlier.fetch(self._ticket.row, self._wants_body, limit)
+            else:
+                result = await shop.fetcher.fetch(url, want_body=self._wants_body, max_bytes=limit, on_sent=self._sent)
         except Exception as error:
             raise _Unexpected from error
         self.sent_at = result.sent_at
@@ -82,7 +90,8 @@ class Visit:
             shop.outage.answered(origin_of(url))
             shop.latest = f"{result.status} {url}"
         elif trouble and trouble.policy is UNREACHABLE:
-            local = await shop.outage.was_down(origin_of(url), no_route=result.kind is FailureKind.OFFLINE)
+            no_route = result.kind in (FailureKind.OFFLINE, FailureKind.PROXY)
+            local = await shop.outage.was_down(origin_of(url), no_route=no_route)
             trouble = trouble._replace(local=local)
         if trouble:
             shop.log("info", f"{url}: {trouble.reason}")
@@ -141,7 +150,7 @@ class Visit:
         self, row: UrlRow, response: Response, capture: Capture, contents: Contents | None, trouble: Trouble | None
     ) -> None:
         shop, host = self._shop, self._ticket.host
-        outcome, reason, target = _outcome_of(response, trouble)
+        outcome, reason, target = outcome_of(response, trouble)
         capture.redirect_to = target and shop.ledger.rules.clean(target)
         if row.capture:
             host.row.pages -= shop.store.retire_page(row.capture)
@@ -165,7 +174,7 @@ class Visit:
 
     def _set_aside(self, reason: str) -> None:
         row = self._shop.store.url(self._ticket.row.id)
-        row.attempts += 1  # which tells it from a URL skipped by a rule, that a new spec would judge again
+        row.attempts = GIVEN_UP
         self._shop.ledger.settle(row, Outcome.SKIPPED, reason)
 
 
@@ -175,7 +184,7 @@ def _redirect_target(response: Response) -> str | None:
     return None
 
 
-def _outcome_of(response: Response, trouble: Trouble | None) -> tuple[str, str | None, str | None]:
+def outcome_of(response: Response, trouble: Trouble | None) -> tuple[str, str | None, str | None]:
     """The outcome, its reason, and where the response redirects to."""
     status = response.status
     if status < 300:

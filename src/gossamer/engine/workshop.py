@@ -15,6 +15,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.store.writer import ShardWriter
 
 if TYPE_CHECKING:
+    from gossamer.engine.recrawling import EarlierCrawl
     from gossamer.engine.rendering import Renderer
     from gossamer.engine.steering import Steering
 
@@ -34,6 +35,11 @@ class Workshop:
         self.latest = ""
         self.steering: Steering | None = None
         self.renderer: Renderer | None = None
+        self.earlier: EarlierCrawl | None = None
+        if "previous" in store.folder.manifest:
+            from gossamer.engine import recrawling
+
+            self.earlier = recrawling.EarlierCrawl(self)
         self.configure(number, spec, [])
 
     def configure(self, number: int, spec: CrawlSpec, adopted: list[str]) -> None:
@@ -71,3 +77,5 @@ class Workshop:
     def close(self) -> None:
         self.fetcher.close()
         self.suspects.close()
+        if self.earlier:
+            self.earlier.close()

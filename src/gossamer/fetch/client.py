@@ -47,6 +47,7 @@ class Fetcher:
         headers: Mapping[str, str] | None = None,
         max_bytes: int | None = None,
         anonymous: bool = False,
+        on_sent: Callable[[float], None] | None = None,
     ) -> Response | Failure:
         """GET a normalised URL, once. Redirects and retries are the caller's, since politeness applies to them.
 
@@ -72,6 +73,8 @@ class Fetcher:
             request, archived = self._writer.write(route, target, cookies, headers, anonymous)
             parser = ResponseParser(limit, want_body)
             started, sent_at = time(), monotonic()
+            if on_sent:
+                on_sent(sent_at)
             await self._exchange(route, connection, request, parser, deadline - sent_at)
         except FetchError as error:
             now = monotonic()

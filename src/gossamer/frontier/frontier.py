@@ -95,7 +95,7 @@ class Frontier:
             verdict = origin.failure if origin.failure and origin.failure.outcome != Outcome.BLOCKED else None
         elif origin:
             verdict = origin.verdict(row.url)
-            if not verdict and not self._obey_crawl_delay(host, origin):
+            if not verdict and (not self._obey_crawl_delay(host, origin) or host.pace.next_at > now):
                 return None
         if verdict:
             ledger.settle(row, *verdict)
@@ -103,6 +103,7 @@ class Frontier:
         ticket = Ticket(host, row, now, robots_first=origin is None and not settings.ignore_robots)
         host.pace.start(now)
         host.flying.add(row.id)
+        host.unsent = row.id if host.pace.delay and host.pace.parallel > 1 else None
         host.pages_flying += ticket.may_be_page
         host.held = host.asking_robots = ticket.robots_first
         return ticket
@@ -114,6 +115,17 @@ class Frontier:
             self.hosts.set_aside(host, f"its robots.txt asks for {delay:g} s between requests")
             return False
         host.pace.crawl_delay = delay or 0.0
+        self.hosts.rest_after_restart(host, host.pace.crawl_delay)
+        return True
+
+    def sent(self, ticket: Ticket, now: float) -> bool:
+        """The request has left, after any wait for DNS or a connection. Says whether that frees its host."""
+        host = ticket.host
+        if host.unsent != ticket.row.id:
+            return False
+        host.unsent = None
+        host.pace.pause_until(now + host.pace.delay)
+        self.hosts.schedule(host)
         return True
 
     def answered(self, ticket: Ticket, latency: float) -> None:
@@ -136,7 +148,8 @@ class Frontier:
             host.failed_at = now
             host.row.failures += 1
             host.pace.slow_down(now, policy.slowdown)
-        was_reachable = trouble.local or (host.row.answered and not ticket.robots_first)
+        had_answered = host.row.answered and not ticket.robots_first and self.origins.has_answered(origin_of(row.url))
+        was_reachable = trouble.local or had_answered
         if (was_reachable or not policy.blames_host) and policy.patience and host.row.failures >= policy.patience:
             self.hosts.set_aside(host, trouble.reason)
         if policy.blames_host and was_reachable:
@@ -167,6 +180,7 @@ class Frontier:
         host = ticket.host
         host.pace.finish(sent_at or ticket.issued_at)
         host.flying.discard(ticket.row.id)
+        host.unsent = host.unsent if host.unsent in host.flying else None
         host.pages_flying -= ticket.may_be_page
         host.held = host.asking_robots = host.asking_robots and not ticket.robots_first
         self.hosts.schedule(host)

@@ -18,6 +18,7 @@ class Host:
         self.pages_flying = 0
         self.held = False  # nothing more may start until a request in flight ends
         self.asking_robots = False
+        self.unsent: int | None = None  # the URL whose request must leave before the delay can begin
         self.origin_failures = 0
         self.failed_at = float("-inf")
         self.turn = 0  # its live heap entry, or 0
@@ -63,12 +64,16 @@ class HostBoard:
             row = self._store.host(name) or self._store.add_host(name)
             host = self._loaded[name] = Host(row, Pace(*self._politeness(name)))
             host.pace.pause_until(row.paused_until - self._clock_offset)
-            if self._store.epoch > 1:  # the run before may have asked a moment ago, and not lived to say so
-                host.pace.pause_until(self._opened_at + host.pace.delay)
+            self.rest_after_restart(host, host.pace.delay)
             if row.aside not in (None, self._run):
                 row.aside, row.note, row.failures = None, None, 0
         self._unsaved.add(host)
         return host
+
+    def rest_after_restart(self, host: Host, delay: float) -> None:
+        """The run before may have asked a moment ago, and not lived to say so."""
+        if self._store.epoch > 1:
+            host.pace.pause_until(self._opened_at + delay)
 
     def offer(self, host: Host, priority: float) -> None:
         """Note a URL of this priority in the host's queue."""
@@ -92,7 +97,7 @@ class HostBoard:
         if host.row.waiting is None or host.row.aside == self._run:
             if not host.pace.in_flight:
                 self._active.discard(host)
-        elif host in self._active and not host.held and host.pace.in_flight < host.pace.parallel:
+        elif host in self._active and not host.held and not host.unsent and host.pace.in_flight < host.pace.parallel:
             host.turn = next(self._turns)
             heapq.heappush(self._sleeping, (host.pace.next_at, host.turn, host))
 

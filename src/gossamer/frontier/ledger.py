@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import ERRAND, Ranker
 from gossamer.frontier.rules import Rules, Verdict
-from gossamer.store.rows import ELSEWHERE, Found, Message, Outcome, Purpose, UrlRow
+from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
@@ -30,6 +30,7 @@ class Ledger:
         self._store, self._hosts = store, hosts
         self._shard_of = store.folder.layout.shard_of
         self._gains: list[UrlRow] = []
+        self._list_priority = 1.0 if "previous" in store.folder.manifest else 0.5  # a recrawl needs their dates first
         self.adopted = store.get("adopted", list[str], [])
         self.fresh: list[str] = []  # first met by the latest `meet_links`
 
@@ -166,12 +167,14 @@ class Ledger:
             row.outcome, row.reason, via = ELSEWHERE, None, source.url if source else None
             self._store.send(owner, Message(row.url, via, row.depth, row.found, row.hops, evidence))
             return
-        if row.found & Found.SEED and not scope.forbids(row.url) and scope.excludes(row.url) and row.hops:
+        # A link to the same URL brings its hop count down to 0, but only a seed proper has no parent.
+        seed_leads_here = row.found & Found.SEED and row.parent
+        if seed_leads_here and not scope.forbids(row.url) and scope.excludes(row.url):
             scope.adopt(row.url)
             self.adopted.append(row.url)
         if evidence is not None:
             row.evidence = self.ranker.merge(row.evidence, evidence)
-        set_aside_for_good = row.outcome == Outcome.SKIPPED and row.attempts
+        set_aside_for_good = row.outcome == Outcome.SKIPPED and row.attempts == GIVEN_UP
         if (row.outcome in _OPEN and not set_aside_for_good) or (row.outcome == Outcome.FETCHED and self.owes(row)):
             self._judge(row)
 
@@ -191,6 +194,10 @@ class Ledger:
         decision = self.rules.judge(row)
         if isinstance(decision, Verdict):
             row.outcome, row.reason = decision
+            return
+        if row.id and (clean := self.rules.clean(row.url)) != row.url:  # it was met under an earlier spec
+            row.outcome, row.reason = Outcome.SKIPPED, f"--strip-param makes it {clean}"
+            self._meet(Message(clean, None, row.depth, row.found, row.hops, row.evidence), self._parent_of(row))
             return
         row.purpose = decision
         priority = self._priority(row)
@@ -214,7 +221,7 @@ class Ledger:
         if not row.purpose & (Purpose.PAGE | Purpose.LIST):
             return ERRAND
         if row.found & (Found.SEED | Found.POSTED) or not row.purpose & Purpose.PAGE:
-            priority: float | None = 1.0 if row.purpose & Purpose.PAGE else 0.5
+            priority: float | None = 1.0 if row.purpose & Purpose.PAGE else self._list_priority
         else:
             priority = self.ranker.priority(row.url, row.clicks, row.evidence)
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
@@ -240,10 +247,7 @@ class Ledger:
         for stale in self._store.urls(outcomes):
             row = self._store.url(stale.id)
             before = replace(row)
-            if row.outcome == Outcome.QUEUED and (clean := self.rules.clean(row.url)) != row.url:
-                row.outcome, row.reason, row.attempts = Outcome.SKIPPED, f"--strip-param makes it {clean}", 1
-                self._meet(Message(clean, None, row.depth, row.found, row.hops, row.evidence), self._parent_of(row))
-            elif row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
+            if row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
                 self._judge(row)
             else:
                 self._place(row, self._parent_of(row) if row.host is None else None, None)
@@ -256,7 +260,8 @@ class Ledger:
 
     def retry_failed(self) -> Iterator[None]:
         """Queue again every URL that failed in a way that may have passed."""
-        for row in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
+        for stale in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
+            row = self._store.url(stale.id)
             status = self._store.capture(row.capture).status if row.capture else 0
             if row.outcome != Outcome.HTTP_ERROR or status not in (404, 410):
                 row.attempts = 0

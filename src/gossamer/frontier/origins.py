@@ -55,6 +55,11 @@ class Origins:
             self._cached_bytes += len(row.body) + _ENTRY_BYTES
         return known
 
+    def has_answered(self, origin: str) -> bool:
+        """A host may answer by one scheme and not the other. Under --ignore-robots only its captures tell."""
+        known = self.known(origin)
+        return bool(known and not known.failure) or self._store.has_captured(origin)
+
     def save(self, row: RobotsRow) -> None:
         earlier = self._store.robots(row.origin)
         if row.outcome and earlier and not earlier.outcome:

@@ -24,6 +24,12 @@ _UNFOLLOWED = {
 }
 
 
+def clean_url(url: str, stripped: frozenset[str]) -> str:
+    """The URL without the parts that name no resource."""
+    url = strip_session_ids(url)
+    return strip_params(url, stripped) if stripped else url
+
+
 class Rules:
     def __init__(self, settings: CrawlSettings, scope: Scope) -> None:
         self.settings, self.scope = settings, scope
@@ -31,11 +37,10 @@ class Rules:
         self._exclude = [UrlPattern(text) for text in settings.exclude]
         self._not_trap = [UrlPattern(text) for text in settings.not_trap]
         self._stripped = frozenset(settings.strip_param)
+        self._linked = Found.LINK | (0 if settings.obey_meta_robots else Found.NOFOLLOW)
 
     def clean(self, url: str) -> str:
-        """The URL without the parts that name no resource."""
-        url = strip_session_ids(url)
-        return strip_params(url, self._stripped) if self._stripped else url
+        return clean_url(url, self._stripped)
 
     def may_be_trap(self, row: UrlRow) -> bool:
         vouched_for = row.found & (Found.SEED | Found.LISTED | Found.POSTED)
@@ -73,7 +78,7 @@ class Rules:
             purposes |= Purpose.LIST | Purpose.STORE
         if found & Found.ASSET and settings.assets:
             purposes |= Purpose.STORE
-        if outside and settings.check_external and found & (Found.LINK | Found.ASSET):
+        if outside and settings.check_external and found & (self._linked | Found.ASSET):
             purposes |= Purpose.CHECK
         if not outside and settings.check_assets and found & Found.ASSET:
             purposes |= Purpose.CHECK
@@ -81,10 +86,9 @@ class Rules:
 
     def _why_not_crawled(self, row: UrlRow) -> str | None:
         settings = self.settings
-        follow = Found.LINK | Found.LISTED | (0 if settings.obey_meta_robots else Found.NOFOLLOW)
         if settings.only_listed and not row.found & Found.LISTED:
             return f"not listed (--only-listed {settings.only_listed})"
-        if not row.found & follow:
+        if not row.found & (self._linked | Found.LISTED):
             return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), "not linked from a page")
         if self._include and not any(pattern.matches(row.url) for pattern in self._include):
             return "matches no --include: " + ", ".join(f"{p.text} (a {p.kind})" for p in self._include)

@@ -13,6 +13,18 @@ from gossamer.store.warc_records import encode_record, new_record_id, warc_date
 ROTATE_AT = 1_000_000_000
 
 
+def warcinfo(filename: str, spec_id: str) -> bytes:
+    fields = {
+        "WARC-Type": "warcinfo",
+        "WARC-Record-ID": new_record_id(),
+        "WARC-Date": warc_date(time.time()),
+        "WARC-Filename": filename,
+        "Content-Type": "application/warc-fields",
+    }
+    info = f"software: gossamer/{__version__}\r\nformat: WARC File Format 1.1\r\nisPartOf: {spec_id}\r\n"
+    return encode_record(fields, info.encode())
+
+
 class ArchiveWriter:
     """Appends records. Bytes past the size in the `warcs` table were never committed, and are cut off on opening."""
 
@@ -51,7 +63,8 @@ class ArchiveWriter:
             self._file = self._folder.warc_path(self._shard, self._number).open("ab", buffering=1 << 20)
             sync_directory(self._folder.shard_path(self._shard))
         if not self._described or self._size == 0:
-            self._size += self._file.write(self._warcinfo())
+            name = self._folder.warc_path(self._shard, self._number).name
+            self._size += self._file.write(warcinfo(name, self._spec_id))
             self._described = True
         offset = self._size
         for member in (record, *companions):
@@ -64,17 +77,6 @@ class ArchiveWriter:
         self._make_durable()
         self.close()
         self._size = max(self._size, self.rotate_at)
-
-    def _warcinfo(self) -> bytes:
-        fields = {
-            "WARC-Type": "warcinfo",
-            "WARC-Record-ID": new_record_id(),
-            "WARC-Date": warc_date(time.time()),
-            "WARC-Filename": self._folder.warc_path(self._shard, self._number).name,
-            "Content-Type": "application/warc-fields",
-        }
-        info = f"software: gossamer/{__version__}\r\nformat: WARC File Format 1.1\r\nisPartOf: {self._spec_id}\r\n"
-        return encode_record(fields, info.encode())
 
     def flush(self) -> None:
         """Let this process read back what it has written."""

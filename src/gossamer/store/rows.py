@@ -22,6 +22,8 @@ class Outcome(StrEnum):
 
 # Not an outcome: the row only gives a local id to a URL whose outcome another shard holds.
 ELSEWHERE: Final = "elsewhere"
+# The `attempts` of a URL that was skipped for good, and not by a rule that a new spec would apply again.
+GIVEN_UP: Final = 1_000_000
 
 
 # Added to the depth of what only a sitemap or feed leads to, so that any path from a seed counts as shorter.

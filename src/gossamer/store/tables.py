@@ -130,7 +130,10 @@ class ShardTables:
             raise GossamerError(
                 f"The archived copy of {capture.url} is damaged ({error}). Run `gossamer verify --repair`."
             ) from error
-        return head, payload if capture.original is None else self.http(self.capture(capture.original))[1]
+        if capture.original is None:
+            return head, payload
+        original_head, payload = self.http(self.capture(capture.original))
+        return head or original_head, payload
 
     def response(self, capture: Capture) -> tuple[dict[str, str], bytes]:
         """A capture's headers, and its body after content decoding. Both are empty if the URL was only checked."""

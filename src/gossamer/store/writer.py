@@ -83,6 +83,10 @@ class ShardWriter(ShardTables):
         row = self.db.execute(_SAME_BODY, (sha1,)).fetchone()
         return row and Capture(*row)
 
+    def has_captured(self, origin: str) -> bool:
+        query = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND capture NOT NULL LIMIT 1"
+        return bool(first(self.db, query, origin))
+
     def set_links(self, source: int, targets: Sequence[int], assets: Sequence[int] = ()) -> None:
         row = (source, pack_ids(targets), pack_ids(assets), self.commit_number)
         self.db.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)", row)

@@ -1,0 +1,243 @@
+"""Builds the wheel, installs it in a clean environment outside the checkout, and uses it as a new user would.
+
+python .ci/check_package.py           the wheel
+python .ci/check_package.py --full    also `pip install` from a git URL (of HEAD), and each extra alone
+"""
+
+import argparse
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+import urllib.request
+import venv
+import zipfile
+from pathlib import Path
+
+from gossamer.testing import SyntheticWeb
+
+ROOT = Path(__file__).resolve().parent.parent
+LOCK = ROOT / "requirements.lock"
+PAGES = 24
+
+# A command, and something that it must print.
+REPORTS = [
+    ("status out --json", f'"pages": {PAGES}'),
+    ("pages out --facts", '"internal_links"'),
+    ("hosts out", "127.1.0.2"),
+    ("why out {seed}", "fetched"),
+    ("show out {seed}", "<title>"),
+    ("graph out", "\thttp://"),
+    ("graph out --format graphml --anchors", "<edge "),
+    ("graph out --format dot", "->"),
+    ("graph out --format svg", "<circle"),
+    ("graph out --format pcrawler", "{seed}"),
+    ("rank out --top 1", '"pagerank"'),
+    ("analyse out --workers 2", "audit"),
+    ("audit gossamer-demo --format html", "/teas/tisanes"),
+    ("audit gossamer-demo --format junit", "<failure"),
+    ("corpus out --language en", '"language": "en"'),
+    ("extract out --css title=title --xpath links=count(//a)", '"links"'),
+    ("words out --stop-words --top 1", '"count"'),
+    ("search gossamer-demo tea", '"snippet"'),
+    ("posts out --format csv", "source,keyword"),
+    ("campaigns", '"out"'),
+    ("report out -o -", "<svg"),
+    ("export out out.wacz", "out.wacz"),
+    ("export out out.warc.gz", "out.warc.gz"),
+    ("export out out.ttl", "out.ttl"),
+    ("export out sitemap.xml", "sitemap.xml"),
+    ("verify out", "records"),
+    ("import out.warc.gz -o imported", str(PAGES)),
+    ("recrawl out -o again", str(PAGES)),
+    ("diff out again", "unchanged"),
+    ("spec convert out --to turtle", "gs:CrawlSpecification"),
+    ("discover --crawl {seed} --delay 0", "{seed}"),
+]
+
+# For each extra, a command or a line of Python that needs it and nothing else.
+NEEDS = {
+    "cluster": "analyse out facts --cluster {scheduler}",
+    "graph": "import gossamer; assert gossamer.open('out').graph().to_networkx()",
+    "parquet": "export out tables/",
+    "remote": "GOSSAMER_CRAWLSPEC_CLASS=fsspec GOSSAMER_CRAWLSPEC_LOCATION=memory://specs spec put out",
+    "render": "crawl {seed} -o rendered --render always --max-pages 1 --delay 0",
+    "semantic": "GOSSAMER_MODEL=Xenova/all-MiniLM-L6-v2 crawl {seed} -o topic --topic tea --max-pages 1",
+    "sql": "export out out.sqlite",
+}
+
+
+def check(condition: object, complaint: str) -> None:
+    if not condition:
+        sys.exit(f"FAILED: {complaint}")
+
+
+def step(text: str) -> None:
+    print(f"{time.strftime('%X')} {text}", flush=True)
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+class Installation:
+    """An environment, and an empty folder to work in, that know nothing of the checkout."""
+
+    def __init__(self, place: Path) -> None:
+        venv.create(place / "venv", with_pip=True)
+        self.programs = place / "venv" / ("Scripts" if os.name == "nt" else "bin")
+        self.work = place / "work"
+        self.work.mkdir()
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "VIRTUAL_ENV"))}
+        self.environment = kept | {"GOSSAMER_MODEL": "none", "GOSSAMER_TOKEN": os.urandom(16).hex()}
+        self.environment |= {f"XDG_{kind}_HOME": str(place / kind.lower()) for kind in ("CONFIG", "DATA")}
+
+    def run(self, program: str, *arguments: object, code: int = 0, **variables: str) -> str:
+        command = [str(self.programs / program), *map(str, arguments)]
+        done = subprocess.run(
+            command, cwd=self.work, env=self.environment | variables, capture_output=True, encoding="utf-8", timeout=900
+        )
+        output = done.stdout + done.stderr
+        check(done.returncode == code, f"{' '.join(command)} exited with {done.returncode}:\n{output[-3000:]}")
+        return output
+
+    def start(self, program: str, *arguments: object) -> subprocess.Popen[bytes]:
+        command = [self.programs / program, *map(str, arguments)]
+        with (self.work.parent / "servers.log").open("ab") as log:
+            return subprocess.Popen(command, cwd=self.work, env=self.environment, stdout=log, stderr=log)
+
+    def install(self, requirement: object) -> None:
+        self.run("pip", "install", "--no-compile", *(["-c", LOCK] if LOCK.exists() else []), requirement)
+        self.run("pip", "check")
+
+    def use(self, line: str, *, fails: bool = False) -> str:
+        if line.startswith("import gossamer"):
+            return self.run("python", "-c", line, code=1 if fails else 0)
+        words = line.split()
+        variables = dict(word.split("=", 1) for word in words if word.startswith("GOSSAMER_"))
+        return self.run("gossamer", *words[len(variables) :], code=2 if fails else 0, **variables)
+
+    def crawl(self, web: SyntheticWeb) -> None:
+        self.run("gossamer", "crawl", *web.seeds, "-o", "out", "--delay", "0", "--workers", "2")
+        found = {json.loads(line)["url"] for line in self.use("pages out").splitlines() if line.startswith("{")}
+        check(found == set(web.page_urls()), f"the crawl found {len(found)} of {PAGES} pages")
+
+
+def check_contents(wheel: Path) -> None:
+    source = ROOT / "src"
+    files = {path.relative_to(source).as_posix() for path in (source / "gossamer").rglob("*") if path.is_file()}
+    wanted = {name for name in files if "__pycache__" not in name} | {"gossamer/py.typed"}
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+    check(shipped == wanted, f"the wheel lacks {sorted(wanted - shipped)} and adds {sorted(shipped - wanted)}")
+
+
+def check_commands(installed: Installation, web: SyntheticWeb) -> None:
+    home = installed.run("python", "-c", "import gossamer; print(gossamer.__file__)").strip()
+    check(Path(home).resolve().is_relative_to(installed.programs.parent.resolve()), f"gossamer came from {home}")
+    check("/teas/tisanes" in installed.use("demo"), "the demo did not show its broken link")
+    installed.crawl(web)
+    for line, expected in REPORTS:
+        output = installed.use(line.format(seed=web.seeds[0]))
+        check(expected.format(seed=web.seeds[0]) in output, f"`{line}` did not print {expected}:\n{output[-1000:]}")
+
+
+def await_port(port: int, server: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + 120
+    while True:
+        check(server.poll() is None and time.monotonic() < deadline, f"{server.args} did not start")
+        try:
+            return socket.create_connection(("127.0.0.1", port)).close()
+        except OSError:
+            time.sleep(0.1)
+
+
+def check_cockpit(installed: Installation) -> None:
+    port = free_port()
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    opener.addheaders = [("Authorization", f"Bearer {installed.environment['GOSSAMER_TOKEN']}")]
+    static = ROOT / "src/gossamer/cockpit/static"
+    expected = {
+        "/": "gossamer-demo",
+        "/crawls/out": "</html>",
+        "/api/crawls/out": '"finished"',
+        "/api/crawls/out/pages": '"sha1"',
+        "/metrics": "gossamer_",
+        "/openapi.json": "/api/specs",
+    } | {f"/static/{file.name}": "" for file in static.iterdir()}
+    server = installed.start("gossamer", "serve", "--port", port)
+    try:
+        await_port(port, server)
+        for path, text in expected.items():
+            with opener.open(f"http://127.0.0.1:{port}{path}", timeout=60) as answer:
+                check(text.encode() in answer.read(), f"the cockpit's {path} lacks {text}")
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def check_missing_extras(installed: Installation, web: SyntheticWeb) -> None:
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    check(extras.keys() - {"dev"} == NEEDS.keys(), f"NEEDS must have a line for each of {sorted(extras)} but dev")
+    with socket.create_server(("127.0.0.1", 0)) as idle:
+        scheduler = f"tcp://127.0.0.1:{idle.getsockname()[1]}"
+        for extra, line in NEEDS.items():
+            output = installed.use(line.format(seed=web.seeds[0], scheduler=scheduler), fails=True)
+            last = output.splitlines()[-1]
+            check("pip install" in last and f"[{extra}]" in last, f"`{line}` does not say what to install:\n{output}")
+
+
+def check_extra(extra: str, installed: Installation, web: SyntheticWeb) -> None:
+    installed.crawl(web)
+    port, servers = free_port(), []
+    scheduler = f"tcp://127.0.0.1:{port}"
+    try:
+        if extra == "cluster":
+            local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+            servers.append(installed.start("dask", "scheduler", "--port", port, *local))
+            await_port(port, servers[0])
+            servers.append(installed.start("dask", "worker", scheduler, "--no-nanny", *local))
+        installed.use(NEEDS[extra].format(seed=web.seeds[0], scheduler=scheduler))
+    finally:
+        for server in reversed(servers):
+            server.terminate()
+            server.wait()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--full", action="store_true")
+    full = parser.parse_args().full
+    with tempfile.TemporaryDirectory() as name, SyntheticWeb(hosts=2, pages=PAGES // 2, addressing="addresses") as web:
+        scratch = Path(name)
+        step("Building the wheel")
+        installed = Installation(scratch / "wheel")
+        installed.run("pip", "wheel", "--no-deps", "-w", scratch, ROOT)
+        [wheel] = scratch.glob("*.whl")
+        check_contents(wheel)
+        for requirement in [wheel, f"git+{ROOT.as_uri()}"] if full else [wheel]:
+            step(f"Installing {requirement}")
+            installed = installed if requirement == wheel else Installation(scratch / "git")
+            installed.install(requirement)
+            step("Running the demo, a crawl, every report and the cockpit")
+            check_commands(installed, web)
+            check_cockpit(installed)
+            check_missing_extras(installed, web)
+            shutil.rmtree(installed.work.parent)
+        for extra in NEEDS if full else ():
+            step(f"Installing and using the {extra} extra alone")
+            installed = Installation(scratch / extra)
+            installed.install(f"{wheel}[{extra}]")
+            check_extra(extra, installed, web)
+            shutil.rmtree(installed.work.parent)
+    step("The package works.")
+
+
+if __name__ == "__main__":
+    main()
