@@ -17,6 +17,7 @@ CLASSES = {
     "fsspec": "gossamer.spec.stores.remote_files:open_url",
     "hdfs": "gossamer.spec.stores.remote_files:open_url",
     "triplestore": "gossamer.spec.stores.triples:open_triple_store",
+    "http": "gossamer.spec.stores.service:open_service",
 }
 _KEYS = ["class", "location", "options", "id"]
 

@@ -1,0 +1,77 @@
+"""What a spec from the network may ask for. The token lets one crawl, and do nothing else to the machine."""
+
+import socket
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from gossamer.fetch.guard import address_kind
+from gossamer.sources.catalogue import source_hosts
+from gossamer.spec.model import CrawlSpec
+from gossamer.spec.problems import InvalidSpec, Problem
+from gossamer.web.urls import host_of, hostname_of, origin_of
+
+_OPERATOR = "Whoever runs the server can allow that with --allow-private."
+_MOST_LOOKED_UP = 32
+
+
+def admit(spec: CrawlSpec, current: CrawlSpec | None = None, *, public_only: bool = False) -> None:
+    """Raise InvalidSpec for what may not be asked. What `current` has was put there by someone who was allowed to."""
+    current = current or CrawlSpec()
+    problems = [*_reaching_inwards(spec, current), *(_private_targets(spec, current) if public_only else ())]
+    if problems:
+        raise InvalidSpec(problems)
+
+
+def _reaching_inwards(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
+    settings, before = spec.crawl_settings, current.crawl_settings
+    for index, source in enumerate(settings.api_sources):
+        if source.token_variable and source not in before.api_sources:
+            yield Problem(
+                f"crawlSettings.apiSources[{index}].tokenVariable",
+                "would send out one of the server's environment variables. Remove it, or use the command line.",
+            )
+    for index, name in enumerate(spec.offline_analysis_config.analyses):
+        if set(name) & set(":/\\") and name not in current.offline_analysis_config.analyses:
+            yield Problem(
+                f"offlineAnalysisConfig.analyses[{index}]",
+                "names a file or code on the server. Name a built-in analysis, or use the command line.",
+            )
+    if settings.secrets != before.secrets:
+        yield Problem("crawlSettings.secrets", "logins are set on the command line only. Leave this as it was.")
+    if before.secrets:
+        trusted = set(map(origin_of, current.get_seed_urls()))
+        for index, seed in enumerate(spec.get_seed_urls()):
+            if origin_of(seed) not in trusted:
+                message = "would be sent this crawl's login. Add other sites on the command line."
+                yield Problem(f"htmlCrawlSpec.seedURLs[{index}]", message)
+
+
+def named_hosts(spec: CrawlSpec) -> dict[str, str]:
+    """The hosts that a crawl would fetch even at a private address, each with the field that names it."""
+    settings = spec.crawl_settings
+    return {
+        **dict.fromkeys(source_hosts(spec), "crawlSettings.apiSources"),
+        **{host: f"crawlSettings.whitelist[{index}]" for index, host in enumerate(settings.whitelist)},
+        **{host: f"crawlSettings.allow[{index}]" for index, host in enumerate(settings.allow)},
+        **{host_of(url): f"htmlCrawlSpec.seedURLs[{index}]" for index, url in enumerate(spec.get_seed_urls())},
+    }
+
+
+def _private_targets(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
+    """An early answer for the usual mistakes. The crawl's own guard judges every address that it connects to."""
+    if spec.crawl_settings.allow_private and not current.crawl_settings.allow_private:
+        yield Problem("crawlSettings.allowPrivate", f"this server crawls public addresses only. {_OPERATOR}")
+    fields, known = named_hosts(spec), named_hosts(current)
+    hosts = [host for host in fields if host not in known][:_MOST_LOOKED_UP]
+    with ThreadPoolExecutor(_MOST_LOOKED_UP) as pool:
+        for host, private in zip(hosts, pool.map(_is_private, hosts), strict=True):
+            if private:
+                yield Problem(fields[host], f"{host} is not a public address, so it cannot be crawled. {_OPERATOR}")
+
+
+def _is_private(host: str) -> bool:
+    try:
+        answers = socket.getaddrinfo(hostname_of(f"http://{host}/").strip("[]"), None, type=socket.SOCK_STREAM)
+    except (OSError, ValueError):
+        return False
+    return all(address_kind(str(answer[4][0])) != "public" for answer in answers)

@@ -1,0 +1,1 @@
+"""The cockpit and the HTTP service. Only `gossamer serve` imports this package."""

@@ -1,0 +1,48 @@
+"""The application: the service's routes, the cockpit's views, and the gate before them all."""
+
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from gossamer import __version__
+from gossamer.api.workspace.root import Workspace
+from gossamer.cockpit.errors import handle
+from gossamer.cockpit.gate import Gate, Policy
+from gossamer.cockpit.service import crawls, metrics, results, specs
+from gossamer.cockpit.service.shapes import Failure, spec_components
+from gossamer.cockpit.views import reading, setting_up, watching
+from gossamer.errors import GossamerError
+
+
+class _Application(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """What the routes say of themselves, plus what the gate and the spec's model know."""
+        document = super().openapi()
+        document["components"]["schemas"].update(spec_components())
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        document["security"] = [{"token": []}]
+        return document
+
+
+def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
+    app = _Application(
+        title="gossamer",
+        version=__version__,
+        summary="Store crawl specs, run crawls and read their results.",
+        docs_url=None,  # both would load scripts from a CDN
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        exception_handlers=dict.fromkeys((GossamerError, HTTPException, RequestValidationError, Exception), handle),
+    )
+    app.state.workspace = workspace
+    for routes in (specs.routes, crawls.routes, results.routes, metrics.routes):
+        app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
+    for routes in (watching.routes, setting_up.routes, reading.routes):
+        app.include_router(routes, include_in_schema=False)
+    app.mount("/static", StaticFiles(packages=[("gossamer.cockpit", "static")]))
+    return Gate(app, policy)

@@ -1,0 +1,74 @@
+"""Every failure in one shape: JSON for programs, a page for people."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+
+from gossamer.api.workspace.problems import Conflict, NotFound
+from gossamer.cockpit.rendering import render
+from gossamer.errors import GossamerError, UsageError
+from gossamer.spec import SpecConflict
+from gossamer.spec.problems import Problem
+
+_CODES = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "too_large",
+    421: "unknown_host",
+    422: "invalid",
+}
+_PLAINER = {"Not Found": "There is nothing at this address.", "Method Not Allowed": "This route has no such method."}
+
+
+def is_service(request: Request) -> bool:
+    path = request.scope["path"]
+    return bool(path.startswith("/api/") or path in ("/api", "/metrics", "/openapi.json"))
+
+
+def error_response(
+    request: Request,
+    status: int,
+    message: str,
+    problems: Sequence[Problem] = (),
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    if is_service(request) and "text/html" not in request.headers.get("accept", ""):
+        error = {
+            "status": status,
+            "code": _CODES.get(status, HTTPStatus(status).name.lower()),
+            "message": _encodable(message),
+            "problems": [{"field": _encodable(field), "message": _encodable(text)} for field, text in problems],
+        }
+        return JSONResponse({"error": error}, status, headers)
+    response = render("login.html" if status == 401 else "error.html", status, code=status, message=message)
+    response.headers.update(headers or {})
+    return response
+
+
+def status_of(error: GossamerError) -> int:
+    if isinstance(error, Conflict | SpecConflict):
+        return 409
+    return 404 if isinstance(error, NotFound) else 422 if isinstance(error, UsageError) else 500
+
+
+def handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, GossamerError):
+        return error_response(request, status_of(error), str(error), getattr(error, "problems", ()))
+    if isinstance(error, HTTPException):
+        return error_response(request, error.status_code, _PLAINER.get(error.detail, error.detail), (), error.headers)
+    if isinstance(error, RequestValidationError):
+        problems = [Problem(".".join(map(str, each["loc"][1:])), f"{each['msg']}.") for each in error.errors()]
+        return error_response(request, 422, " ".join(map(str, problems[:10])), problems)
+    return error_response(request, 500, "Something unexpected went wrong. The server's output has the details.")
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()

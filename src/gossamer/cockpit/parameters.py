@@ -1,0 +1,27 @@
+"""What routes and views are handed."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+
+from gossamer.api.workspace.campaign import Campaign
+from gossamer.api.workspace.root import Workspace
+
+
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+Root = Annotated[Workspace, Depends(_workspace)]
+
+
+def _campaign(name: str, workspace: Root) -> Campaign:
+    return workspace.campaign(name)
+
+
+Named = Annotated[Campaign, Depends(_campaign)]
+Offset = Annotated[int, Query(ge=0, le=10**9, description="Rows to skip.")]
+Limit = Annotated[int, Query(ge=1, le=1000, description="Rows to give at most.")]
+Text = Annotated[str, Query(max_length=1000)]
+Wait = Annotated[float, Query(ge=0, le=600, description="Seconds to wait for the analysis to catch up.")]

@@ -1,0 +1,89 @@
+"""Crawls: started, watched and controlled."""
+
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+
+from gossamer.api.planning import next_spec
+from gossamer.api.workspace import watching
+from gossamer.api.workspace.window import Row, Window
+from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Text
+from gossamer.cockpit.service.shapes import STATUS_CONTENT, Listing, NewCrawl, Recrawl, Steering
+
+routes = APIRouter(prefix="/api/crawls", tags=["crawls"])
+
+
+@routes.post("", status_code=201, responses={201: STATUS_CONTENT})
+def start_crawl(wanted: NewCrawl, workspace: Root, response: Response) -> Row:
+    """Start a crawl in a process of its own. One with a start date waits for it. 409 if the name is taken."""
+    given = None if wanted.spec is None else workspace.spec(wanted.spec)
+    campaign = workspace.create(wanted.name, next_spec((), wanted.seeds, given, wanted.model_extra or {}))
+    response.headers["Location"] = f"/api/crawls/{quote(campaign.name)}"
+    return watching.summary(campaign)
+
+
+@routes.get("")
+def list_crawls(workspace: Root, offset: Offset = 0, limit: Limit = 100) -> Listing:
+    """The status of every crawl under the root, whoever started it."""
+    return Listing.of(watching.crawls(workspace, offset, limit))
+
+
+@routes.get("/{name}", responses={200: STATUS_CONTENT})
+def get_crawl(campaign: Named) -> Row:
+    """As `gossamer status --json`, with the crawl's name and first seeds."""
+    return watching.summary(campaign)
+
+
+@routes.post("/{name}/pause", responses={200: STATUS_CONTENT})
+def pause(campaign: Named) -> Row:
+    """Start no more requests. 409 if the crawl is not running."""
+    campaign.pause()
+    return watching.summary(campaign)
+
+
+@routes.post("/{name}/resume", responses={200: STATUS_CONTENT})
+def resume(campaign: Named, retry_failed: bool = False) -> Row:
+    """Lift a pause, or continue a crawl that has stopped."""
+    campaign.resume(retry_failed=retry_failed)
+    return watching.summary(campaign)
+
+
+@routes.post("/{name}/stop", responses={200: STATUS_CONTENT})
+def stop(campaign: Named) -> Row:
+    """Have the crawler commit its work and exit. 409 if the crawl is not running."""
+    campaign.stop()
+    return watching.summary(campaign)
+
+
+@routes.post("/{name}/steer", responses={200: STATUS_CONTENT})
+def steer(wanted: Steering, campaign: Named, workspace: Root) -> Row:
+    """Put a new version of the spec in force: at once if the crawl is running, else for its next run."""
+    campaign.steer(None if wanted.spec is None else workspace.spec(wanted.spec), wanted.seeds, wanted.model_extra)
+    return watching.summary(campaign)
+
+
+@routes.post("/{name}/recrawl", status_code=201, responses={201: STATUS_CONTENT})
+def recrawl(campaign: Named, workspace: Root, response: Response, wanted: Recrawl | None = None) -> Row:
+    """Start a new crawl that fetches what has changed since this one."""
+    later = workspace.recrawl(campaign, wanted.name if wanted else None)
+    response.headers["Location"] = f"/api/crawls/{quote(later.name)}"
+    return watching.summary(later)
+
+
+@routes.get("/{name}/versions")
+def versions(campaign: Named, offset: Offset = 0, limit: Limit = 100) -> Listing:
+    """Each version of the spec, with what it changed and the pages and posts gathered under it."""
+    rows = watching.versions(campaign)
+    return Listing.of(Window.of(rows, offset, limit, len(rows)))
+
+
+@routes.get("/{name}/hosts")
+def hosts(campaign: Named, q: Text = "", offset: Offset = 0, limit: Limit = 100) -> Listing:
+    """Each host's pages, queue, errors, delay and state; most pages first."""
+    return Listing.of(watching.hosts(campaign, q, offset, limit))
+
+
+@routes.get("/{name}/queue")
+def queue(campaign: Named, offset: Offset = 0, limit: Limit = 100) -> Listing:
+    """The queued URLs, best first, with the reasons for their priority."""
+    return Listing.of(watching.queue(campaign, offset, limit))

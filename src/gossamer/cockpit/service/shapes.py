@@ -1,0 +1,88 @@
+"""The bodies of requests and answers."""
+
+from typing import Any
+
+import msgspec
+from pydantic import BaseModel, ConfigDict, Field
+
+from gossamer.api.workspace.digests import Digest
+from gossamer.api.workspace.window import Window
+from gossamer.engine.status import Status
+from gossamer.spec import CrawlSpec
+from gossamer.spec.formats import MEDIA_TYPES
+
+SPEC_CONTENT = {
+    media_type: {"schema": {"$ref": "#/components/schemas/CrawlSpec"} if syntax == "json" else {"type": "string"}}
+    for syntax, media_type in MEDIA_TYPES.items()
+}
+STATUS_CONTENT = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Status"}}}}
+
+
+def spec_components() -> dict[str, Any]:
+    _, parts = msgspec.json.schema_components([CrawlSpec, Status], ref_template="#/components/schemas/{name}")
+    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
+    return plain
+
+
+class FieldProblem(BaseModel):
+    field: str
+    message: str
+
+
+class Error(BaseModel):
+    status: int
+    code: str
+    message: str
+    problems: list[FieldProblem]
+
+
+class Failure(BaseModel):
+    error: Error
+
+
+class Listing(BaseModel):
+    items: list[dict[str, Any]]
+    offset: int
+    limit: int
+    total: int | None = Field(description="Null where counting would take long.")
+    next_offset: int | None = Field(description="Null on the last page.")
+
+    @classmethod
+    def of(cls, window: Window) -> "Listing":
+        return cls(**_fields(window))
+
+
+class Analysed(Listing):
+    """Rows from an analysis that runs in the background."""
+
+    current: bool = Field(description="False if the crawl has changed since the analysis. Ask again for newer rows.")
+    pages_covered: int
+    notes: list[str] = Field(description="What was left out, or went wrong.")
+
+    @classmethod
+    def by(cls, digest: Digest, window: Window, notes: list[str] | None = None) -> "Analysed":
+        notes = [*filter(None, [digest.error]), *(notes or ())]
+        return cls(**_fields(window), current=digest.current, pages_covered=digest.pages, notes=notes)
+
+
+def _fields(window: Window) -> dict[str, Any]:
+    return {name: getattr(window, name) for name in Listing.model_fields}
+
+
+class Steering(BaseModel):
+    """Further keys are spec options as `gossamer.crawl` takes them, such as `topic` or `max_pages`."""
+
+    model_config = ConfigDict(extra="allow")
+
+    spec: str | None = Field(None, description="The identifier of a stored spec.")
+    seeds: list[str] = Field([], description="URLs to add to the spec's.")
+
+
+class NewCrawl(Steering):
+    name: str | None = Field(None, description="By default, after the first seed.")
+
+
+class Recrawl(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str | None = Field(None, description="By default, the earlier crawl's name and today's date.")

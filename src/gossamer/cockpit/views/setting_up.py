@@ -1,0 +1,144 @@
+"""Making and changing campaigns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from starlette.datastructures import UploadFile
+from starlette.responses import RedirectResponse
+
+from gossamer.api.workspace.preview import preview
+from gossamer.api.workspace.problems import Conflict, NotFound
+from gossamer.api.workspace.root import Workspace
+from gossamer.cockpit import form_fields
+from gossamer.cockpit.errors import status_of
+from gossamer.cockpit.form import SpecForm
+from gossamer.cockpit.gate import INERT, MAX_BODY
+from gossamer.cockpit.parameters import Named, Root
+from gossamer.cockpit.rendering import address, path_of, render, render_view
+from gossamer.errors import UsageError
+from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
+from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
+from gossamer.spec.problems import Problem
+
+routes = APIRouter()
+
+
+@dataclass
+class Submission:
+    values: dict[str, str]
+    upload: bytes
+
+
+async def _submission(request: Request) -> Submission:
+    async with request.form(max_files=1, max_fields=50_000, max_part_size=MAX_BODY) as form:
+        upload = form.get("file")
+        values = {name: value for name, value in form.items() if isinstance(value, str)}
+        return Submission(values, await upload.read() if isinstance(upload, UploadFile) else b"")
+
+
+Submitted = Annotated[Submission, Depends(_submission)]
+
+
+@routes.get("/new")
+def new(workspace: Root, like: str | None = None) -> Response:
+    form = SpecForm.showing(workspace.campaign(like).crawl.spec) if like else SpecForm()
+    for about in form_fields.IDENTIFIERS.fields:
+        form.controls[about.path].text = ""
+    return render("new.html", **_shown(form, {}))
+
+
+@routes.post("/new")
+def create(sent: Submitted, workspace: Root) -> Response:
+    def save(spec: CrawlSpec) -> str:
+        name = sent.values.get("name", "").strip() or None
+        return path_of(workspace.create(name, spec, start=sent.values.get("action") != "save").name)
+
+    return _act(sent, workspace, save, lambda status, values: render("new.html", status, **values))
+
+
+@routes.get("/crawls/{name}/edit")
+def edit(request: Request, campaign: Named, version: int | None = None) -> Response:
+    specs = campaign.crawl.specs
+    form = SpecForm.showing(_numbered(specs, version or len(specs)))
+    return render_view(request, campaign, "edit.html", **_shown(form, {"edited": specs[-1].id}))
+
+
+@routes.post("/crawls/{name}/edit")
+def revise(request: Request, sent: Submitted, campaign: Named, workspace: Root) -> Response:
+    def save(spec: CrawlSpec) -> str:
+        current = campaign.crawl.spec
+        if sent.values.get("edited") != current.id:
+            sent.values["edited"] = current.id
+            raise Conflict("Someone made a new version while you were editing. Save again to replace it with yours.")
+        revised = campaign.steer(current.revised_as(spec))
+        return address(f"{path_of(campaign.name)}/versions", saved="same" if revised == current else "new")
+
+    def show(status: int, values: dict[str, Any]) -> Response:
+        return render_view(request, campaign, "edit.html", status, **values)
+
+    return _act(sent, workspace, save, show)
+
+
+@routes.get("/crawls/{name}/versions/{version}.{suffix}")
+def export_version(campaign: Named, version: int, suffix: str) -> Response:
+    return _attachment(_numbered(campaign.crawl.specs, version), suffix)
+
+
+def _act(
+    sent: Submission,
+    workspace: Workspace,
+    save: Callable[[CrawlSpec], str],
+    show: Callable[[int, dict[str, Any]], Response],
+) -> Response:
+    """Do what the pressed button says. Whatever goes wrong, the form comes back as it was typed."""
+    form, action = SpecForm.typed(sent.values), sent.values.get("action", "")
+    try:
+        if action == "import":
+            form = SpecForm.showing(_imported(sent.upload))
+            return show(200, _shown(form, sent.values, notice="The file has filled in the form. Nothing is saved yet."))
+        if action == "preview":
+            return show(200, _shown(form, sent.values, scored=_scored(form, sent.values, workspace)))
+        if action.startswith("export."):
+            return _attachment(form.spec(), action.removeprefix("export."))
+        return RedirectResponse(save(form.spec()), 303)
+    except UsageError as error:
+        form.blame(error.problems if isinstance(error, InvalidSpec) else [Problem("", str(error))])
+        return show(status_of(error), _shown(form, sent.values))
+
+
+def _shown(form: SpecForm, typed: dict[str, str], notice: str = "", scored: object = None) -> dict[str, Any]:
+    return {"form": form, "typed": typed, "fields": form_fields, "notice": notice, "scored": scored}
+
+
+def _imported(upload: bytes) -> CrawlSpec:
+    if not upload:
+        raise InvalidSpec([Problem("file", "choose a JSON or RDF file that is not empty.")])
+    try:
+        return parse_spec(upload)
+    except InvalidSpec as error:
+        raise InvalidSpec([Problem("file", f"in the file: {problem}") for problem in error.problems]) from error
+
+
+def _scored(form: SpecForm, typed: dict[str, str], workspace: Workspace) -> dict[str, Any]:
+    spec = form.spec()
+    url = typed.get("preview", "").strip() or next(iter(spec.get_seed_urls()), "")
+    try:
+        return preview(spec, url, public_only=workspace.public_only)
+    except UsageError as error:
+        message = error.problems[0].message if isinstance(error, InvalidSpec) else str(error)
+        raise InvalidSpec([Problem("preview", message)]) from error
+
+
+def _numbered(specs: list[CrawlSpec], version: int) -> CrawlSpec:
+    if not 1 <= version <= len(specs):
+        raise NotFound(f"This campaign has no version {version}.")
+    return specs[version - 1]
+
+
+def _attachment(spec: CrawlSpec, suffix: str) -> Response:
+    if (syntax := SUFFIXES.get(f".{suffix}")) is None:
+        raise NotFound("A spec can be had as .json, .ttl, .jsonld or .rdf.")
+    headers = INERT | {"Content-Disposition": f'attachment; filename="spec.{suffix}"'}
+    return Response(dump_spec(spec, syntax), 200, headers, MEDIA_TYPES[syntax])

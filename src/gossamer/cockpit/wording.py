@@ -1,0 +1,97 @@
+"""The crawler's terms and numbers, as someone who has never seen a terminal would say them."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped"}
+STOP_REASONS = {
+    "complete": "Everything in reach has been fetched.",
+    "max_pages": "It reached its limit of pages. Raise the limit and continue to get more.",
+    "max_time": "It reached its time limit. Continue for another run of that length.",
+    "max_total_bytes": "It reached its download limit. Raise the limit and continue to get more.",
+    "max_known_urls": "It reached its limit of known addresses. Raise the limit and continue to get more.",
+    "end_date": "Its end date has passed.",
+    "hosts_unavailable": "The sites that are left do not answer, or asked to be left alone. Try again later.",
+    "interrupted": "It was interrupted. Nothing is lost: continue when you like.",
+    "stopped": "It was stopped on request. Continue when you like.",
+    "killed": "The crawler ended abruptly. What it fetched is safe: continue when you like.",
+    "seeds_failed": "None of the starting addresses could be fetched.",
+}
+BOTTLENECKS = {
+    "politeness": ("Politeness", "Most of the time goes on pauses between requests, which spare the sites."),
+    "network": ("The network", "Most of the time goes on waiting for the sites to answer."),
+    "cpu": ("The processor", "Pages arrive as fast as this computer can read them."),
+    "disk": ("The disk", "Pages arrive faster than the disk can store them."),
+}
+# Each outcome's name and its colour's.
+OUTCOMES = {
+    "fetched": ("Fetched", "good"),
+    "redirect": ("Redirected", "info"),
+    "http_error": ("Error page", "bad"),
+    "network_error": ("No answer", "bad"),
+    "blocked": ("Barred by robots.txt", "warn"),
+    "refused": ("Private address", "warn"),
+    "trap": ("Endless trap", "warn"),
+    "invalid": ("Malformed", "warn"),
+    "skipped": ("Skipped", "quiet"),
+    "out_of_scope": ("Out of scope", "quiet"),
+    "queued": ("Queued", "accent"),
+}
+_KINDS = {"soft_404": "Soft 404", "invalid_html": "Invalid HTML", "invalid_url": "Invalid URL"}
+
+
+def state_name(state: str) -> str:
+    return STATES.get(state, state.capitalize())
+
+
+def kind_name(kind: str) -> str:
+    return _KINDS.get(kind, kind.replace("_", " ").capitalize())
+
+
+def without_flags(remark: str) -> str:
+    """A report's remark without its advice for the command line."""
+    remark = re.sub(r": (add --|see `).*", "", remark)
+    return remark[:1].upper() + remark[1:]
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.{int(count < 99.95 and unit != 'B')}f} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def duration(seconds: float) -> str:
+    for unit, length, next_unit, part in (("d", 86400, "h", 3600), ("h", 3600, "min", 60), ("min", 60, "s", 1)):
+        if seconds >= length:
+            rest = int(seconds % length // part)
+            return f"{int(seconds // length)} {unit}" + (f" {rest} {next_unit}" if rest else "")
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+
+
+def rate(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
+
+
+def moment(timestamp: str) -> str:
+    when = datetime.fromisoformat(timestamp)
+    return f"{when.day} {when:%b %Y, %H:%M} UTC"
+
+
+def bare(url: str) -> str:
+    return re.sub(r"^https?://", "", url)
+
+
+def setting(value: Any) -> str:
+    """A value from a spec."""
+    if isinstance(value, dict):
+        parts = (f"weight {part:g}" if key == "weight" else setting(part) for key, part in value.items())
+        return ", ".join(parts)
+    if isinstance(value, list):
+        return "; ".join(map(setting, value))
+    if value is None or isinstance(value, bool):
+        return {None: "not set", True: "on", False: "off"}[value]
+    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
