@@ -1,19 +1,42 @@
 """The methods of a crawl that look after its archive, and follow it through time."""
 
-from typing import TYPE_CHECKING
+import os
+from typing import TYPE_CHECKING, Any
 
+from gossamer.errors import UsageError
 from gossamer.store.folder import CrawlFolder
 
 if TYPE_CHECKING:
+    from gossamer.api.results import Crawl
     from gossamer.api.verifying import Verification
+    from gossamer.reports.changes import Changes
 
 
 class ArchiveCare:
+    _folder: CrawlFolder
+
     def _whole_folder(self) -> CrawlFolder:
         raise NotImplementedError
 
-    def verify(self) -> "Verification":
-        """Check every committed record and the state against each other."""
-        from gossamer.api.verifying import verify
+    def verify(self, *, repair: bool = False) -> "Verification":
+        """Check every committed record and the state against each other. `repair` queues again what is damaged."""
+        from gossamer.api import verifying
 
-        return verify(self._whole_folder())
+        if repair and "replicaOf" in self._folder.manifest:
+            raise UsageError("A cluster's crawl cannot be repaired in place. Copy it with `gossamer merge` first.")
+        return (verifying.repair if repair else verifying.verify)(self._whole_folder())
+
+    def recrawl(self, folder: str | os.PathLike[str], **options: Any) -> "Crawl":
+        """Crawl again into a new folder, downloading only what has changed. `options` are those of `crawl`."""
+        from gossamer.api.crawling import crawl
+        from gossamer.api.recrawling import recrawl_folder
+
+        with recrawl_folder(self._whole_folder(), folder, options):
+            return crawl(folder=folder, **options)
+
+    def diff(self, newer: "Crawl | str | os.PathLike[str]") -> "Changes":
+        """Pages added, removed and changed in a newer crawl, and links newly broken; iterate it for the rows."""
+        from gossamer.api.results import open
+        from gossamer.reports.changes import Changes
+
+        return Changes(self._folder, (newer if isinstance(newer, ArchiveCare) else open(newer))._folder)

@@ -1,5 +1,7 @@
 """Proving a crawl folder sound, and making it so."""
 
+import shutil
+
 from msgspec import Struct
 
 from gossamer.engine.status import LIVE_STATES, STATUS_FILE, read_status
@@ -7,6 +9,11 @@ from gossamer.errors import GossamerError
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import SUFFIXES, CrawlFolder
 from gossamer.store.inspection import Finding, Inspection
+
+_REBUILT = (
+    "Shard {} was rebuilt from its archive. What leaves no record there (failed requests, links that were only "
+    "checked, posts) is tried again on resuming."
+)
 
 
 class Verification(Struct, kw_only=True):
@@ -22,18 +29,58 @@ class Verification(Struct, kw_only=True):
     finished: bool = False  # it ran until nothing was left, or to one of its limits
     queued: int = 0
     repaired: bool = False
+    requeued: int = 0
 
 
 def verify(folder: CrawlFolder) -> Verification:
     with storage_errors(folder.path):
-        return _summary(folder, _inspect(folder))
+        return _summary(folder, [_inspect(folder, shard, folder.is_running) for shard in range(folder.shards)])
 
 
-def _inspect(folder: CrawlFolder) -> list[Inspection]:
-    def at_rest() -> bool:
-        return folder.read_json(STATUS_FILE).get("state") not in (None, "failed", *LIVE_STATES)
+def repair(folder: CrawlFolder) -> Verification:
+    from gossamer.engine.repairing import mend, rebuild
 
-    return [Inspection(folder, shard, at_rest=at_rest()) for shard in range(folder.shards)]
+    with folder.locked(), storage_errors(folder.path):
+        shards = [_inspect(folder, shard) for shard in range(folder.shards)]
+        before = _summary(folder, shards)
+        if before.ok and not any(shard.uncommitted for shard in shards):
+            return before
+        if faults := _side_file_faults(folder):
+            raise GossamerError(
+                f"{folder.path / faults[0].file} is damaged or gone, and the archive cannot replace it. "
+                "Restore it, or make a new folder from the WARC files with `gossamer import`."
+            )
+        sound, notes, requeued = [shard.shard for shard in shards if not shard.needs_rebuilding], [], 0
+        for number, shard in enumerate(shards):
+            if shard.needs_rebuilding:
+                shutil.rmtree(folder.path / "derived", ignore_errors=True)  # it knows captures by their ids
+                rebuild(folder, number, sound)
+                sound.append(number)
+                notes.append(_REBUILT.format(number))
+                shard = shards[number] = _inspect(folder, number)
+            if shard.findings or shard.uncommitted:
+                requeued += mend(shard)
+                shards[number] = _inspect(folder, number)
+        if notes:
+            _deliver_mail(folder)
+        if before.findings and read_status(folder).queued and "imported" not in folder.manifest:
+            unfinished = {"state": "interrupted", "stop_reason": "repaired", "error": None}
+            folder.write_json(STATUS_FILE, folder.read_json(STATUS_FILE) | unfinished)
+    after = _summary(folder, shards)
+    after.findings = before.findings + after.findings
+    after.notes, after.repaired, after.requeued = notes + after.notes, True, requeued
+    return after
+
+
+def _deliver_mail(folder: CrawlFolder) -> None:
+    from gossamer.engine.joining import join_shards
+
+    if folder.shards > 1:
+        join_shards(folder)
+
+
+def _inspect(folder: CrawlFolder, shard: int, running: bool = False) -> Inspection:
+    return Inspection(folder, shard, at_rest=not running and folder.read_json(STATUS_FILE).get("state") == "finished")
 
 
 def _side_file_faults(folder: CrawlFolder) -> list[Finding]:

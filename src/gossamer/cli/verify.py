@@ -18,15 +18,14 @@ _FINDINGS = 3
 
 @click.command()
 @folder_argument
+@click.option("--repair", is_flag=True, help="Drop what is damaged and queue it again; rebuild a damaged database.")
 @listing_options()
-def verify(folder: str, format_: str | None, output: str | None) -> int:
+def verify(folder: str, repair: bool, format_: str | None, output: str | None) -> int:
     """Check every record's digests and offset against the crawl's state, and list what is wrong.
 
     The exit code is 3 if anything is. A running crawl is checked up to its last commit.
     """
-    from gossamer.api.verifying import verify
-
-    result = verify(gossamer.open(folder)._whole_folder())
+    result = gossamer.open(folder).verify(repair=repair)
     if result.findings or format_ or output:
         write_rows(map(msgspec.structs.asdict, result.findings), _FIELDS, format_, output)
     _summarise(result, shlex.quote(folder))
@@ -40,10 +39,9 @@ def _summarise(result: "Verification", folder: str) -> None:
     else:
         say(f"{'Repaired' if result.repaired else 'Sound'}: {sound}.", bold=True, fg="green")
     if result.state != "unknown":
-        how = ", ".join(filter(None, [result.state != "finished" and result.state, result.stop_reason]))
-        say(
-            f"The crawl {'finished' if result.finished else 'has not finished'} ({how}); {result.queued:,} URL(s) are queued."
-        )
+        verdict = "finished" if result.finished else f"has not finished: it is {result.state}"
+        why = f" ({result.stop_reason})" if result.stop_reason else ""
+        say(f"The crawl {verdict}{why}; {result.queued:,} URL(s) are queued.")
     for note in result.notes:
         say(note)
     if not result.ok and not result.repaired:

@@ -15,7 +15,7 @@ _WITH_REQUEST = ("response", "revisit")
 
 
 class Stored(NamedTuple):
-    """A sound record. It stands or falls with its request, which ends at `end`."""
+    """A sound record. A response stands or falls with what follows it, which is its request if it has one."""
 
     offset: int
     length: int
@@ -67,11 +67,10 @@ def _stored_at(file: IO[bytes], offset: int, size: int) -> Stored:
     kind, end = record.fields.get("WARC-Type"), offset + length
     if kind == "request":
         raise ValueError("a request has lost its response")
-    if kind in _WITH_REQUEST:
-        request, request_length = _record_at(file, end, size)
-        if request.fields.get("WARC-Concurrent-To") != record.fields.get("WARC-Record-ID"):
-            raise ValueError("a response has lost its request")
-        end += request_length
+    if kind in _WITH_REQUEST and end < size:
+        following, request_length = _record_at(file, end, size)
+        if following.fields.get("WARC-Concurrent-To") == record.fields.get("WARC-Record-ID"):
+            end += request_length
     return Stored(offset, length, end, record)
 
 

@@ -1,0 +1,58 @@
+"""Starting a recrawl: a new folder that knows where the earlier crawl is."""
+
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from gossamer.api.run_settings import RunSettings
+from gossamer.engine.status import STATUS_FILE
+from gossamer.errors import UsageError
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import SUFFIXES, CrawlFolder, is_shared
+from gossamer.store.layout import deal_buckets
+
+_KEPT_FILES = ("network.json", "ca.pem")
+_KEPT_FACTS = ("part", "callback", "warcSize")
+
+
+@contextmanager
+def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: Mapping[str, Any]) -> Iterator[None]:
+    """Lay the folder out, unless this continues a recrawl. It is taken away again if the crawl refuses to start."""
+    run, new = RunSettings.take_from(dict(options)), CrawlFolder(location)
+    if run.cluster or is_shared(location):
+        raise UsageError("A recrawl runs on one machine. Leave out --cluster, and name a local folder.")
+    source, place = old.path.resolve(), new.path.resolve()
+    if place.is_relative_to(source):
+        raise UsageError(f"A recrawl leaves {old.path} as it is. Give -o a new folder outside it.")
+    if new.exists:
+        if "previous" not in new.manifest or (place / new.manifest["previous"]).resolve() != source:
+            raise UsageError(f"{new.path} holds a crawl that is not a recrawl of {old.path}. Name a new folder.")
+        yield
+        return
+    facts = {key: old.manifest[key] for key in _KEPT_FACTS if key in old.manifest}
+    buckets = deal_buckets(run.shards, ()) if run.shards else old.manifest["buckets"]
+    was_there = new.path.exists()
+    with new.locked(), storage_errors(new.path):
+        for name in _KEPT_FILES:
+            if (source / name).exists():
+                shutil.copyfile(source / name, place / name)
+        suffixes = (source / SUFFIXES).read_text("utf-8")
+        new.create(old.spec(), buckets, suffixes, **facts, previous=_way_from(place, source))
+    try:
+        yield
+    except UsageError:
+        if not (place / STATUS_FILE).exists():
+            shutil.rmtree(place)
+            if was_there:
+                place.mkdir()
+        raise
+
+
+def _way_from(place: Path, source: Path) -> str:
+    try:
+        return Path(os.path.relpath(source, place)).as_posix()
+    except ValueError:  # on another Windows drive
+        return str(source)

@@ -1,0 +1,26 @@
+"""`import`."""
+
+import shlex
+
+import click
+
+import gossamer
+from gossamer.cli.output import say
+from gossamer.cli.summary import status_lines
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.option("-o", "--output", metavar="DIR", required=True, type=click.Path(), help="A new or empty folder.")
+@click.option("--seed", metavar="URL", multiple=True, help="Where depths count from. Default: each site's first page.")
+def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...]) -> None:
+    """Make a crawl folder from WARC files, such as wget's, Heritrix's or Common Crawl's. Every report works on it.
+
+    Nothing is fetched. Damaged records are reported and stepped over.
+    """
+    status = gossamer.import_warc(files, output, seeds=seed, on_notice=lambda text: say(text, fg="yellow")).status()
+    say(f"Imported into {output}", bold=True, fg="green")
+    for line in list(status_lines(status))[1:]:
+        say(line)
+    if status.queued:
+        say(f"{status.queued:,} linked URL(s) were not archived. To fetch them: gossamer resume {shlex.quote(output)}")
