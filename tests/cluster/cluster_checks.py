@@ -3,6 +3,7 @@
 import io
 import re
 import subprocess
+import time
 from collections import Counter
 from contextlib import contextmanager
 
@@ -39,6 +40,7 @@ def finish(process, code=0):
 
 def wait_for_pages(place, process, count):
     def published():
+        time.sleep(0.2)
         assert process.poll() is None, process.stderr.read()
         try:
             return gossamer.open(place).status().pages >= count

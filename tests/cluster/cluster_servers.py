@@ -8,19 +8,20 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from distributed import Client
 
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 DASK = (sys.executable, "-m", "dask")
+SETTINGS = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
 KEY, SECRET = "gossamer-test", "gossamer-test-secret"
 
 
-def free_ports(count):
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def wait_for(attempt, process, log, seconds=120):
@@ -42,10 +43,10 @@ def end(process):
 class Cluster:
     """Each worker is one process with one thread and a scratch folder of its own."""
 
-    def __init__(self, folder, workers=2, env=None, options=()):
+    def __init__(self, folder, workers=2, env=None):
         self.folder, self.workers, self.scratch = Path(folder), {}, {}
-        self._count, self._options = workers, options
-        self._env = os.environ | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"} | (env or {})
+        self._count = workers
+        self._env = os.environ | SETTINGS | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | (env or {})
         self._processes = []
 
     def __enter__(self):
@@ -68,7 +69,7 @@ class Cluster:
 
     def _start(self, name, *arguments, env=None):
         with (self.folder / f"{name}.log").open("wb") as log:
-            command = [*DASK, *map(str, arguments), *LOOPBACK, *self._options]
+            command = [*DASK, *map(str, arguments), *LOOPBACK]
             self._processes.append(subprocess.Popen(command, stdout=log, stderr=log, env=self._env | (env or {})))
         return self._processes[-1]
 
@@ -105,8 +106,8 @@ class Cluster:
             self.workers[worker].send_signal(signal.SIGCONT)
 
 
-def find_weed():
-    return os.environ.get("GOSSAMER_WEED") or shutil.which("weed")
+def find_minio():
+    return os.environ.get("GOSSAMER_MINIO") or shutil.which("minio")
 
 
 def s3_environment(port):
@@ -125,28 +126,14 @@ def s3_environment(port):
 
 @contextmanager
 def s3_server(folder, port):
-    """SeaweedFS, with a bucket called crawls."""
+    """MinIO, with a bucket called crawls."""
     import s3fs
 
-    identity = {"name": "test", "credentials": [{"accessKey": KEY, "secretKey": SECRET}], "actions": ["Admin"]}
-    (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
-    names = [f"{part}.port{kind}" for part in ("master", "volume", "filer") for kind in ("", ".grpc")]
-    options = dict(zip([*names, "s3.port.grpc"], free_ports(7), strict=True)) | {
-        "dir": folder,
-        "ip": "127.0.0.1",
-        "ip.bind": "127.0.0.1",
-        "s3": "true",
-        "s3.port": port,
-        "s3.port.iceberg": 0,
-        "s3.config": folder / "s3.json",
-        "master.telemetry": "false",
-        "master.raftHashicorp": "true",  # which elects its one master at once
-        "master.volumeSizeLimitMB": 256,
-        "volume.max": 100,
-    }
-    with (log := folder / "weed.log").open("wb") as file:
-        command = [find_weed(), "server", *(f"-{name}={value}" for name, value in options.items())]
-        server = subprocess.Popen(command, stdout=file, stderr=file, cwd=folder)
+    settings = {"ROOT_USER": KEY, "ROOT_PASSWORD": SECRET, "UPDATE": "off", "BROWSER": "off", "CALLHOME_ENABLE": "off"}
+    env = os.environ | {f"MINIO_{name}": value for name, value in settings.items()}
+    command = [find_minio(), "server", "--address", f"127.0.0.1:{port}", "--certs-dir", "certs", "data"]
+    with (log := folder / "minio.log").open("wb") as file:
+        server = subprocess.Popen(command, stdout=file, stderr=file, cwd=folder, env=env)
     try:
         wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, server, log)
         store = s3fs.S3FileSystem(
@@ -161,6 +148,3 @@ def s3_server(folder, port):
         yield store
     finally:
         end(server)
-        for number in (port, *(value for name, value in options.items() if ".port" in name)):
-            for leftover in Path("/tmp").glob(f"seaweedfs-*-{number}.sock"):
-                leftover.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from cluster_servers import Cluster, find_weed, free_ports, s3_environment, s3_server
+from cluster_servers import Cluster, find_minio, free_port, s3_environment, s3_server
 from fsspec.config import conf
 from support import missing
 
@@ -10,7 +10,7 @@ QUICK = {"DASK_GOSSAMER__PUBLISH": "0.5s", "DASK_GOSSAMER__LEASE": "2s"}
 
 @pytest.fixture(scope="session")
 def s3_port():
-    return free_ports(1)[0]
+    return free_port()
 
 
 @pytest.fixture(scope="session")
@@ -33,8 +33,8 @@ def _environment(cluster_environment, monkeypatch):
 
 @pytest.fixture(scope="session")
 def s3(s3_port, tmp_path_factory, cluster_environment):
-    if not find_weed():
-        missing("SeaweedFS is not installed: put `weed` on PATH, or name it in GOSSAMER_WEED")
+    if not find_minio():
+        missing("MinIO is not installed: put `minio` on PATH, or name it in GOSSAMER_MINIO")
     with pytest.MonkeyPatch.context() as patch:
         for name, value in s3_environment(s3_port).items():
             patch.setenv(name, value)

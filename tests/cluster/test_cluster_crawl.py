@@ -18,7 +18,7 @@ from cluster_checks import (
     shortest_gap,
     wait_for_pages,
 )
-from support import eventually, rows, run
+from support import ROOT, eventually, rows, run
 
 import gossamer
 from gossamer.testing import Response, Server
@@ -172,3 +172,13 @@ def test_failed_seeds_are_explained(cluster, tmp_path):
     with Server({}) as site:
         said = run("crawl", site.url(), "-o", tmp_path / "shared", "--cluster", cluster.address, code=1).stderr
     assert f"Seed {site.url()} failed" in said
+
+
+def test_a_crawl_goes_into_a_mock_of_webhdfs(cluster, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tests" / "spec")
+    from webhdfs_mock import running_hdfs
+
+    with running_hdfs() as hdfs, linked_web(hosts=2, pages=5) as web:
+        crawl = gossamer.crawl(web.seeds, hdfs.url, cluster=cluster.address, delay=0, **NAMES)
+        assert_whole(hdfs.url, web)
+        assert b"<html" in crawl.body(web.url(1, 4))

@@ -1,7 +1,9 @@
 import socket
 import time
 
+import dask.config
 import pytest
+import trustme
 from cluster_checks import NAMES, assert_whole, crawling, finish, linked_web, placements, shortest_gap, wait_for_pages
 from cluster_servers import Cluster, end
 from support import eventually, run
@@ -125,3 +127,25 @@ def test_unusable_places_and_options_are_refused_before_any_request(cluster, tmp
                 gossamer.crawl(site.url(), place, cluster=cluster.address, **options, **NAMES)
     assert not site.requests
     assert [path.name for path in (tmp_path / "photos").iterdir()] == ["cat.jpg"]
+
+
+def test_a_cluster_secured_as_the_manual_says_admits_only_its_own(tmp_path, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "ours.pem")
+    trustme.CA().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(tmp_path / "other.pem")
+    settings = {"REQUIRE_ENCRYPTION": "True", "TLS__CA_FILE": tmp_path / "ca.pem"}
+    settings |= {f"TLS__{role}__CERT": tmp_path / "ours.pem" for role in ("SCHEDULER", "WORKER", "CLIENT")}
+    for name, value in settings.items():
+        monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__{name}", str(value))
+    place = str(tmp_path / "shared")
+    here = {f"distributed.comm.{name.lower().replace('__', '.')}": str(value) for name, value in settings.items()}
+    with linked_web(hosts=2) as web:
+        with dask.config.set(here), Cluster(tmp_path / "dask", workers=1) as cluster:
+            assert cluster.address.startswith("tls://")
+            with crawling(web, place, cluster, "--delay", 0) as process:
+                finish(process)
+            monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT", str(tmp_path / "other.pem"))
+            monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "2s")
+            assert "Cannot reach" in run("resume", place, "--cluster", cluster.address, code=1).stderr
+        assert_whole(place, web)

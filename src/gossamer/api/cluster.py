@@ -57,7 +57,7 @@ def on_cluster(
             check_storage(client, shared.url, probe)
         folder = CrawlFolder(stack.enter_context(tempfile.TemporaryDirectory(prefix="gossamer-")))
         stack.enter_context(_naming(shared, folder))
-        number = _take_over(shared, folder) if exists else 0
+        number = _take_over(shared, folder, watcher) if exists else 0
         specs = folder.spec_count
         options["workers"] = min(threads, folder.shards) if exists else threads
         coordinator = stack.enter_context(prepared(seeds, folder.path, given, options, watcher, has_callback=False))
@@ -85,18 +85,20 @@ def _naming(shared: SharedFolder, folder: CrawlFolder) -> Iterator[None]:
         raise
 
 
-def _take_over(shared: SharedFolder, folder: CrawlFolder) -> int:
+def _take_over(shared: SharedFolder, folder: CrawlFolder, watcher: Watcher) -> int:
     """Shut out the tasks of earlier runs, so that the totals which this one starts from cannot grow behind its back."""
     shared.copy_to(folder)
     folder.check_usable()
     number = shared.start_run(_SIGN_OF_LIFE_WITHIN)
     shared.download(folder, STATUS_FILE, *LOGS, *NETWORK_FILES)
 
-    def fence(log: ShardLog) -> None:
-        last, _ = claim(log, (number, 0), lease=0.0)
+    def fence(log: ShardLog) -> float:
+        last, overlap = claim(log, (number, 0), lease=0.0)
         Replica(folder, log).note(tally=last.tally, adopted=last.adopted)
+        return overlap
 
-    shared.for_each_shard(fence)
+    if seconds := max(shared.for_each_shard(fence)):
+        watcher.notice(f"The last run did not end cleanly. Shards wait {seconds:g} s, in case it is still fetching.")
     return number
 
 

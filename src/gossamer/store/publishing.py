@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-from isal import igzip
 from msgspec.structs import replace
 
 from gossamer.store.changes import TableChanges, changes_since
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
-from gossamer.store.shard_log import Manifest, Piece, Segment, ShardLog
+from gossamer.store.shard_log import Manifest, Piece, Segment, ShardLog, packed
 
 _ROWS_PER_FILE = 100_000
 
@@ -45,11 +43,11 @@ def seal(folder: CrawlFolder, shard: int, last: Manifest) -> Sealed:
     reader = ShardReader(folder, shard)
     try:
         outbox: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
-        changes = [_packed(tables) for tables in _in_files(changes_since(reader.db, last.commit), outbox)]
+        changes = [packed(tables) for tables in _in_files(changes_since(reader.db, last.commit), outbox)]
         mail, ranges = bytearray(), {}
         for target, batches in outbox.items():
             start = len(mail)
-            mail += _packed(batches)
+            mail += packed(batches)
             ranges[target] = start, len(mail)
         last_warc, last_size = last.archive
         pieces = [
@@ -87,7 +85,3 @@ def _in_files(changes: Iterator[TableChanges], outbox: dict[int, dict[int, bytes
             group, rows = [], 0
     if group:
         yield group
-
-
-def _packed(value: object) -> bytes:
-    return igzip.compress(msgspec.msgpack.encode(value), 1)

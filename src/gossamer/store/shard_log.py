@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import msgspec
-from isal import igzip
+from isal import isal_zlib
 from msgspec import Struct
 
 from gossamer.errors import GossamerError
@@ -17,6 +17,16 @@ from gossamer.store.rows import Tally
 from gossamer.store.shared import SharedStorage
 
 _READ_AHEAD = 1 << 20
+_GZIP = 31
+
+
+def packed(value: object) -> bytes:
+    """The form of a segment's changes and mail."""
+    return isal_zlib.compress(msgspec.msgpack.encode(value), 1, _GZIP)
+
+
+def _inflated(data: bytes) -> bytes:
+    return isal_zlib.decompress(data, _GZIP)
 
 
 class Piece(Struct, frozen=True):
@@ -117,15 +127,15 @@ class ShardLog:
         for part in range(manifest.segment.changes):
             name = self.changes_name(manifest.number, part)
             try:
-                yield from msgspec.msgpack.decode(igzip.decompress(self.storage.need(name)), type=list[TableChanges])
-            except (OSError, EOFError, igzip.isal_zlib.error, msgspec.DecodeError) as error:
+                yield from msgspec.msgpack.decode(_inflated(self.storage.need(name)), type=list[TableChanges])
+            except (isal_zlib.error, msgspec.DecodeError) as error:
                 raise GossamerError(f"{self.storage.url}/{name} is damaged: {error}.") from error
 
     def mail(self, target: int, sequence: int, after: int = 0) -> tuple[int, dict[int, bytes]]:
         """The manifest that published a batch of mail, and all its batches for that target, by sequence."""
         manifest = self.need(self._search(after, lambda manifest: manifest.sent.get(target, 0) >= sequence))
-        packed = self.storage.need(self.mail_name(manifest.number), *manifest.segment.mail[target])
-        return manifest.number, msgspec.msgpack.decode(igzip.decompress(packed), type=dict[int, bytes])
+        data = self.storage.need(self.mail_name(manifest.number), *manifest.segment.mail[target])
+        return manifest.number, msgspec.msgpack.decode(_inflated(data), type=dict[int, bytes])
 
     def record_bytes(self, warc: int, offset: int, length: int) -> bytes:
         """A record from the archive. The next ones are usually wanted too, so they come along."""

@@ -60,13 +60,14 @@ class ClusterLink:
         if orders.spec_json:
             self._use_spec(orders.spec, orders.spec_json)
         has_mail = any(last > report.received.get(source, 0) for source, last in orders.mail.items())
-        has_nothing = news.idle and not (news.has_queue or news.expects_more or has_mail or orders.spec_json)
+        could_fetch = news.has_queue and not self._is_starved(news)
+        has_nothing = news.idle and not (could_fetch or news.expects_more or has_mail or orders.spec_json)
         is_over = time.monotonic() > self._started + self._seconds
         self._ending = orders.stop or is_over or (reply.make_way and has_nothing)
         return self._within_lease(orders)
 
     def _is_starved(self, report: Report) -> bool:
-        """Whether it has a queue, but neither a permit nor hope of one soon: the page limit may have been reached."""
+        """Whether it was refused the permits that it wants: the page limit may have been reached."""
         return bool(report.permits_wanted and self._reply and not self._reply.orders.permits)
 
     def _published(self, report: Report) -> Report:

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from pathlib import Path
 
 from gossamer.engine.coordinator import Coordinator
 from gossamer.engine.status import STATUS_FILE
@@ -10,7 +11,7 @@ from gossamer.errors import GossamerError
 from gossamer.store.shared import StorageError
 from gossamer.store.shared_folder import LOGS, SILENCE, SharedFolder
 
-HEARTBEAT = 0.5
+_HEARTBEAT = 0.5
 _LOGS_EVERY = 30.0
 
 
@@ -18,7 +19,9 @@ class Noticeboard:
     def __init__(self, shared: SharedFolder, coordinator: Coordinator, run: int, specs: int) -> None:
         self._shared, self._coordinator, self._folder, self._run = shared, coordinator, coordinator.folder, run
         self.specs = specs  # how many are in shared storage
-        self._uploading = threading.Lock()
+        self._uploading = threading.RLock()
+        self._signed_off = False
+        self._passed_on: dict[str, Path] = {}  # commands, and their copies that the coordinator deletes
         self._log_sizes: dict[str, int] = {}
 
     def upload_specs(self) -> None:
@@ -38,25 +41,32 @@ class Noticeboard:
             except StorageError:
                 if time.monotonic() > worked_at + SILENCE:
                     raise
-            await asyncio.sleep(HEARTBEAT)
+            await asyncio.sleep(_HEARTBEAT)
 
     async def _pass_on_commands(self) -> None:
         for name, command in (await asyncio.to_thread(self._shared.commands)).items():
-            note = self._folder.leave_command(command)
+            self._passed_on[name] = note = self._folder.leave_command(command)
             while note.exists():
                 await asyncio.sleep(0.02)
             await asyncio.to_thread(self._post, running=True, logs=False)
-            await asyncio.to_thread(self._shared.storage.delete, name)
 
     def _post(self, *, running: bool, logs: bool) -> None:
-        if self._shared.is_superseded(self._run):
-            raise GossamerError(f"Another crawler has taken over {self._shared.url}.")
-        self.upload_specs()
-        for name in LOGS if logs else ():
-            if (size := (self._folder.path / name).stat().st_size) != self._log_sizes.get(name):
-                self._shared.upload(self._folder, name)
-                self._log_sizes[name] = size
-        self._shared.write_status(self._folder.read_json(STATUS_FILE), running=running)
+        with self._uploading:
+            if self._signed_off:  # a thread can outlive the task that started it
+                return
+            if self._shared.is_superseded(self._run):
+                raise GossamerError(f"Another crawler has taken over {self._shared.url}.")
+            obeyed = [name for name, note in list(self._passed_on.items()) if not note.exists()]
+            self.upload_specs()
+            for name in LOGS if logs else ():
+                if (size := (self._folder.path / name).stat().st_size) != self._log_sizes.get(name):
+                    self._shared.upload(self._folder, name)
+                    self._log_sizes[name] = size
+            self._shared.write_status(self._folder.read_json(STATUS_FILE), running=running)
+            for name in obeyed:
+                self._shared.storage.delete(name)
+                del self._passed_on[name]
+            self._signed_off = not running
 
     def sign_off(self) -> None:
         self._post(running=False, logs=True)

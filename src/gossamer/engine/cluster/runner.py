@@ -158,7 +158,7 @@ class ClusterRunner:
     async def _answer(self, envelope: Envelope) -> None:
         shard, epoch = self._shards[envelope.report.shard], envelope.epoch
         if envelope.turn != shard.turn or epoch < shard.epoch:
-            return None  # a stale copy, which is about to find that out
+            return  # a stale copy, which is about to find that out
         if epoch > shard.epoch and shard.waiting_since is None:
             self._coordinator.notice(f"Shard {shard.number} lost its worker, and continues from what it published.")
             self._hang_up(shard)
@@ -171,7 +171,8 @@ class ClusterRunner:
             name = replies_name(self._template.job, shard.number, epoch)
             replies = await Channel.open(self._client, name, Reply)
             if epoch != shard.epoch:
-                return replies.close()
+                replies.close()
+                return
             shard.replies = replies
         long_ago = time.monotonic() - _STARTS_WITHIN
         make_way = any(other.waiting_since and other.waiting_since < long_ago for other in self._shards)
