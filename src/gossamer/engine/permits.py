@@ -34,6 +34,10 @@ class Permits:
     def available(self) -> bool:
         return self.spare > 0 or not self.limited
 
+    def receive(self, count: int) -> None:
+        self.spare += count
+        self.starved &= not count
+
     def take(self) -> None:
         self.spare -= self.limited
         self.in_use += 1

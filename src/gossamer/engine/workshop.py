@@ -40,6 +40,8 @@ class Workshop:
             from gossamer.engine import recrawling
 
             self.earlier = recrawling.EarlierCrawl(self)
+        self.adopted: list[str] = []  # where seeds redirected to, as the coordinator knows it
+        self.committed_adoptions = list(self.ledger.adopted)  # our own, for the coordinator to learn
         self.configure(number, spec, [])
 
     def configure(self, number: int, spec: CrawlSpec, adopted: list[str]) -> None:
@@ -70,6 +72,7 @@ class Workshop:
             self.steering.save()
         self.store.put("adopted", self.ledger.adopted)
         self.store.commit()
+        self.committed_adoptions = list(self.ledger.adopted)
         took = time.perf_counter() - started
         self.times.storage += took
         self.times.disk += max(0.0, took - (busy_seconds() - cpu))
