@@ -31,6 +31,8 @@ Row = dict[str, Any]
 
 def open(folder: str | os.PathLike[str]) -> "Crawl":
     """Open a crawl, finished or running: a folder, or the URL of a cluster's crawl."""
+    if os.fspath(folder).startswith(("http://", "https://")):
+        raise UsageError(f"{folder} is a site, not a crawl. Run `gossamer crawl {folder} -o out`, then name out.")
     if is_shared(folder):
         from gossamer.api.shared_crawl import SharedCrawl
 

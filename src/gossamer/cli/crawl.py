@@ -1,16 +1,20 @@
 """`crawl`, `resume` and `steer`."""
 
 import logging
+import os
 import shlex
+from itertools import islice
 from typing import Any
 
 import click
 
 import gossamer
 from gossamer.cli.options import SectionedCommand, given, run_options, spec_options
-from gossamer.cli.output import folder_argument, say
+from gossamer.cli.output import folder_argument, json_line, say
 from gossamer.cli.progress import Progress
 from gossamer.cli.summary import hints, status_lines
+
+_CHANGES_SHOWN = 20
 
 
 @click.command(cls=SectionedCommand)
@@ -24,6 +28,9 @@ def crawl(urls: tuple[str, ...], output: str | None, **options: Any) -> int:
     Running it again on the same folder continues the crawl and never overwrites. Options given then make a new
     spec, and the others keep their values; an empty value, as in --max-pages '', removes a limit.
     """
+    for url in urls:
+        if os.path.isfile(os.path.join(url, "crawl.json")) and output is None:
+            raise gossamer.UsageError(f"{url} is a crawl folder. To continue it: gossamer resume {shlex.quote(url)}")
     seeds, typed = given(urls, options)
     return run_crawl(seeds, output, typed)
 
@@ -45,10 +52,17 @@ def resume(folder: str, **options: Any) -> int:
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @spec_options
 def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
-    """Give the crawl in DIR a new spec: at once if it is running, else for its next run."""
+    """Give the crawl in DIR a new spec: at once if it is running, else for its next run.
+
+    URLs are added to the seeds. An option replaces its earlier values, so repeat those that should stay.
+    """
+    from gossamer.spec.differences import differences
+
     seeds, typed = given(urls, options)
     target = gossamer.open(folder)
     before, after = target.spec, target.steer(seeds, **typed)
+    for field, change, old, new in islice(differences(before, after), _CHANGES_SHOWN):
+        say(f"  {field}: {change} {json_line(old if change == 'removed' else new).strip()}")
     say("Nothing changes." if after == before else f"The spec in force is now {after.id}.")
     if after != before and target.status().state not in ("running", "paused", "waiting"):
         say(f"To crawl under it: gossamer resume {shlex.quote(folder)}")

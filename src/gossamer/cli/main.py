@@ -4,12 +4,16 @@ import io
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from gossamer import __version__
 from gossamer.errors import GossamerError
 from gossamer.reports.escaping import terminal_block
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Section, then command: its module, and its line in the help.
 COMMANDS = {
@@ -69,6 +73,25 @@ class LazyGroup(click.Group):
                 _debug_option(each)
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            guesses = [f"crawl {args[0]}"] if "." in args[0] else get_close_matches(args[0], _MODULES, 1)
+            guess = f" Did you mean `gossamer {guesses[0]}`?" if guesses else ""
+            raise click.UsageError(f"There is no command {args[0]!r}.{guess}", ctx)
+        return super().resolve_command(ctx, args)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """From the table, since click would import every command."""
+        from click.shell_completion import CompletionItem
+
+        every = [(name, summary) for section in COMMANDS.values() for name, (_, summary) in section.items()]
+        items = [CompletionItem(name, help=summary) for name, summary in every if name.startswith(incomplete)]
+        return items + click.Command.shell_complete(self, ctx, incomplete)
+
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
@@ -112,7 +135,8 @@ def run(arguments: list[str]) -> int:
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f" See `{context.command_path} --help`." if context else ""
-        return _fail(error.format_message().rstrip(".") + "." + hint, error.exit_code)
+        message = error.format_message()
+        return _fail(message + ("" if message.endswith((".", "?", "?)")) else ".") + hint, error.exit_code)
     except (KeyboardInterrupt, click.Abort):
         return 130
     except BrokenPipeError:

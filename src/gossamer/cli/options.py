@@ -31,7 +31,12 @@ SPEC_OPTIONS = {
         ("--not-trap", "PATTERN...", "Never cut matching URLs as a trap."),
     ],
     "What to gather": [
-        ("--preset", "audit|archive|corpus...", "The options that suit that job."),
+        (
+            "--preset",
+            "audit|archive|corpus...",
+            "--sitemaps, and for audit --check-assets and --probe-not-found, for archive --assets, "
+            "for corpus --obey-meta-robots.",
+        ),
         ("--sitemaps", "", "Also queue what sitemaps and feeds list."),
         ("--only-listed", "sitemaps|feeds", "Crawl only what these list, and follow no links."),
         ("--navigation-first", "", "Visit archives, categories and pagination before other pages."),
@@ -124,7 +129,10 @@ def _options(table: dict[str, list[tuple[str, str, str]]], *, negatable: bool) -
             if metavar:
                 kind = int if flags in _WHOLE_NUMBERS else click.Path() if "FILE" in metavar else str
                 repeats = metavar.endswith("...")
-                add = click.option(*flags.split(), metavar=metavar, type=kind, multiple=repeats, help=text)
+                words = _completing(metavar.rstrip(".").split("|")) if metavar.islower() else None
+                add = click.option(
+                    *flags.split(), metavar=metavar, type=kind, multiple=repeats, help=text, shell_complete=words
+                )
             else:
                 add = click.option(
                     *([f"{flags}/--no-{flags[2:]}"] if negatable else flags.split()), is_flag=True, help=text
@@ -133,6 +141,10 @@ def _options(table: dict[str, list[tuple[str, str, str]]], *, negatable: bool) -
         return command
 
     return decorate
+
+
+def _completing(words: list[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda context, parameter, typed: [word for word in words if word.startswith(typed)]
 
 
 def spec_options(command: Command) -> Command:

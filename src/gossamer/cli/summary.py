@@ -16,6 +16,8 @@ _STOP_REASONS = {
     "interrupted": "by a signal",
     "stopped": "on request",
     "killed": "the crawler was killed",
+    "imported": "made from another tool's archive",
+    "repaired": "verify --repair queued what was damaged",
     "seeds_failed": "every seed failed",
 }
 _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
@@ -55,3 +57,5 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         yield f"{status.queued:,} URL(s) are still queued. To continue: gossamer resume {folder}{raised}"
+    if status.pages and status.state == "finished":
+        yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."

@@ -20,6 +20,8 @@ def _cell(value: Any) -> str:
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
+    if isinstance(value, dict):
+        value = [f"{key}: {item}" for key, item in value.items()]
     return terminal_text(", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value))
 
 

@@ -8,7 +8,7 @@ from gossamer.errors import UsageError
 from gossamer.reports.pages import page_row
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.urls import InvalidUrl, host_of, seed_url, strip_params, strip_session_ids
+from gossamer.web.urls import InvalidUrl, host_of, origin_of, seed_url, strip_params, strip_session_ids
 
 LINKS_SHOWN = 1000
 _FOUND_AS = {
@@ -24,7 +24,9 @@ _FOUND_AS = {
 
 
 def look_up(reader: CrawlReader, text: str) -> Entry:
-    """The entry for a URL as a person would type it."""
+    """The entry for a URL as a person would type it. A bare /path is on the first seed's site."""
+    if text.startswith("/") and (seeds := reader.folder.spec().get_seed_urls()):
+        text = origin_of(seeds[0]) + text
     entry = reader.find(text) if text.count("/") > 2 else None
     if entry is None:
         try:
