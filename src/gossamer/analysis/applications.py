@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 from urllib.parse import urlsplit
 
 from turbohtml import Document
@@ -105,5 +105,5 @@ def _declared_kinds(document: Document) -> set[str]:
 
 
 def _marked_kinds(document: Document) -> set[str]:
-    names = document.re(".+", attr="class") + document.re(".+", attr="id")
+    names = cast("list[str]", document.xpath("//@class")) + cast("list[str]", document.xpath("//@id"))
     return {_MARKUP[word] for word in _MARKUP.keys() & " ".join(names).split()}

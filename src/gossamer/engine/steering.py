@@ -9,12 +9,13 @@ import msgspec
 from gossamer.focus.guide import Guide
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Capture, Outcome, UrlRow
-from gossamer.store.steering import last_capture, latest_scores, titles
+from gossamer.store.steering import best_link, last_capture, latest_scores, titles
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import PageReading, read_page
 
 _STATE = "focus"
-_FLOOR = 0.5  # of the best priority anywhere
+_FLOOR, _TIGHT_BUDGET = 0.8, 1000
+_WAIT_FOR_SEEDS = 3.0
 _RECALLED, _TITLES, _URGENT = 10_000, 100_000, 200
 
 
@@ -42,7 +43,9 @@ class Steering:
         if self._state.stamp != self._guide.stamp:
             self._state = Saved(self._guide.stamp, 0, last_capture(shard))
         self._guide.recent.extend(self._state.recent)
-        self._saved = b""
+        self._saved, self._started = b"", time.monotonic()
+        # A larger budget has room for more of the second best.
+        self._floor = _FLOOR * min(1.0, _TIGHT_BUDGET / (spec.crawl_settings.max_pages or 1)) ** 0.5
         for url, parts in latest_scores(shard, self._state.replay_to, _RECALLED):
             self._guide.recall(url, msgspec.json.decode(parts))
         self._urgent = self._best_titled() if self.replaying else []
@@ -68,7 +71,10 @@ class Steering:
                 self._rejudge(row)
 
     def floor(self, best: float) -> float:
-        return _FLOOR * min(best, 1.0)
+        """The priority below which a host waits. A seed that is slow to answer holds the others up only briefly."""
+        if best >= 1 and time.monotonic() > self._started + _WAIT_FOR_SEEDS:
+            best = best_link(self._shard)
+        return self._floor * min(best, 1.0)
 
     @property
     def harvest(self) -> float | None:

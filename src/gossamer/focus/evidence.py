@@ -36,6 +36,7 @@ class Evidence(Struct, array_like=True, gc=False):
     lineage: float = 0  # how promising those pages had looked, which carries a crawl through hubs that are off topic
     index: bool = False  # a link calls it an index, a table of contents or the like
     menu: bool = False
+    place: int = 0  # how many links came before it on the page that led to it
     listings: list[Listing] = []
     language: str | None = None  # of the most wanted linking page
     hreflang: str | None = None
@@ -60,7 +61,8 @@ def absorb(known: Evidence, new: Evidence) -> bool:
             if (more := getattr(new, name) - getattr(known, name)) > 0:
                 gain += more
                 setattr(known, name, getattr(new, name))
-    if new.lineage > known.lineage:
+    # A menu that was seen before is the same on every page, and is not where this page leads.
+    if new.lineage > known.lineage and not (new.menu and known.mentions):
         gain, known.lineage = gain + (new.lineage - known.lineage) / 2, new.lineage
     if not known.mentions:
         known.first, known.text, gain = new.first, known.text or new.text, 1.0

@@ -53,18 +53,16 @@ class Guide:
         outline = Outline(reading)
         page = self.scorer.score(url, reading, outline, headers)
         known = self.current(stored)
-        announced = max(known.anchor, known.near)
-        # A page that its link had announced says little about the links beside it.
-        self.experience.learn(url, known.listings, page.subject, 1 - 0.8 * announced)
+        self.experience.learn(url, known, page.subject)
         self._looks = min(self._looks + _LOOKS_PER_PAGE, _LOOKS_AT_FIRST)
-        lineage = max(announced, 0.7 * known.context, _FADING * known.source, _FADING * known.lineage)
+        lineage = max(known.anchor, known.near, 0.7 * known.context, _FADING * known.source, _FADING * known.lineage)
         links = self._links.evidence(url, outline, page, lineage)
         return Assessment(page, {target: encode(evidence) for target, evidence in links.items()})
 
     def recall(self, url: str, parts: Mapping[str, float]) -> None:
         """Take up the score of a page from an earlier run."""
         subject = parts.get("subject", 1.0) / (self.scorer.subjects.top_weight or 1.0)
-        self.experience.learn(url, (), min(subject, 1.0), 0.5)
+        self.experience.learn(url, Evidence(), min(subject, 1.0))
 
     def count(self, page: PageScore) -> None:
         self.recent.append(page.score >= ON_TARGET * self.scorer.top > 0)
@@ -127,7 +125,7 @@ class Guide:
 
     def _promise(self, url: str, depth: int, evidence: Evidence) -> float:
         chance = promise(self.signs(url, evidence), self.weights)
-        return chance + (1 - chance) * exploration(depth, evidence)
+        return chance + (1 - chance) * exploration(depth, evidence, self.experience.appeal(evidence))
 
     def _blank_promise(self, depth: int, index: bool, menu: bool) -> float:
         key = min(depth, 100), index, menu

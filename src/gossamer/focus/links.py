@@ -11,7 +11,7 @@ from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.web.urls import origin_of
 
 _INDEX = re.compile(
-    r"(?:\w+ ){0,2}(?:index|contents|site ?map|overview|categories|topics|archives?|a-z|tree|inhalt|sommaire|índice)$"
+    r"(?:\w+ ){0,2}(?:index|contents|site ?map|categories|topics|archives?|a-z|tree|inhalt|sommaire|índice)$"
     r"|(?:all|browse|list of) \w"
 )
 _NEWS = 0.3  # how much better a page must be for a block that it repeats to be read again
@@ -50,6 +50,7 @@ class LinkReader:
                     lineage=lineage,
                     index=len(anchor) < 30 and _INDEX.match(anchor.lower()) is not None,
                     menu=menu,
+                    place=len(found),
                     listings=listings,
                     language=page.language,
                     hreflang=outline.languages.get(target),

@@ -33,7 +33,7 @@ class Encoder:
             tokenizer.padding = tokenizer.truncation = None
             self._tokenizer = tokenizer.compile()
         except Exception as error:  # both libraries raise bare exceptions from native code
-            raise ModelUnavailable(str(files.network), error) from error
+            raise ModelUnavailable(str(files.network), "could not be loaded", error) from error
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def encode(self, texts: Sequence[str]) -> Vectors:

@@ -1,6 +1,7 @@
 """Finds the sentence model's files. Light to import: the model itself is loaded by `meaning`."""
 
 import os
+import textwrap
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,9 @@ class ModelFiles(NamedTuple):
 class ModelUnavailable(Exception):
     """The crawl goes on without the model; the message is for the user."""
 
-    def __init__(self, name: str, cause: object) -> None:
-        super().__init__(
-            f"Topics are matched by their words only, because the model {name} could not be loaded "
-            f"({' '.join(str(cause).split())[:160]}). Set {VARIABLE} to a folder that holds it, or to none."
-        )
+    def __init__(self, name: str, trouble: str, cause: Exception | None = None) -> None:
+        detail = f" ({textwrap.shorten(str(cause.__cause__ or cause), 160)})" if cause else ""
+        super().__init__(f"the model {name} {trouble}{detail}")
 
 
 def wanted_model(spec: CrawlSpec) -> str | None:
@@ -47,7 +46,7 @@ def prepare_model(spec: CrawlSpec) -> str | None:
         if name := wanted_model(spec):
             locate(name, download=True)
     except ModelUnavailable as problem:
-        return str(problem)
+        return f"Warning: {problem}. Try again, or set {VARIABLE} to a folder that holds it, or to none."
     return None
 
 
@@ -82,4 +81,6 @@ def _from_hub(name: str, *, cached: bool) -> ModelFiles:
         except Exception:
             return ModelFiles(fetch(_NETWORKS[2]), tokenizer)
     except Exception as error:  # the hub client lets its HTTP library's errors through
-        raise ModelUnavailable(name, "it is not downloaded" if cached else error) from error
+        if cached:
+            raise ModelUnavailable(name, "is not on this machine") from error
+        raise ModelUnavailable(name, "could not be downloaded", error) from error

@@ -1,11 +1,13 @@
-"""The chance that a link leads to the subject: a logistic function of the signs for it, plus the worth of exploring."""
+"""A link's promise: the chance that it leads to the subject, plus the worth of exploring it."""
 
-from math import exp, log
+from math import exp, log, sqrt
 from operator import mul
 from typing import NamedTuple
 
 from gossamer.focus.evidence import Evidence
 from gossamer.focus.experience import Experience
+
+_MOST_FOR_EXPLORING = 0.7
 
 
 class Signs(NamedTuple):
@@ -20,6 +22,7 @@ class Signs(NamedTuple):
     source: float
     lineage: float
     mentions: float  # logarithm: what is linked from everywhere is seldom about one thing
+    trusted: float  # `source`, as far as such links have paid in this crawl
     siblings: float  # the best record among the blocks that hold it
     all_siblings: float  # their mean record
     folder: float
@@ -27,14 +30,15 @@ class Signs(NamedTuple):
     constant: float
 
 
-BY_WORDS = Signs(4.8, 0.7, 0.5, 0, 0, 1.7, 3.5, 1.6, -0.22, 1, 2, 2.5, 3, -5.2)
-BY_MEANING = Signs(3, 0.5, 0.5, 2.5, 1, 1.7, 3.5, 1.6, -0.22, 1, 2, 2.5, 3, -6.2)
-EXPLORE = [0.12, 0.45]
+# Logistic regression on benchmark crawls of the main and tuning topics, then rounded and adjusted. The weights of
+# `folder` and `address` are set by judgement, since that benchmark hides URLs. docs/focus.md lists them all.
+BY_WORDS = Signs(4.8, 0.9, 0.3, 0, 0, 1.3, 1.8, 1.8, -0.25, 2, 1.6, 1.3, 2.5, 3, -5)
+BY_MEANING = Signs(1.3, 0.8, 0.2, 4.5, 0.2, 0.6, 2.4, 1.9, -0.45, 2.4, 2.5, 1.3, 2.5, 3, -6.3)
 
 
 def signs_of(url: str, evidence: Evidence, address: float, experience: Experience) -> Signs:
     records = [experience.enrol(experience.block(listing), url) for listing in evidence.listings] or [0.0]
-    folder = experience.folder(url)
+    folder, hearsay, source = experience.folder(url), experience.hearsay(evidence), evidence.source
     return Signs(
         evidence.anchor,
         evidence.context,
@@ -42,9 +46,10 @@ def signs_of(url: str, evidence: Evidence, address: float, experience: Experienc
         evidence.near,
         evidence.near_context,
         evidence.first,
-        evidence.source,
+        source,
         evidence.lineage,
         log(evidence.mentions or 1),
+        source * (experience.enrol(hearsay, url) if hearsay else 0.75),
         max(records),
         sum(records) / len(records),
         experience.enrol(folder, url) if folder else 0.0,
@@ -57,8 +62,11 @@ def promise(signs: Signs, weights: Signs) -> float:
     return 1 / (1 + exp(-sum(map(mul, signs, weights))))
 
 
-def exploration(depth: int, evidence: Evidence) -> float:
-    """Menus and indexes near a seed lead to the other parts of a site. They go first when nothing looks better."""
-    worth = 0.4 + 0.6 * max(evidence.menu, 1.2 * evidence.index)
-    hint = max(evidence.anchor, evidence.near / 2, evidence.context / 2, evidence.near_context / 3, evidence.source / 4)
-    return min(EXPLORE[0] * worth / depth**2 + EXPLORE[1] * hint**0.5 / depth, 0.5)
+def exploration(depth: int, evidence: Evidence, appeal: float) -> float:
+    """Indexes, menus and faint hints near a seed lead to other parts of a site. They win when nothing looks better."""
+    # Falling with the link's place on its page, so that sites take turns.
+    kind = 4.0 if evidence.index else (1.0 if evidence.menu else 0.5) * (0.4 + 0.6 / (1 + evidence.place / 12))
+    named = max(evidence.anchor, evidence.near**3 / 2, evidence.context / 3, evidence.near_context**3 / 4)
+    hint = 0.7 * sqrt(named) + 0.18 * sqrt(evidence.lineage) + 0.05 * sqrt(evidence.source)
+    worth = appeal * (0.14 * kind / depth + hint) / depth
+    return _MOST_FOR_EXPLORING * (1 - exp(-worth / _MOST_FOR_EXPLORING))

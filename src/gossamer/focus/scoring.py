@@ -14,6 +14,7 @@ from gossamer.web.html import PageReading
 from gossamer.web.urls import host_of
 
 _LOOKS_PER_HOST = 3
+_TELLING_BYTES = 80
 _MOST_HOSTS = 10_000
 
 
@@ -79,7 +80,9 @@ def _language(page: PageReading, outline: Outline, headers: Mapping[str, str]) -
         meta = page.document.select_one('meta[http-equiv="content-language" i], meta[property="og:locale"]')
         declared = (meta is not None and meta.attr("content")) or headers.get("content-language", "")
     tag = declared.partition(",")[0].strip().replace("_", "-")[:35]
-    primary, detected = primary_tag(tag) if tag else None, language_of(outline.text)
+    primary = primary_tag(tag) if tag else None
+    too_little = primary and len(outline.text.encode(errors="replace")) < _TELLING_BYTES
+    detected = None if too_little else language_of(outline.text)
     if detected and detected != primary:
         return detected
     return f"{primary}{''.join(tag.partition('-')[1:])}" if primary else None

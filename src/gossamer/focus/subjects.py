@@ -94,7 +94,7 @@ class Subjects:
         try:
             self.meaning = Meaning(load_encoder(locate(name, download=download)), self._phrases, weights)
         except ModelUnavailable as problem:
-            warn(str(problem))
+            warn(f"Topics are matched by their words only: {problem}.")
 
     def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> float:
         """The page's subject score. What it is made of is added to `parts`."""
