@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from msgspec import Struct
 from turbohtml import Document, Element
 
-from gossamer.analysis.page_text import split_words
 from gossamer.web.markup import base_url, is_inert, srcset_urls
 from gossamer.web.urls import InvalidUrl, normalise
 
@@ -39,7 +38,7 @@ class Facts(Struct, array_like=True, gc=False):
     forwards: bool  # it has a meta refresh to another URL
 
 
-def facts(document: Document, url: str, text: str, link_header: str = "") -> Facts:
+def facts(document: Document, url: str, words: int, link_header: str = "") -> Facts:
     title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
     description = _first(document, "meta[name=description i]")
     heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
@@ -49,7 +48,7 @@ def facts(document: Document, url: str, text: str, link_header: str = "") -> Fac
         _stated(description, description.attr("content") if description else None),
         _stated(h1, heading),
         _canonicals(document, url, link_header),
-        len(split_words(text)),
+        words,
         dict(Counter(map(image_type, _image_sources(document)))),
         refresh is not None and "url" in (refresh.attr("content") or "").lower(),
     )

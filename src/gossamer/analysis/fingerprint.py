@@ -10,8 +10,6 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from gossamer.analysis.page_text import split_words
-
 Sketch = NDArray[np.uint32]  # sorted and distinct
 
 SKETCH_SIZE = 768
@@ -21,12 +19,12 @@ TEMPLATE_PAGES = (3, 40)  # text on half of a site's pages is template; that hal
 
 _BANDS, _ROWS = 16, 4  # pages that are 75% alike share a band with probability 0.998
 _ODD = np.array([crc32(b"%d" % n) << 32 | crc32(b"+%d" % n * 3) | 1 for n in range(_BANDS * _ROWS + 3)], np.uint64)
+_SHUFFLES = _ODD[: _BANDS * _ROWS, None].astype(np.uint32)  # multiplying by an odd number permutes the hashes
 _SHIFT = np.uint64(32)
 NOTHING: Sketch = np.empty(0, np.uint32)
 
 
-def sketch(text: str) -> Sketch:
-    words = split_words(text)
+def sketch(words: Sequence[bytes]) -> Sketch:
     hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
     runs = hashes[:-2] * _ODD[-1] + hashes[1:-1] * _ODD[-2] + hashes[2:] * _ODD[-3]
     ordered = np.sort((runs >> _SHIFT).astype(np.uint32))
@@ -71,8 +69,8 @@ def learn_template(pages: Sequence[Sketch]) -> Sketch:
 
 def bands(runs: Sketch) -> list[int]:
     """MinHash keys, of which similar sketches very likely share one."""
-    least = (_ODD[: _BANDS * _ROWS, None] * runs.astype(np.uint64)).min(axis=1)
-    keys: list[int] = (least.reshape(_BANDS, _ROWS).sum(axis=1) >> np.uint64(1)).tolist()
+    least = (_SHUFFLES * runs).min(axis=1).reshape(_BANDS, _ROWS)
+    keys: list[int] = ((least * _ODD[:_ROWS]).sum(axis=1) >> np.uint64(1)).tolist()
     return keys
 
 

@@ -1,6 +1,6 @@
 """The parts of a page that its own markup gives away as navigation."""
 
-from turbohtml import Element, Node
+from turbohtml import Document, Element
 
 # A header or an aside inside an article is the article's.
 _LANDMARKS = (
@@ -13,8 +13,9 @@ _MOST_NAMED = 50
 _SHORT = 200  # characters
 
 
-def navigation_regions(root: Node) -> list[Element]:
+def navigation_regions(document: Document) -> list[Element]:
     """Landmarks, and lists of links with a telling class or id. A region may lie inside another."""
+    root = document.select_one("body") or document
     regions = root.select(_LANDMARKS)
     known = set(regions)
     for region in root.select(_NAMED)[:_MOST_NAMED]:

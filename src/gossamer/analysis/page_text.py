@@ -1,12 +1,9 @@
 """Cheap readings of a page's text, for counting and comparing. They make no attempt to find the main article."""
 
-import copy
 import re
 
 import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
-from turbohtml import Document, PlainText
-
-from gossamer.analysis.navigation import navigation_regions
+from turbohtml import Document, Element, PlainText
 
 _BARE = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces.
@@ -25,14 +22,16 @@ def visible_text(document: Document) -> str:
     return body.to_text(_BARE) if body else ""
 
 
-def text_outside_navigation(document: Document) -> str:
-    body = document.select_one("body")
-    if body is None:
-        return ""
-    body = copy.deepcopy(body)
-    for region in navigation_regions(body):
-        region.extract()
-    return body.to_text(_BARE)
+def text_outside(document: Document, regions: list[Element]) -> str:
+    """The regions are lifted out and put back, which costs much less than copying the tree."""
+    gaps = [(Element("br"), region) for region in regions]
+    for gap, region in gaps:
+        region.replace_with(gap)
+    try:
+        return visible_text(document)
+    finally:
+        for gap, region in reversed(gaps):
+            gap.replace_with(region)
 
 
 def split_words(text: str) -> list[bytes]:

@@ -1,9 +1,11 @@
 """Where a page names other URLs, in a form that is cheap to store."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 from turbohtml import Document, Element
 
-from gossamer.analysis.navigation import navigation_regions
+from gossamer.web.css import css_urls
 from gossamer.web.html import MAX_LINKS
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
 from gossamer.web.references import label_of
@@ -15,6 +17,7 @@ _CANDIDATES = (
     "a, area, meta[http-equiv], link, style, image, use, [src], [srcset], [poster], [data], [background], [style*='(']"
 )
 _MAX_TEXT = 200
+_MAX_REMEMBERED_SHEET = 200_000
 
 
 class Place(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -32,7 +35,13 @@ class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     invalid: bool = False
 
 
-def places(document: Document, url: str) -> list[Place]:
+@lru_cache(maxsize=16)
+def _sheet_urls(sheet: str) -> tuple[str, ...]:
+    """A site repeats its inline stylesheets on every page."""
+    return tuple(css_urls(sheet))
+
+
+def places(document: Document, url: str, navigation_regions: list[Element]) -> list[Place]:
     """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
     elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.find("template"):
@@ -43,6 +52,9 @@ def places(document: Document, url: str) -> list[Place]:
         if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
             named.append((element, href, False))  # nine in ten
             continue
+        if tag == "style" and len(sheet := element.text) < _MAX_REMEMBERED_SHEET:
+            named += [(element, raw, True) for raw in _sheet_urls(sheet)]
+            continue
         if tag in LINK_TAGS and (href := link_target(element)) is not None:
             named.append((element, href, False))
         named += [(element, raw, True) for raw in asset_targets(element)]
@@ -50,7 +62,7 @@ def places(document: Document, url: str) -> list[Place]:
     base, encoding = base_url(document, url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
-    navigation = {link for region in navigation_regions(document) for link in region.iter_elements("a")}
+    navigation = {link for region in navigation_regions for link in region.iter_elements("a")}
     visibility = Visibility()
     found = []
     for element, raw, asset in named:

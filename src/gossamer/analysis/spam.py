@@ -8,6 +8,8 @@ from typing import NamedTuple
 import re2  # type: ignore[import-untyped]
 from turbohtml import Document, Element
 
+from gossamer.analysis.page_text import visible_text
+
 _DRUGS = "viagra|cialis|levitra|kamagra|sildenafil|tadalafil|xanax|tramadol|phentermine|valium|propecia|ambien"
 _PITCHES = (
     rf"(?:buy|cheap|order|generic|discount) (?:{_DRUGS})|(?:{_DRUGS}) (?:online|pills|for sale)|"
@@ -37,11 +39,11 @@ class Sign(NamedTuple):
     evidence: str
 
 
-def spam_signs(document: Document, text: str, off_site: Callable[[str], str | None]) -> list[Sign]:
-    """`off_site` gives the domain of an href that leaves the site. `text` is the page's, hidden parts included."""
+def spam_signs(document: Document, off_site: Callable[[str], str | None]) -> list[Sign]:
+    """`off_site` gives the domain of an href that leaves the site."""
     signs = list(_hidden_blocks(document, off_site))[:20]
-    text = f"{title.text if (title := document.select_one('title')) else ''} {text}"
-    if not signs and _ANY_PITCH.search(text.encode(errors="replace")):
+    if not signs and document.root and _ANY_PITCH.search(document.root.text.encode(errors="replace")):
+        text = f"{title.text if (title := document.select_one('title')) else ''} {visible_text(document)}"
         pitches = Counter(PITCH.findall(" ".join(text.lower().split())))
         selling = [a for a in document.select("a[href]") if PITCH.search(a.text.lower()) and off_site(_href(a))]
         if len(pitches) >= 3 or (selling and (len(pitches) >= 2 or len(selling) >= 3)):

@@ -52,7 +52,7 @@ class Offline:
         self.reader, self.workers, self.executor, self.refresh = reader, workers, executor, refresh
         self.progress: Progress = progress or (lambda name, done, total: None)
         self._files: dict[str, DerivedFile] = {}
-        self._unpackers: dict[str, Callable[[bytes], Any]] = {}
+        self._readers: dict[tuple[str, str], tuple[ResultStore, Callable[[bytes], Any]]] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -62,6 +62,7 @@ class Offline:
 
     def close(self) -> None:
         """Close the derived files. The reader stays its owner's."""
+        self._readers.clear()
         while self._files:
             self._files.popitem()[1].close()
 
@@ -94,6 +95,7 @@ class Offline:
         stale = {analysis.name: analysis for analysis in analyses if not self.is_current(analysis)}.values()
         if not stale:
             return 0
+        self._readers.clear()
         for analysis in stale:
             stores[analysis.name].use_version(f"{self._edition} {analysis.version}")
         # partial() gives each function an identity of its own, even if two analyses share it.
@@ -161,10 +163,14 @@ class Offline:
 
     def result(self, analysis: Analysis, url: str) -> Any:
         """One page's stored result, or None."""
-        data = self._store(analysis).value(url) if self._is_readable(analysis) else None
-        if analysis.name not in self._unpackers:
-            self._unpackers[analysis.name] = unpacker(analysis.result)
-        return None if data is None else self._unpackers[analysis.name](data)
+        key = (analysis.name, analysis.version)
+        if key not in self._readers:
+            if not self._is_readable(analysis):
+                return None
+            self._readers[key] = (self._store(analysis), unpacker(analysis.result))
+        store, unpack = self._readers[key]
+        data = store.value(url)
+        return None if data is None else unpack(data)
 
     def count(self, analysis: Analysis, origin: str | None = None) -> int:
         return self._store(analysis).count(origin)

@@ -15,7 +15,7 @@ from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
 
 if TYPE_CHECKING:
-    from turbohtml import Document
+    from turbohtml import Document, Element
 
 _PLAIN, _PACKED = b"\0", b"\1"
 _PACK_FROM = 4000  # bytes
@@ -60,6 +60,20 @@ class ArchivedPage:
         from gossamer.analysis.page_text import visible_text
 
         return visible_text(self.document)
+
+    @cached_property
+    def navigation(self) -> "list[Element]":
+        """The regions that the markup gives away as menus, headers, footers and sidebars."""
+        from gossamer.analysis.navigation import navigation_regions
+
+        return navigation_regions(self.document)
+
+    @cached_property
+    def words(self) -> list[bytes]:
+        """The words outside those regions, in UTF-8."""
+        from gossamer.analysis.page_text import split_words, text_outside
+
+        return split_words(text_outside(self.document, self.navigation))
 
 
 PageFunction = Callable[[ArchivedPage], Any]

@@ -95,5 +95,5 @@ def _read(crawl: CrawlReader, entry: Entry) -> _Reading | None:
     page = ArchivedPage(entry.row.url, crawl.body(entry), entry.capture.content_type)
     if not is_html(page.content_type, page.body):
         return None
-    stated = facts(page.document, page.url, page.text)
+    stated = facts(page.document, page.url, len(page.words))
     return _Reading(not_found.wording(page.url, stated.title.text if stated.title else "", page.text), stated)

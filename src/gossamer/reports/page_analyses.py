@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 from gossamer.analysis import fingerprint
 from gossamer.analysis.facts import Facts, facts
 from gossamer.analysis.nesting import Problem
-from gossamer.analysis.page_text import text_outside_navigation
+from gossamer.analysis.page_text import text_outside
 from gossamer.analysis.places import Place, places
 from gossamer.analysis.spam import Sign, spam_signs
 from gossamer.analysis.validity import markup_problems
@@ -18,7 +18,7 @@ _site_of = lru_cache(maxsize=4096)(SuffixList(bundled_suffixes).registered_domai
 
 
 def _places(page: ArchivedPage) -> list[Place]:
-    return places(page.document, page.url)
+    return places(page.document, page.url, page.navigation)
 
 
 def _anchors(page: ArchivedPage) -> set[str]:
@@ -26,7 +26,7 @@ def _anchors(page: ArchivedPage) -> set[str]:
 
 
 def _facts(page: ArchivedPage) -> Facts:
-    return facts(page.document, page.url, page.text, page.headers.get("link", ""))
+    return facts(page.document, page.url, len(page.words), page.headers.get("link", ""))
 
 
 def _validity(page: ArchivedPage) -> list[Problem]:
@@ -34,17 +34,17 @@ def _validity(page: ArchivedPage) -> list[Problem]:
 
 
 def _fingerprint(page: ArchivedPage) -> bytes:
-    return fingerprint.to_bytes(fingerprint.sketch(text_outside_navigation(page.document)))
+    return fingerprint.to_bytes(fingerprint.sketch(page.words))
 
 
 def _spam(page: ArchivedPage) -> list[Sign]:
-    return spam_signs(page.document, page.text, partial(_other_site, page.url))
+    return spam_signs(page.document, partial(_other_site, page.url))
 
 
 def _language(page: ArchivedPage) -> str | None:
     from gossamer.analysis.language import language_of
 
-    return language_of(text_outside_navigation(page.document))
+    return language_of(text_outside(page.document, page.navigation))
 
 
 def _other_site(page: str, href: str) -> str | None:
@@ -55,10 +55,10 @@ def _other_site(page: str, href: str) -> str | None:
     return None if name == hostname_of(page) or _site_of(name) == _site_of(hostname_of(page)) else name
 
 
-REFERENCES = Analysis("references", _places, result=list[Place])
+REFERENCES = Analysis("references", _places, "2", result=list[Place])
 ANCHORS = Analysis("anchors", _anchors, result=set[str])
-FACTS = Analysis("facts", _facts, result=Facts)
+FACTS = Analysis("facts", _facts, "2", result=Facts)
 VALIDITY = Analysis("validity", _validity, result=list[Problem])
-FINGERPRINT = Analysis("fingerprint", _fingerprint, result=bytes)
+FINGERPRINT = Analysis("fingerprint", _fingerprint, "2", result=bytes)
 SPAM = Analysis("spam", _spam, result=list[Sign])
 LANGUAGE = Analysis("language", _language, result=str | None)

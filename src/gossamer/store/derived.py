@@ -56,6 +56,7 @@ def _connect(path: Path | str, schema: str) -> sqlite3.Connection:
             _use_wal(db)
             db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA wal_autocheckpoint = 250")
     except BaseException:
         db.close()
         raise
