@@ -7,7 +7,7 @@ from time import monotonic, time
 from gossamer.fetch.connection import Connection
 from gossamer.fetch.cookies import CookieJar
 from gossamer.fetch.dialer import check_proxy_login, dial
-from gossamer.fetch.parser import ResponseParser, WantBody
+from gossamer.fetch.parser import Meter, ResponseParser, WantBody
 from gossamer.fetch.pool import AddressSlots, IdlePool
 from gossamer.fetch.requests import RequestWriter
 from gossamer.fetch.results import Failure, FailureKind, FetchError, Response
@@ -26,7 +26,8 @@ class Fetcher:
         self._writer = RequestWriter(settings)
         self._slots = AddressSlots(settings.per_address)
         self._idle = IdlePool()
-        self._busy: dict[Connection, ResponseParser] = {}
+        self._busy: set[Connection] = set()
+        self._meter = Meter()
         self._load_cookies(settings)
 
     @property
@@ -37,7 +38,7 @@ class Fetcher:
     @property
     def buffered(self) -> int:
         """Bytes of the bodies that are still arriving."""
-        return sum([parser.size for parser in self._busy.values()])
+        return self._meter.held
 
     async def fetch(
         self,
@@ -71,7 +72,7 @@ class Fetcher:
             connection = self._idle.take(origin) or await dial(route, self.settings, deadline - admitted)
             cookies = "" if anonymous else self.cookies.header(route.hostname, target, route.tls)
             request, archived = self._writer.write(route, target, cookies, headers, anonymous)
-            parser = ResponseParser(limit, want_body)
+            parser = ResponseParser(limit, want_body, self._meter)
             started, sent_at = time(), monotonic()
             if on_sent:
                 on_sent(sent_at)
@@ -131,7 +132,7 @@ class Fetcher:
     async def _exchange(
         self, route: Route, connection: Connection, request: bytes, parser: ResponseParser, seconds: float
     ) -> None:
-        self._busy[connection] = parser
+        self._busy.add(connection)
         try:
             await connection.exchange(request, parser, seconds)
         except FetchError as error:
@@ -139,7 +140,8 @@ class Fetcher:
                 route.keeps_alive = False  # it closes after each response without saying so
             raise
         finally:
-            del self._busy[connection]
+            self._busy.remove(connection)
+            self._meter.held -= parser.size
             if parser.done and parser.reusable and connection.open and route.keeps_alive:
                 self._idle.put(route.origin, connection)
             else:

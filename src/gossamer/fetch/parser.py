@@ -17,15 +17,21 @@ _CHUNK_LINE = re.compile(rb"(?:\r?\n)?[ \t]*([0-9A-Fa-f]{1,16})[ \t]*(?:;[^\n]*)
 WantBody = Callable[[int, str], bool]
 
 
+class Meter:
+    """The body bytes that several parsers hold between them."""
+
+    held = 0
+
+
 class ResponseParser:
     """Call `feed` until `done`, or `end` when no more will come. Both raise FetchError only before there is a head."""
 
     __slots__ = (
-        "_framing", "_head_bytes", "_limit", "_pending", "_remaining", "_step", "_want_body", "done", "head",
-        "headers", "pieces", "problem", "reusable", "size", "skipped", "status", "truncated",
+        "_framing", "_head_bytes", "_limit", "_meter", "_pending", "_remaining", "_step", "_want_body", "done",
+        "head", "headers", "pieces", "problem", "reusable", "size", "skipped", "status", "truncated",
     )  # fmt: skip
 
-    def __init__(self, limit: int, want_body: WantBody | None = None) -> None:
+    def __init__(self, limit: int, want_body: WantBody | None = None, meter: Meter | None = None) -> None:
         self.status = 0
         self.head = b""
         self.headers: dict[str, str] = {}
@@ -35,6 +41,7 @@ class ResponseParser:
         self.truncated: str | None = None
         self.problem: str | None = None
         self._limit = limit
+        self._meter = meter or Meter()
         self._want_body = want_body
         self._step: Callable[[ResponseParser, bytes], None] = ResponseParser._read_head  # unbound: no cycle
         self._pending = b""
@@ -164,6 +171,7 @@ class ResponseParser:
             data = data[: self._limit - self.size]
             self.cut("length", f"the body is longer than {self._limit:,} bytes")
         self.size += len(data)
+        self._meter.held += len(data)
         if data and not self.skipped:
             self.pieces.append(data)
 
