@@ -74,7 +74,7 @@ def test_clocks_and_furniture_are_no_change_but_a_new_time_is(tmp_path):
         return {
             "/": article("home", "/clock", "/bare", "/meeting", footer=f"{visitors} visitors"),
             "/clock": article(f"the state as of 2026-03-{day}T{clock}Z"),
-            "/bare": f"<p>Hello. Generated on {day} March 2026 at {clock}",
+            "/bare": f"<p>Hello. Generated on {day} March 2026 at {clock[:5]}. Served in 0.{day} s",
             "/meeting": article(f"the meeting at {meeting}"),
         }
 

@@ -191,6 +191,20 @@ def test_rebuilt_shards_go_on_with_the_others(tmp_path, lost):
     assert sorted(fetched) == sorted(web.page_urls())
 
 
+def test_api_replies_are_verified_and_searched_again_after_a_rebuild(tmp_path):
+    with Server({"/linked": article("tea")}) as site:
+        item = f"<item><title>About tea</title><link>{site.url('/linked')}</link></item>"
+        site.routes["/feed"] = typed("application/rss+xml", f'<rss version="2.0"><channel>{item}</channel></rss>')
+        done = crawl((), tmp_path, keyword="tea", source=f"feed={site.url('/feed')}")
+        before = state(done), [post["url"] for post in done.posts()]
+        assert done.verify().ok
+        (tmp_path / "shards/000/state.sqlite").unlink()
+        assert "posts" in done.verify(repair=True).notes[0]
+        crawl((), tmp_path)
+    assert (state(done), [post["url"] for post in done.posts()]) == before
+    assert site.targets.count("/linked") == 1
+
+
 def test_a_running_and_then_killed_crawl(tmp_path):
     with SyntheticWeb(pages=10_000) as web:
         command = [*GOSSAMER, "crawl", *web.seeds, "-o", tmp_path / "crawl", "--delay", "0.02", "--quiet"]

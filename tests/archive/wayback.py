@@ -17,7 +17,7 @@ def wayback(programs, archives, scratch):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = [Path(programs, "wayback"), "-b", "127.0.0.1", "-p", str(port)]
-    with subprocess.Popen(command, cwd=scratch, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(command, cwd=scratch, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             while not _is_listening(port):
                 assert server.poll() is None, "pywb did not start"

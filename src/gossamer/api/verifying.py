@@ -1,6 +1,8 @@
 """Proving a crawl folder sound, and making it so."""
 
 import shutil
+from collections.abc import Callable
+from contextlib import closing
 
 from msgspec import Struct
 
@@ -9,6 +11,7 @@ from gossamer.errors import GossamerError
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import SUFFIXES, CrawlFolder
 from gossamer.store.inspection import Finding, Inspection
+from gossamer.store.reader import ShardReader
 
 _REBUILT = (
     "Shard {} was rebuilt from its archive. What leaves no record there (failed requests, links that were only "
@@ -70,6 +73,20 @@ def repair(folder: CrawlFolder) -> Verification:
     after.findings = before.findings + after.findings
     after.notes, after.repaired, after.requeued = notes + after.notes, True, requeued
     return after
+
+
+def mend_torn_ends(folder: CrawlFolder, notice: Callable[[str], None]) -> None:
+    """Under the folder's lock, repair each shard whose last file is shorter than was committed."""
+    for shard in range(folder.shards):
+        with closing(ShardReader(folder, shard)) as reader:
+            sizes = reader.warc_sizes()
+        path = folder.warc_path(shard, max(sizes, default=0))
+        if path.exists() and path.stat().st_size < sizes.get(max(sizes, default=0), 0):
+            from gossamer.engine.repairing import mend
+
+            inspection = _inspect(folder, shard)
+            if not inspection.needs_rebuilding:
+                notice(f"{path} had lost its end. It was cut back, and {mend(inspection):,} URL(s) are queued again.")
 
 
 def _deliver_mail(folder: CrawlFolder) -> None:

@@ -79,9 +79,10 @@ class Import:
         if status == 304:
             self._catalogue.postpone(msgspec.msgpack.encode(foreign))
             return
-        cut = foreign.fields.get("warc-truncated") or ("length" if foreign.cut else None)
-        if "warc-segment-number" in foreign.fields:
+        cut = foreign.fields.get("warc-truncated")
+        if foreign.cut or "warc-segment-number" in foreign.fields:
             cut = "length"
+            self.left_out["end(s) of responses that are too long, or continue in another record"] += 1
         declared = headers.get("content-length", "")
         if "chunked" in headers.get("transfer-encoding", "").lower():
             payload, whole = _dechunked(payload)
@@ -136,7 +137,7 @@ def _is_decoded(headers: dict[str, str], payload: bytes) -> bool:
 
 def _dechunked(framed: bytes) -> tuple[bytes, bool]:
     """The payload, and whether it is all there. Some tools remove the framing and keep the header."""
-    chunks, position = [], 0
+    chunks, position = list[bytes](), 0
     while size := _CHUNK_SIZE.match(framed, position):
         if not (length := int(size[1], 16)):
             return b"".join(chunks), True

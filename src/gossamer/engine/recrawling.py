@@ -3,13 +3,12 @@
 import dataclasses
 import sqlite3
 from collections.abc import Callable
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
 from gossamer.engine.recording import Unchanged, describe, record
-from gossamer.engine.replaying import stored_response
+from gossamer.engine.replaying import epoch_of, stored_response
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, Response
 from gossamer.store.folder import CrawlFolder
@@ -31,7 +30,6 @@ if TYPE_CHECKING:
 NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _DATES_KEPT = 200_000
-_DAY_ANYWHERE = 36 * 3600  # a date without a time lasts this long after its start in UTC
 
 
 class EarlierCrawl:
@@ -91,8 +89,7 @@ class EarlierCrawl:
         listing = read_sitemap(response.body, response.url, response.headers.get("content-type", ""))
         for url, lastmod in listing.pages if listing.kind == "sitemap" else ():
             if lastmod and len(self._modified) < _DATES_KEPT:
-                moment = datetime.fromisoformat(lastmod)
-                latest = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + _DAY_ANYWHERE * ("T" not in lastmod)
+                latest = _end_of(lastmod)
                 self._modified[url] = max(latest, self._modified.get(url, latest))
 
     def close(self) -> None:
@@ -102,6 +99,14 @@ class EarlierCrawl:
 
 def _parts(response: Response) -> dict[str, Any]:
     return {field.name: getattr(response, field.name) for field in dataclasses.fields(Response)}
+
+
+def _end_of(lastmod: str) -> float:
+    """The last moment that a sitemap's date can mean, in any time zone. A bare month or year reads as its first day."""
+    if "T" in lastmod:
+        return epoch_of(lastmod) + 60
+    days = 366 if lastmod.endswith("-01-01") else 31 if lastmod.endswith("-01") else 1
+    return epoch_of(lastmod) + (days + 0.5) * 86_400
 
 
 def _can_be_sent(value: str) -> bool:

@@ -6,7 +6,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from gossamer.engine.recording import describe
-from gossamer.engine.replaying import Replay, epoch_of, offline_workshop, response_from
+from gossamer.engine.replaying import MAX_DECODED, Replay, epoch_of, offline_workshop, response_from
 from gossamer.engine.workshop import Workshop
 from gossamer.fetch.results import Response
 from gossamer.store.catalogue import Catalogue
@@ -46,8 +46,7 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
     """Make a shard's database from its archive, and from what the `sound` shards have sent it."""
     with new_database(folder, shard) as view, offline_workshop(view, shard) as shop:
         catalogue = Catalogue(shop.store)
-        replay = Replay(shop, catalogue)
-        _index(shop.store, catalogue, replay)
+        _index(shop.store, catalogue)
         received = {}
         for number in sound:
             with closing(ShardReader(folder, number)) as other:
@@ -62,7 +61,7 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
                 for message in all_mail(other, shard):
                     shop.ledger.receive(message)
         shop.store.put("received", received)
-        replay.run(lambda capture: _how_it_was_found(shop, capture))
+        Replay(shop, catalogue).run(lambda capture: _how_it_was_found(shop, capture))
 
 
 def _how_it_was_found(shop: Workshop, capture: Capture) -> int:
@@ -87,7 +86,7 @@ def orphan_role(capture: Capture) -> int:
     return Found.SEED if "html" in (capture.content_type.lower() or "html") or capture.status >= 300 else Found.ASSET
 
 
-def _index(store: ShardWriter, catalogue: Catalogue, replay: Replay) -> None:
+def _index(store: ShardWriter, catalogue: Catalogue) -> None:
     folder = store.folder
     specs = {f"isPartOf: {folder.spec(n).id}".encode(): n for n in range(1, folder.spec_count + 1)}
     spec, before = 1, None
@@ -97,7 +96,7 @@ def _index(store: ShardWriter, catalogue: Catalogue, replay: Replay) -> None:
                 before = None
             elif is_warcinfo(piece):
                 spec = next((specs[line] for line in piece.record.block.splitlines() if line in specs), spec)
-            elif before := _capture_of(piece.record, catalogue, before):
+            elif before := _capture_of(piece.record, catalogue, before, folder.spec(spec).crawl_settings.max_bytes):
                 before.spec, before.warc, before.offset, before.length = spec, warc, piece.offset, piece.length
                 store.add_capture(before)
                 store.tally.requests += before.kind != "conversion"
@@ -110,12 +109,13 @@ def _names(fields: dict[str, str], prefix: str) -> list[str]:
     return [f"{digest} {fields.get(prefix + 'Target-URI')} {fields.get(prefix + 'Date')}", digest]
 
 
-def _capture_of(record: WarcRecord, catalogue: Catalogue, before: Capture | None) -> Capture | None:
+def _capture_of(record: WarcRecord, catalogue: Catalogue, before: Capture | None, max_bytes: int) -> Capture | None:
     """None for a revisit or a rendering whose basis is lost."""
     fields, (head, payload) = record.fields, record.http()
     url, started, cut = fields["WARC-Target-URI"], epoch_of(fields["WARC-Date"]), fields.get("WARC-Truncated")
     if fields["WARC-Type"] == "response":
-        return describe(response_from(url, head, payload, started, cut), None, 0)
+        limit = max_bytes if cut == "length" else max(max_bytes, MAX_DECODED)
+        return describe(response_from(url, head, payload, started, cut, limit), None, 0)
     if fields["WARC-Type"] == "conversion":
         if before is None or before.url != url:
             return None

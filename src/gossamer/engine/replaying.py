@@ -22,7 +22,7 @@ from gossamer.web.messages import parse_head
 from gossamer.web.robots import MAX_ROBOTS_BYTES
 from gossamer.web.urls import host_of, origin_of
 
-MAX_DECODED = 100_000_000
+MAX_DECODED = 52_428_800  # what a sitemap may hold
 _COMMIT_EVERY = 5.0
 _ROBOTS_REDIRECTS = 10
 
@@ -51,7 +51,7 @@ def response_from(
     url: str, head: bytes, payload: bytes, started: float, truncated: str | None, limit: int = MAX_DECODED
 ) -> Response:
     status, headers = parse_head(head)
-    decoded = decode_body(payload, headers.get("content-encoding", ""), limit)
+    decoded = decode_body(payload, headers.get("content-encoding", ""), max(limit, len(payload)))
     return Response(
         url,
         status,
@@ -73,10 +73,10 @@ def stored_response(shard: ShardTables, capture: Capture) -> Response:
     if capture.kind == "conversion":
         head = shard.http(shard.capture(capture.id - 1))[0]
         return Response(capture.url, capture.status, parse_head(head).headers, b"", payload, payload, b"")
-    started = capture.fetched_at
+    started = capture.fetched_at  # unless the capture is a 304, which brought none of these bytes
     if capture.original and (original := shard.capture(capture.original)).url == capture.url:
         started = original.fetched_at if shard.http(original)[0] == head else started
-    return response_from(capture.url, head, payload, started, capture.truncated, max(capture.size or 0, 1))
+    return response_from(capture.url, head, payload, started, capture.truncated, capture.size or 0)
 
 
 class Replay:

@@ -16,20 +16,26 @@ from gossamer.store.rows import Outcome
 FIELDS = ("url", "change", "title", "detail", "broken_from")
 Row = dict[str, Any]
 
-_DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\w{3,9},? )?(?:\d\d? \w{3,9}|\w{3,9} \d\d?,?)(?: \d{4})?"
-# A time to the second is a clock, with the date beside it; a time to the minute may be news.
-_CLOCK = re.compile(rf"(?:(?:{_DAY})(?:T|,? (?:at )?))?(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?[AP]M)?", re.I)
+_DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\w{3,9},? )?(?:\d\d? \w{3,9}|\w{3,9} \d\d?,?) \d{4}"
+_DAY_AND = rf"(?:{_DAY})(?:T|,? (?:at )?)"
+# A time to the second is a clock. A date, or a time to the minute, may be news, unless it says when the page was made.
+_TIMESTAMP = re.compile(
+    r"\b(?:generated|rendered|served|updated|modified):? (?:on |at |in )?"
+    rf"(?:(?:{_DAY_AND})?\d\d?:\d\d[\d:.]*(?: ?[AP]M)?|{_DAY}|[\d.]+ ?(?:m?s|seconds?)\b)"
+    rf"|(?:{_DAY_AND})?(?<![\d:])\d\d?:\d\d:\d\d(?:[.,]\d+)?(?: ?[AP]M)?",
+    re.IGNORECASE,
+)
 _BATCH = 1000
 _EXCERPT = 80
 
 
 def lasting_text(page: ArchivedPage) -> list[str]:
-    """The words of a page's title and main text, without clocks."""
+    """The words of a page's title and main text, without timestamps."""
     from gossamer.analysis.main_text import main_text
 
     title = page.document.select("title")
     text = f"{title[0].text if title else ''} {main_text(page.document) or page.text}"
-    return _CLOCK.sub("(time)", " ".join(text.split())).split()
+    return _TIMESTAMP.sub("(time)", " ".join(text.split())).split()
 
 
 class Changes:

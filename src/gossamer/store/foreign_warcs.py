@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from msgspec import Struct
-from warcio.exceptions import ArchiveLoadFailed  # type: ignore[import-untyped]
-from warcio.recordloader import ArcWarcRecordLoader  # type: ignore[import-untyped]
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
 
 from gossamer.store.warc_records import GZIP, WarcRecord
 from gossamer.store.warc_scan import GZIP_MAGIC, find_next

@@ -1,0 +1,102 @@
+"""Replays the SQLite site in pywb, imports wget's archive of the PostgreSQL manual, and recrawls both.
+
+Needs wget and Chromium, and the pywb and py-wacz that GOSSAMER_TEST_PYWB and GOSSAMER_WACZ name.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from datetime import datetime
+from pathlib import Path
+
+from crawls import FULL_SPEED, GOSSAMER, options, real_seeds
+from measure import check, measure, table
+from warcio import ArchiveIterator
+
+import gossamer
+from gossamer.fetch.browser import find_chromium
+
+sys.path.append(str(Path(__file__).parent.parent / "tests" / "archive"))
+from wayback import viewer, wayback
+
+
+def crawled(seed, folder):
+    measure([GOSSAMER, "crawl", seed, "-o", folder, "--assets", *FULL_SPEED])
+    return gossamer.open(folder)
+
+
+def replay(crawl, scratch, most, pictures):
+    """Every page is viewed live; replayed are those that need a file that no page before them did, and each 50th."""
+    served, replayed, differing, pages = set(), set(), [], [page["url"] for page in crawl.pages()][:most]
+    archives, views = sorted(crawl.path.glob("shards/*/*.warc.gz")), 0
+    with viewer(find_chromium()) as view, wayback(os.environ["GOSSAMER_TEST_PYWB"], archives, scratch) as prefix:
+        for number, url in enumerate(pages):
+            live = view(url)
+            if live.loaded - served or number % 50 == 0:
+                again = view(prefix + url, pictures and f"{pictures}/{number}.png")
+                served, replayed, views = served | live.loaded, replayed | again.loaded, views + 1
+                differing += [url] * (again.widths != live.widths)
+    print(*sorted(served - replayed), *differing, sep="\n")
+    table([{"pages": len(pages), "replayed": views, "files served": len(served), "replay": len(served & replayed)}])
+    crawl.export(scratch / "site.wacz")
+    valid = subprocess.run([os.environ["GOSSAMER_WACZ"], "validate", "-f", scratch / "site.wacz"]).returncode == 0
+    return {"every image and stylesheet replays": served and served <= replayed and not differing, "valid WACZ": valid}
+
+
+def import_from_wget(crawl, scratch):
+    seed = crawl.spec.get_seed_urls()[0]
+    fetch = ["wget", "-q", "-r", "-l", "inf", "-p", "--delete-after", "--no-proxy", "--warc-file=wget", seed]
+    measure(fetch, cwd=scratch, exit_codes=(0, 8))
+    usage = measure([GOSSAMER, "import", scratch / "wget.warc.gz", "-o", scratch / "imported"])
+    both = {"gossamer": crawl, "wget, imported": gossamer.open(scratch / "imported")}
+    edges = {name: set(each.graph()) for name, each in both.items()}
+    table([{"crawl": name, "pages": each.status().pages, "edges": len(edges[name])} for name, each in both.items()])
+    print(f"The import took {usage.cpu:.1f} CPU-seconds.")
+    return {"the same graph": edges["gossamer"] and edges["gossamer"] == edges["wget, imported"]}
+
+
+def body_bytes(crawl):
+    """Those of the responses that this run received; a copied response keeps its earlier date."""
+    total, start = 0, crawl.status().started_at
+    for path in crawl.path.glob("shards/*/*.warc.gz"):
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file):
+                if record.http_headers and record.rec_type != "request":
+                    fresh = datetime.fromisoformat(record.rec_headers["WARC-Date"]).timestamp() >= start
+                    total += fresh * int(record.http_headers.get_header("Content-Length", 0))
+    return total
+
+
+def recrawl(name, old):
+    measure([GOSSAMER, "recrawl", old.path, "-o", f"{old.path}-again"])
+    new = gossamer.open(f"{old.path}-again")
+    first, second = body_bytes(old), body_bytes(new)
+    with_heads = new.status().bytes / old.status().bytes
+    table(
+        [
+            {
+                "site": name,
+                "body bytes": first,
+                "again": second,
+                "%": 100 * second / first,
+                "% with heads": 100 * with_heads,
+            }
+        ]
+    )
+    same = set(old.graph()) == set(new.graph()) and not list(old.diff(new)) and new.verify().ok
+    return {f"{name}: under 2% of the body bytes": second < 0.02 * first, f"{name}: whole and unchanged": same}
+
+
+def main():
+    given = options(__doc__, size=(10_000, "pages to view"), pictures=("", "a folder for screenshots of the replay"))
+    with tempfile.TemporaryDirectory(prefix="gossamer-benchmark-") as name:
+        scratch, seeds = Path(name), real_seeds()
+        postgres, sqlite = crawled(seeds[1], scratch / "postgres"), crawled(seeds[3], scratch / "sqlite")
+        claims = import_from_wget(postgres, scratch) | recrawl("postgres", postgres) | recrawl("sqlite", sqlite)
+        claims |= replay(sqlite, scratch, given.size, given.pictures)
+    check(claims)
+
+
+if __name__ == "__main__":
+    main()
