@@ -8,6 +8,7 @@ from core_sites import outcomes, page, paths, redirect
 from support import GOSSAMER, eventually
 
 import gossamer
+from gossamer.frontier.ledger import Ledger
 from gossamer.testing import Response, Server
 
 
@@ -96,3 +97,41 @@ def test_a_proxy_that_fails_burns_no_url(tmp_path):
     with Server({}, fallback=Response(407)) as proxy, Server({"/": page()}) as site:
         crawl = gossamer.crawl(site.url(), tmp_path, delay=0, proxy=proxy.origin, retries=0, max_time=1)
     assert outcomes(crawl, site) == {"/": "queued"}
+
+
+def test_an_image_that_is_also_linked_is_stored_when_the_page_budget_is_spent(tmp_path):
+    image = Response(200, {"Content-Type": "image/png"}, b"png")
+    with Server({"/": page("/next", "/i.png") + "<img src=/i.png>", "/i.png": image}) as site:
+        crawl = gossamer.crawl(site.url(), tmp_path, delay=0, assets=True, max_pages=1)
+    assert outcomes(crawl, site) == {"/": "fetched", "/next": "queued", "/i.png": "fetched"}
+
+
+def test_server_errors_do_not_count_towards_setting_a_host_aside(tmp_path):
+    routes = {"/": page("/1", "/2", "/later", "/fine"), "/1": Response(500), "/2": Response(500), "/fine": page()}
+    with Server(routes | {"/later": Response(429, {"Retry-After": "3600"})}) as site:
+        assert paths(gossamer.crawl(site.url(), tmp_path, delay=0, retries=0), site) == ["/", "/fine"]
+
+
+def test_a_small_budget_does_not_read_the_robots_txt_of_every_seed(tmp_path):
+    with Server({"/": page()}) as site:
+        seeds = [f"http://h{number}.test:{site.port}/" for number in range(40)]
+        gossamer.crawl(seeds, tmp_path, delay=0, resolve="*.test:127.0.0.1", workers=1, concurrency=2, max_pages=3)
+    assert site.targets.count("/") == 3
+    assert site.targets.count("/robots.txt") < 10
+
+
+def test_a_login_in_a_seed_is_not_dropped_silently(tmp_path):
+    with Server({"/": page()}) as site:
+        command = [*GOSSAMER, "crawl", f"http://ann:secret@{site.host}/", "-o", tmp_path, "--delay", "0"]
+        said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "--auth" in said
+    assert "secret" not in said
+
+
+def test_resuming_after_a_seed_redirected_judges_nothing_again(tmp_path, monkeypatch):
+    with Server({"/": page("/a"), "/a": page()}) as site, Server({"/": redirect(site.url())}) as old:
+        gossamer.crawl(old.url(), tmp_path, delay=0, allow_private=True)
+        passes = []
+        monkeypatch.setattr(Ledger, "rejudge", lambda self, which: passes.append(which) or ())
+        gossamer.crawl((), tmp_path)
+    assert not passes

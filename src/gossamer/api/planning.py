@@ -89,6 +89,8 @@ def prepared(
         options["secrets"] = sorted(run.secret_names | set(current.crawl_settings.secrets if current else ()))
     spec = next_spec([folder.spec(number + 1) for number in range(specs_seen)], seeds, given, options)
     notices = preflight(spec)
+    if any(re.match(r"\s*\w+://[^/?#]*@", seed) for seed in seeds):
+        notices.append("A login inside a seed URL is not used. Give it with --auth USER:PASSWORD.")
     _check(folder, spec, run, has_callback=has_callback)
     buckets = folder.manifest["buckets"] if folder.exists else _new_buckets(spec, run, has_callback=has_callback)
     shards = max(buckets) + 1
@@ -106,6 +108,10 @@ def prepared(
             if has_callback and not folder.manifest.get("callback"):
                 folder.amend_manifest(callback=True)
             run.remember(folder, job)
+            if current and "replicaOf" not in folder.manifest:
+                from gossamer.api.verifying import mend_torn_ends
+
+                mend_torn_ends(folder, notices.append)
             if folder.read_json(STATUS_FILE).get("stop_reason") == "seeds_failed":
                 job = replace(job, retry_failed=True)
             coordinator = Coordinator(folder, job, workers, watcher)

@@ -146,7 +146,7 @@ class Frontier:
         # Requests that were in flight together fail together, and a URL's retries say little about its host.
         if policy.slowdown and ticket.issued_at >= host.failed_at and (policy.blames_host or not row.attempts):
             host.failed_at = now
-            host.row.failures += 1
+            host.row.failures += bool(policy.patience)
             host.pace.slow_down(now, policy.slowdown)
         had_answered = host.row.answered and not ticket.robots_first and self.origins.has_answered(origin_of(row.url))
         was_reachable = trouble.local or had_answered

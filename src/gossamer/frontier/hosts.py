@@ -41,7 +41,7 @@ class HostBoard:
         self._unsaved: set[Host] = set()
         self._active: set[Host] = set()
         self._sleeping: list[tuple[float, int, Host]] = []
-        self._ready: list[tuple[float, int, Host]] = []
+        self._ready: list[tuple[tuple[float, bool], int, Host]] = []
         self._turns = count(1)
         self._more_on_disk = True
         self.configure(CrawlSettings())
@@ -111,7 +111,8 @@ class HostBoard:
         while sleeping and sleeping[0][0] <= now:
             _, turn, host = heapq.heappop(sleeping)
             if turn == host.turn:
-                heapq.heappush(ready, (-(host.row.waiting or 0.0), turn, host))
+                # Among equals a host that has answered goes first, or every robots.txt would precede any page.
+                heapq.heappush(ready, ((-(host.row.waiting or 0.0), not host.row.answered), turn, host))
         while ready and ready[0][1] != ready[0][2].turn:
             heapq.heappop(ready)
         return ready[0][2] if ready else None
@@ -148,8 +149,8 @@ class HostBoard:
             for name in [name for name, host in self._loaded.items() if host not in self._active]:
                 self._loaded.pop(name).turn = 0
         if len(self._sleeping) + len(self._ready) > 4 * self._capacity:
-            for heap in (self._sleeping, self._ready):
-                heap[:] = sorted(entry for entry in heap if entry[1] == entry[2].turn)
+            self._sleeping = sorted(entry for entry in self._sleeping if entry[1] == entry[2].turn)
+            self._ready = sorted(entry for entry in self._ready if entry[1] == entry[2].turn)
 
     def refill(self, now: float) -> None:
         """Bring in the best hosts that wait on disk, in place of active ones that are worse or long asleep."""

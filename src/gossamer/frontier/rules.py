@@ -70,6 +70,8 @@ class Rules:
             return purposes or Verdict(Outcome.OUT_OF_SCOPE, outside)
         if reason := self._why_not_crawled(row):
             return purposes or Verdict(Outcome.SKIPPED, reason)
+        if settings.max_pages and purposes and found & Found.ASSET and not row.capture:
+            return purposes  # an asset needs no page permit; if it proves to be HTML, it is queued again
         return purposes | as_page
 
     def _besides_crawling(self, found: int, *, outside: bool) -> int:
