@@ -11,11 +11,13 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 from hypothesis import Phase, given, settings
 from mediawiki import wait_for_port
 from msgspec.structs import replace
+from serving import serving
 from spec_samples import FULL, specs
 from support import missing
 from webhdfs_mock import running_hdfs
@@ -70,7 +72,13 @@ def oxigraph_server(folder):
             server.kill()
 
 
-STORES = [files, fsspec_folder, fsspec_memory, webhdfs, embedded_oxigraph, oxigraph_server]
+@contextmanager
+def http_service(folder):
+    with serving(folder) as service, mock.patch.dict(os.environ, SERVICE_TOKEN=service.token):
+        yield configuration("http", service.origin, token_variable="SERVICE_TOKEN")
+
+
+STORES = [files, fsspec_folder, fsspec_memory, webhdfs, embedded_oxigraph, oxigraph_server, http_service]
 
 
 @pytest.fixture(params=STORES, scope="module")
@@ -81,7 +89,19 @@ def config(request, tmp_path_factory):
 
 def fresh(**changes):
     unique = f"urn:test:{uuid.uuid4()}"
-    return CrawlSpec.from_dict(FULL | {"campaignIdentifier": unique, "crawlSpecificationIdentifier": unique} | changes)
+    identifiers = {"campaignIdentifier": unique, "crawlSpecificationIdentifier": unique}
+    return harmless(CrawlSpec.from_dict(FULL | identifiers | changes))
+
+
+def harmless(spec):
+    """Without what the HTTP service refuses: variables, logins and code."""
+    sources = tuple(replace(source, token_variable=None) for source in spec.crawl_settings.api_sources)
+    analyses = tuple(name for name in spec.offline_analysis_config.analyses if name.isalnum())
+    return replace(
+        spec,
+        crawl_settings=replace(spec.crawl_settings, api_sources=sources, secrets=()),
+        offline_analysis_config=replace(spec.offline_analysis_config, analyses=analyses),
+    )
 
 
 def test_put_then_get(config):
@@ -124,6 +144,7 @@ def test_awkward_identifiers_stay_apart(config):
 @settings(max_examples=5, phases=[Phase.generate])
 def test_any_spec_comes_back_unchanged(config, spec):
     store, spec = open_store(config), replace(spec, crawl_specification_identifier=f"urn:test:{uuid.uuid4()}")
+    spec = harmless(spec) if config["crawlspec.class"] == "http" else spec
     store.put(spec)
     assert store.get(spec.id) == spec
 
@@ -173,10 +194,24 @@ def test_hdfs_failures_that_fsspec_passes_over_are_errors():
             store.get(spec.id)
 
 
-@pytest.mark.parametrize(("kind", "scheme"), [("hdfs", "webhdfs"), ("triplestore", "http")])
-def test_a_silent_server_is_given_up_on(kind, scheme):
+@pytest.mark.parametrize(("kind", "scheme"), [("hdfs", "webhdfs"), ("triplestore", "http"), ("http", "http")])
+def test_a_silent_server_is_given_up_on(kind, scheme, monkeypatch):
+    monkeypatch.setenv("GOSSAMER_TOKEN", "sesame")
     with Server(fallback=lambda request: request.stall()) as server, pytest.raises(GossamerError, match="timed out"):
         open_store(configuration(kind, f"{scheme}://{server.host}/specs", timeout=0.2)).get("a:b")
+
+
+def test_the_http_store_passes_on_what_the_service_refuses(tmp_path, monkeypatch):
+    with http_service(tmp_path) as config:
+        with pytest.raises(InvalidSpec, match="tokenVariable"):
+            open_store(config).put(CrawlSpec.from_dict(FULL))
+        with mock.patch.dict(os.environ, SERVICE_TOKEN="wrong"), pytest.raises(GossamerError, match="HTTP 401"):
+            open_store(config).get("a:b")
+    with pytest.raises(UsageError, match="SERVICE_TOKEN"):
+        open_store(config)
+    monkeypatch.setenv("GOSSAMER_TOKEN", "sesame")
+    with Server() as stranger, pytest.raises(GossamerError, match="not gossamer's"):
+        open_store(configuration("http", stranger.origin)).get("a:b")
 
 
 def test_a_sparql_login_comes_from_the_environment(monkeypatch):

@@ -37,8 +37,9 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
         redoc_url=None,
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers=dict.fromkeys((GossamerError, HTTPException, RequestValidationError, Exception), handle),
     )
+    for kind in (GossamerError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, handle)
     app.state.workspace = workspace
     for routes in (specs.routes, crawls.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})

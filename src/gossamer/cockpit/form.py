@@ -31,7 +31,7 @@ _MODEL = dict(leaves(shape_of()))
 
 @dataclass
 class Control:
-    field: Field
+    about: Field
     kind: str  # text, date, switch, choice, lines or rows
     text: str = ""
     columns: list[str] = field(default_factory=list)
@@ -51,11 +51,11 @@ class Control:
 
     @property
     def default(self) -> str:
-        return _as_text(_MODEL[self.field.path].default)
+        return _as_text(_MODEL[self.about.path].default)
 
     @property
     def choices(self) -> dict[str, str]:
-        return CHOICES[self.field.path]
+        return CHOICES[self.about.path]
 
     @property
     def is_set(self) -> bool:
@@ -63,7 +63,7 @@ class Control:
 
     @property
     def is_shown(self) -> bool:
-        return self.field.path not in KEPT_ONLY or self.is_set or bool(self.errors)
+        return self.about.path not in KEPT_ONLY or self.is_set or bool(self.errors)
 
     @property
     def shown_columns(self) -> list[str]:
@@ -153,7 +153,7 @@ def _as_text(value: Any) -> str:
 
 
 def _flat(document: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in document.items():
         flat |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat

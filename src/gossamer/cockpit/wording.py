@@ -19,8 +19,15 @@ STOP_REASONS = {
     "killed": "The crawler ended abruptly. What it fetched is safe: continue when you like.",
     "seeds_failed": "None of the starting addresses could be fetched.",
 }
+# Stops that running again would not get past: the field to change, and the button that leads there.
+LIMITS = {
+    "max_pages": ("crawlSettings.maxPages", "Raise the limit"),
+    "max_total_bytes": ("crawlSettings.maxTotalBytes", "Raise the limit"),
+    "max_known_urls": ("crawlSettings.maxKnownUrls", "Raise the limit"),
+    "end_date": ("crawlEndDate", "Move the end date"),
+}
 BOTTLENECKS = {
-    "politeness": ("Politeness", "Most of the time goes on pauses between requests, which spare the sites."),
+    "politeness": ("Politeness", "The crawl pauses between requests, to spare the sites."),
     "network": ("The network", "Most of the time goes on waiting for the sites to answer."),
     "cpu": ("The processor", "Pages arrive as fast as this computer can read them."),
     "disk": ("The disk", "Pages arrive faster than the disk can store them."),
@@ -39,6 +46,7 @@ OUTCOMES = {
     "out_of_scope": ("Out of scope", "quiet"),
     "queued": ("Queued", "accent"),
 }
+_PARTS = {"subject": "On the subject", "entity": "Name", "application": "Kind of site"}
 _KINDS = {"soft_404": "Soft 404", "invalid_html": "Invalid HTML", "invalid_url": "Invalid URL"}
 
 
@@ -48,6 +56,12 @@ def state_name(state: str) -> str:
 
 def kind_name(kind: str) -> str:
     return _KINDS.get(kind, kind.replace("_", " ").capitalize())
+
+
+def part_name(label: str) -> str:
+    """A part of a score."""
+    kind, _, which = label.partition(" ")
+    return f"{_PARTS.get(kind, kind.capitalize())}: {which}" if which else _PARTS.get(kind, kind.capitalize())
 
 
 def without_flags(remark: str) -> str:

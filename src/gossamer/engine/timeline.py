@@ -41,8 +41,11 @@ class Timeline:
         self.samples.append(Sample(seconds, status.pages, dict(status.outcomes), status.harvest))
         if len(self.samples) > _MOST_SAMPLES:
             step = 2 * (seconds - self.samples[0].seconds) / _MOST_SAMPLES
-            one_per_step = {sample.seconds // step: sample for sample in self.samples[1:-_RECENT]}
-            self.samples = [self.samples[0], *one_per_step.values(), *self.samples[-_RECENT:]]
+            kept = self.samples[:1]
+            for sample in self.samples[1:-_RECENT]:
+                if sample.seconds - kept[-1].seconds >= step:
+                    kept.append(sample)
+            self.samples = kept + self.samples[-_RECENT:]
         return True
 
     def record(self, folder: CrawlFolder, status: Status, *, last: bool = False) -> None:

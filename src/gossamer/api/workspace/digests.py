@@ -64,7 +64,7 @@ def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | 
                 error, rest = record.error or "Its process was killed.", _REST_AFTER_FAILURE
             if time.time() >= ended + rest:
                 places = {"location": campaign.location, "other": other and other.location}
-                job.launch("digest", kind=kind, name=name, workers=1 if crawling else None, **places)
+                job.launch("digest", kind=kind, name=name, beside_a_crawl=crawling, **places)
                 active, error, record.progress = True, None, None
         if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:
             progress = (record.progress or ("Starting", 0, 0)) if active and not current else None

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from gossamer.engine.process import collect_garbage_rarely
 from gossamer.errors import GossamerError
 
 _PROGRESS_EVERY = 0.5
+_NICENESS = 12
 
 
 def main(job: Job) -> None:
@@ -40,9 +42,9 @@ def _crawl(location: str, earlier: str | None = None, **run: Any) -> None:
         gossamer.crawl((), location, **run)
 
 
-def _digest(job: Job, record: Record, **arguments: Any) -> None:
-    if hasattr(os, "nice"):
-        os.nice(19)  # crawls come first
+def _digest(job: Job, record: Record, beside_a_crawl: bool, **arguments: Any) -> None:
+    if beside_a_crawl:
+        _give_way()
     from gossamer.api.workspace.digests import make
 
     due = 0.0
@@ -53,7 +55,14 @@ def _digest(job: Job, record: Record, **arguments: Any) -> None:
             due, record.progress = time.monotonic() + _PROGRESS_EVERY, (name, done, total)
             job.save(record)
 
-    make(progress=progress, **arguments)
+    make(progress=progress, workers=1 if beside_a_crawl else None, **arguments)
+
+
+def _give_way() -> None:
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    with suppress(OSError):  # Linux may share the processor between sessions first, and a job has its own
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
 
 
 if __name__ == "__main__":

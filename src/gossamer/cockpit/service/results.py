@@ -4,11 +4,11 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from starlette.background import BackgroundTask
 from starlette.responses import FileResponse
+from starlette.types import Receive, Scope, Send
 
 from gossamer.api.workspace import reading
 from gossamer.api.workspace.digests import GraphView, digest
@@ -20,6 +20,20 @@ from gossamer.cockpit.service.shapes import Analysed, Listing
 from gossamer.store.browsing import Order
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
+
+
+class _ScratchFile(FileResponse):
+    """Its folder goes once it has been sent, or the client has left."""
+
+    def __init__(self, scratch: Path, path: Path, **options: Any) -> None:
+        super().__init__(path, **options)
+        self._scratch = scratch
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 @routes.get("/pages")
@@ -171,10 +185,10 @@ def download(campaign: Named, file: str) -> FileResponse:
     except BaseException:
         shutil.rmtree(scratch, ignore_errors=True)
         raise
-    return FileResponse(
+    return _ScratchFile(
+        scratch,
         path,
         headers=INERT,
         media_type="application/octet-stream",
         filename=f"{campaign.name}-{path.name}",
-        background=BackgroundTask(shutil.rmtree, scratch, ignore_errors=True),
     )

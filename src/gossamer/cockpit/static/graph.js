@@ -1,5 +1,6 @@
 // Zooming, panning and choosing in the link graph. Listeners sit on the document, since the graph can be replaced.
 const MOST_ZOOM = 40;
+const LEAST_WIDTH = 700; // so that a graph of two dots is not blown up
 const DRAG = 4; // pixels that tell a drag from a click
 const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const graphs = new WeakMap();
@@ -130,8 +131,21 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
+// The picture comes with margins and room for a legend, which a screen has no use for.
+function crop() {
+  const view = document.querySelector(".graph-view");
+  if (!view) return;
+  const { x, y, width, height } = view.getBBox();
+  const margin = Math.max(16, (LEAST_WIDTH - width) / 2);
+  view.ownerSVGElement.setAttribute("viewBox", `${x - margin} ${y - 16} ${width + 2 * margin} ${height + 32}`);
+}
+
+const region = document.querySelector("[data-graph-region]");
+region?.addEventListener("swapped", crop);
+addEventListener("load", crop);
+
 // On its region alone, since a listener that may cancel the wheel slows scrolling.
-document.querySelector("[data-graph-region]")?.addEventListener("wheel", (event) => {
+region?.addEventListener("wheel", (event) => {
   const graph = graphAt(event.target);
   if (!graph) return;
   event.preventDefault();

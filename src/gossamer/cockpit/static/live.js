@@ -20,6 +20,7 @@ function swap(region, fresh) {
   shown.set(region.id, fresh.innerHTML);
   region.replaceChildren(...fresh.childNodes);
   stops()[place]?.focus({ preventScroll: true });
+  region.dispatchEvent(new Event("swapped"));
 }
 
 // Returns whether every region is up to date.

@@ -79,7 +79,7 @@ def graph(request: Request, campaign: Named, view: GraphView = "pages") -> Respo
 def audit(
     request: Request, campaign: Named, kind: str | None = None, cause: str | None = None, offset: Offset = 0
 ) -> Response:
-    values = {"digest": digest(campaign, "audit"), "kind": kind, "cause": cause, "rows": None}
+    values: dict[str, object] = {"digest": digest(campaign, "audit"), "kind": kind, "cause": cause, "rows": None}
     if kind and cause:
         values["rows"] = reading.findings(campaign, kind, cause, offset, ROWS)
     elif kind:

@@ -1,0 +1,160 @@
+"""How fast the cockpit's views answer on a large crawl, and how much an open cockpit slows a running one."""
+
+import http.client
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import psutil
+from crawls import FULL_SPEED, GOSSAMER, options
+from measure import check, table
+from playwright.sync_api import sync_playwright
+
+from gossamer.fetch.browser import find_chromium
+from gossamer.testing import SyntheticWeb
+
+HOSTS = 20
+TOKEN = os.urandom(12).hex()
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+ENVIRONMENT |= {"GOSSAMER_TOKEN": TOKEN, "GOSSAMER_MODEL": "none"}
+
+
+@contextmanager
+def serving(root):
+    command = [GOSSAMER, "serve", root, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENVIRONMENT) as server:
+        try:
+            yield psutil.Process(server.pid), server.stdout.readline().decode().strip()
+        finally:
+            for job in psutil.Process(server.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    job.kill()
+            server.kill()
+
+
+def get(address, path):
+    with closing(http.client.HTTPConnection(urlsplit(address).netloc)) as connection:
+        connection.request("GET", path, headers={"Authorization": f"Bearer {TOKEN}"})
+        response = connection.getresponse()
+        body = response.read()
+    assert response.status == 200, (path, body[:500])
+    return body
+
+
+def crawl_command(web, folder, *more):
+    return [GOSSAMER, "crawl", *web.seeds, *web.crawl_arguments, *FULL_SPEED, "--quiet", "-o", folder, *more]
+
+
+def make_crawls(root, size):
+    """A focused crawl that stops with a queue, and a small one to compare it with."""
+    with SyntheticWeb(hosts=HOSTS, pages=size * 6 // 5 // HOSTS, addressing="addresses", process=True) as web:
+        for name, pages in (("small", size // 100), ("large", size)):
+            focus = ("--topic", "astronomy", "--entity", "comet", "--max-pages", str(pages))
+            subprocess.run(crawl_command(web, root / name, *focus), env=ENVIRONMENT, check=True)
+
+
+def views_of(address, size):
+    newest = json.loads(get(address, "/api/crawls/large/pages?sort=newest&limit=1"))["items"][0]["url"]
+    home = json.loads(get(address, "/api/crawls/large"))["seeds"][0]
+    paths = {
+        "overview": "",
+        **{name: f"/{name}" for name in ("sites", "queue", "pages", "graph", "audit", "words", "posts")},
+        **{name: f"/{name}" for name in ("downloads", "edit", "versions")},
+        "pages, last": f"/pages?offset={size - 50}",
+        "pages, by score": "/pages?sort=score",
+        "pages, filtered": "/pages?q=comet",
+        "pages, no match": "/pages?q=absent",
+        "pages, one site": "/pages?" + urlencode({"host": urlsplit(home).netloc}),
+        "every address": "/pages?outcome=all",
+        "a home page": "/page?" + urlencode({"url": home}),
+        "a deep page": "/page?" + urlencode({"url": newest}),
+        "search": "/search?q=comet+nebula",
+        "search, word on every page": "/search?q=the",
+        "audit, one kind": "/audit?kind=metadata",
+        "changes": "/changes?since=small",
+    }
+    return {"campaigns": "/"} | {name: f"/crawls/large{path}" for name, path in paths.items()}
+
+
+def time_views(root, size, repeats):
+    with serving(root) as (server, address):
+        for route in ("search?q=a&", "audit?", "rank?", "diff?since=small&"):
+            began = time.monotonic()
+            while not (rows := json.loads(get(address, f"/api/crawls/large/{route}wait=60")))["current"]:
+                assert not any("Error" in note for note in rows["notes"]), rows["notes"]
+            print(f"{route.partition('?')[0]} was ready after {time.monotonic() - began:.0f} s", flush=True)
+        for name, path in views_of(address, size).items():
+            times, cpu = [], sum(server.cpu_times()[:2])
+            for _ in range(repeats):
+                began = time.perf_counter()
+                get(address, path)
+                times.append(1000 * (time.perf_counter() - began))
+            cpu = 1000 * (sum(server.cpu_times()[:2]) - cpu) / repeats
+            yield {"view": name, "median ms": statistics.median(times), "slowest ms": max(times), "CPU ms": cpu}
+
+
+def watched_rate(web, root, browser, view, seconds):
+    """Pages a second of a crawl at full speed: alone, or with a server and a browser tab on one of its views."""
+    folder = root / "running"
+    command = crawl_command(web, folder, "--max-time", str(seconds))
+    if view is None:
+        subprocess.run(command, env=ENVIRONMENT, check=True)
+    else:
+        with serving(root) as (_, address), browser.new_context() as context:
+            tab = context.new_page()
+            tab.goto(f"{address}?token={TOKEN}")
+            with subprocess.Popen(command, env=ENVIRONMENT):
+                while not (folder / "status.json").exists():
+                    time.sleep(0.05)
+                assert tab.goto(f"{address}crawls/running{view}").ok
+    rate = json.loads((folder / "status.json").read_text())["pages_per_second"]
+    shutil.rmtree(folder)
+    return rate
+
+
+def slowdowns(root, seconds, rounds):
+    views = {"closed": None, "overview": "", "search": "/search?q=comet"}
+    rates = {name: [] for name in views}
+    with SyntheticWeb(hosts=HOSTS, pages=10**6, addressing="addresses", process=True) as web, sync_playwright() as tool:
+        browser = tool.chromium.launch(executable_path=find_chromium())
+        for _ in range(rounds):
+            for name, view in views.items():
+                rates[name].append(watched_rate(web, root, browser, view, seconds))
+    for name, measured in rates.items():
+        slower = 100 * (1 - statistics.median(measured) / statistics.median(rates["closed"]))
+        spread = f"{min(measured):,.0f} to {max(measured):,.0f}"
+        yield {"cockpit": name, "pages/s": statistics.median(measured), "range": spread, "% slower": slower}
+
+
+def main():
+    given = options(
+        __doc__,
+        size=(100_000, "pages in the large crawl; 0 skips the views"),
+        keep=("", "a folder in which the large crawl and its analyses are kept for the next run"),
+        repeats=(5, "requests for each view"),
+        seconds=(30, "length of each watched crawl"),
+        rounds=(3, "watched crawls of each kind; 0 skips them"),
+    )
+    claims = {}
+    with tempfile.TemporaryDirectory(prefix="gossamer-benchmark-") as scratch:
+        if given.size:
+            root = Path(given.keep or scratch, "views")
+            if not (root / "large").exists():
+                make_crawls(root, given.size)
+            table(rows := list(time_views(root, given.size, given.repeats)))
+            claims["every view answers within 300 ms"] = all(row["slowest ms"] < 300 for row in rows)
+        if given.rounds:
+            table(rows := list(slowdowns(Path(scratch, "watched"), given.seconds, given.rounds)))
+            claims["an open cockpit slows a crawl by under 10%"] = all(row["% slower"] < 10 for row in rows)
+    check(claims)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""The form against the spec's model, and the timeline behind the charts."""
+
+from itertools import pairwise
+
+import pytest
+from turbohtml import parse
+
+from gossamer.cockpit import form_fields
+from gossamer.cockpit.charts import charts
+from gossamer.cockpit.form import SpecForm, leaves
+from gossamer.cockpit.rendering import render
+from gossamer.engine.status import Status
+from gossamer.engine.timeline import Timeline
+from gossamer.spec import CrawlSpec
+from gossamer.spec.reading import bare, shape_of
+
+SPEC = {
+    "campaignIdentifier": "urn:a:b",
+    "crawlStartDate": "2031-03-01",
+    "apiCrawlSpec": {"crawlPeriod": 0.25, "keywords": ["tea", "</textarea> & thé"]},
+    "htmlCrawlSpec": {
+        "seedURLs": ["http://a.test/?a&b"],
+        "languagePreferences": [{"languageIdentifier": "*", "weight": 0}],
+    },
+    "onlineAnalysisConfig": {
+        "sourceScopes": [{"sourceTag": {"CMS": "wordpress"}, "weight": 0.123456789}],
+        "entityPreferences": [{"entityName": 'Lu "Yu"'}, {"entityURI": "urn:a:c"}],
+    },
+    "crawlSettings": {
+        "scope": "web",
+        "onlyListed": "feeds",
+        "maxDepth": 0,
+        "maxTotalBytes": 5_000_000_001,
+        "delay": 0,
+        "timeout": 1e-05,
+        "assets": True,
+        "secrets": ["auth"],
+        "hosts": [{"host": "a.test", "delay": 0}],
+        "apiSources": [{"type": "mastodon", "url": "https://b.test", "tokenVariable": "B"}],
+    },
+}
+
+
+def test_the_form_has_every_field_and_choice_of_the_model():
+    model = dict(leaves(shape_of()))
+    assert form_fields.LABELS.keys() == model.keys()
+    for path, control in SpecForm().controls.items():
+        if control.kind == "choice":
+            assert set(control.choices) - {""} == set(bare(model[path].type).values)
+
+
+def test_a_spec_comes_back_from_the_page_unchanged():
+    spec = CrawlSpec.from_dict(SPEC)
+    html = render("new.html", form=SpecForm.showing(spec), typed={}, fields=form_fields, notice="", scored=None).body
+    page, sent = parse(html.decode()), {}
+    for box in page.select("input:not([type=checkbox]), input[checked]"):
+        sent[box.attr("name")] = box.attr("value") or ""
+    sent |= {box.attr("name"): box.text for box in page.select("textarea")}
+    sent |= {box.attr("name"): box.select_one("[selected]").attr("value") or "" for box in page.select("select")}
+    assert SpecForm.typed(sent).spec() == spec
+
+
+def test_a_long_crawl_keeps_a_short_even_timeline():
+    timeline = Timeline()
+    for second in range(20_000):
+        timeline.add(Status(seconds=second, pages=3 * second, outcomes={"fetched": 3 * second}))
+    times = [sample.seconds for sample in timeline.samples]
+    assert (times[0], times[-2:]) == (0, [19_998, 19_999]) and len(times) <= 160
+    assert max(later - earlier for earlier, later in pairwise(times)) < 1000
+    resumed = Timeline(timeline.samples)
+    resumed.add(Status(seconds=4, pages=3 * 19_999 + 2))
+    assert charts(resumed.samples)["rate"].series[0].latest == pytest.approx(0.5)
