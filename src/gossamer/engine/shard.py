@@ -63,6 +63,8 @@ class Shard:
         crew, liaison = self._crew, self._liaison
         crew.start(partial(liaison.keep_reporting, self._wakeup.set), crew.others)
         try:
+            await self._wakeup.wait(REPORT_EVERY)  # for the first orders, without whose adoptions the scope is wrong
+            crew.raise_failure()
             while not liaison.orders.stop:
                 now = time.monotonic()
                 self._account_for_time(now)
