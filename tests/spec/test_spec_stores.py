@@ -207,8 +207,8 @@ def test_the_http_store_passes_on_what_the_service_refuses(tmp_path, monkeypatch
             open_store(config).put(CrawlSpec.from_dict(FULL))
         with mock.patch.dict(os.environ, SERVICE_TOKEN="wrong"), pytest.raises(GossamerError, match="HTTP 401"):
             open_store(config).get("a:b")
-    with pytest.raises(UsageError, match="SERVICE_TOKEN"):
-        open_store(config)
+    with pytest.raises(UsageError, match="UNSET_TOKEN"):
+        open_store(configuration("http", config["crawlspec.location"], token_variable="UNSET_TOKEN"))
     monkeypatch.setenv("GOSSAMER_TOKEN", "sesame")
     with Server() as stranger, pytest.raises(GossamerError, match="not gossamer's"):
         open_store(configuration("http", stranger.origin)).get("a:b")

@@ -40,10 +40,10 @@ class Timeline:
             return False
         self.samples.append(Sample(seconds, status.pages, dict(status.outcomes), status.harvest))
         if len(self.samples) > _MOST_SAMPLES:
-            step = 2 * (seconds - self.samples[0].seconds) / _MOST_SAMPLES
+            widest_gap = 4 * (seconds - self.samples[0].seconds) / _MOST_SAMPLES
             kept = self.samples[:1]
-            for sample in self.samples[1:-_RECENT]:
-                if sample.seconds - kept[-1].seconds >= step:
+            for sample, following in zip(self.samples[1:-_RECENT], self.samples[2:], strict=False):
+                if following.seconds - kept[-1].seconds > widest_gap:
                     kept.append(sample)
             self.samples = kept + self.samples[-_RECENT:]
         return True
