@@ -4,11 +4,13 @@ Needs wget and Chromium, and the pywb and py-wacz that GOSSAMER_TEST_PYWB and GO
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from datetime import datetime
 from pathlib import Path
+from urllib.parse import urljoin
 
 from crawls import FULL_SPEED, GOSSAMER, options, real_seeds
 from measure import check, measure, table
@@ -20,25 +22,36 @@ from gossamer.fetch.browser import find_chromium
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "archive"))
 from wayback import viewer, wayback
 
+EMBEDDED = re.compile(
+    r"""(?:\b(?:src|srcset|data|background)\s*=|url\(|@import|<link[^>]*href=)\s*["']?([^"'\s>)]+)""", re.I
+)
+
 
 def crawled(seed, folder):
     measure([GOSSAMER, "crawl", seed, "-o", folder, "--assets", *FULL_SPEED])
     return gossamer.open(folder)
 
 
+def covering(crawl):
+    """Pages that between them name every embedded file. A pattern finds those, so as not to trust the crawler."""
+    named = set()
+    for url in [page["url"] for page in crawl.pages()]:
+        mentions = EMBEDDED.findall(crawl.body(url).decode(errors="replace"))
+        if files := {urljoin(url, mention) for mention in mentions} - named:
+            named |= files
+            yield url
+
+
 def replay(crawl, scratch, most, pictures):
-    """Every page is viewed live; replayed are those that need a file that no page before them did, and each 50th."""
-    served, replayed, differing, pages = set(), set(), [], [page["url"] for page in crawl.pages()][:most]
-    archives, views = sorted(crawl.path.glob("shards/*/*.warc.gz")), 0
+    served, replayed, differing, pages = set(), set(), [], list(covering(crawl))[:most]
+    archives = sorted(crawl.path.glob("shards/*/*.warc.gz"))
     with viewer(find_chromium()) as view, wayback(os.environ["GOSSAMER_TEST_PYWB"], archives, scratch) as prefix:
         for number, url in enumerate(pages):
-            live = view(url)
-            if live.loaded - served or number % 50 == 0:
-                again = view(prefix + url, pictures and f"{pictures}/{number}.png")
-                served, replayed, views = served | live.loaded, replayed | again.loaded, views + 1
-                differing += [url] * (again.widths != live.widths)
+            live, again = view(url), view(prefix + url, pictures and f"{pictures}/{number}.png")
+            served, replayed = served | live.loaded, replayed | again.loaded
+            differing += [url] * (again.widths != live.widths)
     print(*sorted(served - replayed), *differing, sep="\n")
-    table([{"pages": len(pages), "replayed": views, "files served": len(served), "replay": len(served & replayed)}])
+    table([{"pages viewed": len(pages), "files served": len(served), "files replayed": len(served & replayed)}])
     crawl.export(scratch / "site.wacz")
     valid = subprocess.run([os.environ["GOSSAMER_WACZ"], "validate", "-f", scratch / "site.wacz"]).returncode == 0
     return {"every image and stylesheet replays": served and served <= replayed and not differing, "valid WACZ": valid}

@@ -1,4 +1,4 @@
-"""Crawls on a Dask cluster on loopback: how the rate grows with workers, what a page costs, and what that projects to."""
+"""Crawls on a Dask cluster on loopback: the rate as workers are added, a page's cost, and a projection from it."""
 
 import os
 import sys

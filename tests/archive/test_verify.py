@@ -194,8 +194,8 @@ def test_rebuilt_shards_go_on_with_the_others(tmp_path, lost):
 def test_api_replies_are_verified_and_searched_again_after_a_rebuild(tmp_path):
     with Server({"/linked": article("tea")}) as site:
         item = f"<item><title>About tea</title><link>{site.url('/linked')}</link></item>"
-        site.routes["/feed"] = typed("application/rss+xml", f'<rss version="2.0"><channel>{item}</channel></rss>')
-        done = crawl((), tmp_path, keyword="tea", source=f"feed={site.url('/feed')}")
+        site.routes["/feed?q=tea"] = typed("application/rss+xml", f'<rss version="2.0"><channel>{item}</channel></rss>')
+        done = crawl((), tmp_path, keyword="tea", source=f"feed={site.url('/feed')}?q={{keyword}}")
         before = state(done), [post["url"] for post in done.posts()]
         assert done.verify().ok
         (tmp_path / "shards/000/state.sqlite").unlink()
@@ -226,3 +226,20 @@ def test_a_running_and_then_killed_crawl(tmp_path):
     assert "never committed" in result.notes[0]
     assert running.verify(repair=True).notes == []
     assert len(records(running.path)) == result.records
+
+
+def test_resuming_mends_a_torn_end_by_itself(original, folder):
+    last, notices = records(folder)[-1], []
+    last.path.write_bytes(last.path.read_bytes()[:-20])
+    done = gossamer.crawl(folder=folder, on_notice=notices.append)
+    assert any("1 URL(s) are queued again" in text for text in notices)
+    assert (state(done), done.verify().records) == (original.state, len(records(folder)))
+
+
+def test_a_repair_killed_between_the_file_and_the_database_can_be_finished(original, folder):
+    splice(record_of(folder, original.site.url("/a")), flip)
+    database = folder / "shards/000/state.sqlite"
+    unrepaired = database.read_bytes()
+    gossamer.open(folder).verify(repair=True)
+    database.write_bytes(unrepaired)
+    assert heals(original, folder) == {"/a", "/twin"}

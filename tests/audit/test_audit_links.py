@@ -1,8 +1,15 @@
 import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from audit_sites import links, moved, page, paths, prose
 
+import gossamer
+from gossamer.analysis.places import places
+from gossamer.engine.offline_map import ArchivedPage
 from gossamer.testing import Response
+from gossamer.web.references import references
 
 
 def test_a_broken_link_is_reported_at_every_place_with_its_line_and_text(serve, crawled):
@@ -43,6 +50,7 @@ def test_an_anchor_beyond_the_cut_of_a_long_page_is_unchecked_not_missing(serve,
     audit = crawled(site, max_bytes=1000).audit("missing_anchor,invalid_html")
     assert not list(audit)
     assert any("1 URL with an anchor" in gap for gap in audit.not_checked())
+    assert any("cut short (1)" in gap for gap in audit.not_checked())
 
 
 def test_redirects(serve, crawled):
@@ -167,3 +175,28 @@ def test_causes_gather_a_missing_folder_and_a_fault_in_the_template(serve, crawl
         (f"HTTP 404 Not Found: under {site.url('/old/')}", 8, 1, 8),
         (f"HTTP 404 Not Found: {site.url('/typo')}", 6, 6, 1),
     ]
+
+
+def test_the_stored_places_are_the_references_of_the_page():
+    html = """<base href="/d/"><meta http-equiv=refresh content="0;url=r"><link rel=icon href=i>
+    <style>a{b:url(s)}</style>
+    <body background=b><a href="x#f " style="background:url(y)" rel=NEXT> Two  words</a><a href="#">.</a><a name=n></a>
+    <a href=z><img alt=Cup srcset="1 1x, 2 2x"></a><map><area href=m></map><iframe src=f></iframe>
+    <object data=o></object>
+    <video poster=p><source src=v></video><svg><use href="u#1"/><a xlink:href=k>k</a></svg><a href="//[">bad</a>
+    <template><a href=inert>no</a></template><a href="mailto:a@b.test">mail</a>"""
+    stored = ArchivedPage("http://site.test/", html.encode())
+    expected = [(r.url or r.raw, r.fragment, r.text, r.rel, r.line) for r in references(stored.document, stored.url)]
+    assert [(p.url, p.fragment, p.text, p.rel, p.line) for p in places(stored.document, stored.url, [])] == expected
+    assert len(expected) == 18
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux answers on every loopback address")
+def test_links_across_shards_and_two_audits_at_once(serve, tmp_path):
+    sites = [serve({}, address=f"127.1.9.{number}") for number in (1, 2)]
+    for site, other in (sites, sites[::-1]):
+        site.routes["/"] = page(links(other.url("/gone"), other.url("/#here"), other.url("/#no")) + "<p id=here>")
+    crawl = gossamer.crawl([site.url("/") for site in sites], tmp_path, delay=0, shards=2, workers=1)
+    with ThreadPoolExecutor(2) as threads:
+        both = list(threads.map(lambda _: crawl.audit("broken").counts(), range(2)))
+    assert both == [{"broken_link": 2, "missing_anchor": 2}] * 2

@@ -180,5 +180,5 @@ def test_a_crawl_goes_into_a_mock_of_webhdfs(cluster, monkeypatch):
 
     with running_hdfs() as hdfs, linked_web(hosts=2, pages=5) as web:
         crawl = gossamer.crawl(web.seeds, hdfs.url, cluster=cluster.address, delay=0, **NAMES)
-        assert_whole(hdfs.url, web)
+        assert sorted(crawl.graph()) == sorted(web.edges())
         assert b"<html" in crawl.body(web.url(1, 4))

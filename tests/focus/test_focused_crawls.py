@@ -173,6 +173,14 @@ def test_scores_are_ranked_and_explained(tmp_path):
     assert "“Sailing boats” names the subject" in run("why", tmp_path, site.url("/c")).stdout
 
 
+def test_preferences_that_can_hardly_match_are_pointed_out(tmp_path):
+    with Server({"/": "<p>x"}) as site:
+        odd = ("--application", "blgo", "--topic", "https://www.wikidata.org/entity/Q333")
+        said = run("crawl", site.url("/"), "-o", tmp_path, *odd).stderr
+    assert "application 'blgo'" in said
+    assert "topic Q333 holds no words" in said
+
+
 def test_a_crawl_without_preferences_loads_no_scoring_code(tmp_path):
     script = "import gossamer, sys; gossamer.crawl(sys.argv[1:2], sys.argv[2], workers=1); print(*sys.modules)"
     with Server({"/": "<p>x"}) as site:

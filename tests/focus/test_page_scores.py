@@ -58,6 +58,7 @@ def test_a_topic_is_found_in_its_other_forms(topic, text):
         ("art", "<p>Start the article at the party."),
         ("MIDI", "<p>Humidity in the middle."),
         ("C++", "<p>Written in C, of course."),
+        ("1984", "<p>Part 219840"),
         ("tea", "<script>tea()</script><style>.tea{}</style><p>Coffee"),
         ("tea", "<nav>tea</nav><p>Coffee</p><footer>tea</footer>"),
     ],

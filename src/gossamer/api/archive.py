@@ -22,8 +22,11 @@ class ArchiveCare:
         """Check every committed record and the state against each other. `repair` queues again what is damaged."""
         from gossamer.api import verifying
 
-        if repair and "replicaOf" in self._folder.manifest:
-            raise UsageError("A cluster's crawl cannot be repaired in place. Copy it with `gossamer merge` first.")
+        if "replicaOf" in (folder := self._folder).manifest:
+            if repair:
+                raise UsageError("A cluster's crawl cannot be repaired in place. `gossamer import` its WARC files.")
+            for cached in folder.path.glob("shards/*/*.warc.gz"):  # which would hide damage in the shared storage
+                cached.unlink(missing_ok=True)
         return (verifying.repair if repair else verifying.verify)(self._whole_folder())
 
     def recrawl(self, folder: str | os.PathLike[str], **options: Any) -> "Crawl":

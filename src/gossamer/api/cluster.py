@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from gossamer.api.planning import Location, Seeds, SpecSource, prepared
 from gossamer.api.run_settings import RunSettings
-from gossamer.engine.cluster.connection import check_storage, check_workers, clear_workers, connected, threads_of
+from gossamer.engine.cluster.connection import check_storage, check_versions, clear_workers, connected, threads_of
 from gossamer.engine.cluster.messages import Slice
 from gossamer.engine.cluster.noticeboard import Noticeboard
 from gossamer.engine.cluster.runner import ClusterRunner
@@ -53,7 +53,7 @@ def on_cluster(
         with shared.storage.probe() as probe:
             client = stack.enter_context(connected(run.cluster))
             threads = threads_of(client, run.workers or 1, watcher.notice)
-            check_workers(client)
+            check_versions(client)
             check_storage(client, shared.url, probe)
         folder = CrawlFolder(stack.enter_context(tempfile.TemporaryDirectory(prefix="gossamer-")))
         stack.enter_context(_naming(shared, folder))

@@ -57,6 +57,8 @@ def graph(folder: str, format_: str | None, output: str | None, nodes: bool, **o
         write_rows(rows, list(columns), format_, output, shown)
     else:
         links.write(path or sys.stdout.buffer, format_, nodes=nodes)
+    if path:
+        say(f"Wrote a graph of {links.node_count:,} nodes to {path}")
     _say_what_is_left_out(links)
 
 

@@ -45,7 +45,7 @@ class Steering:
         self._guide.recent.extend(self._state.recent)
         self._saved, self._started = b"", time.monotonic()
         # A larger budget has room for more of the second best.
-        self._floor = _FLOOR * min(1.0, _TIGHT_BUDGET / (spec.crawl_settings.max_pages or 1)) ** 0.5
+        self._floor: float = _FLOOR * min(1.0, _TIGHT_BUDGET / (spec.crawl_settings.max_pages or 1)) ** 0.5
         for url, parts in latest_scores(shard, self._state.replay_to, _RECALLED):
             self._guide.recall(url, msgspec.json.decode(parts))
         self._urgent = self._best_titled() if self.replaying else []
@@ -100,7 +100,9 @@ class Steering:
         headers, body = self._shard.response(capture)
         row = self._shard.find(capture.url)
         reading = read_page(body, capture.url, capture.content_type)
-        for url, evidence in self._guide.assess(capture.url, row and row.evidence, reading, headers).evidence.items():
+        for url, evidence in self._guide.assess(
+            capture.url, row.evidence if row else None, reading, headers
+        ).evidence.items():
             offer(url, evidence)
         self.settle()
 

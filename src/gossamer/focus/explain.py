@@ -22,6 +22,8 @@ def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
     """One line on why a queued URL has its priority."""
     if not spec.has_preferences:
         return "no preferences: nearest to a seed first"
+    if url in spec.html_crawl_spec.seed_urls:
+        return "a seed"
     guide = _guide(spec)
     known = guide.current(evidence)
     anchor = known.text.partition("\n")[0]

@@ -46,6 +46,8 @@ class Guide:
         """Load the model, if there is one, and say what in the spec can have no effect."""
         self.scorer.subjects.load_model(warn, download=download)
         self.weights = BY_MEANING if self.scorer.subjects.meaning else BY_WORDS
+        for label in self.scorer.subjects.nameless:
+            warn(f"The URI of the {label} holds no words, so only links to it can match. Give a name as well.")
         for tag in self.scorer.applications.unknown:
             warn(f"No page can match the application {tag!r}. Use one of {', '.join(KINDS)}, or a program's name.")
 

@@ -5,7 +5,7 @@ from zlib import crc32
 
 from gossamer.focus.evidence import Evidence, Listing, absorb, record
 from gossamer.focus.experience import Experience
-from gossamer.focus.outline import Block, Outline, anchor_text, context_text
+from gossamer.focus.outline import Block, Outline, Surroundings, anchor_text
 from gossamer.focus.recent import Recent
 from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.web.urls import origin_of
@@ -21,12 +21,14 @@ _KEPT_TEXT = 140
 class LinkReader:
     def __init__(self, scorer: Scorer, experience: Experience, stamp: int) -> None:
         self._subjects, self._experience, self._stamp = scorer.subjects, experience, stamp
+        self._top = scorer.top or 1.0
         self._read: Recent[int, float] = Recent(40_000)
 
     def evidence(self, url: str, outline: Outline, page: PageScore, lineage: float) -> dict[str, Evidence]:
         """Menus repeat on every page and say nothing new, so a block counts once. Fetched links do not count."""
         fresh = [(block, listing) for block in outline.blocks if (listing := self._listing(block, page))]
-        texts = [self._texts(block) for block, _ in fresh]
+        around = Surroundings()
+        texts = [self._texts(block, around) for block, _ in fresh]
         subjects, meaning, match = self._subjects, self._subjects.meaning, self._subjects.of_words
         if meaning:
             meaning.study(pair[side] for side in (0, 1) for said in texts for pair in said.values())
@@ -34,7 +36,7 @@ class LinkReader:
         origin = f"{origin_of(url)}/"
         for (block, listing), said in zip(fresh, texts, strict=True):
             menu = block.is_furniture
-            label, listings = match(block.label(menu)), [listing]
+            label, listings = match(around.label(block, menu)), [listing]
             for target, (anchor, context) in said.items():
                 evidence = Evidence(
                     stamp=self._stamp,
@@ -61,10 +63,10 @@ class LinkReader:
                     absorb(earlier, evidence)
         return found
 
-    def _texts(self, block: Block) -> dict[str, tuple[str, str]]:
+    def _texts(self, block: Block, around: Surroundings) -> dict[str, tuple[str, str]]:
         young, old = self._experience.pages.young, self._experience.pages.old
         return {
-            target: (anchor_text(links), context_text(links[0]))
+            target: (anchor_text(links), around.context(links[0]))
             for target, links in block.links.items()
             if target not in young and target not in old
         }
@@ -73,7 +75,7 @@ class LinkReader:
         listing = self._experience.count_block(crc32(" ".join(block.links).encode()), block.links)
         if listing is None:
             return None
-        worth = max(page.subject, record(listing.fetched, listing.total)) + page.score
+        worth = max(page.subject, record(listing.fetched, listing.total)) + page.score / self._top
         before = self._read.get(listing.block)
         if before is not None and worth < before + _NEWS:
             return None

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 
 from turbohtml import Document, Element, Node
 
@@ -29,12 +30,6 @@ class Block:
     @property
     def is_furniture(self) -> bool:
         return isinstance(self.element, Element) and self.element.closest(_FURNITURE) is not None
-
-    def label(self, in_menu: bool) -> str:
-        """The entry that a nested list belongs to, else the heading above it."""
-        entry = self.element.closest("li") if isinstance(self.element, Element) else None
-        source = entry.select_one("a, span, strong") if entry else None if in_menu else self.heading
-        return _squeeze(source.text, _ANCHOR) if source else ""
 
 
 class Outline:
@@ -91,7 +86,7 @@ def _blocks(document: Document, targets: Mapping[str, str]) -> tuple[list[Block]
 
 def anchor_text(links: list[Element]) -> str:
     """What the first few links to one URL say, in their text, tooltip or picture."""
-    said = []
+    said: list[str] = []
     for link in links[:3]:
         text = link.text
         if not text or text.isspace():
@@ -101,22 +96,46 @@ def anchor_text(links: list[Element]) -> str:
     return _squeeze(" ".join(dict.fromkeys(said)), _ANCHOR)
 
 
-def context_text(link: Element) -> str:
-    """The words around a link: its list item or table row, the description after it, or its neighbours in prose."""
-    item = link.closest(_ITEM)
-    if item is None:
-        return ""
-    if item.tag in ("li", "tr", "dt") or len(item) <= 5:
-        around, own = item.text, link.text
-        if len(around) - len(own) > 12 or item.tag not in _DESCRIBED_NEXT:
-            return _squeeze(around.replace(own, " ", 1), _CONTEXT)
-        after = item.next_sibling
-        if after is not None and not isinstance(after, Element):
-            after = after.next_sibling
-        return _squeeze(after.text, _CONTEXT) if after is not None else ""
-    before, after = link.previous_sibling, link.next_sibling
-    left = before.text[-_CONTEXT // 2 :] if before is not None else ""
-    return _squeeze(f"{left} {after.text if after is not None else ''}", _CONTEXT)
+class Surroundings:
+    """Reads the words around a page's links. One element may surround thousands, so each is read once."""
+
+    def __init__(self) -> None:
+        self._texts: dict[Node, str] = {}
+        self._names: dict[Element, Element | None] = {}
+        self._is_short: dict[Element, bool] = {}
+
+    def _text(self, node: Node) -> str:
+        text = self._texts.get(node)
+        if text is None:
+            text = self._texts[node] = "".join(islice(node.strings, 100))[: 4 * _CONTEXT]
+        return text
+
+    def label(self, block: Block, in_menu: bool) -> str:
+        """The entry that a nested list belongs to, else the heading above it."""
+        entry = block.element.closest("li") if isinstance(block.element, Element) else None
+        if entry and entry not in self._names:
+            self._names[entry] = entry.select_one("a, span, strong")
+        source = self._names[entry] if entry else None if in_menu else block.heading
+        return _squeeze(self._text(source), _ANCHOR) if source else ""
+
+    def context(self, link: Element) -> str:
+        """A link's list item or table row, the description after it, or its neighbours in prose."""
+        item = link.closest(_ITEM)
+        if item is None:
+            return ""
+        if item not in self._is_short:
+            self._is_short[item] = item.tag in ("li", "tr", "dt") or len(item) <= 5
+        if self._is_short[item]:
+            around, own = self._text(item), link.text
+            if len(around) - len(own) > 12 or item.tag not in _DESCRIBED_NEXT:
+                return _squeeze(around.replace(own, " ", 1), _CONTEXT)
+            after = item.next_sibling
+            if after is not None and not isinstance(after, Element):
+                after = after.next_sibling
+            return _squeeze(self._text(after), _CONTEXT) if after is not None else ""
+        before, after = link.previous_sibling, link.next_sibling
+        left = before.text[-_CONTEXT // 2 :] if before is not None else ""
+        return _squeeze(f"{left} {self._text(after) if after is not None else ''}", _CONTEXT)
 
 
 def _squeeze(text: str, limit: int) -> str:

@@ -21,6 +21,7 @@ _IN_LINK = 0.25
 _OPENING_LENGTH = 300
 _LINK_TO_URI = 0.6
 _EXCLUDING = 0.5
+_CODE = re.compile(r"(?:topic|entity) [A-Za-z]{0,2}\d+")
 _REMEMBERED = 20_000
 
 
@@ -83,6 +84,11 @@ class Subjects:
 
     def __bool__(self) -> bool:
         return bool(self._all)
+
+    @property
+    def nameless(self) -> list[str]:
+        """Labels of those whose URI ends in a code, such as Wikidata's Q42, and so holds no words to look for."""
+        return [subject.label for subject in self._all if subject.key and _CODE.fullmatch(subject.label)]
 
     def load_model(self, warn: Callable[[str], None], *, download: bool = False) -> None:
         name = wanted_model(self._spec) if self.top_weight else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
 from gossamer.analysis.folding import FoldedText, is_letter, is_unspaced
 
@@ -59,6 +59,8 @@ class Term:
 
     def _worth(self, text: FoldedText, start: int) -> float:
         cased, end = text.cased, start + len(self.start)
+        if _splits_number(cased, start) or _splits_number(cased, start + len(self.word)):
+            return 0.0
         begins_word = not start or not is_letter(cased[start - 1])
         begins_hump = cased[start].isupper() and (cased[start - 1].islower() or cased[start + 1 : start + 2].islower())
         word = text.lower[start : _end_of_word(cased, end)]
@@ -79,6 +81,10 @@ def _shared_start(word: str, stem: str) -> str:
     while not word.startswith(stem):
         stem = stem[:-1]
     return stem
+
+
+def _splits_number(text: str, position: int) -> bool:
+    return 0 < position < len(text) and text[position - 1 : position + 1].isdigit()
 
 
 def _end_of_word(cased: str, end: int) -> int:

@@ -112,18 +112,7 @@ class Audit:
 
     def not_checked(self) -> list[str]:
         """What the audit cannot vouch for, and how to change that."""
-        reader = self.offline.reader
-        settings = reader.folder.spec().crawl_settings
         gaps = [gap for kind in self.kinds for gap in json.loads(self._all.note(f"gaps {kind}") or "[]")]
-        tally = reader.tally()
-        if not tally.pages:
+        if not self.offline.reader.tally().pages:
             gaps.insert(0, "the crawl has no pages: see `gossamer status`")
-        if "orphan" in self.kinds and not settings.sitemaps:
-            gaps.append("orphans, because no sitemap was read: add --preset audit")
-        elif "orphan" in self.kinds and tally.outcomes.get("queued"):
-            gaps.append("orphans are provisional, because pages that are still queued may link to them")
-        if "soft_404" in self.kinds and not settings.probe_not_found:
-            gaps.append("soft 404s without a telling title, because no not-found page was learnt: add --preset audit")
-        if tally.empty_shells:
-            gaps.append(f"what scripts add to {tally.empty_shells:,} nearly empty pages: add --render auto")
         return list(dict.fromkeys(gaps))

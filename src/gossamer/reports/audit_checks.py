@@ -1,7 +1,7 @@
 """Runs the checks whose findings are out of date, and stores what they find."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gossamer.engine.offline import Offline
@@ -11,6 +11,9 @@ from gossamer.reports.audit_kinds import KINDS
 from gossamer.reports.audit_links import LinkCheck
 from gossamer.reports.page_analyses import ANCHORS, FACTS, FINGERPRINT, REFERENCES, SPAM, VALIDITY
 from gossamer.store.derived_findings import Finding, FindingStore, Scratch
+from gossamer.store.derived_queries import found_as, incomplete_pages
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rows import Found
 
 
 class Check(NamedTuple):
@@ -46,7 +49,26 @@ def run_checks(offline: Offline, store: FindingStore, kinds: Sequence[str]) -> N
             gaps += [line for analysis in check.needs for line in _failures(offline, analysis)]
             for kind in check.kinds:
                 store.set_note(f"stamp {kind}", offline.stamp())
-                store.set_note(f"gaps {kind}", json.dumps(gaps))
+                store.set_note(f"gaps {kind}", json.dumps([*gaps, *_crawl_gaps(offline.reader, kind)]))
+
+
+def _crawl_gaps(crawl: CrawlReader, kind: str) -> Iterator[str]:
+    """What the crawl did not gather for a kind, and how to have it gathered."""
+    settings, tally = crawl.folder.spec().crawl_settings, crawl.tally()
+    if kind == "orphan":
+        if not settings.sitemaps:
+            yield "orphans, because no sitemap was read: add --preset audit"
+        elif not any(found_as(crawl, Found.LISTED)):
+            yield "orphans, because no sitemap was found"
+        elif tally.outcomes.get("queued"):
+            yield "whether pages that are still queued link to the orphans: continue the crawl"
+    if kind == "soft_404" and not settings.probe_not_found:
+        yield "soft 404s without a telling title, because no not-found page was learnt: add --preset audit"
+    if kind in ("broken_link", "broken_asset", "missing_anchor", "invalid_html"):
+        if cut := incomplete_pages(crawl):
+            yield f"the ends of pages that were cut short ({cut:,}): see `truncated` in `gossamer pages`"
+        if tally.empty_shells:
+            yield f"what scripts add to nearly empty pages ({tally.empty_shells:,}): add --render auto"
 
 
 def _failures(offline: Offline, analysis: Analysis) -> list[str]:

@@ -9,36 +9,22 @@ from gossamer.reports.page_analyses import FACTS, REFERENCES
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
-FACT_TYPES: dict[str, type] = {
-    "size_kb": float,
-    "response_ms": int,
-    "words": int,
-    "links": int,
-    "internal_links": int,
-    "external_links": int,
-    "images": int,
-    **{f"{name}_images": int for name in IMAGE_TYPES},
-    "description": str,
-    "h1": str,
-    "canonical": str,
-    "indexable": bool,
-}
-FACT_FIELDS = tuple(FACT_TYPES)
+FACT_FIELDS = (
+    *("size_kb", "response_ms", "words", "links", "internal_links", "external_links", "images"),
+    *(f"{name}_images" for name in IMAGE_TYPES),
+    *("description", "h1", "canonical", "indexable"),
+)
 FACTS_IN_A_TABLE = ("url", "size_kb", "words", "links", "images", "jpeg_images", "response_ms", "indexable")
 
 
 def rows_with_facts(
     crawl: CrawlReader, rows: Iterable[Mapping[str, Any]], progress: Progress | None
 ) -> Iterator[dict[str, Any]]:
-    with Offline(crawl, progress=progress) as offline:
-        yield from with_facts(offline, rows)
-
-
-def with_facts(offline: Offline, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
     """Each row with the facts about its `url`. They are empty for a URL that is not a page."""
-    offline.update(FACTS, REFERENCES)
-    for row in rows:
-        yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(offline, row["url"])}
+    with Offline(crawl, progress=progress) as offline:
+        offline.update(FACTS, REFERENCES)
+        for row in rows:
+            yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(offline, row["url"])}
 
 
 def facts_of(offline: Offline, url: str) -> dict[str, Any]:

@@ -124,7 +124,7 @@ class Inspection:
         for warc in sorted({*committed, *on_disk}):
             path, size = self.folder.warc_path(self.shard, warc), committed.get(warc, 0)
             actual, known = path.stat().st_size if warc in on_disk else 0, len(self.findings)
-            if warc not in on_disk:
+            if size and warc not in on_disk:
                 self._find("missing", path, f"the file is gone; it held {size:,} bytes")
             elif actual < size:
                 self._find("truncated", path, f"it has {actual:,} of its {size:,} bytes", actual)

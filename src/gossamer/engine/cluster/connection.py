@@ -54,13 +54,19 @@ def threads_of(client: Client, at_least: int, notice: Callable[[str], None]) -> 
     return int(sum(workers.values()))
 
 
-def check_workers(client: Client) -> None:
-    # A function of the standard library, since a worker may have no gossamer to unpickle one of ours with.
-    for worker, version in _ask_workers(client, metadata.version, "gossamer").items():
+def check_versions(client: Client) -> None:
+    # A function of the standard library, since there may be no gossamer to unpickle one of ours with.
+    answers = _ask_workers(client, metadata.version, "gossamer")
+    versions = {f"worker at {worker}": version for worker, version in answers.items()}
+    try:
+        versions["Dask scheduler"] = client.run_on_scheduler(metadata.version, "gossamer")
+    except metadata.PackageNotFoundError as error:
+        versions["Dask scheduler"] = error
+    for machine, version in versions.items():
         if isinstance(version, Exception):
-            raise GossamerError(f"The worker at {worker} has no gossamer ({version}). Install {__version__} there.")
+            raise GossamerError(f"The {machine} has no gossamer. Install {__version__} there, with its cluster extra.")
         if version != __version__:
-            raise GossamerError(other_version(worker, version, __version__))
+            raise GossamerError(other_version(machine, version, __version__))
 
 
 def check_storage(client: Client, url: str, name: str) -> None:

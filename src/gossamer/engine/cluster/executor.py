@@ -11,7 +11,7 @@ from typing import Any
 import cloudpickle
 from distributed import Client, KilledWorker
 
-from gossamer.engine.cluster.connection import check_storage, check_workers, connected, scheduler_lost, threads_of
+from gossamer.engine.cluster.connection import check_storage, check_versions, connected, scheduler_lost, threads_of
 from gossamer.engine.offline_map import Segment, run_captures, run_segment
 from gossamer.errors import GossamerError, UsageError
 from gossamer.store.folder import SHARED_MANIFEST, CrawlFolder
@@ -90,7 +90,7 @@ def archive_executor(address: str, reader: CrawlReader, workers: int) -> Iterato
     """An executor for the offline map over this crawl, and the number of tasks that it runs at once."""
     with connected(address) as client:
         threads = threads_of(client, workers, logging.getLogger("gossamer").warning)
-        check_workers(client)
+        check_versions(client)
         executor = ArchiveExecutor(client, reader)
         if executor.origin:
             check_storage(client, executor.origin[0], SHARED_MANIFEST)

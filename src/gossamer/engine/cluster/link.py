@@ -31,6 +31,7 @@ class ClusterLink:
         self._shared, self._folder, self._publisher, self._ask = shared, folder, publisher, ask
         self._tenure = publisher.tenure
         self._seconds, self._started = seconds, max(time.monotonic(), self._tenure.starts)
+        self._requests_before = self._tenure.manifest.tally.requests
         self._reply: Reply | None = None
         self._told: object = None
         self._told_at = 0.0
@@ -62,7 +63,9 @@ class ClusterLink:
         has_mail = any(last > report.received.get(source, 0) for source, last in orders.mail.items())
         could_fetch = news.has_queue and not self._is_starved(news)
         has_nothing = news.idle and not (could_fetch or news.expects_more or has_mail or orders.spec_json)
-        is_over = time.monotonic() > self._started + self._seconds
+        # Catching up with a new spec starts afresh in each slice, so it is never cut short twice.
+        has_begun = report.idle or report.tally.requests > self._requests_before
+        is_over = has_begun and time.monotonic() > self._started + self._seconds
         self._ending = orders.stop or is_over or (reply.make_way and has_nothing)
         return self._within_lease(orders)
 

@@ -30,7 +30,7 @@ def run_slice(version: str, packed: bytes) -> bytes:
     """Dask may run this again at any time, here or elsewhere, even while an earlier call goes on."""
     try:
         if version != __version__:
-            raise GossamerError(other_version(get_worker().address, __version__, version))
+            raise GossamerError(other_version(f"worker at {get_worker().address}", __version__, version))
         ending = Ending(_run(msgspec.msgpack.decode(packed, type=Slice)))
     except Superseded:
         ending = Ending()
@@ -41,8 +41,8 @@ def run_slice(version: str, packed: bytes) -> bytes:
     return msgspec.msgpack.encode(ending)
 
 
-def other_version(worker: str, theirs: str, ours: str) -> str:
-    return f"The worker at {worker} has gossamer {theirs}, and this is {ours}. Install the same version everywhere."
+def other_version(machine: str, theirs: str, ours: str) -> str:
+    return f"The {machine} has gossamer {theirs}, and this is {ours}. Install the same version everywhere."
 
 
 def _run(work: Slice) -> Envelope:

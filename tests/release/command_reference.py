@@ -1,0 +1,116 @@
+"""Writes docs/commands.md from the commands' own help."""
+
+import inspect
+import re
+
+from command_tree import commands, name_of, options_of, usage_of
+
+from gossamer.cli.main import COMMANDS
+from gossamer.cli.options import RUN_OPTIONS, SPEC_OPTIONS
+
+INTRODUCTION = """\
+# Commands
+
+<!-- Made from the commands' help by tests/release/regenerate.py. Edit the help, not this page. -->
+
+{index}
+
+Data goes to stdout, and progress, summaries and hints to stderr. Every command takes `--help`, and `--debug` to show a
+traceback with an error. An option whose value ends in `...` can be repeated. `DIR` is a crawl folder, finished or running.
+The [exit codes](crawling.md#stopping-resuming-and-changing-your-mind) are the same for all.
+
+A **listing** takes `--format table|jsonl|csv` and `-o FILE`. It is a table on a terminal, CSV in a `.csv` file, and
+otherwise JSON lines. A table shows only the main fields.
+
+## Shell completion
+
+| shell | add this line | to |
+|---|---|---|
+| bash 4.4 or later | `eval "$(_GOSSAMER_COMPLETE=bash_source gossamer)"` | `~/.bashrc` |
+| zsh | `eval "$(_GOSSAMER_COMPLETE=zsh_source gossamer)"` | `~/.zshrc`, after `compinit` |
+| fish | `_GOSSAMER_COMPLETE=fish_source gossamer \\| source` | `~/.config/fish/completions/gossamer.fish` |
+
+The tests cover bash. The scripts for all three are [click](https://click.palletsprojects.com/)'s.
+"""
+LISTING = {
+    ("--format [table|jsonl|csv]", "Default: a table on a terminal, else jsonl."),
+    ("-o, --output FILE", "Write to this file."),
+}
+SECTIONS = {
+    title: [flags.split()[-1] for flags, _, _ in options] for title, options in (SPEC_OPTIONS | RUN_OPTIONS).items()
+}
+
+
+def command_reference():
+    contexts = list(commands())
+    crawl = _records(next(context for context in contexts if name_of(context) == "crawl"))
+    shared = {flag: crawl[flag] for flags in SECTIONS.values() for flag in flags}
+    index = [(title, ", ".join(f"[{name}](#{name})" for name in names)) for title, names in COMMANDS.items()]
+    parts = [INTRODUCTION.format(index="\n".join(f"- **{title}:** {links}" for title, links in index)).strip()]
+    for title, names in COMMANDS.items():
+        parts.append(f"## {title.replace('Crawl', 'Make a crawl')}")
+        parts += [part for each in contexts if name_of(each).split()[0] in names for part in _command(each, shared)]
+    for heading, table in (("Spec options", SPEC_OPTIONS), ("Run options", RUN_OPTIONS)):
+        kept = "These make the crawl's [spec](spec.md), and later runs keep them. Each switch has a `--no-` form."
+        parts += [f"## {heading}", kept if table is SPEC_OPTIONS else "These are not part of the spec."]
+        parts += [_table(title, [shared[flag] for flag in SECTIONS[title]]) for title in table]
+    return "\n\n".join(parts) + "\n"
+
+
+def _records(context):
+    """Each option's line in the help, by its long flag."""
+    records = {option.opts[-1]: option.get_help_record(context) for option in options_of(context) if not option.hidden}
+    return {
+        flag: (re.sub(r" / --no-\S+", "", name) if flag in sum(SECTIONS.values(), []) else name, _plain(text))
+        for flag, (name, text) in records.items()
+    }
+
+
+def _plain(text):
+    return re.sub(r"\s*\[[\d.<=]*x[<>=\d.]+\]$", "", text).replace("  [required]", " Required.")
+
+
+def _command(context, shared):
+    yield f"{'#' * (2 + len(name_of(context).split()))} {name_of(context)}"
+    yield f"`{usage_of(context)}`"
+    yield from _prose(context.command.help)
+    records = _records(context)
+    borrowed = [flag for flag, record in records.items() if shared.get(flag) == record]
+    own = [record for flag, record in records.items() if flag not in borrowed]
+    notes = []
+    if set(own) >= LISTING:
+        own, notes = [record for record in own if record not in LISTING], ["A listing."]
+    if own:
+        yield _table("option", own)
+    taken = []
+    for link, table in (("[spec options](#spec-options)", SPEC_OPTIONS), ("[run options](#run-options)", RUN_OPTIONS)):
+        flags = [flag for title in table for flag in SECTIONS[title]]
+        have = [flag for flag in flags if flag in borrowed]
+        if len(have) > len(flags) * 0.75:
+            lacking = ", ".join(f"`{flag}`" for flag in flags if flag not in have)
+            taken.append(f"the {link}" + (f" except {lacking}" if lacking else ""))
+        elif have:
+            taken.append(f"the {link} " + ", ".join(f"`{flag}`" for flag in have))
+    if notes := notes + ([f"Takes {' and '.join(taken)}."] if taken else []):
+        yield " ".join(notes)
+    yield from _prose(context.command.epilog)
+
+
+def _prose(text):
+    for paragraph in filter(None, inspect.cleandoc(text or "").split("\n\n")):
+        if paragraph.startswith("\b"):
+            yield f"```text\n{paragraph[2:]}\n```"
+        else:
+            yield _escaped(" ".join(paragraph.split()))
+
+
+def _escaped(text):
+    pieces = text.split("`")
+    pieces[::2] = [re.sub(r"([*<])", r"\\\1", piece) for piece in pieces[::2]]
+    return "`".join(pieces)
+
+
+def _table(title, records):
+    rows = [(f"`{name}`", _escaped(text)) for name, text in records]
+    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+    return "\n".join([f"| {title} | |", "|---|---|", *lines])

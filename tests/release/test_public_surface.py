@@ -1,0 +1,36 @@
+"""What is public changes only on purpose, and the references keep up with it."""
+
+import re
+from pathlib import Path
+
+from command_reference import command_reference
+from command_tree import commands, options_of
+from public_surface import public_surface
+from support import ROOT
+
+PINNED = Path(__file__).with_name("public_surface.txt").read_text("utf-8")
+REMEDY = "If the change is meant, run: python tests/release/regenerate.py"
+
+
+def test_the_public_surface_is_as_pinned():
+    now, pinned = set(public_surface().splitlines()), set(PINNED.splitlines())
+    assert not sorted(pinned - now), f"These are gone or changed, which breaks users' scripts. {REMEDY}"
+    assert not sorted(now - pinned), f"These are new, and would be promised for ever. {REMEDY}"
+
+
+def test_the_command_reference_is_current():
+    assert (ROOT / "docs/commands.md").read_text("utf-8") == command_reference(), REMEDY
+
+
+def test_every_command_and_option_has_help():
+    for context in commands():
+        assert context.command.help, context.command_path
+        assert not [option.name for option in options_of(context) if not option.help], context.command_path
+
+
+def test_the_python_reference_names_everything_that_is_public():
+    reference = (ROOT / "docs/python.md").read_text("utf-8") + (ROOT / "docs/testing.md").read_text("utf-8")
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`[^`\n]+`", reference))))
+    lines = PINNED.partition("## Python\n")[2].partition("\n\n")[0].splitlines()
+    names = {re.match(r"(?:\(keyword\) .*?\(|\(result\) )?([\w.]+)", line)[1] for line in lines}
+    assert not sorted(name for name in names if name.split(".")[-1] not in words and not name.endswith("__"))

@@ -1,0 +1,73 @@
+"""A crawl folder and a spec that version 1.0.0 wrote must work in every later release. Never remake them to pass."""
+
+import gzip
+import hashlib
+import shutil
+from collections import Counter
+
+import pytest
+from fixtures.make_version_1 import HERE, NORTH, SOUTH, SPEC, through, web
+
+import gossamer
+from gossamer.spec import CrawlSpec, parse_spec
+
+PAGES = {f"{NORTH}{path}" for path in ("/", "/green", "/green?print")}
+PAGES |= {f"{SOUTH}{path}" for path in ("/", "/oolong", "/black")}
+
+
+@pytest.fixture
+def old(tmp_path):
+    shutil.unpack_archive(HERE / "crawl-v1.zip", tmp_path / "old")
+    return gossamer.open(tmp_path / "old")
+
+
+@pytest.mark.parametrize("name", ["spec-v1.json", "spec-v1.ttl"])
+def test_the_spec_reads_as_it_did(name):
+    spec = parse_spec((HERE / name).read_bytes())
+    assert spec == CrawlSpec.from_dict(SPEC)
+    assert (spec.id, spec.crawl_settings.max_pages) == ("https://archive.example/campaigns/tea/1", 500)
+
+
+def test_the_state_opens_whole(old):
+    urls = {row["url"]: row for row in old.pages(all=True)}
+    others = {
+        f"{NORTH}/a.css": "fetched",
+        f"{NORTH}/leaf.svg": "fetched",
+        f"{NORTH}/old": "redirect",
+        f"{NORTH}/gone": "http_error",
+        f"{NORTH}/private": "blocked",
+        f"{SOUTH}/smoked": "queued",
+    }
+    assert {url: row["outcome"] for url, row in urls.items()} == dict.fromkeys(PAGES, "fetched") | others
+    assert urls[f"{NORTH}/old"]["redirect_to"] == urls[f"{NORTH}/green?print"]["alias_of"] == f"{NORTH}/green"
+    first, second = old.specs
+    assert second.previous_specification_identifier == first.id
+    assert Counter(row["spec"] for row in old.pages()) == {first.id: 5, second.id: 1}
+    assert urls[f"{SOUTH}/black"]["score"] > 0
+    assert (old.status().pages, old.status().queued, old.status().stop_reason) == (6, 1, "max_pages")
+    assert {row["host"]: row["pages"] for row in old.hosts()} == {"north.test": 3, "south.test": 3}
+
+
+def test_the_archive_opens_whole(old):
+    files = list(old.path.glob("shards/*/*.warc.gz"))
+    assert len({file.parent for file in files}) == 2
+    assert b"WARC-Type: revisit" in b"".join(gzip.decompress(file.read_bytes()) for file in files)
+    assert old.verify().ok
+    for row in old.pages():
+        assert hashlib.sha1(old.body(row["url"])).hexdigest() == row["sha1"]
+    assert old.body(f"{NORTH}/leaf.svg") == b"<svg/>"
+
+
+def test_the_reports_read_it(old):
+    edges = set(old.graph())
+    assert len(edges) == 9 and {(f"{NORTH}/", f"{NORTH}/green"), (f"{SOUTH}/black", f"{NORTH}/")} < edges
+    assert [(row["url"], row["page"]) for row in old.audit("broken_link")] == [(f"{NORTH}/gone", f"{NORTH}/")]
+    assert [row["url"] for row in old.search("bruised")] == [f"{SOUTH}/oolong"]
+
+
+def test_it_resumes_where_it_stopped(old):
+    with web() as proxy:
+        done = gossamer.crawl((), old.path, max_pages=100, **through(proxy))
+    assert [target for target in proxy.targets if not target.endswith("/robots.txt")] == [f"{SOUTH}/smoked"]
+    assert {row["url"] for row in done.pages()} == PAGES | {f"{SOUTH}/smoked"}
+    assert done.status().stop_reason == "complete" and done.verify().ok
