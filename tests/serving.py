@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import parse_qs, urlsplit
 
-from support import GOSSAMER, eventually
+from support import GOSSAMER, eventually, private_settings
 
 import gossamer
 
@@ -62,7 +62,7 @@ class Service:
 @contextmanager
 def serving(root, *options, token=None, stop_crawls=True):
     environment = {name: value for name, value in os.environ.items() if name != "GOSSAMER_TOKEN"}
-    environment |= {"GOSSAMER_TOKEN": token} if token else {}
+    environment |= private_settings(root) | ({"GOSSAMER_TOKEN": token} if token else {})
     command = [*GOSSAMER, "serve", str(root), "--port", "0", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

@@ -37,6 +37,11 @@ def eventually(condition, seconds=60):
     return result
 
 
+def private_settings(folder):
+    """Variables that keep a command away from the user's own configuration and spec store."""
+    return {f"XDG_{kind}_HOME": str(Path(folder) / f".{kind.lower()}") for kind in ("CONFIG", "DATA", "CACHE")}
+
+
 def missing(what):
     """Skip for want of a server or program, except in CI, which installs them all."""
     if os.environ.get("GOSSAMER_TEST_EVERYTHING"):

@@ -3,7 +3,6 @@
 import ast
 import dataclasses
 import inspect
-import json
 import re
 import tempfile
 import textwrap
@@ -145,7 +144,7 @@ def command_lines():
 
 def route_lines():
     with tempfile.TemporaryDirectory() as root, serving(Path(root)) as service:
-        schema = json.loads(service.ask("GET", "/openapi.json")[1])
+        schema = service.get("/openapi.json")
     for path, methods in sorted(schema["paths"].items()):
         for method, operation in sorted(methods.items()):
             query = sorted(each["name"] for each in operation.get("parameters", ()) if each["in"] == "query")

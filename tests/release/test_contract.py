@@ -120,19 +120,19 @@ def test_the_routes(site, tmp_path):
     with serving(tmp_path) as service:
 
         def code(*request, **headers):
-            return service.ask(*request, **headers)[0]
+            return service.ask(*request, **headers).status
 
         assert code("GET", "/api/specs", Authorization="Bearer wrong") == 401
         posted = [spec, spec, spec | {"crawlSettings": {}}, {"htmlCrawlSpec": 7}]
         assert [code("POST", "/api/specs", each) for each in posted] == [201, 200, 409, 422]
         assert [code(method, stored) for method in ("GET", "PUT", "DELETE")] == [200, 405, 405]
-        assert "gs:CrawlSpecification" in service.ask("GET", stored, Accept="text/turtle")[1]
+        assert b"gs:CrawlSpecification" in service.ask("GET", stored, Accept="text/turtle").body
         assert code("POST", "/api/crawls", {"name": "tea", "spec": name}) == 201
-        eventually(lambda: json.loads(service.ask("GET", "/api/crawls/tea")[1])["state"] == "finished")
-        assert set(STATUS_FIELDS.split()) <= json.loads(service.ask("GET", "/api/crawls/tea")[1]).keys()
+        eventually(lambda: service.get("/api/crawls/tea")["state"] == "finished")
+        assert set(STATUS_FIELDS.split()) <= service.get("/api/crawls/tea").keys()
         for path in ("/api/specs", "/api/crawls", "/metrics", "/openapi.json"):
             assert code("GET", path) == 200
         for listing in ("pages", "audit", "search?q=tea"):
             eventually(lambda listing=listing: code("GET", f"/api/crawls/tea/{listing}") == 200)
-        paths = json.loads(service.ask("GET", "/openapi.json")[1])["paths"]
+        paths = service.get("/openapi.json")["paths"]
         assert all("post" in paths[f"/api/crawls/{{name}}/{order}"] for order in ("pause", "resume", "steer"))
