@@ -16,8 +16,8 @@ INTRODUCTION = """\
 {index}
 
 Data goes to stdout, and progress, summaries and hints to stderr. Every command takes `--help`, and `--debug` to show a
-traceback with an error. An option whose value ends in `...` can be repeated. `DIR` is a crawl folder, finished or running.
-The [exit codes](crawling.md#stopping-resuming-and-changing-your-mind) are the same for all.
+traceback with an error. An option whose value ends in `...` can be repeated. `DIR` is a crawl folder, finished or
+running. The [exit codes](crawling.md#stopping-resuming-and-changing-your-mind) are the same for all.
 
 A **listing** takes `--format table|jsonl|csv` and `-o FILE`. It is a table on a terminal, CSV in a `.csv` file, and
 otherwise JSON lines. A table shows only the main fields.
@@ -60,8 +60,9 @@ def command_reference():
 def _records(context):
     """Each option's line in the help, by its long flag."""
     records = {option.opts[-1]: option.get_help_record(context) for option in options_of(context) if not option.hidden}
+    of_crawls = {flag for flags in SECTIONS.values() for flag in flags}
     return {
-        flag: (re.sub(r" / --no-\S+", "", name) if flag in sum(SECTIONS.values(), []) else name, _plain(text))
+        flag: (re.sub(r" / --no-\S+", "", name) if flag in of_crawls else name, _plain(text))
         for flag, (name, text) in records.items()
     }
 

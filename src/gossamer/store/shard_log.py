@@ -15,18 +15,18 @@ from gossamer.errors import GossamerError
 from gossamer.store.changes import TableChanges
 from gossamer.store.rows import Tally
 from gossamer.store.shared import SharedStorage
+from gossamer.store.warc_records import GZIP, InflateError
 
 _READ_AHEAD = 1 << 20
-_GZIP = 31
 
 
 def packed(value: object) -> bytes:
     """The form of a segment's changes and mail."""
-    return isal_zlib.compress(msgspec.msgpack.encode(value), 1, _GZIP)
+    return isal_zlib.compress(msgspec.msgpack.encode(value), 1, GZIP)
 
 
 def _inflated(data: bytes) -> bytes:
-    return isal_zlib.decompress(data, _GZIP)
+    return isal_zlib.decompress(data, GZIP)
 
 
 class Piece(Struct, frozen=True):
@@ -128,7 +128,7 @@ class ShardLog:
             name = self.changes_name(manifest.number, part)
             try:
                 yield from msgspec.msgpack.decode(_inflated(self.storage.need(name)), type=list[TableChanges])
-            except (isal_zlib.error, msgspec.DecodeError) as error:
+            except (InflateError, msgspec.DecodeError) as error:
                 raise GossamerError(f"{self.storage.url}/{name} is damaged: {error}.") from error
 
     def mail(self, target: int, sequence: int, after: int = 0) -> tuple[int, dict[int, bytes]]:

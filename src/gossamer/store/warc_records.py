@@ -7,7 +7,7 @@ from base64 import b32encode
 from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import sha1
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from isal import isal_zlib
 
@@ -15,6 +15,7 @@ IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-d
 HTTP_RESPONSE = "application/http;msgtype=response"
 HTTP_REQUEST = "application/http;msgtype=request"
 GZIP = 31
+InflateError = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 
 _FRAMING = re.compile(rb"^(transfer-encoding|content-length)[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE)
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
@@ -67,7 +68,7 @@ def decode_record(member: bytes) -> WarcRecord:
     """Read one of our own records. Raises ValueError if it is cut or altered."""
     try:
         head, _, rest = isal_zlib.decompress(member, GZIP).partition(b"\r\n\r\n")
-    except isal_zlib.error as error:
+    except InflateError as error:
         raise ValueError(f"not a whole gzip member: {error}") from error
     fields = {name: value for name, _, value in (line.partition(": ") for line in head.decode().split("\r\n")[1:])}
     if fields.get("Content-Length") != str(len(rest) - 4):

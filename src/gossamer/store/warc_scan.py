@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 from isal import isal_zlib
 
-from gossamer.store.warc_records import GZIP, WarcRecord, decode_record, digest_label
+from gossamer.store.warc_records import GZIP, InflateError, WarcRecord, decode_record, digest_label
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 _CHUNK = 1 << 15
@@ -97,7 +97,7 @@ def next_member(file: IO[bytes]) -> bytes:
             raise ValueError("it ends inside a record")
         try:
             inflater.decompress(chunk)
-        except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls it an instance
+        except InflateError as error:
             raise ValueError(f"gzip cannot read it: {error}") from error
         chunks.append(chunk)
     data = b"".join(chunks)
