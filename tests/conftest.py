@@ -1,5 +1,7 @@
+import gc
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -11,3 +13,11 @@ settings.load_profile("seeded")
 os.environ["GOSSAMER_MODEL"] = "none"
 for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
     del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """A full collection stops a test's servers for long enough to blur the times at which requests arrive."""
+    gc.freeze()
+    yield
+    gc.unfreeze()

@@ -59,7 +59,7 @@ def viewer(chromium):
             else:
                 page.goto(url)
                 frame = page.main_frame
-            frame.wait_for_load_state()
+            frame.wait_for_load_state("networkidle")  # a background image does not hold up "load"
             widths = frame.evaluate("[...document.images].map(image => image.naturalWidth)")
             if picture:
                 page.screenshot(path=picture)

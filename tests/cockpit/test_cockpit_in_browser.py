@@ -69,7 +69,7 @@ def test_a_whole_campaign(tab, service, large_site):
     press(tab, "Search")
     tab.locator("#results").get_by_role("link", name=steered[0]["title"], exact=True).first.click()
     expect(tab.locator("article h2")).to_have_text(steered[0]["title"])
-    expect(tab.locator("aside")).to_contain_text("Topic astronomy")
+    expect(tab.locator("aside")).to_contain_text("Topic: astronomy")
     assert tab.locator(".path li").count() == steered[0]["depth"] + 1
 
     go(tab, "Graph")
@@ -120,7 +120,7 @@ def test_the_form_keeps_what_was_typed_and_scores_a_page(tab, service, tea):
     seeds.fill(tea.url())
     topics.locator("[aria-invalid]").fill("0,5")
     tab.get_by_label("Try it on one page").press("Enter")
-    expect(tab.locator("#scored")).to_contain_text("Topic tea")
+    expect(tab.locator("#scored")).to_contain_text("Topic: tea")
     exported = downloaded(tab, tab.get_by_role("button", name="Turtle"))
     assert parse_spec(exported).online_analysis_config.topic_preferences[0].weight == 0.5
 

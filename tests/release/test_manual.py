@@ -18,7 +18,7 @@ from gossamer.testing import Response, Server, demo_site
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 WITH_EXAMPLES = [page for page in PAGES if {"sh", "console", "python"} & {block.language for block in blocks_of(page)}]
 # Every example on these needs a browser, a login, a service or hours.
-ONLY_PARSED = {"benchmarks.md", "javascript.md", "safety.md"}
+ONLY_PARSED = {"benchmarks.md", "cockpit.md", "javascript.md", "safety.md"}
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +46,8 @@ def test_the_examples_run(page, site, finished_crawl, tmp_path):
     first_use = re.search(r".*\bout\b.*", "".join(block.code for block in blocks_of(page)))
     if first_use and not re.search(r"example\.org|--spec|-i ", first_use[0]):
         shutil.copytree(finished_crawl, tmp_path / "out")
+    (tmp_path / "seeds.txt").write_text(site.url())
+    (tmp_path / "domains.txt").write_text(site.address)
     with Server({}) as outside:  # the proxy for every host but loopback
         reader = Reader(tmp_path, site, outside)
         for block in blocks_of(page):

@@ -35,7 +35,7 @@ def test_the_state_opens_whole(old):
         f"{NORTH}/leaf.svg": "fetched",
         f"{NORTH}/old": "redirect",
         f"{NORTH}/gone": "http_error",
-        f"{NORTH}/private": "blocked",
+        f"{NORTH}/private": "queued",
         f"{SOUTH}/smoked": "queued",
     }
     assert {url: row["outcome"] for url, row in urls.items()} == dict.fromkeys(PAGES, "fetched") | others
@@ -44,7 +44,7 @@ def test_the_state_opens_whole(old):
     assert second.previous_specification_identifier == first.id
     assert Counter(row["spec"] for row in old.pages()) == {first.id: 5, second.id: 1}
     assert urls[f"{SOUTH}/black"]["score"] > 0
-    assert (old.status().pages, old.status().queued, old.status().stop_reason) == (6, 1, "max_pages")
+    assert (old.status().pages, old.status().queued, old.status().stop_reason) == (6, 2, "max_pages")
     assert {row["host"]: row["pages"] for row in old.hosts()} == {"north.test": 3, "south.test": 3}
 
 

@@ -8,6 +8,7 @@ from gossamer.focus.evidence import Evidence
 from gossamer.focus.experience import Experience
 
 _MOST_FOR_EXPLORING = 0.7
+_BARREN = 0.05  # a block's record
 
 
 class Signs(NamedTuple):
@@ -38,16 +39,18 @@ BY_MEANING = Signs(1.3, 0.8, 0.2, 4.5, 0.2, 0.6, 2.4, 1.9, -0.45, 2.4, 2.5, 1.3,
 
 def signs_of(url: str, evidence: Evidence, address: float, experience: Experience) -> Signs:
     records = [experience.enrol(experience.block(listing), url) for listing in evidence.listings] or [0.0]
-    folder, hearsay, source = experience.folder(url), experience.hearsay(evidence), evidence.source
+    # The linking pages' word counts for less once the links beside this one have come to nothing.
+    credit = experience.appeal(evidence) if max(records) < _BARREN else 1.0
+    folder, hearsay, source = experience.folder(url), experience.hearsay(evidence), credit * evidence.source
     return Signs(
         evidence.anchor,
         evidence.context,
         evidence.label,
         evidence.near,
         evidence.near_context,
-        evidence.first,
+        credit * evidence.first,
         source,
-        evidence.lineage,
+        credit * evidence.lineage,
         log(evidence.mentions or 1),
         source * (experience.enrol(hearsay, url) if hearsay else 0.75),
         max(records),
