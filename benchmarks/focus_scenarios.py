@@ -43,16 +43,18 @@ def by_language(env):
         return sum("/de-DE/" in url for url in crawl.pages())
 
 
-def cpu_per_page(seeds, *focus):
-    """In milliseconds, without start-up; the least of three runs."""
+def cpu_per_page(seeds, *ways):
+    """In milliseconds for each list of options, without start-up; the least of five runs, taken in turns."""
 
-    def seconds(*limit):
+    def seconds(*arguments):
         with scratch_crawl(seeds) as crawl:
-            command = crawl.command(*focus, *limit, *NO_DELAY, "--per-host", 4, "--workers", 1)
+            command = crawl.command(*arguments, *NO_DELAY, "--per-host", 4, "--workers", 1)
             return measure(command, env={"GOSSAMER_MODEL": "none"}).cpu, crawl.status()["pages"]
 
-    whole, pages = min(seconds() for _ in range(3))
-    return 1000 * (whole - seconds("--max-pages", 1)[0]) / pages
+    rounds = [[seconds(*way) for way in ways] for _ in range(5)]
+    for way, runs in zip(ways, zip(*rounds, strict=True), strict=True):
+        whole, pages = min(runs)
+        yield 1000 * (whole - seconds(*way, "--max-pages", 1)[0]) / pages
 
 
 def main():
@@ -68,7 +70,7 @@ def main():
         table([{"pages on": name, "found": count, "target": target} for name, count, target in found])
         claims |= {name: count >= target for name, count, target in found}
     if given.part != "pages":
-        plain, focused = cpu_per_page(real_seeds()[:4]), cpu_per_page(real_seeds()[:4], "--topic", "replication")
+        plain, focused = cpu_per_page(real_seeds()[:4], [], ["--topic", "replication"])
         table([{"CPU ms a page": plain, "with a topic": focused, "ratio": focused / plain}])
         claims["scoring without the model at most doubles the CPU time of a page"] = focused <= 2 * plain
     check(claims)

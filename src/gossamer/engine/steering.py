@@ -34,9 +34,9 @@ class Saved(msgspec.Struct):
 
 class Steering:
     def __init__(
-        self, spec: CrawlSpec, shard: ShardWriter, rejudge: Callable[[UrlRow], None], warn: Callable[[str], None]
+        self, spec: CrawlSpec, shard: ShardWriter, rerank: Callable[[UrlRow], None], warn: Callable[[str], None]
     ) -> None:
-        self._shard, self._rejudge, self._guide = shard, rejudge, Guide(spec)
+        self._shard, self._rerank, self._guide = shard, rerank, Guide(spec)
         self._guide.prepare(warn)
         self.merge, self.priority, self.skip_reason = self._guide.merge, self._guide.priority, self._guide.skip_reason
         self._state = shard.get(_STATE, Saved, Saved())
@@ -68,7 +68,7 @@ class Steering:
         for url in self._guide.outdated():
             row = self._shard.find(url)
             if row and row.outcome in (Outcome.QUEUED, Outcome.SKIPPED):
-                self._rejudge(row)
+                self._rerank(row)
 
     def floor(self, best: float) -> float:
         """The priority below which a host waits. A seed that is slow to answer holds the others up only briefly."""

@@ -60,7 +60,7 @@ class Workshop:
     def _steering(self) -> "Steering":
         from gossamer.engine.steering import Steering
 
-        return Steering(self.spec, self.store, self.ledger.requeue, lambda text: self.log("notice", text))
+        return Steering(self.spec, self.store, self.ledger.rerank, lambda text: self.log("notice", text))
 
     def log(self, level: str, text: str) -> None:
         self.events.append(Event(level, text, time.time(), self.store.tally.pages))

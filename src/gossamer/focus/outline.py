@@ -36,7 +36,8 @@ class Outline:
     def __init__(self, page: PageReading) -> None:
         document, title = page.document, page.title
         content = document.select_one("main, [role=main]") or document.select_one("body")
-        heading, trail = content and content.select_one("h1"), document.select_one(_TRAIL)
+        heading = content and content.select_one("h1")
+        trail = document.select_one(_TRAIL) if page.may_spell(b"readcrumb") else None
         if content and content.tag == "body" and content.select_one(_FURNITURE):
             content = copy.deepcopy(content).remove(_FURNITURE)
         if heading and (headline := heading.text.strip()) not in title:

@@ -8,6 +8,7 @@ from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import ERRAND, Ranker
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
+from gossamer.store.steering import set_priorities
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
@@ -15,6 +16,7 @@ _UNREACHED = 1 << 30
 _SEEN_BYTES = 10_000_000  # for each of the cache's two generations
 _SEEN_ENTRY_BYTES = 200
 _REVISITS = 2
+_NOTABLE_CHANGE = 0.01
 _Seen = tuple[int, int, int, bool]  # id, depth, found, and whether evidence about it still counts
 _OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
 
@@ -238,6 +240,15 @@ class Ledger:
         self._judge(row)
         row.reason = row.reason or reason
         self._store.update_url(row, former)
+
+    def rerank(self, row: UrlRow) -> None:
+        """Follow a change in the ranker's mind about a queued or skipped URL. The rules are as they were."""
+        priority = self._priority(row) if row.outcome == Outcome.QUEUED and row.host else None
+        if priority is None or (host := self._hosts.get(host_of(row.url))).traps.is_stale(row.url):
+            self.requeue(row)
+        elif abs(priority - row.priority) > _NOTABLE_CHANGE * row.priority:
+            set_priorities(self._store, self.spec, [(priority, row.id)])
+            self._hosts.offer(host, priority)
 
     def rejudge(self, outcomes: Sequence[str]) -> Iterator[None]:
         """Apply the present rules and ranker to URLs with these outcomes, a step for each.

@@ -24,8 +24,8 @@ _HTML_START = re.compile(
 )
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
-_ANCHOR_HREFS = XPath("descendant::a/@href")
-_ANCHOR_RELS = XPath("descendant::a/@rel")
+_ANCHOR_HREFS = XPath("//a/@href")
+_ANCHOR_RELS = XPath("//a/@rel")
 _NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg", "noscript")
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
@@ -36,6 +36,7 @@ _OUR_NAMES = ("robots", "gossamer")
 @dataclass(slots=True)
 class PageReading:
     document: Document
+    source: bytes
     title: str = ""
     links: list[str] = field(default_factory=list)  # distinct, normalised, in document order
     invalid: list[str] = field(default_factory=list)  # as written
@@ -46,6 +47,10 @@ class PageReading:
     nofollow: bool = False
     empty_shell: bool = False
     links_cut: int = 0
+
+    def may_spell(self, word: bytes) -> bool:
+        """Whether the markup holds an ASCII word: far cheaper to ask than a search of the tree that finds nothing."""
+        return word in self.source or (self.document.encoding or "").upper().startswith("UTF-16")
 
 
 def is_html(content_type: str, body: bytes | None = None) -> bool:
@@ -91,7 +96,7 @@ def read_page(
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
     document = _build_tree(body, content_type, positions=False)
-    page = PageReading(document)
+    page = PageReading(document, body)
     title = base = None
     directives = _header_directives(robots_header) if robots_header else []
     has_only_anchors, noscripts = True, 0
