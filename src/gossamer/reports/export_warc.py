@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO
 
 from isal import isal_zlib
 
@@ -11,8 +10,7 @@ from gossamer.reports.escaping import terminal_text
 from gossamer.reports.export_files import Exported, whole_file
 from gossamer.store.reader import CrawlReader
 from gossamer.store.warc_records import GZIP, WarcRecord, decode_record, encode_record
-
-_CHUNK = 1 << 16
+from gossamer.store.warc_scan import next_member
 
 
 def export_warc(reader: CrawlReader, path: Path) -> Exported:
@@ -46,23 +44,7 @@ def _records(path: Path, size: int) -> Iterator[tuple[bytes, WarcRecord]]:
     try:
         with path.open("rb") as file:
             while file.tell() < size:
-                member = _next_member(file)
+                member = next_member(file)
                 yield member, decode_record(member)
     except (ValueError, FileNotFoundError) as error:
         raise GossamerError(f"{path} is damaged ({error}). Run `gossamer verify --repair`, then export.") from error
-
-
-def _next_member(file: IO[bytes]) -> bytes:
-    inflater, start, chunks = isal_zlib.decompressobj(GZIP), file.tell(), []
-    while not inflater.eof:
-        if not (chunk := file.read(_CHUNK)):
-            raise ValueError("it ends inside a record")
-        try:
-            inflater.decompress(chunk)
-        except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls it an instance
-            raise ValueError(error) from error
-        chunks.append(chunk)
-    data = b"".join(chunks)
-    member = data[: len(data) - len(inflater.unused_data)]
-    file.seek(start + len(member))
-    return member
