@@ -49,7 +49,7 @@ def replay(crawl, scratch, most, pictures):
         for number, url in enumerate(pages):
             live, again = view(url), view(prefix + url, pictures and f"{pictures}/{number}.png")
             served, replayed = served | live.loaded, replayed | again.loaded
-            differing += [url] * (again.widths != live.widths)
+            differing += [url] * (sorted(again.widths) != sorted(live.widths))
     print(*sorted(served - replayed), *differing, sep="\n")
     table([{"pages viewed": len(pages), "files served": len(served), "files replayed": len(served & replayed)}])
     crawl.export(scratch / "site.wacz")

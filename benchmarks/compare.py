@@ -52,9 +52,9 @@ def rivals_python():
     return python
 
 
-def run_gossamer(sites, crawl):
+def run_gossamer(sites, crawl, *arguments):
     trust = ["--ca-file", sites.ca_file] if sites.ca_file else []
-    return measure(crawl.command(*FULL_SPEED, "--concurrency", sites.concurrency, *trust)), crawl.pages()
+    return measure(crawl.command(*FULL_SPEED, "--concurrency", sites.concurrency, *trust, *arguments)), crawl.pages()
 
 
 def run_script(script, sites, crawl):
@@ -86,6 +86,7 @@ def page_key(url):
 SCENARIOS = {"real": real_sites, "broad": broad_web}
 CRAWLERS = {
     "gossamer": run_gossamer,
+    "gossamer-1-worker": lambda sites, crawl: run_gossamer(sites, crawl, "--workers", 1),
     "scrapy": partial(run_script, "scrapy_crawl.py"),
     "crawlee": partial(run_script, "crawlee_crawl.py"),
     "wget2": run_wget2,

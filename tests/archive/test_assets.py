@@ -43,6 +43,28 @@ def test_everything_that_a_page_needs_to_display(tmp_path):
     assert done.body(site.url("/film.mp4")) == b"/film.mp4"
 
 
+def test_pictures_that_scripts_load_are_guessed_and_a_wrong_guess_is_no_finding(tmp_path):
+    page = r"""<img data-src=/lazy.png data-srcset="/lazy2.png 2x"><script>show("\/slides\/one.jpg", 'no.gif')</script>
+        <script>for (const flag of ["fi.svg"]) html += '<img src="/flags/' + flag + '">'</script>
+        <script type=application/ld+json>{"image": "/never-shown.png"}</script>"""
+    routes = {
+        path: typed("image/png", path) for path in ("/lazy.png", "/lazy2.png", "/slides/one.jpg", "/flags/fi.svg")
+    }
+    with Server(routes | {"/": page}) as site:
+        crawl(site.url(), tmp_path, check_assets=True, max_pages=1)
+        assert site.targets == ["/robots.txt", "/"]
+        done = crawl(site.url(), tmp_path, assets=True)
+    assert sorted(site.targets) == sorted(["/robots.txt", "/", "/no.gif", *routes])
+    assert stored(done.path) == {site.url(path) for path in ("/", *routes)}
+    assert not list(done.audit("broken"))
+
+
+def test_a_script_cannot_cause_many_guesses(tmp_path):
+    with Server({"/": f"<script>{[f'{number}.png' for number in range(500)]}</script>"}) as site:
+        crawl(site.url(), tmp_path, assets=True)
+    assert len(site.targets) == 2 + 50
+
+
 def test_other_hosts_are_asked_politely_and_not_crawled(tmp_path):
     routes = {
         "/robots.txt": typed("text/plain", "User-agent: *\nDisallow: /secret"),

@@ -71,6 +71,7 @@ def _gathers(spec: CrawlSpec) -> set[str]:
     settings = spec.crawl_settings
     wanted = {
         "assets": settings.assets or settings.check_assets,
+        "guesses": settings.assets,
         f"listings {settings.only_listed}": settings.reads_listings,
         "probe": settings.probe_not_found,
     }

@@ -7,7 +7,7 @@ from hashlib import sha1
 from gossamer.engine.callback import Page, chosen_links
 from gossamer.engine.workshop import Workshop
 from gossamer.store.rows import UNLINKED, Capture, Found, Purpose, UrlRow
-from gossamer.web.html import PageReading, is_html, read_page
+from gossamer.web.html import MAX_LINKS, PageReading, is_html, read_page
 from gossamer.web.urls import origin_of
 
 _SURVEYED_ORIGINS = 10_000
@@ -19,6 +19,7 @@ class Contents:
     chosen: list[str] | None = None  # by the callback
     evidence: Mapping[str, bytes] | None = None
     assets: list[str] = field(default_factory=list)
+    guessed: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
     listed: list[str] = field(default_factory=list)
 
@@ -38,6 +39,10 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
         if reading.links_cut:
             capture.problem = f"{reading.links_cut:,} links beyond the limit for one page were left out"
         contents.assets = reading.assets if wants_assets else []
+        if settings.assets:
+            from gossamer.web.guessed_assets import guessed_assets
+
+            contents.guessed = guessed_assets(reading.document, row.url)[:MAX_LINKS]
         if settings.reads_listings:
             from gossamer.engine.listings import of_page
 
@@ -94,6 +99,8 @@ def queue_contents(shop: Workshop, row: UrlRow, contents: Contents, *, links_kno
     assets = ledger.meet_links(contents.assets, Found.ASSET, row) if contents.assets else []
     if links or assets:
         shop.store.set_links(row.id, list(dict.fromkeys(links)), assets)
+    if contents.guessed:
+        ledger.meet_links(contents.guessed, Found.GUESSED, row)
     for url in contents.sitemaps:
         ledger.meet(url, Found.SITEMAP, 0 if contents.reading else row.depth + 1, row)
     # Under a depth limit a listing has to count as a link, or what is in reach would depend on the order of arrival.

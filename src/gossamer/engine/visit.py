@@ -158,7 +158,7 @@ class Visit:
         row.capture, self.was_page = capture.id, capture.page
         host.row.pages += capture.page
         shop.ledger.settle(row, outcome, reason or (capture.problem if outcome == Outcome.FETCHED else None))
-        if outcome == Outcome.HTTP_ERROR and not trouble and row.found & ~(Found.PROBE | Found.SITEMAP):
+        if outcome == Outcome.HTTP_ERROR and not trouble and row.found & ~Found.ON_THE_OFF_CHANCE:
             shop.log("info", f"{row.url}: {reason}")
         if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and shop.settings.reads_listings:
             survey(shop, origin_of(row.url))  # a site without a home page may still have sitemaps

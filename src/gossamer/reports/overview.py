@@ -124,7 +124,7 @@ def _histogram(counts: Mapping[int, int], edges: tuple[int, ...], unit: str) -> 
 def _answers(crawl: CrawlReader) -> list[Bar]:
     """The statuses of the sites' own URLs, without those that the crawl made up or guessed."""
     entries = crawl.entries([Outcome.FETCHED, Outcome.REDIRECT, Outcome.HTTP_ERROR])
-    counts = Counter(c.status for _, row, c in entries if c and row.found & ~(Found.PROBE | Found.SITEMAP))
+    counts = Counter(c.status for _, row, c in entries if c and row.found & ~Found.ON_THE_OFF_CHANCE)
     tones = {2: "good", 3: "warn"}
     return [Bar(str(status), counts[status], tones.get(status // 100, "bad")) for status in sorted(counts)]
 

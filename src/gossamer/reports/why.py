@@ -16,6 +16,7 @@ _FOUND_AS = {
     Found.LINK | Found.NOFOLLOW | Found.DECLINED: "link",
     Found.HONEYPOT: "hidden link",
     Found.ASSET: "asset",
+    Found.GUESSED: "picture that a script may load",
     Found.LISTED: "sitemap or feed entry",
     Found.SITEMAP: "sitemap or feed",
     Found.PROBE: "not-found probe",
