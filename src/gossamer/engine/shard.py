@@ -96,7 +96,8 @@ class Shard:
         if starved and not permits.starved:
             self._liaison.report_due.set()
         permits.starved = starved
-        resting = not best and self._hosts.next_wake is not None
+        # A host that is ready but outranked waits for a better one's delay, which may be another shard's.
+        resting = bool(not starved and self._shop.settings.delay) if best else self._hosts.next_wake is not None
         self._held_by = "concurrency" if not room else "politeness" if resting else ""
 
     async def _visit(self, ticket: Ticket) -> None:
