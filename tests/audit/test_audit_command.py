@@ -74,7 +74,7 @@ def test_any_page_of_rows_or_groups_can_be_read(folder):
         assert audit.groups(offset=offset, limit=2) == groups[offset : offset + 2]
 
 
-@pytest.mark.parametrize("form", ["jsonl", "csv", "folder"])
+@pytest.mark.parametrize("form", ["jsonl", "json", "csv", "tsv", "jsonl.gz", "folder"])
 def test_a_baseline_leaves_only_new_findings(serve, crawled, tmp_path, form):
     site = serve({"/": page(links("/known"))})
     baseline = crawled(site, "old").path
@@ -84,6 +84,27 @@ def test_a_baseline_leaves_only_new_findings(serve, crawled, tmp_path, form):
     site.routes["/"] = page("<p>Now two lines\nlower\n" + links("/known", "/new"))
     new = crawled(site, "new").path
     assert [row["url"] for row in rows("audit", new, "--baseline", baseline)] == [site.url("/new")]
+
+
+@pytest.mark.parametrize(("name", "first_line"), [("known.jsonl", "# accepted in March"), ("known.csv", "sep=,")])
+def test_a_baseline_may_have_comments_and_a_spreadsheets_hint(folder, tmp_path, name, first_line):
+    run("audit", folder, "-o", path := tmp_path / name)
+    path.write_bytes(f"{first_line}\r\n".encode() + path.read_bytes())
+    assert list(gossamer.open(folder).audit(baseline=path)) == []
+
+
+def test_a_failed_check_says_why_in_the_log(folder, tmp_path):
+    log = run("audit", folder, "--fail-on", "broken_link", "-o", tmp_path / "reports" / "audit.xml", code=3).stderr
+    assert "/gone" in log
+    assert "missing description" not in log
+    assert (tmp_path / "reports" / "audit.xml").is_file()
+
+
+def test_a_crawl_without_pages_does_not_pass(serve, tmp_path):
+    site = serve({"/robots.txt": Response(200, {"Content-Type": "text/plain"}, "User-agent: *\nDisallow: /")})
+    run("crawl", site.url("/"), "-o", tmp_path / "shut", "--delay", 0, code=1)
+    assert "has no pages" in run("audit", tmp_path / "shut", "--fail-on", "broken", code=1).stderr
+    run("audit", tmp_path / "shut")
 
 
 def test_bad_input_names_its_remedy(folder, tmp_path):

@@ -19,8 +19,9 @@ Data goes to stdout, and progress, summaries and hints to stderr. Every command 
 traceback with an error. An option whose value ends in `...` can be repeated. `DIR` is a crawl folder, finished or
 running. The [exit codes](crawling.md#stopping-resuming-and-changing-your-mind) are the same for all.
 
-A **listing** takes `--format table|jsonl|csv` and `-o FILE`. It is a table on a terminal, CSV in a `.csv` file, and
-otherwise JSON lines. A table shows only the main fields.
+A **listing** takes `--format table|jsonl|json|csv|tsv` and `-o FILE`. Without `--format`, the file's suffix chooses;
+else it is a table on a terminal, and otherwise JSON lines. A table shows only the main fields. A name that ends in
+`.gz` is compressed, and missing folders are made.
 
 ## Shell completion
 
@@ -33,7 +34,7 @@ otherwise JSON lines. A table shows only the main fields.
 The tests cover bash. The scripts for all three are [click](https://click.palletsprojects.com/)'s.
 """
 LISTING = {
-    ("--format [table|jsonl|csv]", "Default: a table on a terminal, else jsonl."),
+    ("--format [table|jsonl|json|csv|tsv]", "Default: by the file's suffix; else a table on a terminal, or jsonl."),
     ("-o, --output FILE", "Write to this file."),
 }
 SECTIONS = {

@@ -1,9 +1,11 @@
 """Working with specs outside a crawl: finding, checking and storing them."""
 
+import json
 import os
 from collections.abc import Iterator
 
 from gossamer.analysis.applications import KINDS
+from gossamer.reports.escaping import clip
 from gossamer.sources.catalogue import check_sources
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec
@@ -12,6 +14,8 @@ from gossamer.spec.problems import suggestion
 from gossamer.spec.versions import reidentified
 from gossamer.store.folder import CrawlFolder
 from gossamer.web.patterns import UrlPattern
+
+_TOLD_APART = ("apiSources", "include", "exclude", "notTrap")  # settings with lines of their own
 
 
 def find_spec(place: str) -> CrawlSpec:
@@ -68,6 +72,10 @@ def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
     if api.keywords:
         when = f"every {api.crawl_period:g} h" if api.crawl_period else "once"
         yield "keywords", f"{', '.join(api.keywords)} (searched {when})"
+    changed = {key: value for key, value in plain(settings).items() if key not in _TOLD_APART}
+    yield from (
+        ("setting", f"{key}: {clip(json.dumps(value, ensure_ascii=False), 100)}") for key, value in changed.items()
+    )
     yield from (("source", f"{source.type} {source.url or ''}".strip()) for source in settings.api_sources)
     for label in ("include", "exclude", "not_trap"):
         yield from ((label.replace("_", " "), _as_read(text)) for text in getattr(settings, label))

@@ -10,7 +10,8 @@ from gossamer.cli.analyse import progress_bar, workers_option
 from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, text_output, write_rows
 from gossamer.reports.audit import FIELDS, Audit
 from gossamer.reports.audit_kinds import KINDS, chosen_kinds
-from gossamer.reports.audit_text import counted, junit_lines, summary, table_lines
+from gossamer.reports.audit_text import cause_lines, junit_lines, summary, table_lines
+from gossamer.reports.wording import counted
 
 FINDINGS_EXIT_CODE = 3
 _CAUSES_SHOWN = 8
@@ -38,24 +39,34 @@ def audit(
 
     The table groups them by cause. Crawl with --preset audit to have everything checked.
     """
-    failing = chosen_kinds(fail_on)
+    failing, format_ = chosen_kinds(fail_on), chosen_format(format_, output, _BY_SUFFIX)
     with progress_bar() as progress:
         kinds = [*kind, *failing] if kind else None
         findings = gossamer.open(folder).audit(kinds, baseline=baseline, workers=workers, progress=progress)
         counts = findings.counts()
-    format_ = chosen_format(format_, output, _BY_SUFFIX)
     _write(findings, format_, output, failing, top=None if kind else _CAUSES_SHOWN)
     if format_ != "table" or output:
+        _say_causes(findings, failing)
         say(summary(findings))
         for gap in findings.not_checked():
             say(f"Not checked: {gap}")
     if failed := [f"{counted(count, 'place')} of {name}" for name, count in counts.items() if name in failing]:
         say(f"Failed: {', '.join(failed)}.", fg="red")
-    return FINDINGS_EXIT_CODE if failed else 0
+        return FINDINGS_EXIT_CODE
+    if failing and not findings.offline.reader.tally().pages:
+        raise gossamer.GossamerError(f"{folder} has no pages, so the check cannot pass. `gossamer status` says why.")
+    return 0
+
+
+def _say_causes(findings: Audit, failing: Collection[str]) -> None:
+    """A CI job's log should say what failed, without a download of its report."""
+    for group in findings.groups(",".join(failing), limit=_CAUSES_SHOWN) if failing else ():
+        for _, line in cause_lines(group):
+            say(line)
 
 
 def _write(findings: Audit, format_: str, output: str | None, failing: Collection[str], top: int | None) -> None:
-    if format_ in ("jsonl", "csv"):
+    if format_ not in ("table", "html", "junit"):
         write_rows(findings, FIELDS, format_, output)
         return
     with text_output(output) as file:

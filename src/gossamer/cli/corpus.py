@@ -9,6 +9,7 @@ import click
 import gossamer
 from gossamer.cli.analyse import progress_bar, workers_option
 from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, text_output, write_rows
+from gossamer.cli.summary import warn_if_partial
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import terminal_block
 
@@ -39,8 +40,9 @@ def corpus(folder: str, format_: str | None, output: str | None, markdown: bool,
     format_ = chosen_format(format_, output, _BY_SUFFIX)
     if format_ == "parquet" and output in (None, "-") and sys.stdout.isatty():
         raise UsageError("Parquet is not for a terminal. Name a file with -o.")
+    crawl = gossamer.open(folder)
     with progress_bar() as progress:
-        rows = gossamer.open(folder).corpus(markdown=markdown or format_ == "markdown", progress=progress, **options)
+        rows = crawl.corpus(markdown=markdown or format_ == "markdown", progress=progress, **options)
         if format_ == "parquet":
             write_parquet(rows, CORPUS_COLUMNS, output if output and output != "-" else sys.stdout.buffer)
         elif format_ in ("txt", "markdown"):
@@ -48,6 +50,7 @@ def corpus(folder: str, format_: str | None, output: str | None, markdown: bool,
         else:
             write_rows(rows, list(CORPUS_COLUMNS), format_, output, ("url", "language", "words", "title"))
     say(str(rows.summary))
+    warn_if_partial("corpus", crawl.status())
 
 
 def _write_documents(documents: Iterator[str], output: str | None) -> None:

@@ -62,7 +62,9 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
     target = gossamer.open(folder)
     before, after = target.spec, target.steer(seeds, **typed)
     for field, change, old, new in islice(differences(before, after), _CHANGES_SHOWN):
-        say(f"  {field}: {change} {json_line(old if change == 'removed' else new).strip()}")
+        was, now = json_line(old).strip(), json_line(new).strip()
+        what = {"removed": was, "changed": f"from {was} to {now}"}.get(change, now)
+        say(f"  {field}: {change} {what}")
     say("Nothing changes." if after == before else f"The spec in force is now {after.id}.")
     if after != before and target.status().state not in ("running", "paused", "waiting"):
         say(f"To crawl under it: gossamer resume {shlex.quote(folder)}")

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gossamer.cli.options import SectionedCommand, given, some_options
-from gossamer.cli.output import say, text_output, write_rows
+from gossamer.cli.output import ROW_FORMATS, chosen_format, say, text_output, write_rows
 from gossamer.cli.pcrawl import POLITENESS
 from gossamer.cli.progress import Progress
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import terminal_block
+from gossamer.reports.wording import counted
 
 if TYPE_CHECKING:
     from gossamer.api.discovery import Discovery
@@ -59,12 +60,12 @@ class DiscoverCommand(SectionedCommand):
 @click.option("--cdx-server", metavar="URL", help="commoncrawl (default), wayback, a collinfo.json or a query URL.")
 @click.option("--cdx-index", multiple=True, metavar="ID", help="Such as CC-MAIN-2024-10. Default: the newest.")
 @click.option(
-    "--format", "format_", type=click.Choice(["txt", "jsonl", "csv", "table"]), default="txt", help="Default: txt."
+    "--format", "format_", type=click.Choice(["txt", *ROW_FORMATS]), help="Default: by the file's suffix, else txt."
 )
 @click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
 @some_options(f"{POLITENESS} --scope --allow --include --exclude --strip-param --max-time --workers")
 def discover(
-    urls: tuple[str, ...], format_: str, output: str | None, visits: int, only_list: bool, **options: Any
+    urls: tuple[str, ...], format_: str | None, output: str | None, visits: int, only_list: bool, **options: Any
 ) -> int:
     """Find the URLs of one site or many, and print one on each line.
 
@@ -76,6 +77,7 @@ def discover(
     ways = [way for way in _WAYS if options.pop(way)]
     if len(ways) != 1:
         raise UsageError("Choose one of --crawl, --explore, --sitemap, --feed and --cdx.")
+    format_ = chosen_format(format_, output, {"txt": "txt"}, default="txt")
     sites, typed = given(urls, options)
     if not sites:
         raise UsageError("No site was given. Give a URL (before any --url-filter), or -i FILE.")
@@ -129,7 +131,4 @@ def _write_texts(rows: Iterable[dict[str, Any]], format_: str, output: str | Non
 
 def _summarise(discovery: "Discovery", unit: str) -> None:
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
-    say(
-        f"Found {discovery.found:,} {unit}{'s' * (discovery.found != 1)}."
-        + (f" Left out: {left_out}." if left_out else "")
-    )
+    say(f"Found {counted(discovery.found, unit)}." + (f" Left out: {left_out}." if left_out else ""))

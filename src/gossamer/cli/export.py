@@ -26,7 +26,9 @@ def export(folder: str, target: str, external: bool) -> None:
     """
     with progress_bar() as progress:
         exported = gossamer.open(folder).export(target, external=external, progress=progress)
-    counts = ", ".join(f"{count:,} {what}" for what, count in exported.counts.items())
+    counts = ", ".join(
+        f"{count:,} {what.removesuffix('s') if count == 1 else what}" for what, count in exported.counts.items()
+    )
     say(f"Wrote {counts} to {exported.target}")
     for note in exported.notes:
         say(note, fg="yellow")

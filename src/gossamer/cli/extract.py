@@ -7,6 +7,7 @@ import click
 import gossamer
 from gossamer.cli.analyse import progress_bar, workers_option
 from gossamer.cli.output import folder_argument, listing_options, say, write_rows
+from gossamer.cli.summary import warn_if_partial
 
 
 @click.command()
@@ -30,7 +31,9 @@ def extract(folder: str, format_: str | None, output: str | None, **options: Any
 
     for syntax in ("css", "xpath", "json_ld"):
         options[syntax] = [split_definition(text) for text in options[syntax]]
+    crawl = gossamer.open(folder)
     with progress_bar() as progress:
-        rows = gossamer.open(folder).extract(progress=progress, **options)
+        rows = crawl.extract(progress=progress, **options)
         write_rows(rows, ["url", *rows.summary.matched], format_, output)
     say(str(rows.summary))
+    warn_if_partial("listing", crawl.status())

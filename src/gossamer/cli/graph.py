@@ -8,12 +8,13 @@ import click
 
 import gossamer
 from gossamer.cli.analyse import progress_bar
-from gossamer.cli.output import Command, folder_argument, listing_options, say, write_rows
+from gossamer.cli.output import ROW_FORMATS, Command, folder_argument, listing_options, say, write_rows
 from gossamer.errors import UsageError
+from gossamer.reports.file_names import format_suffix
 from gossamer.reports.graph import COMPONENT_FIELDS, DEGREE_FIELDS, NODE_COLUMNS, RANK_FIELDS, Graph
 from gossamer.reports.graph_formats import FORMATS, format_for
+from gossamer.reports.wording import counted
 
-_ROW_FORMATS = ("table", "jsonl", "csv")
 _VIEWS = {
     "--hosts": "One node a host; an edge's weight is the number of links it stands for.",
     "--external": "Add the link targets outside the scope.",
@@ -34,31 +35,33 @@ def _view_options(command: Command) -> Command:
 @click.option(
     "--format",
     "format_",
-    type=click.Choice([*FORMATS, *_ROW_FORMATS]),
+    type=click.Choice([*FORMATS, *ROW_FORMATS]),
     help="Default: by the file's suffix, else edges (source, tab, target).",
 )
 @click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
 @_view_options
 @click.option("--anchors", is_flag=True, help="Give each edge its link text and rel.")
-@click.option("--nodes", is_flag=True, help="List the nodes and their attributes, as table, jsonl, csv or parquet.")
+@click.option("--nodes", is_flag=True, help="List the nodes and their attributes, as a listing or parquet.")
 def graph(folder: str, format_: str | None, output: str | None, nodes: bool, **options: bool) -> None:
     """Write the link graph: distinct links from page to page, with redirects resolved and no self-loops."""
     path = Path(output) if output and output != "-" else None
     if not format_ and path:
-        format_ = path.suffix[1:].lower() if path.suffix[1:].lower() in _ROW_FORMATS else format_for(path)
+        suffix = format_suffix(path)
+        is_listing = suffix in ROW_FORMATS and (nodes or suffix != "tsv")  # edges.tsv is the bare edge list
+        format_ = suffix if is_listing else format_for(path)
     if format_ == "parquet" and not path and sys.stdout.isatty():
         raise UsageError("Parquet is not text. Name a file with -o.")
     with progress_bar() as progress:
         links = gossamer.open(folder).graph(progress=progress, **options)
         links.node_count  # noqa: B018  (any analysis runs now, so that its bar is gone before the output starts)
-    if format_ in _ROW_FORMATS or (nodes and not format_):
+    if format_ in ROW_FORMATS or (nodes and not format_):
         rows, columns = (links.nodes(), NODE_COLUMNS) if nodes else (links.edges(), links.edge_columns)
         shown = ("url", "kind", "depth", "in_links", "out_links", "title") if nodes else None
         write_rows(rows, list(columns), format_, output, shown)
     else:
         links.write(path or sys.stdout.buffer, format_, nodes=nodes)
     if path:
-        say(f"Wrote a graph of {links.node_count:,} nodes to {path}")
+        say(f"Wrote a graph of {counted(links.node_count, 'node')} to {path}")
     _say_what_is_left_out(links)
 
 
@@ -94,7 +97,7 @@ def rank(
     else:
         rows, fields = links.rank(top), RANK_FIELDS
     write_rows(islice(rows, top), fields, format_, output)
-    say(f"{links.node_count:,} nodes, {edges:,} edges.")
+    say(f"{counted(links.node_count, 'node')}, {counted(edges, 'edge')}.")
     _say_what_is_left_out(links)
 
 

@@ -7,6 +7,7 @@ import click
 import gossamer
 from gossamer.cli.output import say
 from gossamer.cli.summary import status_lines
+from gossamer.reports.wording import counted
 
 
 @click.command("import")
@@ -23,4 +24,5 @@ def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...]) -> None:
     for line in list(status_lines(status))[1:]:
         say(line)
     if status.queued:
-        say(f"{status.queued:,} linked URL(s) were not archived. To fetch them: gossamer resume {shlex.quote(output)}")
+        lacking = counted(status.queued, "linked URL")
+        say(f"The archive lacks {lacking}. To fetch them: gossamer resume {shlex.quote(output)}")

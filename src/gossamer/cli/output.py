@@ -1,12 +1,15 @@
-"""Listings: rows to stdout or a file, as a table, JSON lines or CSV. Everything else goes to stderr."""
+"""Listings: rows to stdout or a file, as a table, JSON or CSV. Everything else goes to stderr."""
 
 import csv
+import gzip
 import json
 import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import click
@@ -14,10 +17,16 @@ import click
 from gossamer.cli.table import write_table
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import csv_cell, terminal_block
+from gossamer.reports.file_names import format_suffix, is_gzip
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Row = Mapping[str, Any]
 
+ROW_FORMATS = ("table", "jsonl", "json", "csv", "tsv")
+
+_BY_SUFFIX = {name: name for name in ("json", "csv", "tsv")}
+# A file so named that held something else would only fail later, in another program.
+_OTHER_PROGRAMS = re.compile(r"parquet|feather|arrow|xlsx?|ods|docx?|pdf|png|svg|html?|xml|db|sqlite3?|zip|zst|bz2|xz")
 _CONTROLS_THAT_JSON_ALLOWS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path())
@@ -25,19 +34,34 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path())
 
 def listing_options(*more_formats: str) -> Callable[[Command], Command]:
     """Adds --format and -o, as the parameters `format_` and `output`."""
-    formats = click.Choice(["table", "jsonl", "csv", *more_formats])
-    choose = click.option("--format", "format_", type=formats, help="Default: a table on a terminal, else jsonl.")
+    formats = click.Choice([*ROW_FORMATS, *more_formats])
+    choose = click.option(
+        "--format", "format_", type=formats, help="Default: by the file's suffix; else a table on a terminal, or jsonl."
+    )
     output = click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
     return lambda command: choose(output(command))
 
 
-def chosen_format(format_: str | None, output: str | None, by_suffix: Mapping[str, str] | None = None) -> str:
-    """The format asked for, else the one the file's name implies, else what suits the destination."""
+def chosen_format(
+    format_: str | None, output: str | None, by_suffix: Mapping[str, str] | None = None, default: str | None = None
+) -> str:
+    """The format asked for, else the one the file's name implies, else `default` or what suits the destination."""
     if format_:
         return format_
     if output and output != "-":
-        return {"csv": "csv", **(by_suffix or {})}.get(output.rpartition(".")[2].lower(), "jsonl")
-    return "table" if sys.stdout.isatty() else "jsonl"
+        formats = {"jsonl": "jsonl", **_BY_SUFFIX, **(by_suffix or {})}
+        check_suffix(output, formats)
+        return formats.get(format_suffix(output), default or "jsonl")
+    return default or ("table" if sys.stdout.isatty() else "jsonl")
+
+
+def check_suffix(output: str, written: Collection[str]) -> None:
+    """Refuse a name that promises a format which this command does not write."""
+    suffix = format_suffix(output)
+    if suffix not in written and _OTHER_PROGRAMS.fullmatch(suffix):
+        names = ", ".join(f".{each}" for each in written)
+        export = " `gossamer export` writes Parquet and SQL." if suffix.startswith(("parquet", "db", "sqlite")) else ""
+        raise UsageError(f"This command writes no .{suffix} file. End the name in one of: {names}.{export}")
 
 
 @contextmanager
@@ -45,8 +69,10 @@ def text_output(output: str | None) -> Iterator[TextIO]:
     if output is None or output == "-":
         yield sys.stdout
         return
+    opener: Callable[..., Any] = gzip.open if is_gzip(output) else open
     try:
-        file = open(output, "w", encoding="utf-8", errors="backslashreplace", newline="")  # noqa: SIM115
+        Path(output).parent.mkdir(parents=True, exist_ok=True)
+        file = opener(output, "wt", encoding="utf-8", errors="backslashreplace", newline="")
     except OSError as error:
         raise UsageError(f"Cannot write {output}: {error.strerror}.") from error
     with file:
@@ -74,8 +100,12 @@ def write_rows(
     with text_output(output) as file:
         if format_ == "table":
             write_table(counted(), table_fields or fields, file)
-        elif format_ == "csv":
-            writer = csv.writer(file)
+        elif format_ == "json":
+            file.write("[")
+            file.writelines(f"{',' * (at > 0)}\n{json_line(row)[:-1]}" for at, row in enumerate(counted()))
+            file.write("\n]\n")
+        elif format_ in ("csv", "tsv"):
+            writer = csv.writer(file) if format_ == "csv" else csv.writer(file, delimiter="\t", lineterminator="\n")
             writer.writerow(fields)
             writer.writerows([_csv_value(row.get(name)) for name in fields] for row in counted())
         else:

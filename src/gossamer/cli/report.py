@@ -6,7 +6,7 @@ import click
 
 import gossamer
 from gossamer.cli.analyse import progress_bar, workers_option
-from gossamer.cli.output import folder_argument, say, text_output
+from gossamer.cli.output import check_suffix, folder_argument, say, text_output
 from gossamer.errors import UsageError
 
 
@@ -18,6 +18,7 @@ def report(folder: str, output: str | None, workers: int | None) -> None:
     """Write one self-contained HTML page about a crawl, with charts and a picture of its graph."""
     if output is None and sys.stdout.isatty():
         raise UsageError("A report is an HTML page. Name a file for it, as in -o report.html.")
+    check_suffix(output or "", ("html", "htm"))
     with progress_bar() as progress:
         html = gossamer.open(folder).report(workers=workers, progress=progress)
     with text_output(output) as file:

@@ -10,6 +10,7 @@ import click
 import gossamer
 from gossamer.cli.analyse import progress_bar, workers_option
 from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, write_rows
+from gossamer.cli.summary import warn_if_partial
 from gossamer.reports.escaping import terminal_text
 
 
@@ -28,8 +29,9 @@ def search(folder: str, query: tuple[str, ...], format_: str | None, output: str
     A query may have "a phrase", a prefix*, this OR that, and -unwanted; anything else is plain text.
     Put -- before a query that starts with a dash.
     """
+    crawl = gossamer.open(folder)
     with progress_bar() as progress:
-        rows = gossamer.open(folder).search(" ".join(query), progress=progress, **options)
+        rows = crawl.search(" ".join(query), progress=progress, **options)
     if format_ is None and chosen_format(format_, output) == "table":
         for row in rows:
             _show(row)
@@ -37,6 +39,7 @@ def search(folder: str, query: tuple[str, ...], format_: str | None, output: str
         write_rows(rows, ("url", "title", "snippet", "score"), format_, output, ("url", "title", "snippet"))
     if not rows:
         say("No page matches. Try fewer words, OR between them, or a prefix*.")
+    warn_if_partial("search", crawl.status())
 
 
 def _show(row: dict[str, Any]) -> None:

@@ -3,7 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
+from gossamer.cli.output import say
 from gossamer.engine.status import LIVE_STATES, Status
+from gossamer.reports.wording import counted, partial
 
 _STOP_REASONS = {
     "complete": "nothing is left to fetch",
@@ -28,27 +30,39 @@ def status_lines(status: Status) -> Iterator[str]:
     yield status.state.capitalize() + (f": {reason}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
+    if status.bytes_per_second or status.state in LIVE_STATES:  # a run that fetched nothing has no speed to explain
+        yield from _speed_lines(status)
+    if status.harvest is not None:
+        yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
+
+
+def _speed_lines(status: Status) -> Iterator[str]:
     if status.seconds:
         speed = f"{status.pages_per_second:,.1f} pages/s, {status.bytes_per_second / 1e6:,.2f} MB/s"
-        yield f"  Speed       {speed} over {status.seconds:,.1f} s with {status.workers} worker(s)"
+        yield f"  Speed       {speed} over {status.seconds:,.1f} s with {counted(status.workers, 'worker')}"
     if status.times:
         spent = ", ".join(f"{_PHASES.get(name, name)} {seconds:,.1f} s" for name, seconds in status.times.items())
         yield f"  Time        {spent}"
     if status.bottleneck:
         yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
-    if status.harvest is not None:
-        yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
+
+
+def warn_if_partial(what: str, status: Status) -> None:
+    for note in partial(what, status.queued):
+        say(note, fg="yellow")
 
 
 def hints(status: Status, folder: str) -> Iterator[str]:
     """What to do next, given what happened."""
     folder = shlex.quote(folder)
     if status.unexpected_errors:
-        yield f"{status.unexpected_errors:,} unexpected error(s) are in {folder}/critical.log."
+        yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."
     if traps := status.outcomes.get("trap"):
-        yield f"{traps:,} URL(s) were cut as traps: see `gossamer audit {folder} --kind trap`; --not-trap undoes a cut."
+        yield f"{counted(traps, 'URL')} cut as traps: `gossamer audit {folder} --kind trap`. --not-trap undoes a cut."
     if status.empty_shells:
-        yield f"{status.empty_shells:,} page(s) are empty until their scripts run. --render auto would run them."
+        yield f"{counted(status.empty_shells, 'page')} had no content without scripts. --render auto would run them."
+    if status.outcomes.get("http_error") and status.pages:
+        yield f"Not every http_error is a broken link: `gossamer audit {folder} --kind broken` lists those that are."
     if status.outcomes.get("network_error") and status.pages:
         yield f"Some requests failed. `gossamer resume {folder} --retry-failed` tries them again."
     if status.outcomes.get("refused"):
@@ -56,6 +70,6 @@ def hints(status: Status, folder: str) -> Iterator[str]:
     if status.queued and status.state not in LIVE_STATES:
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
-        yield f"{status.queued:,} URL(s) are still queued. To continue: gossamer resume {folder}{raised}"
+        yield f"{counted(status.queued, 'URL')} still queued. To continue: gossamer resume {folder}{raised}"
     if status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."

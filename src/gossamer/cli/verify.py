@@ -8,6 +8,7 @@ import msgspec
 
 import gossamer
 from gossamer.cli.output import folder_argument, listing_options, say, write_rows
+from gossamer.reports.wording import counted
 
 if TYPE_CHECKING:
     from gossamer.api.verifying import Verification
@@ -35,13 +36,13 @@ def verify(folder: str, repair: bool, format_: str | None, output: str | None) -
 def _summarise(result: "Verification", folder: str) -> None:
     sound = f"{result.records:,} records and {result.captures:,} captures agree"
     if not result.ok:
-        say(f"Damaged: {len(result.findings):,} finding(s); {sound}.", bold=True, fg="red")
+        say(f"Damaged: {counted(len(result.findings), 'finding')}; {sound}.", bold=True, fg="red")
     else:
         say(f"{'Repaired' if result.repaired else 'Sound'}: {sound}.", bold=True, fg="green")
     if result.state != "unknown":
         verdict = "finished" if result.finished else f"has not finished: it is {result.state}"
         why = f" ({result.stop_reason})" if result.stop_reason else ""
-        say(f"The crawl {verdict}{why}; {result.queued:,} URL(s) are queued.")
+        say(f"The crawl {verdict}{why}, with {counted(result.queued, 'URL')} queued.")
     for note in result.notes:
         say(note)
     if not result.ok and not result.repaired:

@@ -8,6 +8,7 @@ import click
 import gossamer
 from gossamer.cli.analyse import progress_bar, workers_option
 from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, write_rows
+from gossamer.cli.summary import warn_if_partial
 
 _ON_A_TERMINAL = 30
 
@@ -38,7 +39,9 @@ def words(
 
     cut = top is None and format_ is None and chosen_format(format_, output) == "table"
     ignore = read_word_list(stop_list.read_bytes()) if stop_list else ()
+    crawl = gossamer.open(folder)
     with progress_bar() as progress:
-        rows = gossamer.open(folder).words(_ON_A_TERMINAL if cut else top, ignore=ignore, progress=progress, **options)
+        rows = crawl.words(_ON_A_TERMINAL if cut else top, ignore=ignore, progress=progress, **options)
         write_rows(rows, [*filter(None, [options["by"]]), "word", "count", "pages"], format_, output)
     say(f"{rows.summary}{' For more rows use --top N or -o FILE.' if cut else ''}")
+    warn_if_partial("count", crawl.status())

@@ -1,9 +1,11 @@
 """The findings of an earlier audit, which a later one is to leave out."""
 
 import csv
+import gzip
 import io
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
@@ -13,11 +15,13 @@ from typing import Any
 from gossamer.errors import UsageError
 from gossamer.reports.audit_kinds import KINDS
 from gossamer.reports.escaping import csv_cell
+from gossamer.reports.file_names import is_gzip
 from gossamer.web.charsets import unicode_codec
 
 Row = Mapping[str, Any]
 # Other kinds are told apart by their URLs alone, because their details (a status, a percentage) drift.
 _TOLD_BY_DETAIL = frozenset({"invalid_html", "metadata", "suspected_spam"})
+_NO_FINDING = re.compile(r'(?:#|"?sep=.).*\s*')  # a comment on why a finding is accepted; Excel's hint
 _REMEDY = "Make one with `gossamer audit DIR --format jsonl -o FILE`, or name an earlier crawl's folder."
 
 
@@ -38,9 +42,9 @@ def _identity(row: Row) -> int:
 
 
 def read_baseline(path: str | os.PathLike[str]) -> Iterator[Row]:
-    """Findings saved as JSON lines, a JSON array or CSV."""
+    """Findings saved as JSON lines, a JSON array or CSV, perhaps compressed."""
     try:
-        with Path(path).open("rb") as raw:
+        with gzip.open(path) if is_gzip(path) else Path(path).open("rb") as raw:
             codec = unicode_codec(raw.peek(4)[:4]) or "utf-8"
             for number, row in enumerate(_rows(io.TextIOWrapper(raw, codec, newline="")), 1):
                 if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in ("kind", "url")):
@@ -49,14 +53,15 @@ def read_baseline(path: str | os.PathLike[str]) -> Iterator[Row]:
                     raise ValueError(f"row {number} has the unknown kind {kind[:40]!r}")
                 yield row | {"kind": kind}
     except OSError as error:
-        raise UsageError(f"Cannot read the baseline {path}: {error.strerror}. {_REMEDY}") from error
-    except (ValueError, csv.Error, RecursionError) as error:
+        raise UsageError(f"Cannot read the baseline {path}: {error.strerror or error}. {_REMEDY}") from error
+    except (ValueError, EOFError, csv.Error, RecursionError) as error:
         raise UsageError(f"{path} is not a list of findings ({error}). {_REMEDY}") from error
 
 
 def _rows(file: io.TextIOWrapper) -> Iterable[Any]:
-    start = next((line for line in file if line.strip()), "")
-    lines = chain([start], file)
+    lines: Iterator[str] = (line for line in file if not _NO_FINDING.fullmatch(line))
+    start = next((line for line in lines if line.strip()), "")
+    lines = chain([start], lines)
     if start.lstrip().startswith("["):
         return list(json.loads("".join(lines)))
     if not start or start.lstrip().startswith("{"):

@@ -10,6 +10,7 @@ from gossamer.reports import audit_pages
 from gossamer.reports.audit_kinds import KINDS
 from gossamer.reports.audit_links import LinkCheck
 from gossamer.reports.page_analyses import ANCHORS, FACTS, FINGERPRINT, REFERENCES, SPAM, VALIDITY
+from gossamer.reports.wording import counted
 from gossamer.store.derived_findings import Finding, FindingStore, Scratch
 from gossamer.store.derived_queries import found_as, incomplete_pages
 from gossamer.store.reader import CrawlReader
@@ -42,10 +43,7 @@ def run_checks(offline: Offline, store: FindingStore, kinds: Sequence[str]) -> N
                 continue
             with store.scratch() as scratch:
                 store.replace(check.kinds, check.run(offline, scratch))
-                gaps = [
-                    f"{count:,} URL{'s' * (count != 1)} {why}"
-                    for why, count in scratch.count_values("unchecked").items()
-                ]
+                gaps = [f"{counted(count, 'URL')} {why}" for why, count in scratch.count_values("unchecked").items()]
             gaps += [line for analysis in check.needs for line in _failures(offline, analysis)]
             for kind in check.kinds:
                 store.set_note(f"stamp {kind}", offline.stamp())

@@ -5,12 +5,9 @@ from typing import Any
 
 from gossamer.reports.audit import Audit, Group
 from gossamer.reports.escaping import clip, terminal_text, xml_text
+from gossamer.reports.wording import counted as counted
 
 _PLACES_IN_JUNIT = 100  # for each cause
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def place_of(row: Mapping[str, Any]) -> str:
@@ -36,10 +33,7 @@ def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
         yield "heading", f"{kind}: {counted(places, 'place')}, {counted(causes, 'cause')}"
         groups = audit.groups(kind, limit=top)
         for group in groups:
-            extent = f"  ({extent_of(group)})" if group.places > 1 and extent_of(group) else ""
-            yield "cause", terminal_text(f"{group.places:>8,}  {clip(group.cause, 300)}{extent}")
-            if example := _example(group):
-                yield "aside", terminal_text(f"{'':10}{example}")
+            yield from cause_lines(group)
         if causes > len(groups):
             yield "aside", f"{'':10}… and {causes - len(groups):,} more: --kind {kind} lists them all"
         yield "aside", ""
@@ -47,6 +41,13 @@ def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
     gaps = audit.not_checked()
     yield "heading", "Not checked:" if gaps else "Nothing was left unchecked."
     yield from (("cause", terminal_text(f"  - {gap}")) for gap in gaps)
+
+
+def cause_lines(group: Group) -> Iterator[tuple[str, str]]:
+    extent = f"  ({extent_of(group)})" if group.places > 1 and extent_of(group) else ""
+    yield "cause", terminal_text(f"{group.places:>8,}  {clip(group.cause, 300)}{extent}")
+    if example := _example(group):
+        yield "aside", terminal_text(f"{'':10}{example}")
 
 
 def _example(group: Group) -> str:

@@ -18,6 +18,7 @@ from gossamer.analysis.words import count_words
 from gossamer.engine.offline import Offline
 from gossamer.errors import UsageError
 from gossamer.reports.texts import FAST_TEXT, TEXT, Templates
+from gossamer.reports.wording import counted
 from gossamer.store.text_index import SeenKeys
 
 CORPUS_COLUMNS: dict[str, type] = {
@@ -40,10 +41,8 @@ class CorpusSummary:
     def __str__(self) -> str:
         shares = [(code, count / self.words) for code, count in self.languages.most_common(5) if count]
         mix = ", ".join(f"{code} {share:.0%}" for code, share in shares if share >= 0.01)
-        lines = [
-            f"Kept {self.words:,} words from {self.pages:,} of {self.pages + self.dropped_pages.total():,} pages"
-            + (f" ({mix})." if mix else ".")
-        ]
+        words, pages = counted(self.words, "word"), counted(self.pages + self.dropped_pages.total(), "page")
+        lines = [f"Kept {words} from {self.pages:,} of {pages}" + (f" ({mix})." if mix else ".")]
         for unit, dropped in (("Pages", self.dropped_pages), ("Words", self.dropped_words)):
             if reasons := [f"{count:,} {reason}" for reason, count in (+dropped).most_common()]:
                 lines.append(f"{unit} dropped: {', '.join(reasons)}.")

@@ -4,10 +4,12 @@ import os
 import re
 from pathlib import Path
 
+from gossamer.engine.status import read_status
 from gossamer.errors import UsageError
 from gossamer.reports.export_files import Exported
 from gossamer.reports.graph import Graph
 from gossamer.reports.graph_view import Progress
+from gossamer.reports.wording import partial
 from gossamer.store.reader import CrawlReader
 
 __all__ = ["Exported", "export"]
@@ -34,9 +36,15 @@ def export(
         raise UsageError("--external adds to the table of links, which only Parquet and SQL exports have. Drop it.")
     graph = Graph(reader, external=external)
     exported = _export_as(kind, reader, name, graph, progress)
-    if queued := reader.tally().outcomes.get("queued"):
-        exported.notes.append(f"{queued:,} URLs are still queued, so the export is partial.")
+    exported.notes.extend(partial("export", reader.tally().outcomes.get("queued", 0)))
+    if kind in ("wacz", "warc") and _lacks_assets(reader):
+        exported.notes.append("Images, styles and scripts are not in it. Add --preset archive to the crawl for those.")
     return exported
+
+
+def _lacks_assets(reader: CrawlReader) -> bool:
+    """An imported archive holds whatever its own crawler stored."""
+    return not reader.folder.spec().crawl_settings.assets and read_status(reader.folder).stop_reason != "imported"
 
 
 def _kind_of_path(reader: CrawlReader, name: str) -> str:

@@ -1,14 +1,18 @@
 """The web graph of a crawl."""
 
+import gzip
 import os
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, cast
 
 from gossamer.errors import UsageError, require_extra
+from gossamer.reports.file_names import is_gzip
 from gossamer.reports.graph_view import GraphOptions, GraphView, Progress
+from gossamer.reports.wording import partial
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome
 
@@ -165,14 +169,16 @@ class Graph:
         if not isinstance(target, str | os.PathLike):
             write_graph(self, self._reader, target, format or "edges", nodes=nodes)
             return
-        with whole_file(Path(target)) as file:
-            write_graph(self, self._reader, file, format or format_for(Path(target)), nodes=nodes)
+        path = Path(target)
+        with (
+            whole_file(path) as raw,
+            gzip.GzipFile("", "wb", fileobj=raw) if is_gzip(path) else nullcontext(raw) as file,
+        ):
+            write_graph(self, self._reader, cast(IO[bytes], file), format or format_for(path), nodes=nodes)
 
     def left_out(self) -> list[str]:
         """What the graph lacks, beyond what its options exclude."""
-        notes = []
-        if queued := self._reader.tally().outcomes.get(Outcome.QUEUED):
-            notes.append(f"{queued:,} URLs are still queued, so the graph is partial.")
+        notes = partial("graph", self._reader.tally().outcomes.get(Outcome.QUEUED, 0))
         if (self.options.anchors or self.options.content_links) and (unread := self._view.unread_pages()):
             notes.append(f"The link details of {unread:,} pages could not be read. `gossamer verify` may say why.")
         return notes

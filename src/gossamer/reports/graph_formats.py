@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import clip, dot_label, dot_string, terminal_text, xml_text
+from gossamer.reports.file_names import format_suffix
 from gossamer.reports.graph import NODE_COLUMNS, Graph
 from gossamer.reports.graph_pcrawler import pcrawler_blocks
 from gossamer.reports.graph_view import GraphOptions
@@ -19,7 +20,7 @@ _DOT_STRING = 2000  # Graphviz cannot scan a quoted string beyond 16 kB, and a c
 
 
 def format_for(path: Path) -> str:
-    suffix = path.suffix.lower().lstrip(".")
+    suffix = format_suffix(path)
     if suffix not in FORMATS and suffix not in _OTHER_SUFFIXES:
         raise UsageError(f"No graph format ends in .{suffix}. Name the format: {', '.join(FORMATS)}.")
     return _OTHER_SUFFIXES.get(suffix, suffix)

@@ -10,8 +10,9 @@ from markupsafe import Markup
 from gossamer import __version__
 from gossamer.reports.audit import Audit
 from gossamer.reports.audit_kinds import KINDS
-from gossamer.reports.audit_text import counted, extent_of, summary
+from gossamer.reports.audit_text import extent_of, summary
 from gossamer.reports.escaping import clip, terminal_text
+from gossamer.reports.wording import counted
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
