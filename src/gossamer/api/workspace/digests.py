@@ -13,14 +13,17 @@ from msgspec import Struct
 import gossamer
 from gossamer.api.workspace.campaign import Campaign
 from gossamer.engine.offline import Offline, Progress
+from gossamer.errors import GossamerError
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
+from gossamer.store.reader import CrawlReader
 
 GraphView = Literal["pages", "content", "hosts"]
 
-_REST = 20  # beside a running crawl, a digest rests this many times as long as it took
+_REST = 20  # beside a running crawl, a digest rests this many times the processor time that it took
 _LEAST_REST = 5.0
 _REST_AFTER_FAILURE = 30.0
+_MOST_HELD_BACK = 1_000_000_000  # bytes
 _RANKED = 1000
 _PAGES_FOR_AN_ENTITY = 5
 _CHANGES_KEPT = 5000  # of each kind
@@ -56,10 +59,12 @@ def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | 
                 stamp += earlier.stamp()
         current = stored.stamp == stamp
         crawling = not current and any(each.status().state == "running" for each in (campaign, other) if each)
+        if active and not (current or crawling) and record.arguments.get("beside_a_crawl"):
+            job.abandon(record.launched_at)  # its priority cannot be raised again; its successor keeps what it stored
         error = None
         if not (current or active):
             ended = record.ended_at or record.launched_at
-            rest = max(_LEAST_REST, _REST * (ended - record.launched_at)) if crawling else 0
+            rest = max(_LEAST_REST, _REST * record.cpu_seconds) if crawling else 0
             if record.task and (record.error or record.ended_at is None):
                 error, rest = record.error or "Its process was killed.", _REST_AFTER_FAILURE
             if time.time() >= ended + rest:
@@ -85,7 +90,7 @@ def _read(offline: Offline, name: str) -> Stored:
 
 def make(location: str, other: str | None, kind: str, name: str, workers: int | None, progress: Progress) -> None:
     crawl = gossamer.open(location)
-    with crawl._reading() as reader, Offline(reader, workers, progress=progress) as offline:
+    with crawl._reading() as reader, Offline(reader, workers, progress=_bounded(reader, progress)) as offline:
         stamp = offline.stamp()
         if other:
             earlier = gossamer.open(other)
@@ -96,6 +101,23 @@ def make(location: str, other: str | None, kind: str, name: str, workers: int | 
             value = _MAKERS[kind](offline)
         stored = Stored(stamp, reader.tally().pages, value)
         write_atomically(_path(offline, name), msgspec.msgpack.encode(stored), durable=False)
+
+
+def _bounded(reader: CrawlReader, progress: Progress) -> Progress:
+    """While a snapshot is open the crawl's write-ahead logs only grow, so a slow digest must let go in time."""
+    logs = [Path(f"{reader.folder.database_path(shard.number)}-wal") for shard in reader.shards]
+
+    def logged() -> int:
+        return sum(log.stat().st_size for log in logs if log.exists())
+
+    limit = logged() + _MOST_HELD_BACK
+
+    def checked(name: str, done: int, total: int) -> None:
+        if logged() > limit:
+            raise GossamerError("The crawl grows faster than it can be read. Pause it, or let it finish.")
+        progress(name, done, total)
+
+    return checked
 
 
 def _text(offline: Offline) -> list[dict[str, Any]]:

@@ -25,6 +25,7 @@ class Record(Struct):
     arguments: dict[str, Any] = {}
     launched_at: float = 0.0
     ended_at: float | None = None
+    cpu_seconds: float = 0.0
     error: str | None = None
     progress: tuple[str, int, int] | None = None
 
@@ -58,6 +59,14 @@ class Job:
             with open(f"{self.stem}.log", "wb") as log:
                 child = _children[self.stem] = spawn("gossamer.api.workspace.tasks", str(self.stem), errors=log)
         threading.Thread(target=self._reap, args=(child,), daemon=True).start()
+
+    def abandon(self, launched_at: float) -> None:
+        """End that run and forget it, if it is still under way and this server began it."""
+        with _launching, storage_errors(self.stem.parent):
+            if (child := _children.get(self.stem)) and self.record.launched_at == launched_at:
+                child.kill()
+                child.wait()
+                self.save(Record())
 
     def _reap(self, child: subprocess.Popen[bytes]) -> None:
         child.wait()

@@ -13,7 +13,7 @@ from gossamer.engine.process import collect_garbage_rarely
 from gossamer.errors import GossamerError
 
 _PROGRESS_EVERY = 0.5
-_NICENESS = 12
+_NICENESS = 19
 
 
 def main(job: Job) -> None:
@@ -30,7 +30,7 @@ def main(job: Job) -> None:
     except Exception as error:
         record.error = str(error) if isinstance(error, GossamerError) else f"{type(error).__name__}: {error}"
         sys.excepthook(type(error), error, error.__traceback__)
-    record.ended_at = time.time()
+    record.ended_at, record.cpu_seconds = time.time(), sum(os.times()[:4])
     job.save(record)
 
 
