@@ -53,6 +53,7 @@ def test_a_whole_campaign(tab, service, large_site):
     tab.get_by_label("Topic, name or address").fill("astronomy")
     press(tab, "Steer")
     expect(tab.locator("#wishes")).to_contain_text("astronomy")
+    expect(tab.locator("#wishes")).to_be_in_viewport()
     press(tab, "Resume")
     expect(tab.locator("#heading .state")).to_have_text("Running")
     expect(tab.locator("#chart-harvest .figure")).to_contain_text("%")
@@ -97,6 +98,10 @@ def test_the_graph_zooms_pans_and_opens_pages(tab, tea):
     expect(tab.locator(".chosen")).to_be_hidden()
     tab.locator(".graph").press("0")
     assert dot.bounding_box()["width"] == pytest.approx(before["width"], abs=1)
+    tab.locator('[data-dot="0"]').press("Enter")
+    expect(tab.locator(".chosen a")).to_be_focused()
+    tab.keyboard.press("Escape")
+    expect(tab.locator('[data-dot="0"]')).to_be_focused()
     dot.click()
     url = tab.locator(".chosen .url").inner_text()
     tab.locator(".chosen a").click()
@@ -146,6 +151,19 @@ def test_the_form_keeps_what_was_typed_and_scores_a_page(tab, service, tea):
     forgive_refusals(tab)
 
 
+def test_a_mistyped_address_is_put_right(tab):
+    with Server({"/right": page("Right")}) as site:
+        tab.get_by_label("What would you like to crawl?").fill(site.url("/wrong"))
+        press(tab, "Start crawling")
+        tab.get_by_role("link", name="Change the addresses").click()
+        tab.get_by_label("Starting addresses").fill(site.url("/right"))
+        press(tab, "Save as a new version")
+        press(tab, "Continue")
+        expect(tab.locator("#heading .state")).to_have_text("Finished")
+    tab.get_by_role("link", name="read", exact=True).click()
+    expect(tab.locator("tbody a")).to_have_text("Right")
+
+
 def test_markup_from_a_site_stays_text(tab, service):
     with Server(marked_up_site()) as site:
         gossamer.crawl(site.url(), service.root / "markup", delay=0, topic=MARKUP, entity=MARKUP)
@@ -193,6 +211,7 @@ def test_every_view_fits_a_phone_and_labels_its_controls(tab, tea):
     ):
         assert tab.goto(path).status == 200
         assert tab.evaluate("document.documentElement.scrollWidth") <= 360, path
+        assert tab.locator(".menu").evaluate_all("all => all.every(menu => menu.scrollWidth <= 360)"), path
         assert tab.locator("input:not([type=hidden]), select, textarea").evaluate_all(unlabelled) == [], path
 
 

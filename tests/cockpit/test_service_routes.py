@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import zipfile
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
@@ -15,7 +16,9 @@ from serving import serving
 from support import ROOT, eventually, run
 
 import gossamer
+from gossamer.api.workspace import digests
 from gossamer.api.workspace.downloads import DOWNLOADS
+from gossamer.errors import GossamerError
 from gossamer.spec import CrawlSpec, dump_spec, parse_spec
 from gossamer.testing import Server, SyntheticWeb
 
@@ -67,6 +70,38 @@ def test_a_crawl_is_started_paused_steered_and_resumed(service, large_site):
     service.post("/api/crawls/life/steer", {"max_pages": limit + 5})
     service.post("/api/crawls/life/resume")
     assert service.ended("life")["pages"] == limit + 5
+
+
+def test_an_analysis_starved_by_the_crawl_is_replaced_once_that_pauses(tmp_path, large_site):
+    with serving(tmp_path) as service:
+        service.post("/api/crawls", {"name": "busy", "seeds": large_site.seeds, "delay": 0.1}, 201)
+        eventually(lambda: service.get("/api/crawls/busy")["pages"])
+        server = psutil.Process(service.process.pid)
+        crawlers = set(server.children())
+        assert re.search(
+            "pause it.*<progress [^>]*value=", service.ask("GET", "/crawls/busy/words").body.decode(), re.S
+        )
+        for analysis in set(server.children()) - crawlers:
+            with suppress(psutil.NoSuchProcess):
+                analysis.suspend()
+        service.post("/api/crawls/busy/pause")
+        words = service.get("/api/crawls/busy/words?wait=120")
+        assert words["current"] and words["items"]
+
+
+def test_an_analysis_lets_go_of_a_crawl_that_outgrows_it(service, tea, monkeypatch):
+    monkeypatch.setattr(digests, "_MOST_HELD_BACK", -1)
+    location = gossamer.crawl(tea.url(), service.root / "outgrown", max_pages=2, delay=0).path
+    with pytest.raises(GossamerError, match="Pause it"):
+        digests.make(str(location), None, "text", "text", 1, lambda *_: None)
+
+
+@pytest.mark.parametrize("bottleneck", ["cpu", "disk", "network", "politeness", "rendering"])
+def test_the_overview_names_every_bottleneck(service, tea, bottleneck):
+    status = gossamer.crawl(tea.url(), service.root / bottleneck, max_pages=1, delay=0).path / "status.json"
+    status.write_text(json.dumps(json.loads(status.read_text()) | {"bottleneck": bottleneck}))
+    overview = service.ask("GET", f"/crawls/{bottleneck}").body.decode()
+    assert re.search(r"limited by</dt>\s*<dd>\w", overview)
 
 
 def test_results_are_those_of_the_python_api(service, tea):
@@ -188,7 +223,8 @@ def test_failures_are_shown_with_their_cause(service, tea):
     with Server() as empty:
         service.post("/api/crawls", {"name": "void", "seeds": [empty.url()], "delay": 0}, 201)
         assert service.ended("void")["stop_reason"] == "seeds_failed"
-        assert f"<li>{empty.url()}: HTTP 404" in service.ask("GET", "/crawls/void").body.decode()
+        overview = service.ask("GET", "/crawls/void").body.decode()
+        assert f"<li>{empty.url()}: HTTP 404</li>" in overview and "Change the addresses" in overview
         gossamer.crawl(empty.url(), service.root / "login", auth="a:b", delay=0)
     service.post("/api/crawls/login/resume")
     assert "Give --auth again" in service.ended("login")["error"]

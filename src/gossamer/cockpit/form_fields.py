@@ -71,7 +71,11 @@ SECTIONS = [
         "Search social media, wikis and feeds, keep the posts, and crawl what they link to.",
         [
             Field("apiCrawlSpec.keywords", "Keywords", "One a line."),
-            _setting("apiSources", "Where to search", "Mastodon, MediaWiki and feeds need an address."),
+            _setting(
+                "apiSources",
+                "Where to search",
+                "Mastodon and MediaWiki need an address; a feed, one with {keyword} in it.",
+            ),
             Field("apiCrawlSpec.crawlPeriod", "Hours between searches", example="search once"),
         ],
     ),

@@ -25,11 +25,13 @@ LIMITS = {
     "max_total_bytes": ("crawlSettings.maxTotalBytes", "Raise the limit"),
     "max_known_urls": ("crawlSettings.maxKnownUrls", "Raise the limit"),
     "end_date": ("crawlEndDate", "Move the end date"),
+    "seeds_failed": ("htmlCrawlSpec.seedURLs", "Change the addresses"),
 }
 BOTTLENECKS = {
     "politeness": ("Politeness", "The crawl pauses between requests, to spare the sites."),
     "network": ("The network", "Most of the time goes on waiting for the sites to answer."),
     "cpu": ("The processor", "Pages arrive as fast as this computer can read them."),
+    "rendering": ("The browser", "Most of the time goes on running the pages' scripts."),
     "disk": ("The disk", "Pages arrive faster than the disk can store them."),
 }
 # Each outcome's name and its colour's.
@@ -68,6 +70,11 @@ def without_flags(remark: str) -> str:
     """A report's remark without its advice for the command line."""
     remark = re.sub(r": (add --|see `).*", "", remark)
     return remark[:1].upper() + remark[1:]
+
+
+def without_outcome(reason: str) -> str:
+    """A failure's reason without the outcome's name for programs."""
+    return re.sub(rf" \((?:{'|'.join(OUTCOMES)})\)$", "", reason)
 
 
 def size(count: float) -> str:

@@ -66,7 +66,5 @@ addEventListener("pageshow", () => {
 addEventListener("hashchange", revealTarget);
 
 for (const button of document.querySelectorAll("[data-add], [data-remove], [data-back]")) button.hidden = false;
-const menu = document.querySelector(".menu");
-menu?.scrollTo(menu.querySelector("[aria-current]")?.offsetLeft - menu.clientWidth / 3, 0);
 revealTarget();
 keepFresh(say);

@@ -68,6 +68,12 @@ class Graph {
     this.hold();
   }
 
+  // The panel may hold the focus, which would be lost with it.
+  dismiss() {
+    (this.box.querySelector(".picked") ?? this.box).focus();
+    this.choose(-1);
+  }
+
   describe(dot, link, address, facts) {
     const target = /^https?:\/\//.test(dot.url) ? "page?url=" : "pages?host=";
     link.href = `${this.box.dataset.base}/${target}${encodeURIComponent(dot.url)}`;
@@ -126,7 +132,7 @@ document.addEventListener("keydown", (event) => {
   const factor = { "+": 1.5, "=": 1.5, "-": 0.667, 0: 0 }[event.key];
   if (event.key in ARROWS) graph.pan(...ARROWS[event.key].map((step) => step * 60));
   else if (factor !== undefined) graph.zoom(factor);
-  else if (event.key === "Escape") graph.choose(-1);
+  else if (event.key === "Escape") graph.dismiss();
   else return;
   event.preventDefault();
 });

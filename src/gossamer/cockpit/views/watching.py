@@ -89,7 +89,7 @@ def steer(
         campaign.add(kind, value)
     except UsageError as error:
         return _overview(request, campaign, status_of(error), kind=kind, value=value, error=_plainly(error))
-    return RedirectResponse(path_of(campaign.name), 303)
+    return RedirectResponse(f"{path_of(campaign.name)}#steer", 303)
 
 
 @routes.post("/crawls/{name}/recrawl")
