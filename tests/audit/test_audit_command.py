@@ -65,6 +65,13 @@ def test_the_report_answers_its_questions(folder, tmp_path):
     assert {"en", "404", "Parsing"} <= {cell.text.strip() for cell in document.select(".bars .name")}
 
 
+def test_a_pages_language_is_the_declared_one_only_when_its_text_does_not_tell(serve, crawled):
+    german = "Der Tee wird mit Wasser aufgebrüht, das gerade gekocht hat, und bleibt dann drei Minuten stehen. " * 3
+    names = "Chapter 68. GiST Indexes"  # the detector takes this for German
+    routes = {"/": f'<html lang="en"><p>{german}<a href="/names"></a>', "/names": f'<html lang="en"><p>{names}'}
+    assert list(crawled(serve(routes)).analyse("language").values()) == ["de", "en"]
+
+
 def test_any_page_of_rows_or_groups_can_be_read(folder):
     audit = gossamer.open(folder).audit()
     everything, groups = list(audit), audit.groups()

@@ -29,6 +29,7 @@ _CODES = {spelling.lower(): row[0] for row in _ROWS for spelling in row} | {
 
 _SAMPLE = 1500  # characters
 _PARAGRAPH_SAMPLE = 600
+_SURE = 0.9  # the detector's confidence
 _ENOUGH = 12  # characters below which Latin letters could be any language
 _WITNESS = 100  # characters from which one paragraph can show that a language is on the page
 _ADDRESS = re.compile(r"(?<!\S)\S*[/@_]\S*")
@@ -51,12 +52,19 @@ def known_language(name: str) -> str:
     return code
 
 
-def language_of(text: str) -> str | None:
-    """The likeliest language of a text, judged from its start, middle and end; None if there is too little."""
+def language_of(text: str, declared: str | None = None) -> str | None:
+    """The likeliest language of a text, judged from its start, middle and end; None if there is too little.
+
+    Code and lists of names read as any language, so an unsure guess gives way to the one that the page declares.
+    """
     if len(text) > _SAMPLE:
         piece, middle = _SAMPLE // 3, len(text) // 2
         text = " ".join((text[:piece], text[middle : middle + piece], text[-piece:]))
-    return _detect(_telling(text))[0]
+    sample, claimed = _telling(text), primary_tag(declared or "")
+    language, confidence = _detect(sample)
+    # The detector can be certain of a few words, and wrong.
+    is_sure = confidence >= _SURE and len(sample.encode(errors="replace")) >= _WITNESS
+    return claimed if claimed in LANGUAGE_NAMES and not is_sure else language
 
 
 def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list[str | None]:
@@ -83,13 +91,13 @@ def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list
 def _present(samples: list[str], guesses: list[tuple[str | None, float]], declared: str | None) -> set[str]:
     sure: Counter[str] = Counter()
     for sample, (language, confidence) in zip(samples, guesses, strict=True):
-        if language and confidence >= 0.9:
+        if language and confidence >= _SURE:
             sure[language] += len(sample)
     present = {language for language, size in sure.items() if size >= min(3 * _WITNESS, sure.total() / 50)}
     claimed = primary_tag(declared or "")
     if not present:
         language, confidence = _detect(" ".join(samples)[:_SAMPLE])
-        if language and (confidence >= 0.9 or (confidence >= 0.2 and claimed not in LANGUAGE_NAMES)):
+        if language and (confidence >= _SURE or (confidence >= 0.2 and claimed not in LANGUAGE_NAMES)):
             present.add(language)
     return present | {claimed} if claimed in LANGUAGE_NAMES else present
 

@@ -44,7 +44,8 @@ def _spam(page: ArchivedPage) -> list[Sign]:
 def _language(page: ArchivedPage) -> str | None:
     from gossamer.analysis.language import language_of
 
-    return language_of(text_outside(page.document, page.navigation))
+    root = page.document.root
+    return language_of(text_outside(page.document, page.navigation), root.attr("lang") if root else None)
 
 
 def _other_site(page: str, href: str) -> str | None:
@@ -61,4 +62,4 @@ FACTS = Analysis("facts", _facts, "2", result=Facts)
 VALIDITY = Analysis("validity", _validity, result=list[Problem])
 FINGERPRINT = Analysis("fingerprint", _fingerprint, "2", result=bytes)
 SPAM = Analysis("spam", _spam, result=list[Sign])
-LANGUAGE = Analysis("language", _language, result=str | None)
+LANGUAGE = Analysis("language", _language, "2", result=str | None)
