@@ -179,7 +179,9 @@ def test_no_damage_to_one_record_loses_another(tmp_path_factory, start, removed,
     assert {"/", "/2", "/3"} <= set(depths(done))
 
 
-@pytest.mark.parametrize("content", [b"", b"plain words", gzip.compress(b"<html>", mtime=0), [warc("/", b"text", "conversion")]])
+@pytest.mark.parametrize(
+    "content", [b"", b"plain words", gzip.compress(b"<html>", mtime=0), [warc("/", b"text", "conversion")]]
+)
 def test_what_is_no_archive_is_refused(tmp_path, content):
     with pytest.raises(gossamer.UsageError, match=r"holds? no"):
         imported(tmp_path, content)
