@@ -4,8 +4,9 @@ import io
 import json
 import re
 import shutil
+import sqlite3
 import zipfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
@@ -18,8 +19,8 @@ from support import ROOT, eventually, run
 import gossamer
 from gossamer.api.workspace import digests
 from gossamer.api.workspace.downloads import DOWNLOADS
-from gossamer.errors import GossamerError
 from gossamer.spec import CrawlSpec, dump_spec, parse_spec
+from gossamer.store.folder import CrawlFolder
 from gossamer.testing import Server, SyntheticWeb
 
 
@@ -89,11 +90,18 @@ def test_an_analysis_starved_by_the_crawl_is_replaced_once_that_pauses(tmp_path,
         assert words["current"] and words["items"]
 
 
-def test_an_analysis_lets_go_of_a_crawl_that_outgrows_it(service, tea, monkeypatch):
-    monkeypatch.setattr(digests, "_MOST_HELD_BACK", -1)
-    location = gossamer.crawl(tea.url(), service.root / "outgrown", max_pages=2, delay=0).path
-    with pytest.raises(GossamerError, match="Pause it"):
-        digests.make(str(location), None, "text", "text", 1, lambda *_: None)
+@pytest.mark.parametrize("kind", ["text", "audit"])
+def test_an_analysis_beside_a_crawl_lets_its_log_be_emptied(tmp_path, tea, kind):
+    location = gossamer.crawl(tea.url(), tmp_path / "tea", delay=0).path
+    blocked = []
+    with closing(sqlite3.connect(CrawlFolder(location).database_path(0), isolation_level=None, timeout=0)) as crawler:
+
+        def commit_and_checkpoint(*_):
+            crawler.execute("REINDEX")
+            blocked.append(crawler.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
+
+        digests.make(str(location), None, kind, kind, beside_a_crawl=True, progress=commit_and_checkpoint)
+    assert set(blocked) == {0}
 
 
 @pytest.mark.parametrize("bottleneck", ["cpu", "disk", "network", "politeness", "rendering"])

@@ -1,5 +1,6 @@
 """Answers that take long to work out. They are made in the background and stored, so that reading never waits."""
 
+import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -13,7 +14,6 @@ from msgspec import Struct
 import gossamer
 from gossamer.api.workspace.campaign import Campaign
 from gossamer.engine.offline import Offline, Progress
-from gossamer.errors import GossamerError
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.store.reader import CrawlReader
@@ -23,7 +23,6 @@ GraphView = Literal["pages", "content", "hosts"]
 _REST = 20  # beside a running crawl, a digest rests this many times the processor time that it took
 _LEAST_REST = 5.0
 _REST_AFTER_FAILURE = 30.0
-_MOST_HELD_BACK = 1_000_000_000  # bytes
 _RANKED = 1000
 _PAGES_FOR_AN_ENTITY = 5
 _CHANGES_KEPT = 5000  # of each kind
@@ -88,9 +87,11 @@ def _read(offline: Offline, name: str) -> Stored:
         return Stored()
 
 
-def make(location: str, other: str | None, kind: str, name: str, workers: int | None, progress: Progress) -> None:
+def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl: bool, progress: Progress) -> None:
     crawl = gossamer.open(location)
-    with crawl._reading() as reader, Offline(reader, workers, progress=_bounded(reader, progress)) as offline:
+    with crawl._reading() as reader, Offline(reader, 1 if beside_a_crawl else None, progress=progress) as offline:
+        if beside_a_crawl:
+            _detach(reader)
         stamp = offline.stamp()
         if other:
             earlier = gossamer.open(other)
@@ -103,21 +104,13 @@ def make(location: str, other: str | None, kind: str, name: str, workers: int | 
         write_atomically(_path(offline, name), msgspec.msgpack.encode(stored), durable=False)
 
 
-def _bounded(reader: CrawlReader, progress: Progress) -> Progress:
-    """While a snapshot is open the crawl's write-ahead logs only grow, so a slow digest must let go in time."""
-    logs = [Path(f"{reader.folder.database_path(shard.number)}-wal") for shard in reader.shards]
-
-    def logged() -> int:
-        return sum(log.stat().st_size for log in logs if log.exists())
-
-    limit = logged() + _MOST_HELD_BACK
-
-    def checked(name: str, done: int, total: int) -> None:
-        if logged() > limit:
-            raise GossamerError("The crawl grows faster than it can be read. Pause it, or let it finish.")
-        progress(name, done, total)
-
-    return checked
+def _detach(reader: CrawlReader) -> None:
+    """Go on with a temporary copy: while a snapshot stays open, the crawl's write-ahead logs can only grow."""
+    for shard in reader.shards:
+        copy = sqlite3.connect("", isolation_level=None)  # on disk, and gone with this process
+        shard.db.backup(copy)
+        shard.db.close()
+        shard.db = copy
 
 
 def _text(offline: Offline) -> list[dict[str, Any]]:

@@ -55,7 +55,7 @@ def _digest(job: Job, record: Record, beside_a_crawl: bool, **arguments: Any) ->
             due, record.progress = time.monotonic() + _PROGRESS_EVERY, (name, done, total)
             job.save(record)
 
-    make(progress=progress, workers=1 if beside_a_crawl else None, **arguments)
+    make(progress=progress, beside_a_crawl=beside_a_crawl, **arguments)
 
 
 def _give_way() -> None:
