@@ -15,6 +15,12 @@ def test_the_delay(tmp_path):
     assert verdict(crawl) == ("politeness", "on a site of your own, lower --delay, now 0.4 s")
 
 
+def test_a_run_that_fetches_nothing_has_none(tmp_path):
+    with Server({"/": "fine"}) as site:
+        gossamer.crawl(site.url(), tmp_path, delay=0)
+        assert verdict(gossamer.crawl(site.url(), tmp_path)) == (None, None)
+
+
 def test_a_slow_site(tmp_path):
     with SyntheticWeb(hosts=1, pages=5, latency=0.4) as web:
         crawl = gossamer.crawl(web.seeds, tmp_path, delay=0)

@@ -23,7 +23,7 @@ def total_times(shards: Sequence[Times]) -> dict[str, float]:
 def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers: int) -> tuple[str, str] | None:
     """Judges by the shard that had work for longest, since the others ended up waiting for it."""
     times = max(shards, key=lambda times: times.active, default=None)
-    if times is None or times.active <= 0:
+    if times is None or times.active <= 0 or not any(shard.download for shard in shards):
         return None
     if times.rendering > 0.5 * times.active:
         if settings.render == "always":
