@@ -11,8 +11,8 @@ from starlette.responses import HTMLResponse
 from gossamer import __version__
 from gossamer.api.workspace.campaign import ACTIVE_STATES, Campaign
 from gossamer.cockpit import wording
-from gossamer.reports.audit_text import counted
 from gossamer.reports.escaping import clip
+from gossamer.reports.wording import counted
 
 
 def address(path: str, /, **query: Any) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gossamer.reports.audit import Audit, Group
 from gossamer.reports.escaping import clip, terminal_text, xml_text
-from gossamer.reports.wording import counted as counted
+from gossamer.reports.wording import counted
 
 _PLACES_IN_JUNIT = 100  # for each cause
 
