@@ -74,7 +74,7 @@ def run_crawl(seeds: list[str], folder: str | None, options: dict[str, Any]) -> 
     """Crawl with live progress and a closing summary; return the exit code."""
     from gossamer.api.planning import default_folder, next_spec
     from gossamer.api.run_settings import RunSettings
-    from gossamer.engine.process import collect_garbage_rarely
+    from gossamer.engine.process import tune_memory
 
     quiet = options.pop("quiet", False)
     if folder is None:
@@ -83,7 +83,7 @@ def run_crawl(seeds: list[str], folder: str | None, options: dict[str, Any]) -> 
         folder = default_folder(next_spec((), seeds, options.get("spec"), spec_only))
     progress = Progress(quiet=quiet)
     logging.getLogger("gossamer").addHandler(logging.NullHandler())  # the summary says the same
-    collect_garbage_rarely()
+    tune_memory()
     try:
         gossamer.crawl(seeds, folder, on_progress=progress.update, on_notice=progress.notice, **options)
     finally:

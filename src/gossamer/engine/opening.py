@@ -17,6 +17,6 @@ def opening_notices(coordinator: Coordinator) -> Iterator[str]:
             "On a site of your own, --delay 0 --per-host 8 is much faster."
         )
     elif hosts:
-        yield f"No delay: each host gets {settings.per_host} request(s) at a time (--per-host), as fast as it answers."
+        yield f"No delay: each host is asked as fast as it answers, {settings.per_host} at a time (--per-host)."
     if coordinator.before_start:
         yield f"Waiting for the start date, {spec.crawl_start_date} (UTC). --ignore-dates would start now."

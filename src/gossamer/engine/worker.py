@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from gossamer.engine.local_link import LocalLink
 from gossamer.engine.pipes import PREFIX, Assignment, LastWords, Ordering, Reporting, pack, unpack
-from gossamer.engine.process import collect_garbage_rarely, run_loop
+from gossamer.engine.process import run_loop, tune_memory
 from gossamer.engine.protocol import Orders, Report
 from gossamer.engine.shard import run_shard
 from gossamer.errors import GossamerError
@@ -57,7 +57,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     source, sink = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not land among the frames
-    collect_garbage_rarely()
+    tune_memory()
     try:
         run_loop(_work(_receive(source), source, sink))
     except GossamerError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 import gossamer
 from gossamer.api.workspace.jobs import Job, Record
-from gossamer.engine.process import collect_garbage_rarely
+from gossamer.engine.process import tune_memory
 from gossamer.errors import GossamerError
 
 _PROGRESS_EVERY = 0.5
@@ -35,7 +35,7 @@ def main(job: Job) -> None:
 
 
 def _crawl(location: str, earlier: str | None = None, **run: Any) -> None:
-    collect_garbage_rarely()
+    tune_memory()
     if earlier:
         gossamer.open(earlier).recrawl(location, **run)
     else:
