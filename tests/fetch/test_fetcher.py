@@ -131,6 +131,16 @@ def test_idle_connections_are_bounded_in_number_and_time(client, monkeypatch):
         fetcher.wait_until(lambda: site.open_connections == 0)
 
 
+def test_more_hosts_than_idle_connections_still_reuse_some(client, monkeypatch):
+    monkeypatch.setattr(pool, "MAX_IDLE_CONNECTIONS", 3)
+    monkeypatch.setattr(pool, "RECENT_SECONDS", 0)
+    with Server(fallback="page") as site:
+        fetcher = client(resolve={"*.test": "127.0.0.1"}, allow_private=True)
+        for number in [*range(5), *range(5)]:
+            fetcher.get(f"http://host{number}.test:{site.port}/")
+    assert connections(site)[5:8] == [0, 1, 2]
+
+
 def test_a_closed_port(client):
     with closed_port() as port, Server() as site:
         fetcher = client(allow_private=True)

@@ -9,10 +9,11 @@ from gossamer.fetch.connection import Connection
 
 MAX_IDLE_CONNECTIONS = 512
 IDLE_SECONDS = 15.0
+RECENT_SECONDS = 1.0
 
 
 class IdlePool:
-    """Holds a bounded number of connections for a bounded time; the longest idle goes first."""
+    """Holds a bounded number of connections for a bounded time."""
 
     def __init__(self) -> None:
         self._by_origin: dict[str, list[Connection]] = {}
@@ -32,9 +33,15 @@ class IdlePool:
         self._by_origin.setdefault(origin, []).append(connection)
         self._by_age[connection] = origin, monotonic()
         if len(self._by_age) > self._capacity:
-            self._drop(next(iter(self._by_age)))
+            self._drop(self._needed_last())
         if self._sweeper is None:
             self._sweeper = asyncio.get_running_loop().call_later(1, self._sweep)
+
+    def _needed_last(self) -> Connection:
+        """Hosts take turns, so the longest idle is due next. But one that was just used may belong to a busy host."""
+        recent = monotonic() - RECENT_SECONDS
+        waiting = (connection for connection, (_, since) in reversed(self._by_age.items()) if since <= recent)
+        return next(waiting, None) or next(iter(self._by_age))
 
     def close(self) -> None:
         for connection in list(self._by_age):
