@@ -111,7 +111,7 @@ def test_a_linked_file_is_only_checked_until_assets_are_asked_for(tmp_path):
 @pytest.mark.parametrize("limit", [{"max_known_urls": 20}, {"max_total_bytes": 2000}, {"max_time": 0.3}])
 def test_other_limits_end_an_endless_site(tmp_path, limit):
     with Server({}, fallback=lambda request: page(f"/{len(site.requests)}x", text=request.target)) as site:
-        status = gossamer.crawl(site.url(), tmp_path, delay=0.01, **limit).status()
+        status = gossamer.crawl(site.url(), tmp_path, delay=0.01, not_trap="x$", **limit).status()
     assert status.stop_reason == next(iter(limit))
     assert status.queued
 
