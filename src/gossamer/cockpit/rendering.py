@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
 from gossamer.api.workspace.campaign import ACTIVE_STATES, Campaign
 from gossamer.cockpit import wording
-from gossamer.reports.escaping import clip
-from gossamer.reports.wording import counted
+from gossamer.reports.templating import templates_of
 
 
 def address(path: str, /, **query: Any) -> str:
@@ -33,16 +31,8 @@ def _pieces(text: str, matches: Sequence[tuple[int, int]]) -> Iterator[tuple[str
     yield text[position:], ""
 
 
-_templates = Environment(
-    loader=PackageLoader("gossamer.cockpit"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-    finalize=lambda value: "" if value is None else value,
-)
-_templates.filters.update(n="{:,}".format, percent="{:.0%}".format, counted=counted, clip=clip, pieces=_pieces)
+_templates = templates_of("gossamer.cockpit", finalize=lambda value: "" if value is None else value)
+_templates.filters.update(percent="{:.0%}".format, pieces=_pieces)
 _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )

@@ -123,7 +123,7 @@ class Replay:
         shop, store = self._shop, self._store
         response = stored_response(store, capture)
         if row.outcome != Outcome.QUEUED:  # the spec in force would not fetch it, but it was fetched
-            row.purpose = Purpose.STORE | (Purpose.PAGE if row.found & ~(Found.ASSET | Found.GUESSED) else 0)
+            row.purpose = Purpose.STORE | (Purpose.PAGE if row.found & ~Found.EMBEDDED else 0)
         outcome, reason, target = outcome_of(response, None)
         read, contents = replace(capture, id=0, url_id=row.id), None  # without an id it is scored like a new one
         if outcome == Outcome.FETCHED:

@@ -70,7 +70,7 @@ class Rules:
             return purposes or Verdict(Outcome.OUT_OF_SCOPE, outside)
         if reason := self._why_not_crawled(row):
             return purposes or Verdict(Outcome.SKIPPED, reason)
-        if settings.max_pages and purposes and found & (Found.ASSET | Found.GUESSED) and not row.capture:
+        if settings.max_pages and purposes and found & Found.EMBEDDED and not row.capture:
             return purposes  # an asset needs no page permit; if it proves to be HTML, it is queued again
         return purposes | as_page
 
@@ -78,7 +78,7 @@ class Rules:
         settings, purposes = self.settings, 0
         if found & Found.SITEMAP and settings.reads_listings:
             purposes |= Purpose.LIST | Purpose.STORE
-        if found & (Found.ASSET | Found.GUESSED) and settings.assets:
+        if found & Found.EMBEDDED and settings.assets:
             purposes |= Purpose.STORE
         if outside and settings.check_external and found & (self._linked | Found.ASSET):
             purposes |= Purpose.CHECK

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from gossamer import __version__
 from gossamer.reports.audit import Audit
 from gossamer.reports.audit_kinds import KINDS
 from gossamer.reports.audit_text import extent_of, summary
-from gossamer.reports.escaping import clip, terminal_text
-from gossamer.reports.wording import counted
+from gossamer.reports.escaping import terminal_text
+from gossamer.reports.templating import templates_of
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
@@ -21,21 +20,12 @@ PLACES_SHOWN = 25  # of each cause
 
 
 def render(template: str, crawl: CrawlReader, **values: Any) -> Iterator[str]:
-    environment = Environment(
-        loader=PackageLoader("gossamer.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=_printable,
-    )
+    environment = templates_of("gossamer.reports", finalize=_printable)
     spec = crawl.folder.spec()
     hosts = list(dict.fromkeys(map(host_of, spec.get_seed_urls())))
     # The report of one site need not repeat its name in every cell.
     prefixes = re.compile(f"^https?://{re.escape(hosts[0])}(?=/)" if len(hosts) == 1 else "^$")
-    environment.filters.update(
-        n="{:,}".format, counted=counted, clip=clip, short=lambda url: prefixes.sub("", url or "")
-    )
+    environment.filters.update(short=lambda url: prefixes.sub("", url or ""))
     subject = f"{hosts[0]} and {len(hosts) - 1:,} more" if len(hosts) > 2 else " and ".join(hosts)
     common = {"subject": subject or crawl.folder.path.name, "spec": spec.id, "version": __version__, "about": KINDS}
     return environment.get_template(template).generate(**common, **values)

@@ -44,6 +44,7 @@ class Found:
     NOFOLLOW: Final = 256  # linked from a page that asks robots not to follow
     DECLINED: Final = 512  # linked, but not chosen by the on_page callback
     GUESSED: Final = 1024  # a picture that a script seems to load
+    EMBEDDED: Final = ASSET | GUESSED
     ON_THE_OFF_CHANCE: Final = SITEMAP | PROBE | GUESSED  # a 404 says nothing about the site
 
 

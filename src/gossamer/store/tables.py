@@ -34,6 +34,13 @@ class ShardTables:
     def __init__(self, folder: CrawlFolder, number: int, db: sqlite3.Connection) -> None:
         self.folder, self.number, self.db = folder, number, db
 
+    def detach(self) -> None:
+        """Go on reading from a temporary copy: while a snapshot stays open, the writer's log can only grow."""
+        copy = sqlite3.connect("", isolation_level=None)  # on disk, and gone with this process
+        self.db.backup(copy)
+        self.db.close()
+        self.db = copy
+
     def get(self, key: str, kind: type[T], default: T) -> T:
         """A value from the shard's small key-value state."""
         value = first(self.db, "SELECT value FROM state WHERE key = ?", key)

@@ -1,6 +1,5 @@
 """Answers that take long to work out. They are made in the background and stored, so that reading never waits."""
 
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -16,7 +15,6 @@ from gossamer.api.workspace.campaign import Campaign
 from gossamer.engine.offline import Offline, Progress
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
-from gossamer.store.reader import CrawlReader
 
 GraphView = Literal["pages", "content", "hosts"]
 
@@ -91,7 +89,8 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
     crawl = gossamer.open(location)
     with crawl._reading() as reader, Offline(reader, 1 if beside_a_crawl else None, progress=progress) as offline:
         if beside_a_crawl:
-            _detach(reader)
+            for shard in reader.shards:
+                shard.detach()
         stamp = offline.stamp()
         if other:
             earlier = gossamer.open(other)
@@ -102,15 +101,6 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
             value = _MAKERS[kind](offline)
         stored = Stored(stamp, reader.tally().pages, value)
         write_atomically(_path(offline, name), msgspec.msgpack.encode(stored), durable=False)
-
-
-def _detach(reader: CrawlReader) -> None:
-    """Go on with a temporary copy: while a snapshot stays open, the crawl's write-ahead logs can only grow."""
-    for shard in reader.shards:
-        copy = sqlite3.connect("", isolation_level=None)  # on disk, and gone with this process
-        shard.db.backup(copy)
-        shard.db.close()
-        shard.db = copy
 
 
 def _text(offline: Offline) -> list[dict[str, Any]]:
