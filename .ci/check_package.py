@@ -7,7 +7,9 @@ python .ci/check_package.py --full    also `pip install` from a git URL (of HEAD
 import argparse
 import json
 import os
+import pty
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -17,8 +19,10 @@ import tomllib
 import urllib.request
 import venv
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
+from gossamer.cli.main import COMMANDS
 from gossamer.testing import SyntheticWeb
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -58,6 +62,41 @@ REPORTS = [
     ("diff out again", "unchanged"),
     ("spec convert out --to turtle", "gs:CrawlSpecification"),
     ("discover --crawl {seed} --delay 0", "{seed}"),
+]
+
+# Run on a terminal, in this order. Those marked True work long enough on LARGE_PAGES pages that they must show a bar.
+LARGE_PAGES = 6000
+ON_A_TERMINAL = [
+    ("crawl {seed} -o large --delay 0 --max-pages 3000", True),
+    ("steer large --max-pages 9000", False),
+    ("resume large", True),
+    ("audit large", True),
+    ("words large --top 5", True),
+    ("corpus large", True),
+    ("report large", True),
+    ("extract large --css title=title", False),
+    ("search large tea", False),
+    ("analyse large index", False),
+    ("pages large --facts", False),
+    ("graph large --anchors -o large.graphml", False),
+    ("rank large --top 3", False),
+    ("export large sitemap-large.xml", False),
+    ("status large", False),
+    ("hosts large", False),
+    ("why large {seed}", False),
+    ("show large {seed}", False),
+    ("posts large", False),
+    ("campaigns", False),
+    ("verify large", False),
+    ("recrawl large -o large-again", True),
+    ("diff large large-again", False),
+    ("merge large -o large-copy", False),
+    ("import out.warc.gz -o imported-again", False),
+    ("discover --crawl {seed} --delay 0", False),
+    ("pcrawl 127.0.0.1 {seed} 3 --delay 0", False),
+    ("spec check large", False),
+    ("demo", False),
+    ("serve --port 0", False),
 ]
 
 # For each extra, a command or a line of Python that needs it and nothing else.
@@ -107,6 +146,23 @@ class Installation:
         check(done.returncode == code, f"{' '.join(command)} exited with {done.returncode}:\n{output[-3000:]}")
         return output
 
+    def on_terminal(self, line: str) -> str:
+        """What a command shows on a pseudo-terminal. A server is stopped as a person would stop it."""
+        screen, terminal = pty.openpty()
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+        command = [self.programs / "gossamer", *line.split()]
+        shown, serving = b"", False
+        with subprocess.Popen(command, cwd=self.work, env=self.environment, **streams) as process:
+            os.close(terminal)
+            with open(screen, "rb", buffering=0) as reading, suppress(OSError):  # Linux ends a terminal with EIO
+                while piece := reading.read(1 << 16):
+                    shown += piece
+                    if not serving and (serving := b"Ctrl-C stops the server" in shown[-2000:]):
+                        process.send_signal(signal.SIGINT)
+        text = shown.decode()
+        check(process.returncode in ((0, 130) if serving else (0,)), f"`{line}` failed on a terminal:\n{text[-3000:]}")
+        return text
+
     def start(self, program: str, *arguments: object) -> subprocess.Popen[bytes]:
         command = [self.programs / program, *map(str, arguments)]
         with (self.work.parent / "servers.log").open("ab") as log:
@@ -146,6 +202,19 @@ def check_commands(installed: Installation, web: SyntheticWeb) -> None:
     for line, expected in REPORTS:
         output = installed.use(line.format(seed=web.seeds[0]))
         check(expected.format(seed=web.seeds[0]) in output, f"`{line}` did not print {expected}:\n{output[-1000:]}")
+
+
+def check_terminal(installed: Installation) -> None:
+    absent = {name for section in COMMANDS.values() for name in section} - {
+        line.split()[0] for line, _ in ON_A_TERMINAL
+    }
+    check(not absent, f"ON_A_TERMINAL must have a line for {sorted(absent)}")
+    with SyntheticWeb(hosts=1, pages=LARGE_PAGES, process=True) as web:
+        for line, has_bar in ON_A_TERMINAL:
+            if has_bar:  # so that no earlier command has done its work
+                shutil.rmtree(installed.work / "large/derived", ignore_errors=True)
+            shown = installed.on_terminal(line.format(seed=web.seeds[0]))
+            check("░" in shown or not has_bar, f"`{line}` showed no progress:\n{shown[-1000:]}")
 
 
 def await_port(port: int, server: subprocess.Popen[bytes]) -> None:
@@ -228,6 +297,8 @@ def main() -> None:
             step("Running the demo, a crawl, every report and the cockpit")
             check_commands(installed, web)
             check_cockpit(installed)
+            step("Running every command on a terminal")
+            check_terminal(installed)
             check_missing_extras(installed, web)
             shutil.rmtree(installed.work.parent)
         for extra in NEEDS if full else ():

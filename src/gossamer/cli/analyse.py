@@ -1,61 +1,15 @@
-"""`analyse`, and the progress bar of every command that analyses on demand."""
+"""`analyse`."""
 
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, listing_options, say, write_rows
+from gossamer.cli.output import folder_argument, listing_options, say, workers_option, write_rows
+from gossamer.cli.progress import progress_bar
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
-
-_QUIET_FOR = 0.5  # seconds; quick work needs no bar
-_LOG_EVERY = 15.0
 _ROWS_FOR_COLUMNS = 1000
-
-workers_option = click.option(
-    "--workers", type=click.IntRange(min=1), metavar="N", help="Processes for the analysis. Default: one a core."
-)
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives a callback (name, done, total): a bar on a terminal, elsewhere an occasional line."""
-    animated = sys.stderr.isatty()
-    due = time.monotonic() + (_QUIET_FOR if animated else _LOG_EVERY)
-    bar: Progress | None = None
-
-    def show(name: str, done: int, total: int) -> None:
-        nonlocal due, bar
-        if done >= total:  # clear the line, for the results may come next
-            shown.close()
-            bar = None
-        elif time.monotonic() >= due and animated:
-            bar = bar or shown.enter_context(_new_bar())
-            bar.update(bar.task_ids[0], description=name, completed=done, total=total)
-        elif time.monotonic() >= due:
-            say(f"{name}: {done:,} of {total:,}")
-            due = time.monotonic() + _LOG_EVERY
-
-    with ExitStack() as shown:
-        yield show
-
-
-def _new_bar() -> "Progress":
-    from rich import progress
-    from rich.console import Console
-
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    console = Console(stderr=True)
-    bar = progress.Progress("{task.description}", *columns, console=console, transient=True, redirect_stdout=False)
-    bar.add_task("")
-    return bar
 
 
 @click.command()

@@ -6,8 +6,16 @@ from collections.abc import Collection, Iterable
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar, workers_option
-from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, text_output, write_rows
+from gossamer.cli.output import (
+    chosen_format,
+    folder_argument,
+    listing_options,
+    say,
+    text_output,
+    workers_option,
+    write_rows,
+)
+from gossamer.cli.progress import progress_bar
 from gossamer.reports.audit import FIELDS, Audit
 from gossamer.reports.audit_kinds import KINDS, chosen_kinds
 from gossamer.reports.audit_text import cause_lines, junit_lines, summary, table_lines

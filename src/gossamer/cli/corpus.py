@@ -7,8 +7,16 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar, workers_option
-from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, text_output, write_rows
+from gossamer.cli.output import (
+    chosen_format,
+    folder_argument,
+    listing_options,
+    say,
+    text_output,
+    workers_option,
+    write_rows,
+)
+from gossamer.cli.progress import progress_bar
 from gossamer.cli.summary import warn_if_partial
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import terminal_block

@@ -3,8 +3,8 @@
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar
 from gossamer.cli.output import folder_argument, say
+from gossamer.cli.progress import progress_bar
 
 
 @click.command()

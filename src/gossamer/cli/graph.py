@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar
 from gossamer.cli.output import ROW_FORMATS, Command, folder_argument, listing_options, say, write_rows
+from gossamer.cli.progress import progress_bar
 from gossamer.errors import UsageError
 from gossamer.reports.file_names import format_suffix
 from gossamer.reports.graph import COMPONENT_FIELDS, DEGREE_FIELDS, NODE_COLUMNS, RANK_FIELDS, Graph

@@ -27,7 +27,7 @@ def pages(folder: str, everything: bool, sort: str, facts: bool, format_: str | 
     if not facts:
         write_rows(gossamer.open(folder).pages(all=everything, sort=sort), PAGE_FIELDS, format_, output, shown)
         return
-    from gossamer.cli.analyse import progress_bar
+    from gossamer.cli.progress import progress_bar
     from gossamer.reports.facts import FACT_FIELDS, FACTS_IN_A_TABLE
 
     with progress_bar() as progress:

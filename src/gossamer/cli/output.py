@@ -14,6 +14,7 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
+from gossamer.cli import live_line
 from gossamer.cli.table import write_table
 from gossamer.errors import UsageError
 from gossamer.reports.escaping import csv_cell, terminal_block
@@ -30,6 +31,9 @@ _OTHER_PROGRAMS = re.compile(r"parquet|feather|arrow|xlsx?|ods|docx?|pdf|png|svg
 _CONTROLS_THAT_JSON_ALLOWS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path())
+workers_option = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Processes for the analysis. Default: one a core."
+)
 
 
 def listing_options(*more_formats: str) -> Callable[[Command], Command]:
@@ -88,13 +92,15 @@ def write_rows(
 ) -> int:
     """Stream the rows and return their number. A table shows only `table_fields`."""
     format_, count = chosen_format(format_, output), 0
-    remaining = iter(rows)
+    remaining, on_terminal = iter(rows), output in (None, "-") and sys.stdout.isatty()
     first = list(islice(remaining, 1))  # so that a report which cannot start leaves the file alone
 
     def counted() -> Iterator[Row]:
         nonlocal count
         for row in chain(first, remaining):
             count += 1
+            if on_terminal:
+                live_line.erase()
             yield row
 
     with text_output(output) as file:
@@ -120,6 +126,7 @@ def json_line(value: Any) -> str:
 
 def say(text: str = "", **style: Any) -> None:
     """A line for the person, on stderr."""
+    live_line.erase()
     text = terminal_block(text)
     click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=True)
 

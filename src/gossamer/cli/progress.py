@@ -1,53 +1,60 @@
-"""A running crawl on stderr: one live line on a terminal, and an occasional plain one elsewhere."""
+"""Long work on stderr: one live line on a terminal, and an occasional plain one elsewhere."""
 
-import shutil
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
+from gossamer.cli import live_line
 from gossamer.cli.output import say
 from gossamer.engine.status import LIVE_STATES, Status
 from gossamer.reports.escaping import terminal_text
 
+_QUIET_FOR = 0.5  # seconds; a quick analysis needs no bar
 _PLAIN_EVERY = 10.0
-_BAR = 16
 
 
 class Progress:
-    def __init__(self, *, quiet: bool) -> None:
+    def __init__(self, *, quiet: bool = False) -> None:
         self.status: Status | None = None
         self._quiet, self._live = quiet, sys.stderr.isatty()
-        self._drawn = 0
-        self._plain_at = time.monotonic() + _PLAIN_EVERY
+        self._started = self._said_at = time.monotonic()
 
     def notice(self, text: str) -> None:
         if not self._quiet or (self.status and text.startswith("Seed ")):
-            self._draw("")
             say(terminal_text(text))
 
     def update(self, status: Status) -> None:
+        """How a crawl stands."""
         self.status = status
-        if self._quiet:
-            return
         if status.state not in LIVE_STATES:
-            self._draw("")
-        elif self._live:
-            self._draw(f"{_bar(status)} {_counts(status)}  {terminal_text(status.latest)}")
-        elif time.monotonic() >= self._plain_at and status.state == "running":
-            self._plain_at = time.monotonic() + _PLAIN_EVERY
-            say(_counts(status))
+            live_line.erase()
+        elif not self._quiet and (self._live or status.state == "running"):
+            goal = min(status.pages + status.queued, status.max_pages or sys.maxsize)
+            self._show(status.pages, goal, _counts(status), terminal_text(status.latest))
 
-    def _draw(self, line: str) -> None:
-        if line or self._drawn:
-            line = line[: shutil.get_terminal_size().columns - 1]
-            sys.stderr.write(f"\r{line.ljust(self._drawn)}" + ("" if line else "\r"))
-            sys.stderr.flush()
-            self._drawn = len(line)
+    def count(self, name: str, done: int, total: int) -> None:
+        """How an analysis stands."""
+        if done >= total:
+            live_line.erase()
+        elif (seconds := time.monotonic() - self._started) >= _QUIET_FOR:
+            left = f"{seconds * (total - done) / done:,.0f} s left" if done else ""
+            self._show(done, total, f"{name}: {done:,} of {total:,}", left)
+
+    def _show(self, done: int, total: int, text: str, aside: str) -> None:
+        if self._live:
+            live_line.draw(done, total, f"{text}  {aside}")
+        elif time.monotonic() >= self._said_at + _PLAIN_EVERY:
+            self._said_at = time.monotonic()
+            say(text)
 
 
-def _bar(status: Status) -> str:
-    goal = min(status.pages + status.queued, status.max_pages or sys.maxsize)
-    filled = min(_BAR, _BAR * status.pages // max(goal, 1))
-    return "█" * filled + "░" * (_BAR - filled)
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    try:
+        yield Progress().count
+    finally:
+        live_line.erase()
 
 
 def _counts(status: Status) -> str:

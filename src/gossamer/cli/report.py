@@ -5,8 +5,8 @@ import sys
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar, workers_option
-from gossamer.cli.output import check_suffix, folder_argument, say, text_output
+from gossamer.cli.output import check_suffix, folder_argument, say, text_output, workers_option
+from gossamer.cli.progress import progress_bar
 from gossamer.errors import UsageError
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.analyse import progress_bar, workers_option
-from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, write_rows
+from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, workers_option, write_rows
+from gossamer.cli.progress import progress_bar
 from gossamer.cli.summary import warn_if_partial
 
 _ON_A_TERMINAL = 30
