@@ -17,7 +17,7 @@ from measure import check, measure, table
 from warcio import ArchiveIterator
 
 import gossamer
-from gossamer.fetch.browser import find_chromium
+from gossamer.crawler.render.browser import find_chromium
 
 sys.path.append(str(Path(__file__).parent.parent / "tests" / "archive"))
 from wayback import viewer, wayback

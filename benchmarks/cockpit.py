@@ -17,7 +17,7 @@ from crawls import FULL_SPEED, GOSSAMER, options
 from measure import check, table
 from playwright.sync_api import sync_playwright
 
-from gossamer.fetch.browser import find_chromium
+from gossamer.crawler.render.browser import find_chromium
 from gossamer.testing import SyntheticWeb
 
 HOSTS = 20

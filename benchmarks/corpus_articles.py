@@ -17,7 +17,7 @@ import trafilatura
 from crawls import options
 from measure import check, table
 
-from gossamer.analysis.main_text import read_text
+from gossamer.page.text.main_text import read_text
 from gossamer.web.html import parse_html
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "conformance" / "extraction"

@@ -13,12 +13,12 @@ from crawls import options
 from measure import check, table
 
 import gossamer
-from gossamer.engine.offline import Offline
-from gossamer.reports.search import search
-from gossamer.reports.text_index import open_index
-from gossamer.reports.words import languages, words
+from gossamer.offline.analyser import Analyser
+from gossamer.reports.text.index import open_index
+from gossamer.reports.text.search import search
+from gossamer.reports.text.store import ANY, IndexedPage
+from gossamer.reports.text.words import languages, words
 from gossamer.store.reader import CrawlReader
-from gossamer.store.text_index import ANY, IndexedPage
 from gossamer.testing import Server
 
 VOCABULARY = 500_000
@@ -52,7 +52,7 @@ def fill(index, pages, length):
 
 def cpu_ms(folder, view):
     started = time.process_time()
-    with CrawlReader(folder) as reader, Offline(reader, refresh=False) as offline:
+    with CrawlReader(folder) as reader, Analyser(reader, refresh=False) as offline:
         assert view(offline), "a view that finds nothing measures nothing"
     return (time.process_time() - started) * 1000
 
@@ -61,7 +61,7 @@ def main():
     given = options(__doc__, pages=(100_000, "pages in the index"), words=(500, "words on each"))
     with tempfile.TemporaryDirectory(prefix="gossamer-benchmark-") as scratch, Server({"/": "<p>Hello"}) as site:
         folder = gossamer.crawl([site.url()], Path(scratch, "crawl"), delay=0).path
-        with CrawlReader(folder) as reader, Offline(reader, refresh=False) as offline:
+        with CrawlReader(folder) as reader, Analyser(reader, refresh=False) as offline:
             fill(open_index(offline), given.pages, given.words)
         times = {name: sorted(cpu_ms(folder, view) for _ in range(3))[1] for name, view in VIEWS.items()}
     table([{"view": name, "CPU ms, median of 3": ms} for name, ms in times.items()])

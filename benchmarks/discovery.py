@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import gossamer
 from gossamer.testing import Server
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "discovery"))
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "helpers"))
 from blogs import blog
 
 with Server(blog()) as site, TemporaryDirectory() as folder:

@@ -8,7 +8,7 @@ from focus_sites import SHARE
 from measure import check, measure, table
 
 import gossamer
-from gossamer.analysis.page_text import visible_text
+from gossamer.page.text.plain import visible_text
 from gossamer.web.html import parse_html
 
 NO_DELAY = ("--delay", 0)

@@ -15,8 +15,8 @@ from pathlib import Path
 import html5lib
 import turbohtml
 
-from gossamer.analysis.page_text import decoded
-from gossamer.analysis.validity import markup_problems
+from gossamer.page.text.plain import decoded
+from gossamer.reports.audit.validity import markup_problems
 
 OUR_NESTING = re.compile("unclosed|misnested|stray|misplaced|after-body|non-void")
 THEIR_NESTING = re.compile(

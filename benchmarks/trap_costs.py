@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from crawls import REALWEB, options, real_seeds
 from measure import check, table
 
-from gossamer.frontier.traps import TrapWatch
+from gossamer.frontier.traps.watch import TrapWatch
 from gossamer.web.html import read_page
 
 

@@ -3,6 +3,9 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from visiting import Visited
+
+from gossamer.cli.main import run
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -21,3 +24,21 @@ def short_collections():
     gc.freeze()
     yield
     gc.unfreeze()
+
+
+@pytest.fixture
+def visit(tmp_path):
+    return lambda *seeds, **options: Visited(tmp_path / "crawl", seeds, options)
+
+
+@pytest.fixture
+def command(capsys):
+    """Run a command line in this process, with no delay. Gives its lines of output, and what it told the user."""
+
+    def running(*arguments, code=0):
+        result = run([*map(str, arguments), "--delay", "0"])
+        out, err = capsys.readouterr()
+        assert result == code, err
+        return out.splitlines(), err
+
+    return running

@@ -10,7 +10,7 @@ from support import missing
 from wayback import viewer, wayback
 
 from gossamer import UsageError
-from gossamer.fetch.browser import find_chromium
+from gossamer.crawler.render.browser import find_chromium
 from gossamer.testing import Server
 
 

@@ -3,8 +3,8 @@ from serving import serving
 from support import missing
 
 import gossamer
+from gossamer.crawler.render.browser import find_chromium
 from gossamer.errors import UsageError
-from gossamer.fetch.browser import find_chromium
 from gossamer.testing import SyntheticWeb, demo_site
 
 

@@ -9,8 +9,8 @@ from gossamer.cockpit import form_fields
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.form import SpecForm, leaves
 from gossamer.cockpit.rendering import render
-from gossamer.engine.status import Status
-from gossamer.engine.timeline import Timeline
+from gossamer.crawler.status import Status
+from gossamer.crawler.timeline import Timeline
 from gossamer.spec import CrawlSpec
 from gossamer.spec.reading import bare, shape_of
 

@@ -17,11 +17,11 @@ from serving import serving
 from support import ROOT, eventually, run
 
 import gossamer
-from gossamer.api.workspace import digests
-from gossamer.api.workspace.downloads import DOWNLOADS
 from gossamer.spec import CrawlSpec, dump_spec, parse_spec
 from gossamer.store.folder import CrawlFolder
 from gossamer.testing import Server, SyntheticWeb
+from gossamer.workspace import cached_reports as digests
+from gossamer.workspace.downloads import DOWNLOADS
 
 
 def every_row(service, path, limit):

@@ -185,5 +185,5 @@ def test_a_crawl_without_preferences_loads_no_scoring_code(tmp_path):
     script = "import gossamer, sys; gossamer.crawl(sys.argv[1:2], sys.argv[2], workers=1); print(*sys.modules)"
     with Server({"/": "<p>x"}) as site:
         loaded = subprocess.check_output([sys.executable, "-c", script, site.url("/"), tmp_path], text=True).split()
-    assert "gossamer.engine.shard" in loaded
-    assert not {"gossamer.focus.guide", "gossamer.engine.steering", "Stemmer"} & set(loaded)
+    assert "gossamer.crawler.shard.loop" in loaded
+    assert not {"gossamer.focus.guide", "gossamer.focus.ranker", "Stemmer"} & set(loaded)

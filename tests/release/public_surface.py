@@ -26,28 +26,28 @@ SOURCE_PLUG_INS = ("Batch", "Post", "Reply", "Source", "SourceError", "TryLater"
 # What public calls return or pass to a callback. Their members are public; their homes and constructors are not.
 RESULTS = (
     "api.texts:Rows",
-    "api.verifying:Verification",
-    "engine.map_reduce:Context",
-    "engine.offline_map:ArchivedPage",
+    "archive.verify:Verification",
+    "offline.map_reduce:Context",
+    "offline.segments:ArchivedPage",
     "reports.analyses:Analysed",
-    "reports.audit:Audit",
-    "reports.audit:Group",
-    "reports.changes:Changes",
-    "reports.corpus:CorpusSummary",
-    "reports.export:Exported",
-    "reports.extract:ExtractionSummary",
-    "reports.graph:Graph",
-    "reports.words:WordsSummary",
-    "store.inspection:Finding",
+    "reports.audit.audit:Audit",
+    "reports.audit.audit:Group",
+    "reports.changes.diff:Changes",
+    "reports.text.corpus:CorpusSummary",
+    "reports.export.export:Exported",
+    "reports.text.extract:ExtractionSummary",
+    "reports.graph.graph:Graph",
+    "reports.text.words:WordsSummary",
+    "archive.inspection:Finding",
 )
 # Where a method's `**options` go.
 KEYWORDS = {
-    "corpus": "reports.corpus:Corpus",
-    "export": "reports.export:export",
-    "extract": "reports.extract:Extraction",
-    "graph": "reports.graph_view:GraphOptions",
-    "search": "reports.search:search",
-    "words": "reports.words:WordCounts",
+    "corpus": "reports.text.corpus:Corpus",
+    "export": "reports.export.export:export",
+    "extract": "reports.text.extract:Extraction",
+    "graph": "reports.graph.view:GraphOptions",
+    "search": "reports.text.search:search",
+    "words": "reports.text.words:WordCounts",
 }
 # Members that only gossamer's own modules are meant to use.
 INTERNAL = {
@@ -55,7 +55,7 @@ INTERNAL = {
     "ArchivedPage.location",
     "Audit.has_baseline",
     "Audit.is_current",
-    "Audit.offline",
+    "Audit.analyser",
     "Graph.options",
     "Graph.picture",
     "Context.spec_texts",
@@ -157,4 +157,4 @@ def name_lines():
     groups = re.findall(r"(?:group=|ENTRY_POINTS = )\"(gossamer\.\w+)\"", source)
     yield from (f"entry point group {name}" for name in sorted(set(groups)))
     yield from (f"outcome {outcome.value}" for outcome in resolve_name("gossamer.store.rows:Outcome"))
-    yield from (f"audit kind {kind}" for kind in sorted(resolve_name("gossamer.reports.audit_kinds:KINDS")))
+    yield from (f"audit kind {kind}" for kind in sorted(resolve_name("gossamer.reports.audit.kinds:KINDS")))

@@ -6,7 +6,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 
 if __name__ == "__main__":
-    sys.path.append(str(HERE.parent))
+    sys.path.append(str(HERE.parent / "helpers"))
     from command_reference import command_reference
     from public_surface import public_surface
 

@@ -8,8 +8,8 @@ from gossamer.store.folder import CrawlFolder
 
 if TYPE_CHECKING:
     from gossamer.api.results import Crawl
-    from gossamer.api.verifying import Verification
-    from gossamer.reports.changes import Changes
+    from gossamer.archive.verify import Verification
+    from gossamer.reports.changes.diff import Changes
 
 
 class ArchiveCare:
@@ -20,7 +20,7 @@ class ArchiveCare:
 
     def verify(self, *, repair: bool = False) -> "Verification":
         """Check every committed record and the state against each other. `repair` queues again what is damaged."""
-        from gossamer.api import verifying
+        from gossamer.archive import verify as verifying
 
         if "replicaOf" in (folder := self._folder).manifest:
             if repair:
@@ -40,6 +40,6 @@ class ArchiveCare:
     def diff(self, newer: "Crawl | str | os.PathLike[str]") -> "Changes":
         """Pages added, removed and changed in a newer crawl, and links newly broken; iterate it for the rows."""
         from gossamer.api.results import open
-        from gossamer.reports.changes import Changes
+        from gossamer.reports.changes.diff import Changes
 
         return Changes(self._folder, (newer if isinstance(newer, ArchiveCare) else open(newer))._folder)

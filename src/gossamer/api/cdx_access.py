@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from gossamer.api.continuing import kept_or_temporary
-from gossamer.api.run_settings import RunSettings
-from gossamer.engine.fetching import fetch_settings
+from gossamer.compat.continuing import kept_or_temporary
+from gossamer.crawler.fetch_settings import fetch_settings
+from gossamer.crawler.run.settings import RunSettings
 from gossamer.fetch.client import Fetcher
 from gossamer.fetch.settings import check_settings
 from gossamer.sources.cdx import SERVERS, CdxClient, usual_delay

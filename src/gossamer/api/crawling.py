@@ -10,14 +10,14 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from gossamer.api.planning import Location, Seeds, SpecSource, prepared
 from gossamer.api.results import Crawl, open
-from gossamer.engine.callback import CallbackError, OnPage
-from gossamer.engine.coordinator import Coordinator, Watcher
-from gossamer.engine.process import run_loop
-from gossamer.engine.runners import run_locally
-from gossamer.engine.session import run_session
-from gossamer.engine.status import Status
+from gossamer.crawler.process import run_loop
+from gossamer.crawler.run.coordinator import Coordinator, Watcher
+from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
+from gossamer.crawler.run.runners import run_locally
+from gossamer.crawler.run.session import run_session
+from gossamer.crawler.status import Status
+from gossamer.crawler.visit.callback import CallbackError, OnPage
 from gossamer.errors import GossamerError, require_extra
 
 _log = logging.getLogger("gossamer")
@@ -76,7 +76,7 @@ def _planned(
 ) -> Iterator[tuple[Coordinator, Runner]]:
     if options.get("cluster"):
         require_extra("cluster", "--cluster", "distributed", "fsspec")
-        from gossamer.api.cluster import on_cluster
+        from gossamer.cluster.planning import on_cluster
 
         with on_cluster(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as planned:
             yield planned

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from gossamer.api.continuing import kept_or_temporary, seed_failures
 from gossamer.api.crawling import crawl
 from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
-from gossamer.engine.callback import Gate, Page
-from gossamer.engine.fetching import USER_AGENT
-from gossamer.engine.status import Status
+from gossamer.compat.continuing import kept_or_temporary, seed_failures
+from gossamer.crawler.fetch_settings import USER_AGENT
+from gossamer.crawler.status import Status
+from gossamer.crawler.visit.callback import Page, RequestFilter
 from gossamer.errors import GossamerError
 from gossamer.frontier.scope import site_of
 from gossamer.spec.options import build_spec
@@ -90,19 +90,19 @@ class Discovery:
 
     def texts(self, kind: str) -> Iterator[dict[str, Any]]:
         """Corpus rows for the pages that `listed` would give."""
-        from gossamer.reports.corpus import Corpus
+        from gossamer.reports.text.corpus import Corpus
 
         with kept_or_temporary(None) as folder:
             done = self._read_lists(kind, folder, is_last_resort=True)
             wanted = list(self._wanted(self._urls(done, Found.LISTED)))
             if not wanted:
                 return
-            self._crawl([], folder, max_depth=None, on_page=Gate(lambda page: None, self._selection.objection))
-            with done._reading() as reader, done._analysing() as offline:
+            self._crawl([], folder, max_depth=None, on_page=RequestFilter(lambda page: None, self._selection.objection))
+            with done._reading() as reader, done._analysing() as analyser:
                 ends = [reader.redirect_chain(entry)[-1] for entry in map(reader.find, wanted) if entry]
                 pages = {end.row.url for end in ends if end.capture and end.capture.page}
                 self.left_out.update(f"not read ({end.row.reason})" for end in ends if end.row.url not in pages)
-                corpus = Corpus(offline, self._selection.language)
+                corpus = Corpus(analyser, self._selection.language)
                 self.found = 0
                 for row in corpus:
                     if row["url"] in pages:

@@ -4,31 +4,31 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gossamer.engine.map_reduce import Mapper, Reducer, map_reduce
-from gossamer.engine.offline import Offline
 from gossamer.errors import UsageError, require_extra
+from gossamer.offline.analyser import Analyser
+from gossamer.offline.map_reduce import Mapper, Reducer, map_reduce
 from gossamer.store.reader import CrawlReader
 
 
 @contextmanager
-def offline_on(reader: CrawlReader, cluster: str | None = None, **run: Any) -> Iterator[Offline]:
+def analyser_on(reader: CrawlReader, cluster: str | None = None, **run: Any) -> Iterator[Analyser]:
     """Stored results stay readable after the block; only the connection to the cluster ends with it."""
     if not cluster:
-        yield Offline(reader, **run)
+        yield Analyser(reader, **run)
         return
     require_extra("cluster", "--cluster", "distributed", "fsspec")
-    from gossamer.engine.cluster.executor import archive_executor
+    from gossamer.cluster.executor import archive_executor
 
     with archive_executor(cluster, reader, run.pop("workers", None) or 1) as (executor, threads):
-        yield Offline(reader, **{**run, "executor": executor, "workers": threads})
+        yield Analyser(reader, **{**run, "executor": executor, "workers": threads})
 
 
 def run_map_reduce(
     reader: CrawlReader, mapper: Mapper | str, reducer: Reducer | str, **run: Any
 ) -> Iterator[tuple[Any, Any]]:
     functions = _function(mapper, "map", "page, context"), _function(reducer, "reduce", "key, values, context")
-    with offline_on(reader, **run) as offline:
-        yield from map_reduce(offline, *functions)
+    with analyser_on(reader, **run) as analyser:
+        yield from map_reduce(analyser, *functions)
 
 
 def _function(given: Any, role: str, parameters: str) -> Any:

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from gossamer.api.run_settings import RunSettings
-from gossamer.engine.status import STATUS_FILE
+from gossamer.crawler.run.settings import RunSettings
+from gossamer.crawler.status import STATUS_FILE
 from gossamer.errors import UsageError
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import SUFFIXES, CrawlFolder, is_shared

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gossamer.api.archive import ArchiveCare
-from gossamer.api.control import command, put_in_force
 from gossamer.api.texts import TextReports
-from gossamer.engine.status import Status, read_status
+from gossamer.crawler.run.control import command, put_in_force
+from gossamer.crawler.status import Status, read_status
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
@@ -18,13 +18,13 @@ from gossamer.store.folder import CrawlFolder, is_shared
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
-    from gossamer.api.planning import SpecSource
-    from gossamer.engine.map_reduce import Mapper, Reducer
-    from gossamer.engine.offline import Offline, Progress
+    from gossamer.crawler.run.planning import SpecSource
+    from gossamer.offline.analyser import Analyser, Progress
+    from gossamer.offline.map_reduce import Mapper, Reducer
     from gossamer.reports.analyses import Analysed, Wanted
-    from gossamer.reports.audit import Audit, Baseline
-    from gossamer.reports.export import Exported
-    from gossamer.reports.graph import Graph
+    from gossamer.reports.audit.audit import Audit, Baseline
+    from gossamer.reports.export.export import Exported
+    from gossamer.reports.graph.graph import Graph
 
 Row = dict[str, Any]
 
@@ -70,11 +70,11 @@ class Crawl(ArchiveCare, TextReports):
             yield reader
 
     @contextmanager
-    def _analysing(self) -> Iterator["Offline"]:
-        from gossamer.engine.offline import Offline
+    def _analysing(self) -> Iterator["Analyser"]:
+        from gossamer.offline.analyser import Analyser
 
-        with self._reading() as reader, Offline(reader) as offline:
-            yield offline
+        with self._reading() as reader, Analyser(reader) as analyser:
+            yield analyser
 
     def status(self) -> Status:
         with storage_errors(self.path):
@@ -125,7 +125,7 @@ class Crawl(ArchiveCare, TextReports):
 
     def graph(self, **options: Any) -> "Graph":
         """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
-        from gossamer.reports.graph import Graph
+        from gossamer.reports.graph.graph import Graph
 
         return Graph(CrawlReader(self._folder), **options)
 
@@ -136,18 +136,18 @@ class Crawl(ArchiveCare, TextReports):
         self, kinds: str | Iterable[str] | None = None, *, baseline: "Baseline | None" = None, **run: Any
     ) -> "Audit":
         """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
-        from gossamer.engine.offline import Offline
-        from gossamer.reports.audit import Audit
+        from gossamer.offline.analyser import Analyser
+        from gossamer.reports.audit.audit import Audit
 
-        return Audit(Offline(CrawlReader(self._folder), **run), kinds, baseline)
+        return Audit(Analyser(CrawlReader(self._folder), **run), kinds, baseline)
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
-        from gossamer.api.map_reduce import offline_on
+        from gossamer.api.map_reduce import analyser_on
         from gossamer.reports.analyses import analyse
 
-        with offline_on(CrawlReader(self._folder), **run) as offline:
-            return analyse(offline, analyses, allow_code=allow_code)
+        with analyser_on(CrawlReader(self._folder), **run) as analyser:
+            return analyse(analyser, analyses, allow_code=allow_code)
 
     def map_reduce(self, map: "Mapper | str", reduce: "Reducer | str", **run: Any) -> Iterator[tuple[Any, Any]]:
         """`map(page, context)` yields (key, value) pairs, and `reduce(key, values, context)` gives a key's result.
@@ -161,15 +161,15 @@ class Crawl(ArchiveCare, TextReports):
 
     def report(self, **run: Any) -> str:
         """One self-contained HTML page about the crawl."""
-        from gossamer.engine.offline import Offline
+        from gossamer.offline.analyser import Analyser
         from gossamer.reports.overview import report_html
 
-        with self._reading() as reader, Offline(reader, **run) as offline:
-            return report_html(offline)
+        with self._reading() as reader, Analyser(reader, **run) as analyser:
+            return report_html(analyser)
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
         """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
-        from gossamer.reports.export import export
+        from gossamer.reports.export.export import export
 
         with self._reading() as reader:
             return export(reader, os.fspath(target), **options)
@@ -183,7 +183,7 @@ class Crawl(ArchiveCare, TextReports):
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
-        from gossamer.api.planning import next_spec, preflight
+        from gossamer.crawler.run.planning import next_spec, preflight
 
         revised = next_spec(self.specs, seeds, spec, options)
         if revised != self.spec:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gossamer.engine.callback import Page
+from gossamer.crawler.visit.callback import Page
 from gossamer.spec.options import build_spec
 from gossamer.web.patterns import UrlPattern
 
@@ -19,8 +19,8 @@ class Selection:
         self._include, self._exclude = [*map(UrlPattern, include)], [*map(UrlPattern, exclude)]
         self.language = None
         if language:
-            from gossamer.analysis.language import known_language
             from gossamer.focus.languages import LanguageWeights
+            from gossamer.page.text.language import known_language
 
             self.language = known_language(language)
             self._languages = LanguageWeights(build_spec(None, ["example.org"], {"language": [self.language]}))
@@ -42,7 +42,7 @@ class Selection:
         """Judged by the text. A page with too little of it is given the benefit of the doubt."""
         if not self.language:
             return False
-        from gossamer.analysis.language import language_of
-        from gossamer.analysis.main_text import main_text
+        from gossamer.page.text.language import language_of
+        from gossamer.page.text.main_text import main_text
 
         return language_of(main_text(page.document, fast=True)) not in (None, self.language)

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from gossamer.api.results import Crawl
-from gossamer.engine.status import LIVE_STATES, Status
+from gossamer.cluster.storage.folder import SILENCE, SharedFolder
+from gossamer.cluster.storage.mirror import Mirror
+from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import GossamerError
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.mirror import Mirror
 from gossamer.store.reader import add_up
-from gossamer.store.shared_folder import SILENCE, SharedFolder
 
 if TYPE_CHECKING:
-    from gossamer.reports.export import Exported
+    from gossamer.reports.export.export import Exported
 
 
 class SharedCrawl(Crawl):

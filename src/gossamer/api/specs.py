@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Iterator
 
-from gossamer.analysis.applications import KINDS
-from gossamer.reports.escaping import clip
+from gossamer.output.escaping import clip
+from gossamer.page.applications import KINDS
 from gossamer.sources.catalogue import check_sources
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec

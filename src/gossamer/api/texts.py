@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar, cast
 
 if TYPE_CHECKING:
-    from gossamer.engine.offline import Offline, Progress
-    from gossamer.reports.corpus import CorpusSummary
-    from gossamer.reports.extract import ExtractionSummary
-    from gossamer.reports.words import WordsSummary
+    from gossamer.offline.analyser import Analyser, Progress
+    from gossamer.reports.text.corpus import CorpusSummary
+    from gossamer.reports.text.extract import ExtractionSummary
+    from gossamer.reports.text.words import WordsSummary
 
 Row = dict[str, Any]
 Fields = Mapping[str, str] | Iterable[tuple[str, str]]
@@ -26,11 +26,11 @@ class Rows(Iterator[Row], Generic[Summary]):
     """Streamed rows with a `summary`, which is complete once they have all been read."""
 
     def __init__(
-        self, opened: AbstractContextManager["Offline"], make: Callable[["Offline"], _Report[Summary]]
+        self, opened: AbstractContextManager["Analyser"], make: Callable[["Analyser"], _Report[Summary]]
     ) -> None:
         def stream() -> Iterator[Any]:
-            with opened as offline:
-                yield (report := make(offline))
+            with opened as analyser:
+                yield (report := make(analyser))
                 yield from report
 
         self._rows = stream()
@@ -47,15 +47,15 @@ class Rows(Iterator[Row], Generic[Summary]):
 class TextReports:
     """Each method takes `workers`, the number of processes, and `progress(name, done, total)`."""
 
-    def _analysing(self) -> AbstractContextManager["Offline"]:
+    def _analysing(self) -> AbstractContextManager["Analyser"]:
         raise NotImplementedError
 
     @contextmanager
-    def _reading_text(self, workers: int | None, progress: "Progress | None") -> Iterator["Offline"]:
-        from gossamer.engine.offline import Offline
+    def _reading_text(self, workers: int | None, progress: "Progress | None") -> Iterator["Analyser"]:
+        from gossamer.offline.analyser import Analyser
 
-        with self._analysing() as plain, Offline(plain.reader, workers, progress=progress) as offline:
-            yield offline
+        with self._analysing() as plain, Analyser(plain.reader, workers, progress=progress) as analyser:
+            yield analyser
 
     def corpus(
         self,
@@ -66,9 +66,9 @@ class TextReports:
         **options: Any,
     ) -> "Rows[CorpusSummary]":
         """Each page's main text, metadata and comments. The options are those of `gossamer corpus`."""
-        from gossamer.reports.corpus import Corpus
+        from gossamer.reports.text.corpus import Corpus
 
-        return Rows(self._reading_text(workers, progress), lambda offline: Corpus(offline, language, **options))
+        return Rows(self._reading_text(workers, progress), lambda analyser: Corpus(analyser, language, **options))
 
     def extract(
         self,
@@ -81,18 +81,18 @@ class TextReports:
         **options: Any,
     ) -> "Rows[ExtractionSummary]":
         """A row of fields for each page, as in `extract(css={"price": ".price"})`."""
-        from gossamer.reports.extract import Extraction
+        from gossamer.reports.text.extract import Extraction
 
         opened = self._reading_text(workers, progress)
-        return Rows(opened, lambda offline: Extraction(offline, css, xpath, json_ld, **options))
+        return Rows(opened, lambda analyser: Extraction(analyser, css, xpath, json_ld, **options))
 
     def words(
         self, top: int | None = None, *, workers: int | None = None, progress: "Progress | None" = None, **options: Any
     ) -> "Rows[WordsSummary]":
         """Words, commonest first. The options are those of `gossamer words`."""
-        from gossamer.reports.words import WordCounts
+        from gossamer.reports.text.words import WordCounts
 
-        return Rows(self._reading_text(workers, progress), lambda offline: WordCounts(offline, top, **options))
+        return Rows(self._reading_text(workers, progress), lambda analyser: WordCounts(analyser, top, **options))
 
     def search(
         self,
@@ -104,7 +104,7 @@ class TextReports:
         **options: Any,
     ) -> list[Row]:
         """The best pages for a query, with snippets. `offset`, `host` and `language` narrow the list."""
-        from gossamer.reports.search import search
+        from gossamer.reports.text.search import search
 
-        with self._reading_text(workers, progress) as offline:
-            return search(offline, query, limit, **options)
+        with self._reading_text(workers, progress) as analyser:
+            return search(analyser, query, limit, **options)

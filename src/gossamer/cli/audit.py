@@ -16,10 +16,10 @@ from gossamer.cli.output import (
     write_rows,
 )
 from gossamer.cli.progress import progress_bar
-from gossamer.reports.audit import FIELDS, Audit
-from gossamer.reports.audit_kinds import KINDS, chosen_kinds
-from gossamer.reports.audit_text import cause_lines, junit_lines, summary, table_lines
-from gossamer.reports.wording import counted
+from gossamer.output.wording import counted
+from gossamer.reports.audit.audit import FIELDS, Audit
+from gossamer.reports.audit.formats import cause_lines, junit_lines, summary, table_lines
+from gossamer.reports.audit.kinds import KINDS, chosen_kinds
 
 FINDINGS_EXIT_CODE = 3
 _CAUSES_SHOWN = 8
@@ -61,7 +61,7 @@ def audit(
     if failed := [f"{counted(count, 'place')} of {name}" for name, count in counts.items() if name in failing]:
         say(f"Failed: {', '.join(failed)}.", fg="red")
         return FINDINGS_EXIT_CODE
-    if failing and not findings.offline.reader.tally().pages:
+    if failing and not findings.analyser.reader.tally().pages:
         raise gossamer.GossamerError(f"{folder} has no pages, so the check cannot pass. `gossamer status` says why.")
     return 0
 

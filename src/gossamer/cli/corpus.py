@@ -19,7 +19,7 @@ from gossamer.cli.output import (
 from gossamer.cli.progress import progress_bar
 from gossamer.cli.summary import warn_if_partial
 from gossamer.errors import UsageError
-from gossamer.reports.escaping import terminal_block
+from gossamer.output.escaping import terminal_block
 
 _BY_SUFFIX = {"txt": "txt", "md": "markdown", "markdown": "markdown", "parquet": "parquet"}
 
@@ -41,9 +41,9 @@ def corpus(folder: str, format_: str | None, output: str | None, markdown: bool,
 
     Navigation, each site's template and duplicate pages are dropped. The summary says how much, and why.
     """
-    from gossamer.reports.corpus import CORPUS_COLUMNS
-    from gossamer.reports.corpus_formats import as_markdown, as_txt
-    from gossamer.reports.export_parquet import write_parquet
+    from gossamer.output.parquet import write_parquet
+    from gossamer.reports.text.corpus import CORPUS_COLUMNS
+    from gossamer.reports.text.formats import as_markdown, as_txt
 
     format_ = chosen_format(format_, output, _BY_SUFFIX)
     if format_ == "parquet" and output in (None, "-") and sys.stdout.isatty():

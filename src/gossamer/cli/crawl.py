@@ -72,9 +72,9 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
 
 def run_crawl(seeds: list[str], folder: str | None, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
-    from gossamer.api.planning import default_folder, next_spec
-    from gossamer.api.run_settings import RunSettings
-    from gossamer.engine.process import tune_memory
+    from gossamer.crawler.process import tune_memory
+    from gossamer.crawler.run.planning import default_folder, next_spec
+    from gossamer.crawler.run.settings import RunSettings
 
     quiet = options.pop("quiet", False)
     if folder is None:

@@ -12,8 +12,8 @@ from gossamer.cli.output import ROW_FORMATS, chosen_format, say, text_output, wr
 from gossamer.cli.pcrawl import POLITENESS
 from gossamer.cli.progress import Progress
 from gossamer.errors import UsageError
-from gossamer.reports.escaping import terminal_block
-from gossamer.reports.wording import counted
+from gossamer.output.escaping import terminal_block
+from gossamer.output.wording import counted
 
 if TYPE_CHECKING:
     from gossamer.api.discovery import Discovery
@@ -119,8 +119,8 @@ def _write_urls(urls: Iterable[str], format_: str, output: str | None) -> None:
 
 
 def _write_texts(rows: Iterable[dict[str, Any]], format_: str, output: str | None) -> None:
-    from gossamer.reports.corpus import CORPUS_COLUMNS
-    from gossamer.reports.corpus_formats import as_txt
+    from gossamer.reports.text.corpus import CORPUS_COLUMNS
+    from gossamer.reports.text.formats import as_txt
 
     if format_ != "txt":
         write_rows(rows, list(CORPUS_COLUMNS), format_, output, ("url", "title", "language", "words"))

@@ -27,7 +27,7 @@ def extract(folder: str, format_: str | None, output: str | None, **options: Any
     gossamer extract out --css title=h1 --css 'links[]=main a::url(href)'
     gossamer extract out --xpath 'images=count(//img)' --json-ld price=Product.offers.price
     """
-    from gossamer.analysis.fields import split_definition
+    from gossamer.page.fields import split_definition
 
     for syntax in ("css", "xpath", "json_ld"):
         options[syntax] = [split_definition(text) for text in options[syntax]]

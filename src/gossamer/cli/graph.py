@@ -10,10 +10,10 @@ import gossamer
 from gossamer.cli.output import ROW_FORMATS, Command, folder_argument, listing_options, say, write_rows
 from gossamer.cli.progress import progress_bar
 from gossamer.errors import UsageError
-from gossamer.reports.file_names import format_suffix
-from gossamer.reports.graph import COMPONENT_FIELDS, DEGREE_FIELDS, NODE_COLUMNS, RANK_FIELDS, Graph
-from gossamer.reports.graph_formats import FORMATS, format_for
-from gossamer.reports.wording import counted
+from gossamer.output.file_names import format_suffix
+from gossamer.output.wording import counted
+from gossamer.reports.graph.formats import FORMATS, format_for
+from gossamer.reports.graph.graph import COMPONENT_FIELDS, DEGREE_FIELDS, NODE_COLUMNS, RANK_FIELDS, Graph
 
 _VIEWS = {
     "--hosts": "One node a host; an edge's weight is the number of links it stands for.",

@@ -7,7 +7,7 @@ import click
 import gossamer
 from gossamer.cli.output import say
 from gossamer.cli.summary import status_lines
-from gossamer.reports.wording import counted
+from gossamer.output.wording import counted
 
 
 @click.command("import")

@@ -8,7 +8,7 @@ import click
 
 import gossamer
 from gossamer.cli.output import folder_argument, json_line, listing_options, write_rows
-from gossamer.reports.escaping import terminal_block, terminal_text
+from gossamer.output.escaping import terminal_block, terminal_text
 from gossamer.reports.hosts import HOST_FIELDS
 from gossamer.reports.pages import PAGE_FIELDS
 

@@ -10,7 +10,7 @@ import click
 
 from gossamer import __version__
 from gossamer.errors import GossamerError
-from gossamer.reports.escaping import terminal_block
+from gossamer.output.escaping import terminal_block
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem

@@ -12,7 +12,7 @@ from gossamer.cli.output import Command, say
 from gossamer.errors import UsageError
 
 if TYPE_CHECKING:
-    from gossamer.web.lists import Listing
+    from gossamer.spec.lists import Listing
 
 _PROBLEMS_SHOWN = 20
 
@@ -163,7 +163,7 @@ def some_options(names: str) -> Callable[[Command], Command]:
 
 def given(urls: tuple[str, ...], options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
     """The seeds, and only those options that the user typed, with their files read."""
-    from gossamer.web.lists import read_domains, read_seeds
+    from gossamer.spec.lists import read_domains, read_seeds
 
     context = click.get_current_context()
     typed = {

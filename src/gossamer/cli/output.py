@@ -17,8 +17,8 @@ import click
 from gossamer.cli import live_line
 from gossamer.cli.table import write_table
 from gossamer.errors import UsageError
-from gossamer.reports.escaping import csv_cell, terminal_block
-from gossamer.reports.file_names import format_suffix, is_gzip
+from gossamer.output.escaping import csv_cell, terminal_block
+from gossamer.output.file_names import format_suffix, is_gzip
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Row = Mapping[str, Any]

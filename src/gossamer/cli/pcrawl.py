@@ -25,9 +25,9 @@ POLITENESS = (
 @some_options(f"{POLITENESS} --concurrency --include --exclude --strip-param")
 def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: Any) -> int:
     """Crawl N pages from SEED, within DOMAIN and its subdomains, and print them in PCrawler's format."""
-    from gossamer.api.continuing import crawl_domain, earlier_crawl, kept_or_temporary, seed_failures
-    from gossamer.engine.callback import Page
-    from gossamer.reports.graph_pcrawler import pcrawler_block
+    from gossamer.compat.continuing import crawl_domain, earlier_crawl, kept_or_temporary, seed_failures
+    from gossamer.crawler.visit.callback import Page
+    from gossamer.reports.graph.pcrawler import pcrawler_block
 
     typed, earlier = given((), options)[1], earlier_crawl(resume)
     quiet, number = typed.pop("quiet", False), earlier.last_number

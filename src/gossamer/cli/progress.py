@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from gossamer.cli import live_line
 from gossamer.cli.output import say
-from gossamer.engine.status import LIVE_STATES, Status
-from gossamer.reports.escaping import terminal_text
+from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.output.escaping import terminal_text
 
 _QUIET_FOR = 0.5  # seconds; a quick analysis needs no bar
 _PLAIN_EVERY = 10.0

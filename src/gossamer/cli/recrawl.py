@@ -41,7 +41,7 @@ def diff(old: str, new: str, format_: str | None, output: str | None) -> None:
 
     A page has changed if its title or main text has, so a clock or a rotating banner is no change.
     """
-    from gossamer.reports.changes import FIELDS
+    from gossamer.reports.changes.diff import FIELDS
 
     changes = gossamer.open(old).diff(new)
     write_rows(changes, FIELDS, format_, output, ("change", "url", "detail", "broken_from"))

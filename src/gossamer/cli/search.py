@@ -11,7 +11,7 @@ import gossamer
 from gossamer.cli.output import chosen_format, folder_argument, listing_options, say, workers_option, write_rows
 from gossamer.cli.progress import progress_bar
 from gossamer.cli.summary import warn_if_partial
-from gossamer.reports.escaping import terminal_text
+from gossamer.output.escaping import terminal_text
 
 
 @click.command()

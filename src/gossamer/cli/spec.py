@@ -9,7 +9,7 @@ import click
 from gossamer.api.specs import check_spec, find_spec, spec_facts, store_spec
 from gossamer.cli.options import SectionedCommand, given, spec_options
 from gossamer.cli.output import Command, listing_options, say, text_output, write_rows
-from gossamer.reports.escaping import terminal_text
+from gossamer.output.escaping import terminal_text
 from gossamer.spec import CrawlSpec, dump_spec, open_store
 from gossamer.spec.differences import Difference, differences
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES

@@ -7,7 +7,7 @@ import click
 import gossamer
 from gossamer.cli.output import folder_argument, json_line, say
 from gossamer.cli.summary import hints, status_lines
-from gossamer.reports.escaping import terminal_text
+from gossamer.output.escaping import terminal_text
 
 
 @click.command()

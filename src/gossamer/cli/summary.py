@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Iterator
 
 from gossamer.cli.output import say
-from gossamer.engine.status import LIVE_STATES, Status
-from gossamer.reports.wording import counted, partial
+from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.output.wording import counted, partial
 
 _STOP_REASONS = {
     "complete": "nothing is left to fetch",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from gossamer.reports.escaping import terminal_text
+from gossamer.output.escaping import terminal_text
 
 _MEASURED_ROWS = 500
 _NARROWEST = 12

@@ -8,10 +8,10 @@ import msgspec
 
 import gossamer
 from gossamer.cli.output import folder_argument, listing_options, say, write_rows
-from gossamer.reports.wording import counted
+from gossamer.output.wording import counted
 
 if TYPE_CHECKING:
-    from gossamer.api.verifying import Verification
+    from gossamer.archive.verify import Verification
 
 _FIELDS = ("kind", "file", "offset", "url", "detail")
 _FINDINGS = 3

@@ -35,7 +35,7 @@ def words(
     folder: str, top: int | None, stop_list: Path | None, format_: str | None, output: str | None, **options: Any
 ) -> None:
     """How often each word occurs in the pages' main text and comments, and on how many pages."""
-    from gossamer.analysis.words import read_word_list
+    from gossamer.page.text.words import read_word_list
 
     cut = top is None and format_ is None and chosen_format(format_, output) == "table"
     ignore = read_word_list(stop_list.read_bytes()) if stop_list else ()

@@ -9,13 +9,13 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gossamer import __version__
-from gossamer.api.workspace.root import Workspace
 from gossamer.cockpit.errors import handle
-from gossamer.cockpit.gate import Gate, Policy
+from gossamer.cockpit.gate import AccessControl, Policy
 from gossamer.cockpit.service import crawls, metrics, results, specs
 from gossamer.cockpit.service.shapes import Failure, spec_components
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.errors import GossamerError
+from gossamer.workspace.root import Workspace
 
 
 class _Application(FastAPI):
@@ -46,4 +46,4 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     for routes in (watching.routes, setting_up.routes, reading.routes):
         app.include_router(routes, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("gossamer.cockpit", "static")]))
-    return Gate(app, policy)
+    return AccessControl(app, policy)

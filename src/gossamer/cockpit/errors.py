@@ -8,11 +8,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
-from gossamer.api.workspace.problems import Conflict, NotFound
 from gossamer.cockpit.rendering import render
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec import SpecConflict
 from gossamer.spec.problems import Problem
+from gossamer.workspace.problems import Conflict, NotFound
 
 _CODES = {
     400: "bad_request",

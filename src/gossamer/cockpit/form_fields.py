@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gossamer.analysis.applications import KINDS
+from gossamer.page.applications import KINDS
 from gossamer.sources.catalogue import BUILT_IN
 
 

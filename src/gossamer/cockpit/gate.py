@@ -46,7 +46,7 @@ def name_in(host: str) -> str | None:
     return (found[1] or found[2].rstrip(".")) if found else None
 
 
-class Gate:
+class AccessControl:
     def __init__(self, app: ASGIApp, policy: Policy) -> None:
         self._app, self._policy = app, policy
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from gossamer.api.workspace.campaign import Campaign
-from gossamer.api.workspace.root import Workspace
+from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.root import Workspace
 
 
 async def _workspace(request: Request) -> Workspace:

@@ -8,9 +8,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
-from gossamer.api.workspace.campaign import ACTIVE_STATES, Campaign
 from gossamer.cockpit import wording
-from gossamer.reports.templating import templates_of
+from gossamer.output.templating import templates_of
+from gossamer.workspace.campaign import ACTIVE_STATES, Campaign
 
 
 def address(path: str, /, **query: Any) -> str:

@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 import uvicorn
 
-from gossamer.api.workspace.jobs import TOKEN_VARIABLE
-from gossamer.api.workspace.root import Workspace
 from gossamer.cockpit.app import create_app
 from gossamer.cockpit.gate import Policy, name_in
 from gossamer.errors import UsageError
+from gossamer.workspace.jobs import TOKEN_VARIABLE
+from gossamer.workspace.root import Workspace
 
 
 class Server:

@@ -1,7 +1,7 @@
 """The calls of PCrawler and of trafilatura's crawler, run by gossamer's engine."""
 
 from gossamer.compat.pcrawler import modular_crawler, thread_pool
+from gossamer.compat.pcrawler_files import PCrawlerPage, read_pcrawler
 from gossamer.compat.trafilatura import focused_crawler
-from gossamer.sources.pcrawler_files import PCrawlerPage, read_pcrawler
 
 __all__ = ["PCrawlerPage", "focused_crawler", "modular_crawler", "read_pcrawler", "thread_pool"]

@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
-from gossamer.api.continuing import crawl_domain, earlier_crawl, kept_or_temporary
-from gossamer.engine.callback import Page
+from gossamer.compat.continuing import crawl_domain, earlier_crawl, kept_or_temporary
+from gossamer.crawler.visit.callback import Page
 from gossamer.errors import UsageError
 
 Result = TypeVar("Result")

@@ -7,7 +7,6 @@ from zlib import crc32
 
 import msgspec
 
-from gossamer.analysis.applications import KINDS, Application, kinds_in_url
 from gossamer.focus.evidence import Evidence, absorb, decode, encode
 from gossamer.focus.experience import Experience
 from gossamer.focus.links import LinkReader
@@ -15,6 +14,7 @@ from gossamer.focus.outline import Outline
 from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, promise, signs_of
 from gossamer.focus.roles import role_of
 from gossamer.focus.scoring import PageScore, Scorer
+from gossamer.page.applications import KINDS, Application, kinds_in_url
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import PageReading
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node
 
-from gossamer.analysis.folding import FoldedText
+from gossamer.page.folding import FoldedText
 from gossamer.web.html import PageReading
 
 _FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gossamer.analysis.applications import Application, detect_application
-from gossamer.analysis.language import language_of, primary_tag
 from gossamer.focus.languages import LanguageWeights
 from gossamer.focus.outline import Outline
 from gossamer.focus.subjects import Subjects
 from gossamer.focus.weights import ApplicationWeights, PatternWeights
+from gossamer.page.applications import Application, detect_application
+from gossamer.page.text.language import language_of, primary_tag
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import PageReading
 from gossamer.web.urls import host_of

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
-from gossamer.analysis.entities import Entity, resource_key
-from gossamer.analysis.folding import FoldedText
 from gossamer.focus.model_files import ModelUnavailable, locate, wanted_model
 from gossamer.focus.outline import Outline
 from gossamer.focus.terms import Wording, is_uri, topic_phrase
+from gossamer.page.entities import Entity, resource_key
+from gossamer.page.folding import FoldedText
 from gossamer.spec.model import CrawlSpec
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gossamer.analysis.applications import KINDS, Application, kind_of_software
+from gossamer.page.applications import KINDS, Application, kind_of_software
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.patterns import UrlPattern
 

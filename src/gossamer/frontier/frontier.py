@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from gossamer.frontier.hosts import Host, HostBoard
-from gossamer.frontier.ledger import Ledger
 from gossamer.frontier.navigation import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
-from gossamer.frontier.ranking import ERRAND, BreadthFirst, Ranker
-from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, Trouble
+from gossamer.frontier.ranking import NON_PAGE_PRIORITY, BreadthFirst, Ranker
+from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, RetryableFailure
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import Scope
+from gossamer.frontier.url_table import UrlTable
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Outcome, Purpose, RobotsRow, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -42,16 +42,16 @@ class Frontier:
         self._store, self._clock_offset = store, wall - now
         self.hosts = HostBoard(store, run, host_capacity, now, wall)
         self.origins = Origins(store)
-        self.ledger = Ledger(store, self.hosts)
+        self.url_table = UrlTable(store, self.hosts)
 
     def configure(
         self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
     ) -> None:
         folder, self._settings = self._store.folder, spec.crawl_settings
         part = folder.manifest.get("part")
-        scope = Scope(spec, [*adopted, *self.ledger.adopted], folder.layout.domain_of, part and (part[0], part[1]))
+        scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, part and (part[0], part[1]))
         unfocused = NavigationFirst() if self._settings.navigation_first else BreadthFirst()
-        self.ledger.configure(Rules(self._settings, scope), number, ranker or unfocused)
+        self.url_table.configure(Rules(self._settings, scope), number, ranker or unfocused)
         self.hosts.configure(self._settings)
         self.origins.configure(user_agent)
 
@@ -78,16 +78,16 @@ class Frontier:
 
     def _consider(self, host: Host, row: UrlRow, now: float) -> Ticket | None:
         """Issue a ticket for the head of a queue, or settle it without a request, or hold the host."""
-        settings, ledger = self._settings, self.ledger
+        settings, url_table = self._settings, self.url_table
         limit = settings.max_pages_per_host
-        if limit and row.priority < ERRAND and host.row.pages + host.pages_flying >= limit:
+        if limit and row.priority < NON_PAGE_PRIORITY and host.row.pages + host.pages_flying >= limit:
             if host.pages_flying:
                 host.held = True
             else:
-                ledger.settle(row, Outcome.SKIPPED, f"the host has reached --max-pages-per-host {limit}")
+                url_table.settle(row, Outcome.SKIPPED, f"the host has reached --max-pages-per-host {limit}")
             return None
-        if ledger.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
-            ledger.settle(row, Outcome.TRAP, trap)
+        if url_table.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
+            url_table.settle(row, Outcome.TRAP, trap)
             return None
         origin = self.origins.fresh(origin_of(row.url), now + self._clock_offset)
         verdict: Verdict | None = None
@@ -98,7 +98,7 @@ class Frontier:
             if not verdict and (not self._obey_crawl_delay(host, origin) or host.pace.next_at > now):
                 return None
         if verdict:
-            ledger.settle(row, *verdict)
+            url_table.settle(row, *verdict)
             return None
         ticket = Ticket(host, row, now, robots_first=origin is None and not settings.ignore_robots)
         host.pace.start(now)
@@ -138,7 +138,7 @@ class Frontier:
         self.origins.save(RobotsRow(origin, ticket.host.row.id, now + self._clock_offset, status, body))
         self._obey_crawl_delay(ticket.host, self.origins.known(origin))
 
-    def troubled(self, ticket: Ticket, trouble: Trouble, now: float) -> bool:
+    def failed(self, ticket: Ticket, trouble: RetryableFailure, now: float) -> bool:
         """Slow the host down, and arrange a retry if one is due. If none is, the caller settles the URL."""
         host, policy, row = ticket.host, trouble.policy, self._store.url(ticket.row.id)
         host.row.errors += 1
@@ -155,15 +155,15 @@ class Frontier:
         if policy.blames_host and was_reachable:
             return True
         if ticket.robots_first or policy.blames_host:
-            return self._origin_troubled(ticket, trouble, now)
+            return self._origin_failed(ticket, trouble, now)
         if not policy.retry or row.attempts >= self._settings.retries:
             return False
         row.attempts += 1
         host.pace.pause_until(now + min(0.25 * row.attempts, 5))
-        self.ledger.requeue(row, f"to be retried after: {trouble.reason}")
+        self.url_table.requeue(row, f"to be retried after: {trouble.reason}")
         return True
 
-    def _origin_troubled(self, ticket: Ticket, trouble: Trouble, now: float) -> bool:
+    def _origin_failed(self, ticket: Ticket, trouble: RetryableFailure, now: float) -> bool:
         """Give up on a whole origin after the usual retries, so that its other URLs cost no request."""
         host, origin = ticket.host, origin_of(ticket.row.url)
         host.origin_failures += 1

@@ -4,7 +4,7 @@ import heapq
 from itertools import count
 
 from gossamer.frontier.pace import Pace
-from gossamer.frontier.traps import TrapWatch
+from gossamer.frontier.traps.watch import TrapWatch
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import HostRow
 from gossamer.store.writer import ShardWriter

@@ -4,7 +4,7 @@ from typing import Protocol
 
 # Pages rank from 0 to 1. Requests that can yield no page rank above them, so that when the page
 # budget is spent, whatever may still be fetched is at the head of its queue.
-ERRAND = 2.0
+NON_PAGE_PRIORITY = 2.0
 
 
 class Ranker(Protocol):

@@ -36,18 +36,18 @@ BY_STATUS = {
 }
 
 
-class Trouble(NamedTuple):
+class RetryableFailure(NamedTuple):
     policy: Policy
     reason: str
     wait: float = 0.0  # what Retry-After asked for
     local: bool = False  # this machine's network is down, so the host is not at fault either
 
 
-def status_trouble(status: int, retry_after: float | None) -> Trouble | None:
+def status_trouble(status: int, retry_after: float | None) -> RetryableFailure | None:
     policy = BY_STATUS.get(status)
     if policy is None:
         return None
     reason = f"HTTP {status}" + (": rate limited" if status == 429 else "")
     if retry_after and retry_after > LONGEST_RETRY_AFTER:
-        return Trouble(TURNED_AWAY, f"{reason}, Retry-After {retry_after:.0f} s")
-    return Trouble(policy, reason, retry_after or 0.0)
+        return RetryableFailure(TURNED_AWAY, f"{reason}, Retry-After {retry_after:.0f} s")
+    return RetryableFailure(policy, reason, retry_after or 0.0)

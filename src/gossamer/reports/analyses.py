@@ -15,9 +15,9 @@ from typing import Any
 
 import msgspec
 
-from gossamer.engine.offline import Offline
-from gossamer.engine.offline_map import Analysis, PageFunction
 from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
+from gossamer.offline.segments import Analysis, PageFunction
 from gossamer.store.reader import CrawlReader
 
 ENTRY_POINTS = "gossamer.analyses"
@@ -29,8 +29,8 @@ BUILT_IN = {
     "fingerprint": "gossamer.reports.page_analyses:FINGERPRINT",
     "spam": "gossamer.reports.page_analyses:SPAM",
     "language": "gossamer.reports.page_analyses:LANGUAGE",
-    "text": "gossamer.reports.texts:TEXT",
-    "fast_text": "gossamer.reports.texts:FAST_TEXT",
+    "text": "gossamer.reports.text.texts:TEXT",
+    "fast_text": "gossamer.reports.text.texts:FAST_TEXT",
 }
 # Steps over the whole crawl, each with the analyses that it reads.
 WHOLE_CRAWL = {
@@ -53,7 +53,7 @@ class Analysed:
     failures: dict[str, list[tuple[str, str]]]  # for each analysis that raised, the URLs and errors
     own: list[Analysis] = field(repr=False)  # those that are not built in
     _chosen: list[Analysis] = field(repr=False)
-    _offline: Offline = field(repr=False)
+    _offline: Analyser = field(repr=False)
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         """A row has `url`, then the keys of a dict that the function returned, or else `value`. None gives no row."""
@@ -71,10 +71,10 @@ class Analysed:
         return (result.value for result in results if result.value is not None)
 
 
-def analyse(offline: Offline, wanted: Sequence[Wanted] = (), *, allow_code: bool = False) -> Analysed:
+def analyse(analyser: Analyser, wanted: Sequence[Wanted] = (), *, allow_code: bool = False) -> Analysed:
     """Run these analyses; without any, the spec's; if it names none, the audit's."""
     if not wanted:
-        wanted = offline.reader.folder.spec().offline_analysis_config.analyses or DEFAULT
+        wanted = analyser.reader.folder.spec().offline_analysis_config.analyses or DEFAULT
         # A spec can come from anyone, so it does not get to run code unasked.
         if not allow_code and (code := [name for name in wanted if isinstance(name, str) and ":" in name]):
             raise UsageError(f"The spec names code to run: {code[0]}. If you trust it, add --allow-code.")
@@ -82,35 +82,35 @@ def analyse(offline: Offline, wanted: Sequence[Wanted] = (), *, allow_code: bool
     chosen = [resolve(each) for each in wanted if each not in steps]
     analyses = [*chosen, *(resolve(name) for step in steps for name in WHOLE_CRAWL[step])]
     for analysis in analyses:
-        offline.forget_failures(analysis)
-    pages_read = offline.update(*analyses)
+        analyser.forget_failures(analysis)
+    pages_read = analyser.update(*analyses)
     for step in steps:
-        _run_step(offline, step)
+        _run_step(analyser, step)
     built_in = {resolve(each).name for each in wanted if isinstance(each, str) and each in BUILT_IN}
     return Analysed(
         [*(analysis.name for analysis in chosen), *steps],
-        offline.reader.tally().pages,
+        analyser.reader.tally().pages,
         pages_read,
-        {analysis.name: failed for analysis in analyses if (failed := offline.failures(analysis))},
+        {analysis.name: failed for analysis in analyses if (failed := analyser.failures(analysis))},
         [analysis for analysis in chosen if analysis.name not in built_in],
         chosen,
-        offline,
+        analyser,
     )
 
 
-def _run_step(offline: Offline, step: str) -> None:
+def _run_step(analyser: Analyser, step: str) -> None:
     if step == "audit":
-        from gossamer.reports.audit import Audit
+        from gossamer.reports.audit.audit import Audit
 
-        Audit(offline).counts()
+        Audit(analyser).counts()
     elif step == "duplicates":
-        from gossamer.reports.duplicates import duplicates
+        from gossamer.reports.duplicates.clusters import duplicates
 
-        duplicates(offline)
+        duplicates(analyser)
     else:
-        from gossamer.reports.text_index import update_index
+        from gossamer.reports.text.index import update_index
 
-        update_index(offline)
+        update_index(analyser)
 
 
 def resolve(wanted: Wanted) -> Analysis:
@@ -188,8 +188,8 @@ def after_crawl(folder: Path, names: Sequence[str], trusted: Sequence[str], noti
     if wanted := [name for name in names if name not in unasked]:
         notify(f"Running the spec's analyses: {', '.join(wanted)}.")
         try:
-            with CrawlReader(folder) as reader, Offline(reader) as offline:
-                for name, failed in analyse(offline, wanted).failures.items():
+            with CrawlReader(folder) as reader, Analyser(reader) as analyser:
+                for name, failed in analyse(analyser, wanted).failures.items():
                     notify(f"{name} failed on {len(failed):,} pages, such as {failed[0][0]}: {failed[0][1]}")
         except UsageError as error:
             notify(f"The analyses were not run. {error}")

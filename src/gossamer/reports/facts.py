@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from gossamer.analysis.facts import IMAGE_TYPES
-from gossamer.engine.offline import Offline, Progress
+from gossamer.offline.analyser import Analyser, Progress
+from gossamer.page.facts import IMAGE_TYPES
 from gossamer.reports.page_analyses import FACTS, REFERENCES
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
@@ -21,17 +21,17 @@ def rows_with_facts(
     crawl: CrawlReader, rows: Iterable[Mapping[str, Any]], progress: Progress | None
 ) -> Iterator[dict[str, Any]]:
     """Each row with the facts about its `url`. They are empty for a URL that is not a page."""
-    with Offline(crawl, progress=progress) as offline:
-        offline.update(FACTS, REFERENCES)
+    with Analyser(crawl, progress=progress) as analyser:
+        analyser.update(FACTS, REFERENCES)
         for row in rows:
-            yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(offline, row["url"])}
+            yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(analyser, row["url"])}
 
 
-def facts_of(offline: Offline, url: str) -> dict[str, Any]:
-    entry, facts = offline.reader.find(url), offline.result(FACTS, url)
+def facts_of(analyser: Analyser, url: str) -> dict[str, Any]:
+    entry, facts = analyser.reader.find(url), analyser.result(FACTS, url)
     if entry is None or entry.capture is None or facts is None:
         return {}
-    links = {place.url for place in offline.result(REFERENCES, url) or () if not place.asset and not place.invalid}
+    links = {place.url for place in analyser.result(REFERENCES, url) or () if not place.asset and not place.invalid}
     links.discard(url)
     site = host_of(url).removeprefix("www.")
     internal = sum(host_of(link).removeprefix("www.") == site for link in links)

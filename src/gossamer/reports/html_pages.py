@@ -7,11 +7,11 @@ from typing import Any
 from markupsafe import Markup
 
 from gossamer import __version__
-from gossamer.reports.audit import Audit
-from gossamer.reports.audit_kinds import KINDS
-from gossamer.reports.audit_text import extent_of, summary
-from gossamer.reports.escaping import terminal_text
-from gossamer.reports.templating import templates_of
+from gossamer.output.escaping import terminal_text
+from gossamer.output.templating import templates_of
+from gossamer.reports.audit.audit import Audit
+from gossamer.reports.audit.formats import extent_of, summary
+from gossamer.reports.audit.kinds import KINDS
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
@@ -39,4 +39,4 @@ def _printable(value: object) -> object:
 
 def audit_html(audit: Audit) -> Iterator[str]:
     shown = {"causes_shown": CAUSES_SHOWN, "places_shown": PLACES_SHOWN}
-    return render("audit.html", audit.offline.reader, audit=audit, summary=summary(audit), extent=extent_of, **shown)
+    return render("audit.html", audit.analyser.reader, audit=audit, summary=summary(audit), extent=extent_of, **shown)

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from itertools import chain, groupby, pairwise
 from typing import Any, NamedTuple
 
-from gossamer.engine.offline import Offline
-from gossamer.engine.status import read_status
+from gossamer.crawler.status import read_status
+from gossamer.offline.analyser import Analyser
 from gossamer.reports.analyses import WHOLE_CRAWL, resolve
-from gossamer.reports.audit import Audit
-from gossamer.reports.duplicates import duplicates
-from gossamer.reports.graph import Graph
-from gossamer.reports.graph_svg import draw
+from gossamer.reports.audit.audit import Audit
+from gossamer.reports.audit.queries import robots_files
+from gossamer.reports.duplicates.clusters import duplicates
+from gossamer.reports.graph.graph import Graph
+from gossamer.reports.graph.svg import draw
 from gossamer.reports.html_pages import render
 from gossamer.reports.page_analyses import LANGUAGE
-from gossamer.store.derived_queries import robots_files
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Found, Outcome, RobotsRow
 from gossamer.web.robots import RobotsRules
@@ -44,14 +44,14 @@ class Bar(NamedTuple):
     tone: str = ""  # good, warn or bad
 
 
-def report_html(offline: Offline) -> str:
-    crawl = offline.reader
-    offline.update(*map(resolve, WHOLE_CRAWL["audit"]), LANGUAGE)
-    audit, graph, status = Audit(offline), Graph(crawl), read_status(crawl.folder)
-    copies = duplicates(offline)
+def report_html(analyser: Analyser) -> str:
+    crawl = analyser.reader
+    analyser.update(*map(resolve, WHOLE_CRAWL["audit"]), LANGUAGE)
+    audit, graph, status = Audit(analyser), Graph(crawl), read_status(crawl.folder)
+    copies = duplicates(analyser)
     pages, exact, near = crawl.tally().pages, copies.count(exact=True), copies.count(exact=False)
     stances, banning = _stances(crawl)
-    languages = Counter(result.value or "unknown" for result in offline.results(LANGUAGE))
+    languages = Counter(result.value or "unknown" for result in analyser.results(LANGUAGE))
     values: dict[str, Any] = {
         "status": status,
         "pages": pages,

@@ -2,14 +2,14 @@
 
 from functools import lru_cache, partial
 
-from gossamer.analysis import fingerprint
-from gossamer.analysis.facts import Facts, facts
-from gossamer.analysis.nesting import Problem
-from gossamer.analysis.page_text import text_outside
-from gossamer.analysis.places import Place, places
-from gossamer.analysis.spam import Sign, spam_signs
-from gossamer.analysis.validity import markup_problems
-from gossamer.engine.offline_map import Analysis, ArchivedPage
+from gossamer.offline.segments import Analysis, ArchivedPage
+from gossamer.page.facts import Facts, facts
+from gossamer.page.places import Place, places
+from gossamer.page.text.plain import text_outside
+from gossamer.reports.audit.nesting import Problem
+from gossamer.reports.audit.spam import Sign, spam_signs
+from gossamer.reports.audit.validity import markup_problems
+from gossamer.reports.duplicates import fingerprint
 from gossamer.web.domains import SuffixList, bundled_suffixes
 from gossamer.web.references import anchors
 from gossamer.web.urls import InvalidUrl, hostname_of, normalise
@@ -42,7 +42,7 @@ def _spam(page: ArchivedPage) -> list[Sign]:
 
 
 def _language(page: ArchivedPage) -> str | None:
-    from gossamer.analysis.language import language_of
+    from gossamer.page.text.language import language_of
 
     root = page.document.root
     return language_of(text_outside(page.document, page.navigation), root.attr("lang") if root else None)

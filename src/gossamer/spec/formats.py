@@ -21,7 +21,7 @@ def dump_spec(spec: CrawlSpec, syntax: str = "json") -> str:
         raise UsageError(f"{quoted(syntax)} is not a form of spec. {suggestion(syntax, list(MEDIA_TYPES))}")
     if syntax == "json":
         return spec.identified().to_json()
-    from gossamer.spec import rdf_writing
+    from gossamer.spec.rdf import writing as rdf_writing
 
     writers = {"turtle": rdf_writing.turtle, "jsonld": rdf_writing.json_ld, "rdfxml": rdf_writing.rdf_xml}
     return writers[syntax](spec)
@@ -42,6 +42,6 @@ def parse_spec(data: bytes | str) -> CrawlSpec:
         if not any(isinstance(node, dict) and node.keys() & {"@context", "@id", "@graph", "@type"} for node in nodes):
             return CrawlSpec.from_dict(document)
         syntax = "jsonld"
-    from gossamer.spec.rdf_reading import read_rdf
+    from gossamer.spec.rdf.reading import read_rdf
 
     return read_rdf(text, MEDIA_TYPES[syntax])

@@ -119,7 +119,7 @@ class ShardTables:
         assert capture.warc is not None
         path, manifest = self.folder.warc_path(self.number, capture.warc), self.folder.manifest
         if "replicaOf" in manifest and not (path.exists() and path.stat().st_size >= capture.offset + capture.length):
-            from gossamer.store.shard_log import origin_log
+            from gossamer.cluster.storage.shard_log import origin_log
 
             log = origin_log(manifest["replicaOf"], manifest["id"], self.number)
             return log.record_bytes(capture.warc, capture.offset, capture.length)
@@ -129,7 +129,7 @@ class ShardTables:
 
     def http(self, capture: Capture) -> tuple[bytes, bytes]:
         """The stored HTTP head and payload, still content-encoded."""
-        from gossamer.store.warc_records import decode_record
+        from gossamer.store.warc.records import decode_record
 
         try:
             head, payload = decode_record(self.record_bytes(capture)).http()

@@ -10,12 +10,12 @@ from msgspec.structs import astuple
 
 from gossamer.errors import GossamerError
 from gossamer.store import database
-from gossamer.store.archive import ArchiveWriter
 from gossamer.store.database import first, upsert
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.lock import FileLock
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, UrlRow
 from gossamer.store.tables import CAPTURES, ShardTables, pack_ids
+from gossamer.store.warc.writer import ArchiveWriter
 
 _INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
 _UPDATE_URL = f"UPDATE urls SET {' = ?, '.join(UrlRow.__struct_fields__[2:])} = ?, changed = ? WHERE id = ?"

@@ -4,11 +4,11 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
-from gossamer.api.planning import next_spec
-from gossamer.api.workspace import watching
-from gossamer.api.workspace.window import Row, Window
 from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Text
 from gossamer.cockpit.service.shapes import STATUS_CONTENT, Listing, NewCrawl, Recrawl, Steering
+from gossamer.crawler.run.planning import next_spec
+from gossamer.workspace import watching
+from gossamer.workspace.window import Row, Window
 
 routes = APIRouter(prefix="/api/crawls", tags=["crawls"])
 

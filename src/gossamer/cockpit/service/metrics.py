@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from fastapi import APIRouter
 from starlette.responses import PlainTextResponse
 
-from gossamer.api.workspace import watching
-from gossamer.api.workspace.window import Row
 from gossamer.cockpit.parameters import Root
+from gossamer.workspace import watching
+from gossamer.workspace.window import Row
 
 routes = APIRouter(tags=["metrics"])
 

@@ -10,14 +10,14 @@ from fastapi import APIRouter, Query, Response
 from starlette.responses import FileResponse
 from starlette.types import Receive, Scope, Send
 
-from gossamer.api.workspace import reading
-from gossamer.api.workspace.digests import GraphView, digest
-from gossamer.api.workspace.downloads import DOWNLOADS, write_download
-from gossamer.api.workspace.window import Row, Window
 from gossamer.cockpit.gate import INERT
 from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Text, Wait
 from gossamer.cockpit.service.shapes import Analysed, Listing
 from gossamer.store.browsing import Order
+from gossamer.workspace import reading
+from gossamer.workspace.cached_reports import GraphView, digest
+from gossamer.workspace.downloads import DOWNLOADS, write_download
+from gossamer.workspace.window import Row, Window
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
 

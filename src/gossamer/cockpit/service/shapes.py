@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
-from gossamer.api.workspace.digests import Digest
-from gossamer.api.workspace.window import Window
-from gossamer.engine.status import Status
+from gossamer.crawler.status import Status
 from gossamer.spec import CrawlSpec
 from gossamer.spec.formats import MEDIA_TYPES
+from gossamer.workspace.cached_reports import CachedReport
+from gossamer.workspace.window import Window
 
 SPEC_CONTENT = {
     media_type: {"schema": {"$ref": "#/components/schemas/CrawlSpec"} if syntax == "json" else {"type": "string"}}
@@ -60,7 +60,7 @@ class Analysed(Listing):
     notes: list[str] = Field(description="What was left out, or went wrong.")
 
     @classmethod
-    def by(cls, digest: Digest, window: Window, notes: list[str] | None = None) -> "Analysed":
+    def by(cls, digest: CachedReport, window: Window, notes: list[str] | None = None) -> "Analysed":
         notes = [*filter(None, [digest.error]), *(notes or ())]
         return cls(**_fields(window), current=digest.current, pages_covered=digest.pages, notes=notes)
 

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from gossamer.analysis.language import LANGUAGE_NAMES
-from gossamer.api.workspace import reading, watching
-from gossamer.api.workspace.digests import GraphView, digest
-from gossamer.api.workspace.downloads import SHELVES
 from gossamer.cockpit.parameters import Named, Offset, Root, Text
 from gossamer.cockpit.rendering import render_view
 from gossamer.cockpit.views.watching import ROWS
+from gossamer.page.text.language import LANGUAGE_NAMES
 from gossamer.store.browsing import Order
+from gossamer.workspace import reading, watching
+from gossamer.workspace.cached_reports import GraphView, digest
+from gossamer.workspace.downloads import SHELVES
 
 routes = APIRouter(prefix="/crawls/{name}")
 

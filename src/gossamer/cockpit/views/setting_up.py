@@ -8,9 +8,6 @@ from fastapi import APIRouter, Depends, Request, Response
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse
 
-from gossamer.api.workspace.preview import preview
-from gossamer.api.workspace.problems import Conflict, NotFound
-from gossamer.api.workspace.root import Workspace
 from gossamer.cockpit import form_fields
 from gossamer.cockpit.errors import status_of
 from gossamer.cockpit.form import SpecForm
@@ -21,6 +18,9 @@ from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
 from gossamer.spec.problems import Problem
+from gossamer.workspace.preview import preview
+from gossamer.workspace.problems import Conflict, NotFound
+from gossamer.workspace.root import Workspace
 
 routes = APIRouter()
 

@@ -5,9 +5,6 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 from starlette.responses import RedirectResponse
 
-from gossamer.api.workspace import watching
-from gossamer.api.workspace.campaign import Campaign
-from gossamer.api.workspace.root import Workspace
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.errors import status_of
 from gossamer.cockpit.form_fields import LABELS
@@ -16,6 +13,9 @@ from gossamer.cockpit.rendering import address, path_of, render, render_view
 from gossamer.errors import UsageError
 from gossamer.spec import InvalidSpec
 from gossamer.spec.options import build_spec
+from gossamer.workspace import watching
+from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.root import Workspace
 
 routes = APIRouter()
 

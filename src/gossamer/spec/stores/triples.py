@@ -6,13 +6,13 @@ from typing import Any
 from pyoxigraph import Literal
 
 from gossamer.spec.model import CrawlSpec
-from gossamer.spec.rdf_reading import spec_from_triples
-from gossamer.spec.rdf_writing import triples
+from gossamer.spec.rdf.reading import spec_from_triples
+from gossamer.spec.rdf.vocabulary import SPEC_CLASS, TERMS
+from gossamer.spec.rdf.writing import triples
 from gossamer.spec.stores.base import SpecStore, key_of
 from gossamer.spec.stores.choice import check_options
 from gossamer.spec.stores.claims import ClaimingStore
 from gossamer.spec.stores.sparql import Embedded, Endpoint
-from gossamer.spec.vocabulary import SPEC_CLASS, TERMS
 
 GRAPH_PREFIX = "urn:gossamer:graph:"
 _CLAIMS = "GRAPH <urn:gossamer:claims>"

@@ -1,0 +1,1 @@
+"""Making and mending a crawl from its archive: import, merge, verify and repair."""

@@ -1,0 +1,101 @@
+"""Making a crawl folder from other tools' archives."""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from gossamer.api.results import Crawl
+from gossamer.archive.records import Import, date_of, objection_to, target_of
+from gossamer.archive.replay import offline_workshop
+from gossamer.crawler.status import STATUS_FILE, Status
+from gossamer.errors import UsageError
+from gossamer.frontier.scope import site_of
+from gossamer.spec.model import CrawlSpec
+from gossamer.spec.options import build_spec
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.layout import deal_buckets
+from gossamer.store.warc.foreign import exchanges
+from gossamer.web.domains import bundled_suffixes
+from gossamer.web.html import is_html
+from gossamer.web.messages import parse_head
+
+Location = str | os.PathLike[str]
+_MOST_SEEDS = 1000
+_DAMAGE_SHOWN = 20
+_HEAD_BYTES = 1 << 16
+
+
+def import_warc(
+    files: Location | Iterable[Location],
+    folder: Location,
+    *,
+    seeds: str | Iterable[str] = (),
+    on_notice: Callable[[str], None] | None = None,
+) -> Crawl:
+    """Make a crawl from WARC or ARC files. Damage, and records that were left out, are told to `on_notice`.
+
+    Depths count from `seeds`, which by default are the earliest page of each site.
+    """
+    notice = on_notice or partial(logging.getLogger("gossamer").warning, "%s")
+    paths = [Path(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
+    place = Path(folder).absolute()
+    for path in paths:
+        if not path.is_file() or not os.access(path, os.R_OK):
+            raise UsageError(f"Cannot read {path}. Name WARC files, gzipped or not.")
+    if is_shared(folder) or (place.exists() and (not place.is_dir() or any(place.iterdir()))):
+        raise UsageError(f"Cannot import into {folder}. Name a new or empty local folder.")
+    draft = CrawlFolder(place.with_name(f".{place.name}.importing-{os.urandom(4).hex()}"))
+    with storage_errors(place):
+        spec = _survey(paths, [seeds] if isinstance(seeds, str) else list(seeds), notice)
+        try:
+            draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
+            with offline_workshop(draft, 0) as shop:
+                work = Import(shop)
+                work.run(record for path in paths for record in exchanges(path, lambda damage: None))
+            draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
+            if place.exists():
+                place.rmdir()
+            draft.path.rename(place)
+        finally:
+            shutil.rmtree(draft.path, ignore_errors=True)
+    if left_out := (+work.left_out).most_common():
+        notice("Left out: " + "; ".join(f"{count:,} {what}" for what, count in left_out) + ".")
+    return Crawl(place)
+
+
+def _survey(paths: Sequence[Path], seeds: list[str], notice: Callable[[str], None]) -> CrawlSpec:
+    """A first reading, for the spec under which the archive could have been crawled."""
+    if seeds:
+        build_spec(None, seeds, {})  # fails before the long read
+    earliest: dict[str, tuple[bool, float, str]] = {}
+    assets = False
+    for path in paths:
+        damage: list[str] = []
+        records = 0
+        for foreign in exchanges(path, damage.append, _HEAD_BYTES):
+            records += 1
+            url = target_of(foreign)
+            if objection_to(foreign) or not url or url.endswith("/robots.txt"):
+                continue
+            status, headers = parse_head(foreign.http()[0])
+            content_type = headers.get("content-type", "").lower()
+            assets |= status == 200 and content_type.startswith(("image/", "text/css"))
+            entry = (status >= 400 or (status < 300 and not is_html(content_type)), date_of(foreign) or 0.0, url)
+            known = earliest.get(site_of(url))
+            if entry[:2] < known[:2] if known else len(earliest) <= _MOST_SEEDS:
+                earliest[site_of(url)] = entry
+        if not records:
+            raise UsageError(f"{path} holds no WARC record that can be read. Unpack a WACZ or .zst file first.")
+        for text in damage[:_DAMAGE_SHOWN]:
+            notice(f"{text}. What could be read was kept.")
+        if len(damage) > _DAMAGE_SHOWN:
+            notice(f"{path} is damaged in {len(damage) - _DAMAGE_SHOWN:,} more places.")
+    if not earliest:
+        raise UsageError("These files hold no HTTP response. Name WARC files, not WAT or WET files.")
+    starts = [url for no_page, _, url in earliest.values() if not no_page] or [url for *_, url in earliest.values()]
+    options = {"assets": assets, "scope": "web" if len(earliest) > _MOST_SEEDS else "host"}
+    return build_spec(None, seeds or starts[:_MOST_SEEDS], options)

@@ -1,0 +1,92 @@
+"""Surgery on a shard at rest. A kill at any step leaves something that the next repair can finish."""
+
+import os
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from gossamer.archive.inspection import Inspection, is_warcinfo, pair_up, warc_files
+from gossamer.store import database
+from gossamer.store.folder import CrawlFolder, sync_directory
+from gossamer.store.rows import Message
+from gossamer.store.tables import ShardTables
+from gossamer.store.warc.scan import Stored
+from gossamer.store.warc.writer import warcinfo
+
+_CACHE_KB = 32_000
+_SQLITE_FILES = ("-wal", "-shm", "")
+
+
+def rewrite_files(inspection: Inspection) -> None:
+    """Leave in each damaged file only the sound records that the database knows, and note their new places."""
+    folder, number = inspection.folder, inspection.shard
+    with closing(database.open_for_writing(folder.database_path(number), _CACHE_KB)) as db:
+        shard = ShardTables(folder, number, db)
+        for warc, extent in inspection.to_rewrite.items():
+            if warc not in shard.warc_sizes():
+                folder.warc_path(number, warc).unlink()
+                continue
+            size, places = _rewrite(shard, warc, extent, inspection.lost)
+            commit = shard.last_commit + 1
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                db.executemany(f"UPDATE captures SET offset = ?, length = ?, changed = {commit:d} WHERE id = ?", places)
+                db.execute("UPDATE warcs SET size = ?, changed = ? WHERE id = ?", (size, commit, warc))
+                db.execute("INSERT OR REPLACE INTO state VALUES ('commit', ?, ?)", (b"%d" % commit, commit))
+
+
+def _rewrite(shard: ShardTables, warc: int, extent: int, lost: Collection[int]) -> tuple[int, list[tuple[int, ...]]]:
+    path, places = shard.folder.warc_path(shard.number, warc), list[tuple[int, ...]]()
+    draft, heading = path.with_name(f".{path.name}.draft"), warcinfo(path.name, shard.folder.spec().id)
+    path.touch()
+    with path.open("rb") as source, draft.open("wb") as target:
+        for piece, capture in pair_up(shard, warc, extent):
+            if isinstance(piece, Stored) and (capture.id not in lost if capture else is_warcinfo(piece)):
+                if capture:
+                    target.write(b"" if target.tell() else heading)
+                    places.append((target.tell(), piece.length, capture.id))
+                source.seek(piece.offset)
+                target.write(source.read(piece.end - piece.offset))
+        target.write(b"" if target.tell() else heading)
+        target.flush()
+        os.fsync(target.fileno())
+    draft.replace(path)
+    sync_directory(path.parent)
+    return path.stat().st_size, places
+
+
+class _WithDraft(CrawlFolder):
+    def __init__(self, path: Path, shard: int) -> None:
+        super().__init__(path)
+        self._shard = shard
+
+    def database_path(self, shard: int) -> Path:
+        path = super().database_path(shard)
+        return path.with_name("state.draft") if shard == self._shard else path
+
+
+@contextmanager
+def new_database(folder: CrawlFolder, shard: int) -> Iterator[CrawlFolder]:
+    """The folder with a blank database for one shard. Once filled, it takes the place of the damaged one."""
+    view = _WithDraft(folder.path, shard)
+    draft, place = view.database_path(shard), folder.database_path(shard)
+    for suffix in _SQLITE_FILES:
+        Path(f"{draft}{suffix}").unlink(missing_ok=True)
+    database.create(draft)
+    with closing(database.open_for_writing(draft, _CACHE_KB)) as db:  # or the writer would cut the archive off
+        sizes = [(number, path.stat().st_size) for number, path in warc_files(folder, shard).items()]
+        db.executemany("INSERT INTO warcs VALUES (?, ?, 0)", sizes)
+    yield view
+    for suffix in reversed(_SQLITE_FILES):
+        if (damaged := Path(f"{place}{suffix}")).exists():
+            damaged.replace(place.with_name(f"state.damaged{suffix}"))
+    draft.replace(place)
+    sync_directory(place.parent)
+
+
+def all_mail(sender: ShardTables, target: int) -> Iterator[Message]:
+    """Everything that one shard has ever sent to another."""
+    for (batch,) in sender.db.execute("SELECT messages FROM outbox WHERE target = ? ORDER BY sequence", (target,)):
+        yield from msgspec.msgpack.decode(batch, type=list[Message])

@@ -1,0 +1,132 @@
+"""Repairs: queueing again what the archive lost, and making a lost database anew from the archive."""
+
+from collections.abc import Collection
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from gossamer.archive.catalogue import Catalogue
+from gossamer.archive.inspection import Inspection, is_warcinfo
+from gossamer.archive.mending import all_mail, new_database, rewrite_files
+from gossamer.archive.replay import MAX_DECODED, Replay, epoch_of, offline_workshop, response_from
+from gossamer.crawler.shard.workshop import Workshop
+from gossamer.crawler.visit.recording import describe
+from gossamer.fetch.results import Response
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import ShardReader
+from gossamer.store.rows import Capture, Found
+from gossamer.store.warc.records import WarcRecord
+from gossamer.store.warc.scan import Stored, scan
+from gossamer.store.writer import ShardWriter
+from gossamer.web.messages import parse_head
+from gossamer.web.urls import host_of
+
+
+def mend(inspection: Inspection) -> int:
+    """Take the damage out of the archive, and return how many URLs are queued again for it."""
+    rewrite_files(inspection)
+    with offline_workshop(inspection.folder, inspection.shard) as shop:  # which also cuts off what was not committed
+        return sum(_forget(shop, shop.store.capture(lost)) for lost in inspection.lost)
+
+
+def _forget(shop: Workshop, capture: Capture) -> bool:
+    store = shop.store
+    was_page = store.retire_page(capture.id)
+    store.save_capture(replace(capture, page=False, warc=None, original=None, problem="its record was lost"))
+    if not capture.url_id or (row := store.url(capture.url_id)).capture != capture.id:
+        return False
+    shop.frontier.hosts.get(host_of(row.url)).row.pages -= was_page
+    store.set_links(row.id, [])
+    row.capture, row.attempts = None, 0
+    shop.url_table.requeue(row, "its archived copy was damaged")
+    return True
+
+
+def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
+    """Make a shard's database from its archive, and from what the `sound` shards have sent it."""
+    with new_database(folder, shard) as view, offline_workshop(view, shard) as shop:
+        catalogue = Catalogue(shop.store)
+        _index(shop.store, catalogue)
+        received = {}
+        for number in sound:
+            with closing(ShardReader(folder, number)) as other:
+                # Its own mail is sent again, numbered on from what each shard has already taken.
+                if taken := other.get("received", dict[int, int], {}).get(shard):
+                    shop.store.sent[number] = taken
+                received[number] = other.get("sent", dict[int, int], {}).get(shard, 0)
+                for url in other.get("adopted", list[str], []):
+                    shop.url_table.rules.scope.adopt(url)
+        for number in sound:
+            with closing(ShardReader(folder, number)) as other:
+                for message in all_mail(other, shard):
+                    shop.url_table.receive(message)
+        shop.store.put("received", received)
+        Replay(shop, catalogue).run(lambda capture: _how_it_was_found(shop, capture))
+
+
+def _how_it_was_found(shop: Workshop, capture: Capture) -> int:
+    """Of what no surviving link leads to, only pages join the graph: the rest are API replies and the like."""
+    if capture.url.endswith("/robots.txt"):
+        return 0
+    if "imported" in shop.store.folder.manifest:
+        return orphan_role(capture)
+    if row := shop.store.find(capture.url):
+        return row.found
+    if "html" not in capture.content_type.lower() or capture.status >= 300:
+        return 0
+    if shop.settings.api_sources:
+        return Found.POSTED
+    return 0 if shop.url_table.rules.scope.excludes(capture.url) else Found.LINK
+
+
+def orphan_role(capture: Capture) -> int:
+    """In another tool's archive, what nothing links to was a seed, or was embedded in a way that we do not read."""
+    if capture.url.endswith("/robots.txt"):
+        return 0
+    return Found.SEED if "html" in (capture.content_type.lower() or "html") or capture.status >= 300 else Found.ASSET
+
+
+def _index(store: ShardWriter, catalogue: Catalogue) -> None:
+    folder = store.folder
+    specs = {f"isPartOf: {folder.spec(n).id}".encode(): n for n in range(1, folder.spec_count + 1)}
+    spec, before = 1, None
+    for warc, size in store.warc_sizes().items():
+        for piece in scan(folder.warc_path(store.number, warc), size):
+            if not isinstance(piece, Stored):
+                before = None
+            elif is_warcinfo(piece):
+                spec = next((specs[line] for line in piece.record.block.splitlines() if line in specs), spec)
+            elif before := _capture_of(piece.record, catalogue, before, folder.spec(spec).crawl_settings.max_bytes):
+                before.spec, before.warc, before.offset, before.length = spec, warc, piece.offset, piece.length
+                store.add_capture(before)
+                store.tally.requests += before.kind != "conversion"
+                store.tally.bytes += before.wire_size
+                catalogue.add(before, _names(piece.record.fields, "WARC-") if before.kind == "response" else ())
+
+
+def _names(fields: dict[str, str], prefix: str) -> list[str]:
+    digest = fields["WARC-Payload-Digest"]
+    return [f"{digest} {fields.get(prefix + 'Target-URI')} {fields.get(prefix + 'Date')}", digest]
+
+
+def _capture_of(record: WarcRecord, catalogue: Catalogue, before: Capture | None, max_bytes: int) -> Capture | None:
+    """None for a revisit or a rendering whose basis is lost."""
+    fields, (head, payload) = record.fields, record.http()
+    url, started, cut = fields["WARC-Target-URI"], epoch_of(fields["WARC-Date"]), fields.get("WARC-Truncated")
+    if fields["WARC-Type"] == "response":
+        limit = max_bytes if cut == "length" else max(max_bytes, MAX_DECODED)
+        return describe(response_from(url, head, payload, started, cut, limit), None, 0)
+    if fields["WARC-Type"] == "conversion":
+        if before is None or before.url != url:
+            return None
+        headers = {"content-type": fields["Content-Type"]}
+        rendering = Response(url, before.status, headers, b"", payload, payload, b"", started=started, truncated=cut)
+        return replace(describe(rendering, None, 0), kind="conversion", wire_size=0)
+    original = catalogue.named(_names(fields, "WARC-Refers-To-"))
+    if original is None:
+        return None
+    capture = replace(original, url=url, fetched_at=started, kind="revisit", original=original.id, wire_size=len(head))
+    if head:
+        capture.status, headers = parse_head(head)
+        capture.content_type = headers.get("content-type", "")
+    return capture

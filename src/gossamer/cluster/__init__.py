@@ -1,0 +1,1 @@
+"""Crawls and analyses on Dask. Nothing here is imported unless a cluster is asked for."""

@@ -1,0 +1,85 @@
+"""What the client and a shard's task say to each other, and the Dask queues that carry it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, Generic, Self, TypeVar
+
+import msgspec
+from distributed import Client, Queue
+from msgspec import Struct
+
+from gossamer.cluster.timing import Timing
+from gossamer.crawler.protocol import Job, Orders, Report
+
+T = TypeVar("T")
+
+
+class Slice(Struct, frozen=True, kw_only=True):
+    """One turn of one shard."""
+
+    url: str
+    shard: int
+    turn: tuple[int, int]
+    timing: Timing
+    job: Job
+    files: dict[str, bytes] = {}  # the content of those fields of the job that name a file on the client
+
+
+class Envelope(Struct):
+    turn: tuple[int, int]
+    epoch: int
+    worker: str
+    report: Report
+
+
+class Reply(Struct):
+    orders: Orders
+    make_way: bool = False  # another shard is waiting for a thread
+
+
+class Ending(Struct):
+    """A task's result. With neither field, the shard was claimed by a later task."""
+
+    last: Envelope | None = None
+    error: str | None = None  # one that another try would only repeat
+
+
+def reports_name(job: Job) -> str:
+    return f"gossamer-{job.run}-reports"
+
+
+def replies_name(job: Job, shard: int, epoch: int) -> str:
+    return f"gossamer-{job.run}-replies-{shard}-{epoch}"
+
+
+async def through(client: Client, call: Callable[[], Awaitable[T]]) -> T:
+    """Await a call on the event loop of a Dask client, from another loop."""
+
+    async def run() -> T:
+        return await call()
+
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(run(), client.loop.asyncio_loop))
+
+
+class Channel(Generic[T]):
+    def __init__(self, queue: Any, kind: type[T]) -> None:
+        self._queue, self._kind = queue, kind
+
+    @classmethod
+    async def open(cls, client: Client, name: str, kind: type[T]) -> Self:
+        return cls(await asyncio.to_thread(Queue, name, client), kind)
+
+    async def put(self, message: T) -> None:
+        data = msgspec.msgpack.encode(message)
+        await through(self._queue.client, lambda: self._queue.put(data))
+
+    async def get(self) -> T:
+        return msgspec.msgpack.decode(await through(self._queue.client, self._queue.get), type=self._kind)
+
+    async def get_all(self) -> list[T]:
+        """Whatever is waiting, which may be nothing."""
+        batch = await through(self._queue.client, lambda: self._queue.get(batch=True))
+        return [msgspec.msgpack.decode(data, type=self._kind) for data in batch]
+
+    def close(self) -> None:
+        self._queue.close()

@@ -1,0 +1,1 @@
+"""A crawl in storage that every machine can reach."""

@@ -1,0 +1,1 @@
+"""Crawling: the coordinator, the loop of a shard, and one request."""

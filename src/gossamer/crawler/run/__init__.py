@@ -1,0 +1,1 @@
+"""One run of a crawl: its plan, its coordinator and its workers."""

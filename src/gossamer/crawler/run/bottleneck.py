@@ -1,0 +1,46 @@
+"""Names what limited a run, and the option that would relieve it."""
+
+import os
+from collections.abc import Sequence
+
+from gossamer.crawler.protocol import Job, Times
+from gossamer.spec.settings import CrawlSettings
+
+_BUSY = 0.7
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def total_times(shards: Sequence[Times]) -> dict[str, float]:
+    phases = ["dns", "connecting", "download", "parsing", "storage", "politeness"]
+    if any(times.rendering for times in shards):
+        phases.append("rendering")
+    return {phase: round(sum(getattr(times, phase) for times in shards), 3) for phase in phases}
+
+
+def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers: int) -> tuple[str, str] | None:
+    """Judges by the shard that had work for longest, since the others ended up waiting for it."""
+    times = max(shards, key=lambda times: times.active, default=None)
+    if times is None or times.active <= 0 or not any(shard.download for shard in shards):
+        return None
+    if times.rendering > 0.5 * times.active:
+        if settings.render == "always":
+            return "rendering", "--render auto runs only the pages that need it"
+        return "rendering", "on a site of your own, lower --delay and raise --per-host; a worker runs two pages at once"
+    if times.disk > 0.4 * times.active:
+        return "disk", "put the folder (-o) on a faster disk"
+    if times.cpu > _BUSY * times.active:
+        if len(shards) == 1:
+            return "cpu", "one site is crawled by one core; --workers helps when there are several"
+        if workers < min(len(shards), usable_cores()):
+            return "cpu", f"raise --workers, now {workers}"
+        return "cpu", "add cores and --workers, or use --cluster"
+    if times.saturated > 0.5 * times.active:
+        return "network", f"raise --concurrency, now {job.concurrency * len(shards)}"
+    if times.politeness > 0.5 * times.active:
+        if settings.delay:
+            return "politeness", f"on a site of your own, lower --delay, now {settings.delay:g} s"
+        return "politeness", "the hosts asked for the wait, by Crawl-delay, Retry-After or errors; see `gossamer hosts`"
+    return "network", f"on a site of your own, raise --per-host, now {settings.per_host}"

@@ -1,0 +1,100 @@
+"""Hosts a crawl's shards on this machine, in this process or in workers, and restarts what dies."""
+
+import asyncio
+import os
+import sys
+import time
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+
+from gossamer.crawler.protocol import Event, Orders, Report
+from gossamer.crawler.run.coordinator import Coordinator
+from gossamer.crawler.run.local_link import LocalLink
+from gossamer.crawler.run.pipes import PREFIX, Assignment, Ordering, WorkerFailure, pack, unpack
+from gossamer.crawler.visit.callback import CallbackError, OnPage
+from gossamer.errors import GossamerError
+
+_DEATHS_WITHOUT_PROGRESS = 10
+
+
+async def run_locally(coordinator: Coordinator, on_page: OnPage | None) -> None:
+    shards, workers = range(coordinator.folder.shards), coordinator.workers
+    if workers == 1:
+        crews = [([shard], partial(_in_process, coordinator, shard, on_page)) for shard in shards]
+    else:
+        shares = [list(shards[worker::workers]) for worker in range(workers)]
+        crews = [(share, partial(_in_worker, coordinator, share)) for share in shares]
+    results = await asyncio.gather(*(_supervise(coordinator, *crew) for crew in crews), return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+
+
+async def _supervise(
+    coordinator: Coordinator, shards: list[int], run: Callable[[], Awaitable[WorkerFailure | None]]
+) -> None:
+    deaths, pages = 0, -1
+    while death := await run():
+        for shard in shards:
+            coordinator.forget(shard)
+        if death.expected:
+            return coordinator.stop("error", "failed", death.text)
+        deaths, pages = (deaths + 1 if pages == coordinator.pages else 1), coordinator.pages
+        coordinator.log(Event("critical", f"The worker of shard(s) {shards} died: {death.text}", time.time(), 0), -1)
+        if deaths >= _DEATHS_WITHOUT_PROGRESS:
+            coordinator.stop(
+                "errors", "failed", f"A worker keeps dying; see {coordinator.folder.path / 'critical.log'}."
+            )
+        if coordinator.stopping:
+            break
+        coordinator.notice("A worker died (see critical.log). A new one continues from its last commit.")
+    return None
+
+
+async def _in_process(coordinator: Coordinator, shard: int, on_page: OnPage | None) -> WorkerFailure | None:
+    from gossamer.crawler.shard.loop import run_shard
+
+    async def exchange(report: Report) -> Orders:
+        # A copy, as a pipe would make: the shard goes on changing its tally.
+        return coordinator.exchange(msgspec.msgpack.decode(msgspec.msgpack.encode(report), type=Report))
+
+    try:
+        await run_shard(coordinator.job, shard, LocalLink(coordinator.folder, exchange), on_page)
+    except CallbackError:
+        coordinator.stop("error", "failed", "The on_page callback raised an exception.")
+        raise
+    except GossamerError as error:
+        return WorkerFailure(str(error), expected=True)
+    except Exception:
+        return WorkerFailure(traceback.format_exc(), expected=False)
+    return None
+
+
+async def _in_worker(coordinator: Coordinator, shards: list[int]) -> WorkerFailure | None:
+    # A fresh interpreter, not multiprocessing: that would run the user's script again in every worker.
+    worker = await asyncio.create_subprocess_exec(
+        sys.executable,
+        *("-P", "-m", "gossamer.crawler.run.worker"),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )
+    assert worker.stdin and worker.stdout
+    last_words = None
+    try:
+        worker.stdin.write(pack(Assignment(coordinator.job, shards)))
+        with suppress(asyncio.IncompleteReadError):
+            while True:
+                frame = unpack(await worker.stdout.readexactly(int.from_bytes(await worker.stdout.readexactly(PREFIX))))
+                if isinstance(frame, WorkerFailure):
+                    last_words = frame
+                elif not worker.stdin.is_closing():
+                    worker.stdin.write(pack(Ordering(frame.report.shard, coordinator.exchange(frame.report))))
+    finally:
+        worker.stdin.close()  # which ends a worker that is still running
+        code = await worker.wait()
+    return last_words or (WorkerFailure(f"exit code {code}", expected=False) if code else None)

@@ -1,0 +1,93 @@
+"""One run of a crawl, from the first request to the final status."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from gossamer.crawler.process import allow_many_sockets
+from gossamer.crawler.run.coordinator import Coordinator
+from gossamer.crawler.run.opening import opening_notices
+from gossamer.crawler.status import STATUS_FILE, Status
+from gossamer.errors import GossamerError
+from gossamer.frontier.rules import clean_url
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rows import Outcome
+from gossamer.web.urls import host_of
+
+_TICK = 0.1
+_SEEDS_SHOWN = 10
+
+
+async def run_session(coordinator: Coordinator, runner: Callable[[Coordinator], Awaitable[None]]) -> Status:
+    """Cancelling this stops the crawl gracefully."""
+    allow_many_sockets()
+    folder = coordinator.folder
+    for text in opening_notices(coordinator):
+        coordinator.notice(text)
+    _tick(coordinator)
+    shards = asyncio.ensure_future(runner(coordinator))
+    try:
+        while not shards.done():
+            await asyncio.wait([shards], timeout=_TICK)
+            _tick(coordinator)
+    finally:
+        coordinator.stop("interrupted", "interrupted")
+        await asyncio.wait([shards])
+        if not shards.cancelled() and not shards.exception():
+            _report_failed_seeds(coordinator)
+        status = coordinator.finish()
+        with suppress(OSError):  # a full disk, which the status already names
+            folder.write_json(STATUS_FILE, status.to_dict())
+            coordinator.timeline.record(folder, status, last=True)
+    shards.result()
+    return status
+
+
+def _tick(coordinator: Coordinator) -> None:
+    try:
+        with storage_errors(coordinator.folder.path):
+            coordinator.tick()
+    except GossamerError as error:
+        coordinator.stop("error", "failed", str(error))
+
+
+def _report_failed_seeds(coordinator: Coordinator) -> None:
+    if coordinator.failed:
+        return
+    failures, spec = failed_seeds(coordinator.folder), coordinator.folder.spec()
+    for url, reason in list(failures.items())[:_SEEDS_SHOWN]:
+        coordinator.notice(f"Seed {url} failed: {reason}")
+    if len(failures) > _SEEDS_SHOWN:
+        coordinator.notice(f"{len(failures) - _SEEDS_SHOWN:,} more seeds failed; `gossamer pages --all` lists them.")
+    if len(failures) == len(spec.get_seed_urls()) and not coordinator.pages:
+        if spec.api_crawl_spec.keywords and spec.crawl_settings.api_sources:
+            from gossamer.sources.search import every_search_failed
+
+            with CrawlReader(coordinator.folder) as reader:
+                if every_search_failed(reader):
+                    coordinator.stop("sources_failed", "failed", "Every source failed; see info.log.")
+        elif failures:
+            coordinator.stop("seeds_failed", "failed", "Every seed failed.")
+
+
+def failed_seeds(folder: CrawlFolder) -> dict[str, str]:
+    failures, stripped = {}, frozenset(folder.spec().crawl_settings.strip_param)
+    with CrawlReader(folder) as reader:
+        for seed in folder.spec().get_seed_urls():
+            entry = reader.find(clean_url(seed, stripped))
+            end = reader.redirect_chain(entry)[-1] if entry else None
+            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.get("part") and not end.row.host):
+                continue
+            via = "" if end is entry else f"it redirects to {end.row.url}: "
+            if end.row.outcome == Outcome.QUEUED:
+                host = reader.shards[end.shard].host(host_of(end.row.url))
+                if host and host.note:
+                    failures[seed] = via + host.note
+            elif end.row.outcome == Outcome.REDIRECT:
+                if end.capture and reader.find(end.capture.redirect_to or ""):
+                    failures[seed] = "its redirects form a loop"
+            else:
+                failures[seed] = f"{via}{end.row.reason} ({end.row.outcome})"
+    return failures

@@ -1,0 +1,114 @@
+"""The options of a run that are not part of the spec."""
+
+import math
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from gossamer.crawler.protocol import Job
+from gossamer.errors import UsageError
+from gossamer.store.folder import CrawlFolder, write_atomically
+from gossamer.store.layout import BUCKETS
+
+_REMEMBERED = "network.json"
+_CERTIFICATES = "ca.pem"
+_CONCURRENCY_PER_WORKER = 256
+
+Pairs = Mapping[str, str] | Iterable[str] | str
+
+
+@dataclass(kw_only=True)
+class RunSettings:
+    workers: int | None = None
+    shards: int | None = None
+    concurrency: int | None = None
+    warc_size: int | None = None
+    retry_failed: bool = False
+    ignore_dates: bool = False
+    public_only: bool = False
+    part: str | None = None
+    cluster: str | None = None
+    proxy: str | None = field(default=None, repr=False)
+    ca_file: str | os.PathLike[str] | None = None
+    resolve: Pairs = ()
+    header: Pairs = field(default=(), repr=False)
+    auth: str | tuple[str, str] | None = field(default=None, repr=False)
+    cookies: str | os.PathLike[str] | None = None
+
+    @classmethod
+    def take_from(cls, options: dict[str, Any]) -> "RunSettings":
+        """Remove the run's options from a mixture, which leaves those of the spec."""
+        taken = {about.name: options.pop(about.name) for about in fields(cls) if about.name in options}
+        return cls(**{name: value for name, value in taken.items() if value is not None})
+
+    def __post_init__(self) -> None:
+        for name in ("workers", "shards", "concurrency", "warc_size"):
+            value, most = getattr(self, name), BUCKETS if name == "shards" else math.inf
+            if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+                bounds = f"from 1 to {BUCKETS}" if name == "shards" else "of 1 or more"
+                raise UsageError(f"--{name.replace('_', '-')} must be a whole number {bounds}, not {value!r}.")
+
+    @property
+    def part_numbers(self) -> list[int] | None:
+        if self.part is None:
+            return None
+        numbers = [int(text) if text.strip().isdecimal() else 0 for text in self.part.split("/")]
+        if len(numbers) != 2 or not 1 <= numbers[0] <= numbers[1]:
+            raise UsageError(f"--part {self.part} is not K/N with K from 1 to N. The first of four parts is 1/4.")
+        return numbers
+
+    @property
+    def secret_names(self) -> set[str]:
+        names = {f"header:{name.lower()}" for name, _ in _pairs(self.header, "--header", "'Name: value'")}
+        given = {"auth": self.auth, "cookies": self.cookies, "proxy": "@" in (self.proxy or "")}
+        return names | {name for name, value in given.items() if value}
+
+    def job(self, folder: CrawlFolder, shards: int, workers: int) -> Job:
+        """What the shards need. The way to the network is kept from earlier runs unless it is given again."""
+        earlier = folder.read_json(_REMEMBERED) if folder.exists else {}
+        stored_certificates = folder.path / _CERTIFICATES
+        ca_file = self.ca_file or (stored_certificates if folder.exists and stored_certificates.exists() else None)
+        return Job(
+            folder=str(folder.path.absolute()),
+            run=os.urandom(6).hex(),
+            concurrency=max(1, (self.concurrency or _CONCURRENCY_PER_WORKER * workers) // shards),
+            shards_per_worker=math.ceil(shards / workers),
+            retry_failed=self.retry_failed,
+            ignore_dates=self.ignore_dates,
+            public_only=self.public_only,
+            proxy=earlier.get("proxy") if self.proxy is None else self.proxy or None,
+            ca_file=os.fspath(ca_file) if ca_file else None,
+            resolve=earlier.get("resolve", {}) | dict(_pairs(self.resolve, "--resolve", "HOST:IP")),
+            headers=tuple(_pairs(self.header, "--header", "'Name: value'")),
+            auth=":".join(self.auth) if isinstance(self.auth, tuple) else self.auth,
+            cookies_file=os.fspath(self.cookies) if self.cookies else None,
+        )
+
+    def remember(self, folder: CrawlFolder, job: Job) -> None:
+        if self.resolve or self.proxy is not None:
+            proxy = None if "proxy" in self.secret_names else job.proxy
+            folder.write_json(_REMEMBERED, {"resolve": job.resolve, "proxy": proxy})
+        if self.ca_file:
+            write_atomically(folder.path / _CERTIFICATES, _certificates_in(Path(self.ca_file).read_bytes()))
+        if self.warc_size:
+            folder.amend_manifest(warcSize=self.warc_size)
+
+
+def _certificates_in(data: bytes) -> bytes:
+    """Without the private key that such files sometimes hold too."""
+    begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
+    pem = data.replace(b"\0", b"").decode("latin-1")
+    if begin not in pem:
+        return data  # DER
+    return "".join(f"{begin}{block.partition(end)[0]}{end}\n" for block in pem.split(begin)[1:]).encode("latin-1")
+
+
+def _pairs(given: Pairs, option: str, form: str) -> list[tuple[str, str]]:
+    if isinstance(given, Mapping):
+        return list(given.items())
+    parts = [text.partition(":") for text in ([given] if isinstance(given, str) else given)]
+    if not all(name.strip() and colon for name, colon, _ in parts):
+        raise UsageError(f"{option} needs the form {form}.")
+    return [(name.strip(), value.strip()) for name, _, value in parts]

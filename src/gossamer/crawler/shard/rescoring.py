@@ -1,0 +1,48 @@
+"""The quick way to a new spec that changes only what is preferred: queued URLs stay queued, in a new order."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from gossamer.crawler.shard.workshop import Workshop
+from gossamer.frontier.hosts import Host
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Outcome
+from gossamer.store.steering import queued_links, set_priorities
+from gossamer.web.urls import host_of
+
+_BATCH = 500
+_NOT_RULES = dict.fromkeys(("min_score", "max_pages", "max_time", "max_total_bytes"))
+
+
+def has_same_rules(old: CrawlSpec, new: CrawlSpec) -> bool:
+    """Whether the two specs allow the same URLs, preferences apart."""
+    settings = [replace(spec.crawl_settings, **_NOT_RULES) for spec in (old, new)]
+    return settings[0] == settings[1] and old.get_seed_urls() == new.get_seed_urls()
+
+
+def rescore(shop: Workshop) -> Iterator[None]:
+    """Rank the queue again, a batch at a step."""
+    store, url_table, hosts = shop.store, shop.url_table, shop.frontier.hosts
+    after = 0
+    while rows := queued_links(store, after, _BATCH):
+        after, priorities, unusual = rows[-1][0], [], []
+        loaded: dict[int, Host] = {}
+        for url_id, url, depth, evidence, host_id in rows:
+            priority = None if host_id is None else url_table.ranker.priority(url, depth, evidence)
+            if host_id is None or priority is None:
+                unusual.append(url_id)
+                continue
+            host = loaded.get(host_id) or loaded.setdefault(host_id, hosts.get(host_of(url)))
+            if host.traps.is_stale(url):
+                unusual.append(url_id)
+            else:
+                priorities.append((priority, url_id))
+                hosts.offer(host, priority)
+        set_priorities(store, shop.spec_number, priorities)
+        for row in map(store.url, unusual):
+            url_table.requeue(row, row.reason)
+        if hosts.crowded:
+            hosts.save()
+        yield
+    yield from url_table.rejudge((Outcome.SKIPPED, Outcome.BLOCKED, Outcome.REFUSED))

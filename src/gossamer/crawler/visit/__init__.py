@@ -1,0 +1,1 @@
+"""One request, from its ticket to its effects."""

@@ -1,1 +1,0 @@
-"""The loop of one shard, the coordinator, and the runners that host them."""

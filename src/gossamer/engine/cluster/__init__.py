@@ -1,1 +1,0 @@
-"""Runs shards and offline analyses on Dask. Nothing here is imported unless a cluster is asked for."""

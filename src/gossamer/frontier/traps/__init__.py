@@ -1,0 +1,1 @@
+"""Endless spaces of URLs."""

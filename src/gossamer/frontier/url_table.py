@@ -1,0 +1,284 @@
+"""Every URL that a shard has met, and what was decided about it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from gossamer.frontier.hosts import HostBoard
+from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
+from gossamer.frontier.rules import Rules, Verdict
+from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
+from gossamer.store.steering import set_priorities
+from gossamer.store.writer import ShardWriter
+from gossamer.web.urls import MAX_URL_LENGTH, host_of
+
+_UNREACHED = 1 << 30
+_SEEN_BYTES = 10_000_000  # for each of the cache's two generations
+_SEEN_ENTRY_BYTES = 200
+_REVISITS = 2
+_NOTABLE_CHANGE = 0.01
+_Seen = tuple[int, int, int, bool]  # id, depth, found, and whether evidence about it still counts
+_OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
+
+
+class UrlTable:
+    """A URL's depth and hop count only fall, and its `found` bits only grow.
+
+    Each such gain is judged again and passed on along the URL's stored links or redirect,
+    so the result does not depend on the order in which pages arrive.
+    """
+
+    def __init__(self, store: ShardWriter, hosts: HostBoard) -> None:
+        self._store, self._hosts = store, hosts
+        self._shard_of = store.folder.layout.shard_of
+        self._gains: list[UrlRow] = []
+        self._list_priority = 1.0 if "previous" in store.folder.manifest else 0.5  # a recrawl needs their dates first
+        self.adopted = store.get("adopted", list[str], [])
+        self.fresh: list[str] = []  # first met by the latest `meet_links`
+
+    def configure(self, rules: Rules, spec: int, ranker: Ranker) -> None:
+        self.rules, self.spec, self.ranker = rules, spec, ranker
+        self._seen: dict[str, _Seen] = {}
+        self._seen_before: dict[str, _Seen] = {}
+        self._seen_bytes = 0
+
+    def discover_links(
+        self, urls: Sequence[str], found: int, source: UrlRow, evidence: Mapping[str, bytes] | None = None
+    ) -> list[int]:
+        """Ids for a page's links. Most were seen lately and say nothing new, and cost one look-up."""
+        ids, depth, self.fresh = [], source.depth + 1, []
+        for url in urls:
+            seen = self._seen.get(url) or self._seen_before.get(url)
+            if seen and seen[1] <= depth and seen[2] & found and not (seen[3] and evidence and url in evidence):
+                ids.append(seen[0])
+                continue
+            clean = self.rules.clean(url)
+            known = self._store.find(clean)
+            heeded = evidence is not None and self._heeds_evidence(clean, known)
+            says = evidence.get(url) if heeded and evidence is not None else None
+            row = self._note(known, Message(clean, None, depth, found, 0, says), source)
+            self._remember(url, (row.id, row.depth, row.found, heeded))
+            ids.append(row.id)
+        self._pass_on_gains()
+        return ids
+
+    def _heeds_evidence(self, url: str, row: UrlRow | None) -> bool:
+        undecided = row is None or row.outcome in (Outcome.QUEUED, Outcome.SKIPPED, ELSEWHERE)
+        return undecided and not self.rules.scope.excludes(url)
+
+    def _remember(self, url: str, facts: _Seen) -> None:
+        if self._seen_bytes > _SEEN_BYTES:
+            self._seen_before, self._seen, self._seen_bytes = self._seen, {}, 0
+        if url not in self._seen:
+            self._seen_bytes += len(url) + _SEEN_ENTRY_BYTES
+        self._seen[url] = facts
+
+    def add_evidence(self, url: str, evidence: bytes) -> None:
+        """Weigh a known URL again, in the light of one more link to it."""
+        url = self.rules.clean(url)
+        if (row := self._store.find(url)) and self._heeds_evidence(url, row):
+            self._note(row, Message(url, None, row.depth, 0, row.hops, evidence), None)
+
+    def discover(self, url: str, found: int, depth: int, source: UrlRow | None = None) -> UrlRow:
+        """Note one URL, and queue it if the rules want it."""
+        self.fresh = []
+        row = self._discover(Message(self.rules.clean(url), None, depth, found), source)
+        self._pass_on_gains()
+        return row
+
+    def discover_invalid(self, text: str, source: UrlRow) -> None:
+        text = text if len(text) <= MAX_URL_LENGTH else text[:MAX_URL_LENGTH] + "…"
+        if self._store.find(text) is None:
+            reason = "too long" if len(text) > MAX_URL_LENGTH else "not a valid URL"
+            row = UrlRow(
+                0, text, Found.LINK, source.depth + 1, Outcome.INVALID, reason, parent=source.id, spec=self.spec
+            )
+            self._store.add_url(row)
+
+    def receive(self, message: Message) -> None:
+        source = self._store.find(message.source) if message.source else None
+        if message.source and source is None:
+            self._store.add_url(source := UrlRow(0, message.source, 0, _UNREACHED, ELSEWHERE))
+        self.fresh = []
+        self._discover(message, source)
+        self._pass_on_gains()
+
+    def follow_redirect(self, source: UrlRow, target: str) -> None:
+        if not source.found & ~Found.PROBE:
+            return
+        self._redirect(source, target, source.evidence)
+        self._pass_on_gains()
+
+    def _redirect(self, source: UrlRow, target: str, evidence: bytes | None = None) -> None:
+        self._discover(
+            Message(target, None, source.depth, source.found & ~Found.PROBE, source.hops + 1, evidence), source
+        )
+
+    def revisit(self, source: UrlRow, target: str, *, set_cookie: bool) -> None:
+        """Ask again for a URL that a redirect leads back to, since a cookie may have opened the way."""
+        row = self._store.find(target)
+        leads_back = row and row.outcome == Outcome.REDIRECT and (set_cookie or row.hops < source.hops)
+        if row and leads_back and row.attempts < _REVISITS:
+            row.attempts += 1
+            self.requeue(row)
+
+    def _discover(self, sighting: Message, source: UrlRow | None) -> UrlRow:
+        return self._note(self._store.find(sighting.url), sighting, source)
+
+    def _note(self, row: UrlRow | None, sighting: Message, source: UrlRow | None) -> UrlRow:
+        found, depth, hops, evidence = sighting.found, sighting.depth, sighting.hops, sighting.evidence
+        parent = source.id if source else None
+        if row is None:
+            row = UrlRow(0, sighting.url, found, depth, parent=parent, hops=hops)
+            self.fresh.append(row.url)
+            self._place(row, source, evidence)
+            self._store.add_url(row)
+            return row
+        gained = depth < row.depth or hops < row.hops or found & ~row.found
+        if not gained and (evidence is None or row.outcome not in _OPEN):
+            return row
+        before = replace(row)
+        if not gained and evidence and row.outcome == Outcome.QUEUED:
+            row.evidence, evidence = self.ranker.merge(row.evidence, evidence), None
+            if row.evidence is before.evidence:
+                return row
+        if depth < row.depth:
+            row.depth, row.parent = depth, parent
+        row.found, row.hops = row.found | found, min(hops, row.hops)
+        if gained and row.capture:
+            self._gains.append(row)
+        self._place(row, source, evidence)
+        if row != before:
+            self._store.update_url(row, before.outcome)
+        return row
+
+    def _pass_on_gains(self) -> None:
+        while self._gains:
+            row = self._store.url(self._gains.pop().id)
+            if row.outcome == Outcome.REDIRECT and row.capture:
+                if target := self._store.capture(row.capture).redirect_to:
+                    self._redirect(row, target)
+                continue
+            for target_id in (*self._store.links(row.id), *self._store.assets(row.id)):
+                target_row = self._store.url(target_id)
+                self._note(target_row, Message(target_row.url, None, row.depth + 1, 0, target_row.hops), row)
+
+    def _place(self, row: UrlRow, source: UrlRow | None, evidence: bytes | None) -> None:
+        """Send the URL to its owner, or judge it here."""
+        owner, scope = self._shard_of(row.url), self.rules.scope
+        # No shard would fetch a forbidden URL, so there is no need to tell its owner.
+        if owner != self._store.number and (row.found & Found.POSTED or not scope.forbids(row.url)):
+            row.outcome, row.reason, via = ELSEWHERE, None, source.url if source else None
+            self._store.send(owner, Message(row.url, via, row.depth, row.found, row.hops, evidence))
+            return
+        # A link to the same URL brings its hop count down to 0, but only a seed proper has no parent.
+        seed_leads_here = row.found & Found.SEED and row.parent
+        if seed_leads_here and not scope.forbids(row.url) and scope.excludes(row.url):
+            scope.adopt(row.url)
+            self.adopted.append(row.url)
+        if evidence is not None:
+            row.evidence = self.ranker.merge(row.evidence, evidence)
+        set_aside_for_good = row.outcome == Outcome.SKIPPED and row.attempts == GIVEN_UP
+        if (row.outcome in _OPEN and not set_aside_for_good) or (
+            row.outcome == Outcome.FETCHED and self.needs_refetch(row)
+        ):
+            self._judge(row)
+
+    def needs_refetch(self, row: UrlRow) -> bool:
+        """Whether the rules now want more of a fetched URL than its capture gives."""
+        wanted = self.rules.judge(row)
+        if isinstance(wanted, Verdict) or not row.capture or not (more := wanted & ~row.purpose & ~Purpose.CHECK):
+            return False
+        capture = self._store.capture(row.capture)
+        if capture.page:
+            return False
+        could_be_page = more & Purpose.PAGE and ("html" in capture.content_type.lower() or not capture.content_type)
+        return bool(could_be_page or more & Purpose.LIST or (more & Purpose.STORE and capture.warc is None))
+
+    def _judge(self, row: UrlRow) -> None:
+        row.spec = self.spec
+        decision = self.rules.judge(row)
+        if isinstance(decision, Verdict):
+            row.outcome, row.reason = decision
+            return
+        if row.id and (clean := self.rules.clean(row.url)) != row.url:  # it was met under an earlier spec
+            row.outcome, row.reason = Outcome.SKIPPED, f"--strip-param makes it {clean}"
+            self._discover(Message(clean, None, row.depth, row.found, row.hops, row.evidence), self._parent_of(row))
+            return
+        row.purpose = decision
+        priority = self._priority(row)
+        if priority is None:
+            row.outcome, row.reason = Outcome.SKIPPED, self.ranker.skip_reason(row.url, row.clicks, row.evidence)
+            return
+        if self._hosts.crowded:
+            self._hosts.save()
+        host = self._hosts.get(host_of(row.url))
+        row.host = host.row.id
+        if self.rules.may_be_trap(row):
+            if trap := host.traps.verdict(row.url):
+                row.outcome, row.reason = Outcome.TRAP, trap
+                return
+            if host.traps.is_stale(row.url):
+                priority /= 4
+        row.outcome, row.reason, row.priority = Outcome.QUEUED, None, priority
+        self._hosts.offer(host, priority)
+
+    def _priority(self, row: UrlRow) -> float | None:
+        if not row.purpose & (Purpose.PAGE | Purpose.LIST):
+            return NON_PAGE_PRIORITY
+        if row.found & (Found.SEED | Found.POSTED) or not row.purpose & Purpose.PAGE:
+            priority: float | None = 1.0 if row.purpose & Purpose.PAGE else self._list_priority
+        else:
+            priority = self.ranker.priority(row.url, row.clicks, row.evidence)
+        # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
+        return priority and priority / (1 + row.attempts)
+
+    def settle(self, row: UrlRow, outcome: str, reason: str | None = None) -> None:
+        former = row.outcome
+        row.outcome, row.reason, row.spec = outcome, reason, self.spec
+        self._store.update_url(row, former)
+
+    def requeue(self, row: UrlRow, reason: str | None = None) -> None:
+        """Judge a URL afresh, whatever became of it."""
+        former = row.outcome
+        self._judge(row)
+        row.reason = row.reason or reason
+        self._store.update_url(row, former)
+
+    def rerank(self, row: UrlRow) -> None:
+        """Follow a change in the ranker's mind about a queued or skipped URL. The rules are as they were."""
+        priority = self._priority(row) if row.outcome == Outcome.QUEUED and row.host else None
+        if priority is None or (host := self._hosts.get(host_of(row.url))).traps.is_stale(row.url):
+            self.requeue(row)
+        elif abs(priority - row.priority) > _NOTABLE_CHANGE * row.priority:
+            set_priorities(self._store, self.spec, [(priority, row.id)])
+            self._hosts.offer(host, priority)
+
+    def rejudge(self, outcomes: Sequence[str]) -> Iterator[None]:
+        """Apply the present rules and ranker to URLs with these outcomes, a step for each.
+
+        The caller may do other work between steps, which is why each row is read at the last moment.
+        """
+        for stale in self._store.urls(outcomes):
+            row = self._store.url(stale.id)
+            before = replace(row)
+            if row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
+                self._judge(row)
+            else:
+                self._place(row, self._parent_of(row) if row.host is None else None, None)
+            if row != before:
+                self._store.update_url(row, before.outcome)
+            yield
+
+    def _parent_of(self, row: UrlRow) -> UrlRow | None:
+        return self._store.url(row.parent) if row.parent else None
+
+    def retry_failed(self) -> Iterator[None]:
+        """Queue again every URL that failed in a way that may have passed."""
+        for stale in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
+            row = self._store.url(stale.id)
+            status = self._store.capture(row.capture).status if row.capture else 0
+            if row.outcome != Outcome.HTTP_ERROR or status not in (404, 410):
+                row.attempts = 0
+                self.requeue(row)
+            yield

@@ -1,0 +1,1 @@
+"""Functions mapped over the archive, and the cache of their results."""

@@ -1,0 +1,99 @@
+"""Runs segments and returns their results in order: in this process while that is quick, then on every core."""
+
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from itertools import chain, islice
+from typing import NamedTuple
+
+from gossamer.errors import GossamerError
+from gossamer.offline.segments import PageFunction, Segment, SegmentResult, run_segment
+
+WORTH_A_POOL = 0.4  # seconds of work done here before workers, which take about that long to start, are called in
+
+
+class Batch(NamedTuple):
+    segment: Segment
+    functions: Sequence[PageFunction]
+
+
+Done = Iterator[tuple[Batch, SegmentResult]]
+
+
+def run_jobs(jobs: Iterable[Batch], workers: int | None, executor: Executor | None) -> Done:
+    """With a number of workers or an executor, use those. Otherwise choose."""
+    jobs = iter(jobs)
+    if executor:
+        yield from _in_order(jobs, executor, workers or 16)
+        return
+    if workers is None:
+        deadline = time.monotonic() + WORTH_A_POOL
+        while time.monotonic() < deadline and (job := next(jobs, None)):
+            yield job, run_segment(*job)
+    ahead = list(islice(jobs, 2))
+    jobs = chain(ahead, jobs)
+    if len(ahead) > 1 and workers != 1 and _can_travel(ahead[0].functions):
+        import loky
+
+        if (workers := workers or loky.cpu_count()) > 1:
+            # loky starts fresh interpreters which, unlike multiprocessing's, do not run the caller's script again.
+            pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
+            try:
+                yield from _in_order(jobs, pool, workers)
+            except BaseException:
+                pool.shutdown(kill_workers=True)
+                raise
+            pool.shutdown()
+    for job in jobs:
+        yield job, run_segment(*job)
+
+
+def _in_order(jobs: Iterator[Batch], executor: Executor, workers: int) -> Done:
+    flying: deque[tuple[Batch, Future[SegmentResult]]] = deque()
+    try:
+        while True:
+            for job in islice(jobs, 3 * workers - len(flying)):
+                flying.append((job, executor.submit(run_segment, *job)))
+            if not flying:
+                return
+            yield flying[0][0], flying[0][1].result()
+            flying.popleft()
+    except BrokenExecutor as error:
+        where = f" at or after {flying[0][0].segment.captures[0].url}" if flying else ""
+        raise GossamerError(
+            f"An analysis worker died{where}, perhaps for want of memory. "
+            "The work so far is kept: run the command again, with fewer --workers if it has that option."
+        ) from error
+    finally:
+        for _, future in flying:
+            future.cancel()
+
+
+def _can_travel(functions: Sequence[PageFunction]) -> bool:
+    """A function that holds on to something like an open file can only run where it is."""
+    import pickle
+
+    import cloudpickle
+
+    try:
+        cloudpickle.dumps(functions)
+    except (TypeError, pickle.PicklingError):
+        return False
+    return True
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    """A killed parent cannot stop its workers, so they watch for its end."""
+    if os.getppid() == parent:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)

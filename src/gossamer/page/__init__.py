@@ -1,0 +1,1 @@
+"""One page, and what can be read from it."""

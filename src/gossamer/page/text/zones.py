@@ -1,0 +1,120 @@
+"""What a page's markup says about its parts: navigation, side matter, readers' comments."""
+
+import re
+from enum import IntEnum
+from functools import lru_cache
+from itertools import accumulate
+
+from turbohtml import Element
+
+from gossamer.page.text.blocks import Block, Kind, Layout
+
+
+class Zone(IntEnum):
+    """Where zones nest, the higher one holds."""
+
+    BODY = 0
+    ASIDE = 1  # notes, captions and bylines: part of a manual, but not of an article's running text
+    COMMENTS = 2
+    FURNITURE = 3
+
+
+_TAGS = {
+    "nav": Zone.FURNITURE,
+    "footer": Zone.FURNITURE,
+    "search": Zone.FURNITURE,
+    "dialog": Zone.FURNITURE,
+    "form": Zone.FURNITURE,
+    "header": Zone.ASIDE,
+    "aside": Zone.ASIDE,
+    "figcaption": Zone.ASIDE,
+}
+_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"})
+_FURNITURE_NAMES = re.compile(
+    r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
+    r"|toolbar|skip|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*|promo"
+    r"|newsletter|subscribe|subscription|signup|ads?|advert\w*|sponsor\w*|modal|popup|trending|popular|respond"
+    r"|noprint|nocontent|copyright|toc|toctree)\b"
+)
+_COMMENT_NAMES = re.compile(r"(?:^| )comment\b|\b(?:comments|commentlist|disqus|replies)\b")
+_ASIDE_NAMES = re.compile(
+    r"\b(?:sidebar|aside|widget|caption|credits?|byline|author|bio|meta|tags|dateline|timestamp|gallery|teaser)\b"
+)
+# Such classes describe the state or subject of their element, not its purpose: "has-sidebar", "tag-social".
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category|topic|language)[-_]\S*")
+_WORD_BREAK = re.compile(r"[-_]|(?<=[a-z])(?=[A-Z])")
+_NAMED_AFTER_CONTENT = frozenset({"section", "dt", "dl", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
+_SEPARATOR = re.compile(r" [|>»›·•/-] |, ")
+_SHORT = 25
+
+
+def prose_size(block: Block) -> int:
+    """Characters of running text. Labels and lists of links have none."""
+    size = len(block.text)
+    return 0 if size < _SHORT or is_link(block) else size - block.linked
+
+
+def is_link(block: Block) -> bool:
+    if not block.linked or block.kind is Kind.CODE:
+        return False
+    text = block.text
+    if 0.3 * len(text) < block.linked <= 0.7 * len(text):
+        text = _SEPARATOR.sub("", text)
+    return block.linked > 0.7 * len(text)
+
+
+def zones_of(layout: Layout) -> list[Zone]:
+    """The zone of each block."""
+    zones = [Zone.BODY] * len(layout.blocks)
+    prose = [0, *accumulate(map(prose_size, layout.blocks))]
+    for element, start, end in layout.regions:
+        zone = _declared(element, layout.blocks[start])
+        if zone and not _wraps_page(element, zone, (prose[end] - prose[start]) / (prose[-1] or 1)):
+            zones[start:end] = [max(zone, inner) for inner in zones[start:end]]
+    return zones
+
+
+def _declared(element: Element, first: Block) -> Zone:
+    tag = element.tag
+    zone = _TAGS.get(tag, Zone.BODY)
+    if tag in ("body", "main", "pre"):
+        return zone
+    if element.attr("role") in _FURNITURE_ROLES:
+        return Zone.FURNITURE
+    if classes := element.attr("class"):
+        zone = max(zone, _named(classes))
+    if (name := element.attr("id")) and (by_id := _named(name)) > zone and not _is_anchor(element, name, first):
+        zone = by_id
+    return zone
+
+
+def _is_anchor(element: Element, name: str, first: Block) -> bool:
+    """Manuals name a section after its subject, and that may well be cookies or comments."""
+    if _named(name) is Zone.COMMENTS and element.select_one("form, ol, ul, article, [class*=comment]") is not None:
+        return False
+    return (
+        element.tag in _NAMED_AFTER_CONTENT
+        or (first.kind is Kind.HEADING and "sect" in (element.attr("class") or ""))
+        or name.isupper()
+    )
+
+
+@lru_cache(maxsize=8192)
+def _named(names: str) -> Zone:
+    words = _WORD_BREAK.sub("-", _DESCRIPTIVE.sub("", names)).lower()
+    if _FURNITURE_NAMES.search(words):
+        return Zone.FURNITURE
+    if _COMMENT_NAMES.search(words):
+        return Zone.COMMENTS
+    return Zone.ASIDE if _ASIDE_NAMES.search(words) else Zone.BODY
+
+
+def _wraps_page(element: Element, zone: Zone, share_of_prose: float) -> bool:
+    """A name like "page-with-ads", or a form around everything, says nothing about what is inside."""
+    if share_of_prose < 0.15:
+        return False
+    if element.select_one("main, h1, [role=main], [itemprop=articleBody]") is not None:
+        return True
+    if element.tag in ("nav", "footer") or element.attr("role") in _FURNITURE_ROLES or zone is Zone.COMMENTS:
+        return False
+    return share_of_prose > 0.5

@@ -1,0 +1,118 @@
+"""The site audit: a row for each place where something is wrong, and an account of what was not checked."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from gossamer.offline.analyser import Analyser
+from gossamer.reports.audit.findings import FIELDS, Finding, FindingStore, Group
+from gossamer.reports.audit.kinds import KINDS, chosen_kinds
+from gossamer.store.reader import CrawlReader
+
+__all__ = ["FIELDS", "Audit", "Group"]
+
+Baseline = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
+
+
+class Audit:
+    """Iterate for the rows. With a baseline (a saved audit, an earlier crawl's folder, or rows) only new ones count."""
+
+    def __init__(
+        self, analyser: Analyser, kinds: str | Iterable[str] | None = None, baseline: Baseline | None = None
+    ) -> None:
+        self.analyser, self.kinds, self._baseline = analyser, chosen_kinds(kinds) or list(KINDS), baseline
+        self.known = 0  # findings that the baseline left out
+        self.has_baseline = baseline is not None
+
+    @cached_property
+    def _all(self) -> FindingStore:
+        store = self.analyser.file("findings", FindingStore)
+        if self.analyser.refresh and (stale := self._stale(store)):
+            from gossamer.reports.audit.checks import run_checks
+
+            run_checks(self.analyser, store, stale)
+        return store
+
+    def _stale(self, store: FindingStore) -> list[str]:
+        stamp = self.analyser.stamp()
+        return [kind for kind in self.kinds if store.note(f"stamp {kind}") != stamp]
+
+    @property
+    def is_current(self) -> bool:
+        """False only with `refresh=False`, when the crawl has moved on since the findings were stored."""
+        return not self._stale(self._all)
+
+    @cached_property
+    def _store(self) -> FindingStore:
+        if self._baseline is None:
+            return self._all
+        from gossamer.reports.audit.baseline import only_new
+
+        new = FindingStore(None)
+        rows = (row for kind in self.kinds for row in self._all.rows(kind))
+        with new.transaction():
+            new.replace(
+                self.kinds, (Finding(*row.values()) for row in only_new(rows, self._known_rows(self._baseline)))
+            )
+        self.known = sum(self._all.totals(kind)[0] - new.totals(kind)[0] for kind in self.kinds)
+        return new
+
+    def _known_rows(self, baseline: Baseline) -> Iterator[Mapping[str, Any]]:
+        from gossamer.reports.audit.baseline import read_baseline
+
+        if not isinstance(baseline, str | os.PathLike):
+            yield from baseline
+        elif Path(baseline).is_dir():
+            with CrawlReader(baseline) as reader, Analyser(reader, progress=self.analyser.progress) as earlier:
+                yield from Audit(earlier, self.kinds)
+        else:
+            yield from read_baseline(baseline)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self.rows()
+
+    def rows(
+        self,
+        kind: str | None = None,
+        cause: str | None = None,
+        page: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """By kind, then by page and line."""
+        kinds = self._among(kind)
+        if len(kinds) == 1:
+            return self._store.rows(kinds[0], cause, page, offset, limit)
+        while kinds and cause is None and page is None and offset >= (whole := self._store.totals(kinds[0])[0]):
+            kinds, offset = kinds[1:], offset - whole
+        rows = (row for each in kinds for row in self._store.rows(each, cause, page))
+        return islice(rows, offset, None if limit is None else offset + limit)
+
+    def groups(self, kind: str | None = None, offset: int = 0, limit: int | None = None) -> list[Group]:
+        """The findings by cause: by kind, then the largest first."""
+        groups: list[Group] = []
+        for each in self._among(kind):
+            groups += self._store.groups(each, offset, None if limit is None else limit - len(groups))
+            offset = max(offset - self._store.totals(each)[1], 0)
+        return groups
+
+    def _among(self, kind: str | None) -> list[str]:
+        return self.kinds if kind is None else [each for each in chosen_kinds(kind) if each in self.kinds]
+
+    def counts(self) -> dict[str, int]:
+        """The number of places for each kind that has any."""
+        return {kind: places for kind in self.kinds if (places := self._store.totals(kind)[0])}
+
+    def cause_count(self, kind: str) -> int:
+        return self._store.totals(kind)[1]
+
+    def not_checked(self) -> list[str]:
+        """What the audit cannot vouch for, and how to change that."""
+        gaps = [gap for kind in self.kinds for gap in json.loads(self._all.note(f"gaps {kind}") or "[]")]
+        if not self.analyser.reader.tally().pages:
+            gaps.insert(0, "the crawl has no pages: see `gossamer status`")
+        return list(dict.fromkeys(gaps))

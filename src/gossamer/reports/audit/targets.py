@@ -1,0 +1,132 @@
+"""What the crawl learnt about a URL, as a link checker would put it."""
+
+import re
+from functools import lru_cache
+from http import HTTPStatus
+from typing import NamedTuple
+
+from gossamer.reports.audit.queries import anything_works_under
+from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
+from gossamer.store.rows import Found, Outcome
+from gossamer.web.urls import host_of, origin_of, strip_params, strip_session_ids
+
+BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
+
+# Answers that turn a crawler away, or give up, and say nothing about what a reader would get. 999 is LinkedIn's.
+_INCONCLUSIVE_STATUS = frozenset({401, 403, 407, 408, 429, 451, 503, 504, 999})
+_INCONCLUSIVE_REASON = re.compile(r"timed out|in time|proxy|no name server|unreachable|no route|our limit", re.I)
+_WHY_UNCHECKED = {
+    Outcome.QUEUED: "still queued: continue the crawl",
+    Outcome.BLOCKED: "blocked by robots.txt",
+    Outcome.REFUSED: "at private addresses: add --allow-private",
+    Outcome.OUT_OF_SCOPE: "outside the scope: add --check-external",
+    Outcome.SKIPPED: "skipped by a filter or a limit: see `gossamer pages --all`",
+    Outcome.TRAP: "in traps",
+}
+UNKNOWN = "unknown to the crawl"
+
+
+class Fault(NamedTuple):
+    kind: str
+    detail: str
+    cause: str
+    family: str | None = None
+
+
+class Target(NamedTuple):
+    final: str  # where the redirects end
+    faults: tuple[Fault, ...] = ()
+    unchecked: str | None = None
+    page: bool = False
+    html: bool = False
+    whole: bool = True
+    found: int = 0  # how the URL itself, or its final one, was met
+    redirected: bool = False
+
+
+class Targets:
+    def __init__(self, crawl: CrawlReader) -> None:
+        self._crawl = crawl
+        self._stripped = crawl.folder.spec().crawl_settings.strip_param
+        self._works_under = lru_cache(maxsize=4096)(lambda folder: anything_works_under(crawl, folder))
+
+    def judge(self, url: str) -> Target:
+        entry = self._crawl.find(url) or self._crawl.find(strip_params(strip_session_ids(url), self._stripped))
+        if entry is None:
+            return Target(url, unchecked=UNKNOWN)
+        chain = self._crawl.redirect_chain(entry)
+        row, capture = chain[-1].row, chain[-1].capture
+        faults = [fault for fault in (self._redirect_fault(chain), self._end_fault(chain)) if fault]
+        unchecked = _WHY_UNCHECKED.get(Outcome(row.outcome))
+        if row.outcome == Outcome.REDIRECT and not faults:
+            unchecked = _WHY_UNCHECKED[Outcome.QUEUED]
+        if any(fault.kind not in ("trap", "redirect_chain") for fault in faults) or row.found == Found.HONEYPOT:
+            unchecked = None
+        fetched = capture if row.outcome == Outcome.FETCHED else None
+        return Target(
+            row.url,
+            tuple(faults),
+            unchecked,
+            page=bool(fetched and fetched.page),
+            html=bool(fetched and "html" in fetched.content_type.lower()),
+            whole=not (fetched and fetched.truncated),
+            found=entry.row.found | row.found,
+            redirected=len(chain) > 1,
+        )
+
+    def _redirect_fault(self, chain: list[Entry]) -> Fault | None:
+        urls, last = [entry.row.url for entry in chain], chain[-1]
+        onward = last.capture.redirect_to if last.capture and last.row.outcome == Outcome.REDIRECT else None
+        if onward in urls:
+            detail = f"redirects in a circle: {' → '.join([*urls, onward or ''])}"
+            return Fault("redirect_loop", detail, detail)
+        if (onward and len(chain) > MAX_REDIRECTS) or last.row.hops > MAX_REDIRECTS:
+            detail = f"more than {MAX_REDIRECTS} redirects in a row"
+            return Fault("redirect_loop", detail, f"{detail} from {urls[0]}")
+        if len(chain) > 2:
+            detail = f"{len(chain) - 1} redirects: {' → '.join(urls)}"
+            return Fault("redirect_chain", detail, detail, f"chains of redirects from {_folders(urls[0])[-1]}")
+        return None
+
+    def _end_fault(self, chain: list[Entry]) -> Fault | None:
+        shard, row, capture = chain[-1]
+        reason = row.reason or row.outcome
+        if row.outcome == Outcome.TRAP:
+            return Fault("trap", reason, f"{host_of(row.url)}: {reason}")
+        if row.outcome == Outcome.HTTP_ERROR:
+            status = capture.status if capture else 0
+            kind = "unverified" if status in _INCONCLUSIVE_STATUS else BROKEN
+            reason = _with_phrase(reason, status)
+        elif row.outcome == Outcome.NETWORK_ERROR:
+            kind = "unverified" if _INCONCLUSIVE_REASON.search(reason) else BROKEN
+        elif row.outcome == Outcome.INVALID:
+            kind = BROKEN
+        elif row.outcome == Outcome.QUEUED and (why := self._why_held_up(shard, row.url, row.reason)):
+            kind, reason = "unverified", why
+        else:
+            return None
+        detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"
+        family = f"{reason}: under {self._failed_folder(row.url)}" if row.url.startswith("http") else None
+        return Fault(kind, detail, f"{reason}: {row.url}", family)
+
+    def _why_held_up(self, shard: int, url: str, reason: str | None) -> str | None:
+        """A queued URL is unverified, rather than not yet tried, if the crawl gave up on its host."""
+        host = self._crawl.shards[shard].host(host_of(url))
+        return f"the host was set aside: {host.note or reason}" if host and host.aside else None
+
+    def _failed_folder(self, url: str) -> str:
+        """The highest folder above a URL in which nothing works; failing that, the URL's own."""
+        folders = _folders(url)
+        return next((folder for folder in folders if not self._works_under(folder)), folders[-1])
+
+
+def _folders(url: str) -> list[str]:
+    path = url.partition("?")[0]
+    return [path[: end + 1] for end in range(len(origin_of(url)), len(path)) if path[end] == "/"][:20]
+
+
+def _with_phrase(reason: str, status: int) -> str:
+    try:
+        return f"{reason} {HTTPStatus(status).phrase}" if reason == f"HTTP {status}" else reason
+    except ValueError:
+        return reason

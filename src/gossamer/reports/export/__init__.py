@@ -1,0 +1,1 @@
+"""A crawl in the formats of other tools."""

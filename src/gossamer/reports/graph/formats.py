@@ -1,0 +1,105 @@
+"""A graph as a file. Each text format is a stream of lines."""
+
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+
+from gossamer.errors import UsageError
+from gossamer.output.escaping import clip, dot_label, dot_string, terminal_text, xml_text
+from gossamer.output.file_names import format_suffix
+from gossamer.reports.graph.graph import NODE_COLUMNS, Graph
+from gossamer.reports.graph.pcrawler import pcrawler_blocks
+from gossamer.reports.graph.view import GraphOptions
+from gossamer.store.reader import CrawlReader
+
+FORMATS = ("edges", "pcrawler", "graphml", "dot", "parquet", "svg")
+
+_OTHER_SUFFIXES = {"gv": "dot", "xml": "graphml"} | dict.fromkeys(("", "tsv", "txt", "edgelist", "ncol"), "edges")
+_GRAPHML_TYPES = {str: "string", int: "long", float: "double"}
+_DOT_STRING = 2000  # Graphviz cannot scan a quoted string beyond 16 kB, and a character can take four bytes
+
+
+def format_for(path: Path) -> str:
+    suffix = format_suffix(path)
+    if suffix not in FORMATS and suffix not in _OTHER_SUFFIXES:
+        raise UsageError(f"No graph format ends in .{suffix}. Name the format: {', '.join(FORMATS)}.")
+    return _OTHER_SUFFIXES.get(suffix, suffix)
+
+
+def write_graph(graph: Graph, reader: CrawlReader, file: IO[bytes], format: str, *, nodes: bool) -> None:
+    if format not in FORMATS:
+        raise UsageError(f"There is no graph format {format!r}. Use one of: {', '.join(FORMATS)}.")
+    if nodes and format != "parquet":
+        raise UsageError(f"The {format} format has no table of nodes. Use parquet, csv, jsonl or table with --nodes.")
+    if format == "pcrawler" and graph.options not in (GraphOptions(), GraphOptions(external=True)):
+        raise UsageError("The pcrawler format lists every page with all its links. Drop the options that reshape it.")
+    if format == "parquet":
+        from gossamer.output.parquet import write_parquet
+
+        write_parquet(graph.nodes() if nodes else graph.edges(), NODE_COLUMNS if nodes else graph.edge_columns, file)
+    else:
+        lines = pcrawler_blocks(reader) if format == "pcrawler" else _TEXT_FORMATS[format](graph)
+        file.writelines(line.encode() for line in lines)
+
+
+def _edge_list(graph: Graph) -> Iterator[str]:
+    if graph.options.anchors:
+        return ("\t".join(map(terminal_text, row.values())) + "\n" for row in graph.edges())
+    return (f"{source}\t{target}\n" for source, target in graph)
+
+
+def _graphml(graph: Graph) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
+    edge_columns = dict(list(graph.edge_columns.items())[2:])
+    for owner, columns in (("node", NODE_COLUMNS), ("edge", edge_columns)):
+        for name, kind in columns.items():
+            yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{_GRAPHML_TYPES[kind]}"/>\n'
+    yield '<graph id="crawl" edgedefault="directed">\n'
+    for row in graph.nodes():
+        yield f'<node id="{xml_text(row["url"])}">{_graphml_data(row)}</node>\n'
+    for row in graph.edges():
+        source, target = xml_text(row.pop("source")), xml_text(row.pop("target"))
+        yield f'<edge source="{source}" target="{target}">{_graphml_data(row)}</edge>\n'
+    yield "</graph>\n</graphml>\n"
+
+
+def _graphml_data(row: Mapping[str, Any]) -> str:
+    known = ((key, value) for key, value in row.items() if value is not None)
+    return "".join([f'<data key="{key}">{xml_text(str(value))}</data>' for key, value in known])
+
+
+def _dot(graph: Graph) -> Iterator[str]:
+    yield 'digraph crawl {\n  graph [overlap=false];\n  node [shape=box, style=rounded, fontname="Helvetica"];\n'
+    for row in graph.nodes():
+        url = row.pop("url")
+        label = dot_label(clip(url if graph.options.hosts else row["title"] or url, 60))
+        yield f"  {_dot_value(url)} [{', '.join([f'label={label}', *_dot_attributes(row)])}];\n"
+    for row in graph.edges():
+        ends = f"{_dot_value(row.pop('source'))} -> {_dot_value(row.pop('target'))}"
+        yield f"  {ends} [{', '.join(_dot_attributes(row))}];\n" if row else f"  {ends};\n"
+    yield "}\n"
+
+
+def _dot_attributes(row: Mapping[str, Any]) -> list[str]:
+    return [f"{key}={_dot_value(value)}" for key, value in row.items() if value is not None]
+
+
+def _dot_value(value: object) -> str:
+    if isinstance(value, int):
+        return str(value)
+    text = str(value)
+    return " + ".join([dot_string(text[at : at + _DOT_STRING]) for at in range(0, len(text) or 1, _DOT_STRING)])
+
+
+def _svg(graph: Graph) -> Iterator[str]:
+    from gossamer.reports.graph.svg import draw
+
+    yield draw(graph.picture(), inline=False)
+
+
+_TEXT_FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
+    "edges": _edge_list,
+    "graphml": _graphml,
+    "dot": _dot,
+    "svg": _svg,
+}

@@ -1,0 +1,190 @@
+"""The web graph of a crawl."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import asdict
+from functools import cached_property
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, cast
+
+from gossamer.errors import UsageError, require_extra
+from gossamer.output.file_names import is_gzip
+from gossamer.output.wording import partial
+from gossamer.reports.graph.view import GraphOptions, GraphView, Progress
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rows import Outcome
+
+if TYPE_CHECKING:
+    from gossamer.reports.graph.measures import Matrix, Measures
+    from gossamer.reports.graph.picture import Picture
+
+Row = dict[str, Any]
+
+NODE_COLUMNS: dict[str, type] = {
+    "url": str,
+    "kind": str,
+    "title": str,
+    "status": int,
+    "depth": int,
+    "size": int,
+    "pages": int,
+    "pagerank": float,
+    "rank": int,
+    "in_links": int,
+    "out_links": int,
+    "component": int,
+}
+RANK_FIELDS = ("url", "pagerank", "in_links", "out_links")
+COMPONENT_FIELDS = ("component", "nodes", "share", "top_url")
+DEGREE_FIELDS = ("degree", "nodes_in", "nodes_out")
+PICTURE_LIMIT = 150
+
+
+class Graph:
+    """Distinct links from page to page, with redirects resolved and no self-loops. Iterate for (source, target).
+
+    hosts: one node a host, and edges weighted by the links they stand for.
+    external: add the targets outside the scope. all_targets: also files, errors and URLs not fetched.
+    merge_aliases: one node for pages with the same bytes.
+    content_links: drop the navigation template. anchors: give edges their link text and rel.
+    """
+
+    def __init__(self, reader: CrawlReader, *, progress: Progress | None = None, **options: bool) -> None:
+        if unknown := options.keys() - asdict(GraphOptions()):
+            raise UsageError(f"A graph has no option {min(unknown)}. Use {', '.join(asdict(GraphOptions()))}.")
+        self.options = GraphOptions(**options)
+        self._reader, self._progress = reader, progress
+
+    @cached_property
+    def _view(self) -> GraphView:
+        return GraphView(self._reader, self.options, self._progress)
+
+    @cached_property
+    def _measures(self) -> "Measures":
+        from gossamer.reports.graph.measures import Measures, link_matrix
+
+        return Measures(link_matrix(self._view, weighted=self.options.hosts))
+
+    @property
+    def node_count(self) -> int:
+        return len(self._view)
+
+    @property
+    def edge_count(self) -> int:
+        return int(self._measures.matrix.nnz)
+
+    @property
+    def edge_columns(self) -> dict[str, type]:
+        extra: dict[str, type] = {"weight": int} if self.options.hosts else {}
+        return {"source": str, "target": str} | ({"text": str, "rel": str} if self.options.anchors else extra)
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        name = self._view.name
+        for node in range(len(self._view)):
+            source = name(node)
+            for target in self._view.edges_from(node):
+                yield source, name(target)
+
+    def edges(self) -> Iterator[Row]:
+        """A row for each edge, with the fields of `edge_columns`."""
+        name, extras = self._view.name, list(self.edge_columns)[2:]
+        for node in range(len(self._view)):
+            for target, edge in self._view.edges_from(node).items():
+                yield {"source": name(node), "target": name(target), **{key: getattr(edge, key) for key in extras}}
+
+    def nodes(self) -> Iterator[Row]:
+        """A row for each node: the pages in fetch order, then any other targets."""
+        measures = self._measures
+        for node in range(len(self._view)):
+            place = {"rank": int(measures.position[node]), "component": int(measures.component[node])}
+            row = self._view.describe(node) | self._ranked(node) | place
+            yield {column: row[column] for column in NODE_COLUMNS}
+
+    def rank(self, top: int | None = None) -> Iterator[Row]:
+        """PageRank (damping 0.85) and degrees, best first."""
+        if top is not None and top < 0:
+            raise UsageError(f"top is {top}. Give a number of rows, or none for all.")
+        return (self._ranked(int(node)) for node in self._measures.best_first[:top])
+
+    def _ranked(self, node: int) -> Row:
+        measures = self._measures
+        return {
+            "url": self._view.name(node),
+            "pagerank": float(measures.pagerank[node]),
+            "in_links": int(measures.in_links[node]),
+            "out_links": int(measures.out_links[node]),
+        }
+
+    def components(self, *, strong: bool = False) -> Iterator[Row]:
+        """Weakly or strongly connected components, largest first, each named by its best-ranked node."""
+        for number, (size, leader) in enumerate(self._measures.component_leaders(strong=strong), 1):
+            values = (number, size, size / self.node_count, self._view.name(leader))
+            yield dict(zip(COMPONENT_FIELDS, values, strict=True))
+
+    def degrees(self) -> Iterator[Row]:
+        """The degree distribution: how many nodes have that many links in, and how many out."""
+        return (dict(zip(DEGREE_FIELDS, counts, strict=True)) for counts in self._measures.degree_counts())
+
+    def to_networkx(self) -> Any:
+        """A `networkx.DiGraph` keyed by URL, with the attributes of nodes and edges."""
+        require_extra("graph", "A networkx graph", "networkx")
+        import networkx
+
+        graph = networkx.DiGraph()
+        for row in self.nodes():
+            graph.add_node(row.pop("url"), **{key: value for key, value in row.items() if value is not None})
+        graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in self.edges())
+        return graph
+
+    def to_sparse(self) -> tuple["Matrix", list[str]]:
+        """A SciPy CSR array with sources as rows, and the URL of each row and column."""
+        return self._measures.matrix.sorted_indices(), [self._view.name(node) for node in range(self.node_count)]
+
+    def to_arrow(self, *, nodes: bool = False) -> Any:
+        """A `pyarrow.Table` of the edges, or of the nodes."""
+        from gossamer.output.parquet import arrow_table
+
+        return arrow_table(self.nodes(), NODE_COLUMNS) if nodes else arrow_table(self.edges(), self.edge_columns)
+
+    def picture(self, limit: int = PICTURE_LIMIT) -> "Picture":
+        """A layout of at most `limit` dots. A larger graph is summarised, by host if it has many."""
+        from gossamer.reports.graph.link_ends import hosts_with_pages
+        from gossamer.reports.graph.picture import MANY_HOSTS, picture_of
+
+        crowded = self._reader.tally().pages > limit and hosts_with_pages(self._reader) > MANY_HOSTS
+        if crowded and not self.options.hosts:
+            options = asdict(self.options) | {"hosts": True, "anchors": False}
+            return Graph(self._reader, progress=self._progress, **options).picture(limit)
+        return picture_of(self._view, self._measures, limit, self.options)
+
+    def write(
+        self, target: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, nodes: bool = False
+    ) -> None:
+        """Write edges, pcrawler, graphml, dot, parquet or svg. By default, a path's suffix chooses."""
+        from gossamer.output.files import whole_file
+        from gossamer.reports.graph.formats import format_for, write_graph
+
+        if not isinstance(target, str | os.PathLike):
+            write_graph(self, self._reader, target, format or "edges", nodes=nodes)
+            return
+        path = Path(target)
+        with (
+            whole_file(path) as raw,
+            gzip.GzipFile("", "wb", fileobj=raw) if is_gzip(path) else nullcontext(raw) as file,
+        ):
+            write_graph(self, self._reader, cast(IO[bytes], file), format or format_for(path), nodes=nodes)
+
+    def left_out(self) -> list[str]:
+        """What the graph lacks, beyond what its options exclude."""
+        notes = partial("graph", self._reader.tally().outcomes.get(Outcome.QUEUED, 0))
+        if (self.options.anchors or self.options.content_links) and (unread := self._view.unread_pages()):
+            notes.append(f"The link details of {unread:,} pages could not be read. `gossamer verify` may say why.")
+        return notes
+
+    def _repr_svg_(self) -> str:
+        """Jupyter shows the picture."""
+        from gossamer.reports.graph.svg import draw
+
+        return draw(self.picture(), inline=False)

@@ -1,0 +1,1 @@
+"""The corpus, words, search and fields."""

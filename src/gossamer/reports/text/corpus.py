@@ -1,0 +1,170 @@
+"""A text corpus that accounts for every word it leaves out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from msgspec import structs
+
+from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
+from gossamer.output.wording import counted
+from gossamer.page.text.blocks import Block, Kind, plain_text
+from gossamer.page.text.language import known_language
+from gossamer.page.text.main_text import PageText
+from gossamer.page.text.markdown import to_markdown
+from gossamer.page.text.template import text_key
+from gossamer.page.text.words import count_words
+from gossamer.reports.text.store import SeenKeys
+from gossamer.reports.text.texts import FAST_TEXT, TEXT, Templates
+
+CORPUS_COLUMNS: dict[str, type] = {
+    "url": str, "title": str, "text": str, "language": str, "words": int, "date": str, "author": str, "comments": str,
+}  # fmt: skip
+_LABEL = 40  # characters; a shorter paragraph may recur by chance
+
+
+@dataclass
+class CorpusSummary:
+    """What was kept, and what was dropped for each reason. Words include those of comments."""
+
+    pages: int = 0
+    words: int = 0
+    languages: Counter[str] = field(default_factory=Counter)  # words kept in each
+    dropped_pages: Counter[str] = field(default_factory=Counter)
+    dropped_words: Counter[str] = field(default_factory=Counter)
+    failures: list[tuple[str, str]] = field(default_factory=list)  # pages that could not be read, with the error
+
+    def __str__(self) -> str:
+        shares = [(code, count / self.words) for code, count in self.languages.most_common(5) if count]
+        mix = ", ".join(f"{code} {share:.0%}" for code, share in shares if share >= 0.01)
+        words, pages = counted(self.words, "word"), counted(self.pages + self.dropped_pages.total(), "page")
+        lines = [f"Kept {words} from {self.pages:,} of {pages}" + (f" ({mix})." if mix else ".")]
+        for unit, dropped in (("Pages", self.dropped_pages), ("Words", self.dropped_words)):
+            if reasons := [f"{count:,} {reason}" for reason, count in (+dropped).most_common()]:
+                lines.append(f"{unit} dropped: {', '.join(reasons)}.")
+        return "\n".join(lines + [f"Could not read {url}: {error}" for url, error in self.failures[:3]])
+
+
+class Corpus:
+    """Iterate for a row per page. After that, `summary` says what was kept and dropped."""
+
+    def __init__(
+        self,
+        analyser: Analyser,
+        language: str | Iterable[str] | None = (),
+        *,
+        fast: bool = False,
+        keep_duplicates: bool = False,
+        unique_paragraphs: bool = False,
+        prose_only: bool = False,
+        comments: bool = True,
+        min_words: int = 1,
+        markdown: bool = False,
+    ) -> None:
+        if min_words < 0:
+            raise UsageError(f"min_words must be 0 or more, not {min_words}.")
+        names = [language] if isinstance(language, str) else language or ()
+        self._languages = {known_language(name) for listed in names for name in listed.split(",")}
+        self._offline, self._analysis = analyser, FAST_TEXT if fast else TEXT
+        self._keep_duplicates, self._unique_paragraphs = keep_duplicates, unique_paragraphs
+        self._prose_only, self._comments, self._min_words = prose_only, comments, min_words
+        self._render = to_markdown if markdown else plain_text
+        self.summary = CorpusSummary()
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        self.summary = summary = CorpusSummary()
+        near = None
+        if not self._keep_duplicates:
+            from gossamer.reports.duplicates.clusters import duplicates
+            from gossamer.reports.page_analyses import FINGERPRINT
+
+            self._offline.update(self._analysis, FINGERPRINT)  # one pass over the archive serves both
+            near = duplicates(self._offline)
+        templates = Templates(self._offline, self._analysis)
+        templates.update()
+        summary.failures = self._offline.failures(self._analysis)
+        summary.dropped_pages["unreadable"] = len(summary.failures)
+        with closing(SeenKeys()) as seen:
+            for _, url, whole in self._offline.results(self._analysis):
+                page = templates.strip(url, whole)
+                summary.dropped_words["navigation and other boilerplate"] += whole.boilerplate
+                self._drop("site template", whole.blocks, page.blocks)
+                copy = near.of(url) if near is not None else None
+                if row := self._row(url, page, copy.original if copy else url, seen):
+                    yield row
+
+    def _row(self, url: str, page: PageText, cluster: str, seen: SeenKeys) -> dict[str, Any] | None:
+        had_text = bool(page.blocks or page.comments)
+        blocks = self._wanted(page.blocks)
+        comments = self._wanted(page.comments) if self._comments else self._drop("in comments", page.comments, [])
+        if not (blocks or comments) and self._min_words:
+            self._skip("in other languages" if had_text and self._languages else "without text", [])
+            return None
+        # A cluster is represented by the first of its pages that has anything to give: under a language filter,
+        # that may be a translation rather than the original.
+        if not self._keep_duplicates:
+            if not seen.add(text_key("page " + plain_text(blocks + comments))):
+                seen.add(text_key(f"cluster {cluster}"))
+                self._skip("exact duplicates", blocks + comments)
+                return None
+            if not seen.add(text_key(f"cluster {cluster}")):
+                self._skip("near-duplicates", blocks + comments)
+                return None
+        if self._unique_paragraphs:
+            blocks, comments = self._unseen(blocks, seen), self._unseen(comments, seen)
+        counts, in_comments = _words_by_language(blocks), _words_by_language(comments)
+        if counts.total() + in_comments.total() < self._min_words:
+            self._skip("too short", blocks + comments)
+            return None
+        self.summary.pages += 1
+        self.summary.words += counts.total() + in_comments.total()
+        self.summary.languages.update(counts + in_comments)
+        return {
+            "url": url,
+            "title": page.title,
+            "text": self._render(blocks),
+            "language": structs.replace(page, blocks=blocks, comments=comments).language,
+            "words": counts.total(),
+            "date": page.date,
+            "author": page.author,
+            "comments": self._render(comments),
+        }
+
+    def _wanted(self, blocks: list[Block]) -> list[Block]:
+        if self._prose_only:
+            prose = [block for block in blocks if block.kind not in (Kind.CODE, Kind.ROW)]
+            blocks = self._drop("in code and tables", blocks, prose)
+        if self._languages:
+            spoken = [block for block in blocks if block.language in self._languages]
+            blocks = self._drop("in other languages", blocks, spoken)
+        return blocks
+
+    def _unseen(self, blocks: list[Block], seen: SeenKeys) -> list[Block]:
+        fresh = [
+            block
+            for block in blocks
+            if block.kind is not Kind.PARAGRAPH or len(block.text) < _LABEL or seen.add(text_key(block.text))
+        ]
+        return self._drop("in repeated paragraphs", blocks, fresh)
+
+    def _drop(self, reason: str, blocks: list[Block], kept: list[Block]) -> list[Block]:
+        if len(kept) < len(blocks):
+            staying = set(map(id, kept))
+            gone = [block for block in blocks if id(block) not in staying]
+            self.summary.dropped_words[reason] += count_words(plain_text(gone))
+        return kept
+
+    def _skip(self, reason: str, blocks: list[Block]) -> None:
+        self.summary.dropped_pages[reason] += 1
+        self._drop("on short pages" if reason == "too short" else f"in {reason}", blocks, [])
+
+
+def _words_by_language(blocks: list[Block]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for language, run in groupby(blocks, key=lambda block: block.language):
+        counts[language or "und"] += count_words(plain_text(list(run)))
+    return counts

@@ -1,0 +1,173 @@
+"""Keep the index for search and word counts up to date. It grows in short transactions, so readers never wait."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+import regex
+from msgspec import msgpack
+
+from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
+from gossamer.page.text.blocks import plain_text
+from gossamer.page.text.main_text import PageText
+from gossamer.page.text.template import text_key
+from gossamer.page.text.words import MAX_WORD, UNSPACED, fold, split_words
+from gossamer.reports.text.store import ANY, IndexedPage, TextIndex
+from gossamer.reports.text.texts import FAST_TEXT, Templates, unseen_results
+from gossamer.web.urls import InvalidUrl, host_of, seed_url
+
+UNKNOWN_LANGUAGE = "und"
+# Where words are not spaced, or run into their particles as in Korean, each character is a token and a query
+# is a phrase of them. So any substring is found, however a dictionary would have cut the sentence.
+GAP = "\u200b"
+_OWN_TOKEN = regex.compile(rf"([{UNSPACED}\p{{Hangul}}]\p{{M}}*)")
+
+_BATCH_CHARACTERS = 12_000_000
+_BATCH_ENTRIES = 400_000
+
+
+def spaced(text: str) -> str:
+    return text if text.isascii() else GAP.join(filter(None, _OWN_TOKEN.split(text)))
+
+
+def host_filter(host: str | None) -> str:
+    """A host as the index spells it, from a name or a URL."""
+    try:
+        return host_of(seed_url(host)) if host else ANY
+    except InvalidUrl:
+        raise UsageError(f"{host!r} is not a host. Give a name such as example.org or example.org:8080.") from None
+
+
+def open_index(analyser: Analyser) -> TextIndex:
+    """The index: up to date, unless the analyses are not to be refreshed."""
+    update_index(analyser)
+    return _file(analyser)
+
+
+def indexed_pages(analyser: Analyser) -> int:
+    return len(_file(analyser))
+
+
+def _file(analyser: Analyser) -> TextIndex:
+    return analyser.file("text-index", TextIndex)
+
+
+def update_index(analyser: Analyser) -> None:
+    index = _file(analyser)
+    if not analyser.refresh or index.note("stamp") == analyser.stamp():
+        return
+    templates = Templates(analyser, FAST_TEXT)
+    templates.update()
+    total = analyser.count(FAST_TEXT) - len(analyser.failures(FAST_TEXT))
+    more = True
+    while more:
+        with index.transaction():
+            batch = _Batch(analyser, index, templates)
+            more = batch.add_new_pages()
+            if not more:
+                batch.revise(total)
+                index.set_note("stamp", analyser.stamp())
+            batch.save_counts()
+        analyser.progress("Indexing text", min(len(index), total), total)
+
+
+class _Tally:
+    """Changes to the word counts of one host and language."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.pages: Counter[str] = Counter()
+        self.page_total = 0
+
+    def add_page(self, words: list[str], sign: int) -> None:
+        if sign > 0:
+            self.counts.update(words)
+            self.pages.update(set(words))
+        else:
+            self.counts.subtract(words)
+            self.pages.subtract(set(words))
+        self.page_total += sign
+
+    def merge(self, other: "_Tally") -> None:
+        self.counts.update(other.counts)
+        self.pages.update(other.pages)
+        self.page_total += other.page_total
+
+
+class _Batch:
+    def __init__(self, analyser: Analyser, index: TextIndex, templates: Templates) -> None:
+        self._offline, self._index, self._templates = analyser, index, templates
+        self._tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
+        self._characters = self._entries = 0
+        self._learnt = templates.file.note("after") or "0"
+
+    def add_new_pages(self) -> bool:
+        """Returns whether the batch filled up before they ran out."""
+        results = unseen_results(self._offline, FAST_TEXT, self._index)
+        if self._index.note("revised") is None:
+            self._index.set_note("revised", self._learnt)
+        for number, url, page in results:
+            self._put(url, page)
+            self._index.set_note("after", str(number))
+            if self._characters > _BATCH_CHARACTERS or self._entries > _BATCH_ENTRIES:
+                return True
+        return False
+
+    def revise(self, total: int) -> None:
+        """Redo pages indexed before their site's template was known, and drop what is no longer a page."""
+        self._redo(self._templates.file.urls_affected_after(int(self._index.note("revised") or 0)))
+        self._index.set_note("revised", self._learnt)
+        if len(self._index) != total:
+            self._redo([url for url in self._index.urls() if self._offline.result(FAST_TEXT, url) is None])
+
+    def _redo(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            if url in self._index:
+                self._put(url, self._offline.result(FAST_TEXT, url))
+                if self._entries > _BATCH_ENTRIES:
+                    self.save_counts()
+
+    def _put(self, url: str, page: PageText | None) -> None:
+        old, heir = self._index.remove(url)
+        if old:
+            self._count(old, -1)
+        if page and self._index.add(new := _indexed(url, self._templates.strip(url, page))):
+            self._count(new, 1)
+        if heir:
+            self._redo([heir])
+
+    def _count(self, page: IndexedPage, sign: int) -> None:
+        text, start = page.text.replace(GAP, ""), 0
+        by_language: defaultdict[str, list[str]] = defaultdict(list)
+        for language, length in msgpack.decode(page.runs):
+            words = [word for word in split_words(fold(text[start : start + length])) if len(word) <= MAX_WORD]
+            by_language[language] += words
+            by_language[ANY] += words
+            start += length + 1
+        for language, words in by_language.items():
+            tally = self._tallies[page.host, language]
+            before = len(tally.counts)
+            tally.add_page(words, sign)
+            self._entries += len(tally.counts) - before + 1
+        self._characters += len(text)
+
+    def save_counts(self) -> None:
+        for (_, language), tally in list(self._tallies.items()):
+            self._tallies[ANY, language].merge(tally)
+        for (host, language), tally in self._tallies.items():
+            rows = ((word, count, tally.pages[word]) for word, count in sorted(tally.counts.items()))
+            self._index.add_counts(host, language, rows, (tally.counts.total(), tally.page_total))
+        self._tallies.clear()
+        self._entries = 0
+
+
+def _indexed(url: str, page: PageText) -> IndexedPage:
+    runs = [
+        (language or UNKNOWN_LANGUAGE, plain_text(list(blocks)))
+        for language, blocks in groupby(page.blocks + page.comments, key=lambda block: block.language)
+    ]
+    title, text = page.title or "", "\n".join(text for _, text in runs)
+    lengths = msgpack.encode([(language, len(text)) for language, text in runs])
+    digest = text_key(f"{title}\n{text}")
+    return IndexedPage(url, host_of(url), page.language, digest, spaced(title), spaced(text), lengths)

@@ -1,0 +1,110 @@
+"""Full-text search. Any input is a valid query: what the user types never reaches FTS5 as syntax."""
+
+import re
+from typing import Any, NamedTuple
+
+from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
+from gossamer.page.text.blocks import tidy
+from gossamer.page.text.language import known_language
+from gossamer.page.text.words import split_words, stop_words
+from gossamer.reports.text.index import GAP, host_filter, open_index, spaced
+from gossamer.reports.text.store import ANY, MATCH_END, MATCH_START
+
+_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
+_MATCH = re.compile(f"{MATCH_START}([^{MATCH_END}]*){MATCH_END}")
+_MAX_QUERY = 1000  # characters
+_MAX_TERMS = 32
+_MIN_PREFIX = 2
+_SNIPPET = 220  # characters
+_LEAD = 60  # characters before the first match
+_CANDIDATES = 300  # matches that may start a snippet
+_LARGEST = 2**62
+
+
+class _Term(NamedTuple):
+    phrase: str  # in FTS5's syntax
+    excluded: bool
+    common: bool
+
+
+def search(
+    analyser: Analyser,
+    query: str,
+    limit: int | None = 20,
+    offset: int = 0,
+    host: str | None = None,
+    language: str | None = None,
+) -> list[dict[str, Any]]:
+    """The pages that hold every word, best first. `matches` has the start and end of each match in the snippet."""
+    if offset < 0 or (limit is not None and limit < 0):
+        raise UsageError("A search's limit and offset must be 0 or more.")
+    scope = host_filter(host), known_language(language) if language else ANY
+    index, expression = open_index(analyser), _expression(query)
+    if not expression:
+        return []
+    rows = []
+    with index.snapshot():
+        window = _LARGEST if limit is None else min(limit, _LARGEST), min(offset, _LARGEST)
+        for page_id, score in index.best(expression, *scope, *window):
+            url, title, text = index.highlighted(expression, page_id)
+            snippet, matches = _snippet(text.replace(GAP, ""))
+            found = {"url": url, "title": title.replace(GAP, "") or None, "snippet": snippet}
+            rows.append({**found, "score": float(f"{score:.4g}"), "matches": matches})
+    return rows
+
+
+def _expression(query: str) -> str:
+    """Words, "phrases", prefix*, -exclusions and OR. Anything else is just text."""
+    groups: list[list[_Term]] = []  # a page must match one term of each
+    excluded: list[str] = []
+    alternative = False
+    text = tidy(query[:_MAX_QUERY].encode(errors="replace").decode())
+    for minus, quoted, bare in _TERM.findall(text)[:_MAX_TERMS]:
+        if bare == "OR" and groups and not alternative:
+            alternative = True
+        elif term := _term(minus, quoted, bare):
+            if term.excluded:
+                excluded.append(term.phrase)
+            elif alternative:
+                groups[-1].append(term)
+            else:
+                groups.append([term])
+            alternative = False
+    # "how do I vacuum" asks about vacuuming, and a page need not say "I".
+    telling = [group for group in groups if not all(term.common for term in group)] or groups
+    wanted = " AND ".join(dict.fromkeys(f"({' OR '.join(term.phrase for term in group)})" for group in telling))
+    if wanted and excluded:
+        return f"({wanted}) NOT ({' OR '.join(excluded)})"
+    return wanted or " AND ".join(excluded)  # "-v" alone can only be a search for that option
+
+
+def _term(minus: str, quoted: str, bare: str) -> _Term | None:
+    text = quoted or bare
+    if not (found := split_words(text)):
+        return None
+    star = "*" if bare.endswith("*") and len(found[-1]) >= _MIN_PREFIX else ""
+    phrase = spaced(text).replace('"', " ")
+    return _Term(f'"{phrase}"{star}', bool(minus) and not bare.startswith("-"), bare.lower() in stop_words("en"))
+
+
+def _snippet(marked: str) -> tuple[str, list[tuple[int, int]]]:
+    """The stretch of the text with the most different matches."""
+    pieces = _MATCH.split(marked.translate({9: " ", 10: " "}) if marked.isascii() else re.sub("[\t\n]", " ", marked))
+    text, spans, place = "".join(pieces), [], 0
+    for before, match in zip(pieces[::2], pieces[1::2], strict=False):
+        spans.append((place + len(before), place := place + len(before) + len(match)))
+
+    def variety(number: int) -> int:
+        reach = spans[number][0] + _SNIPPET - _LEAD
+        return len({text[start:end].lower()[:5] for start, end in spans[number : number + 12] if end <= reach})
+
+    first = spans[max(range(min(len(spans), _CANDIDATES)), key=variety)][0] if spans else 0
+    start = 0 if first <= _LEAD else text.find(" ", first - _LEAD, first) + 1 or first - _LEAD
+    end = min(len(text), start + _SNIPPET)
+    if end < len(text):
+        end = max(text.rfind(" ", end - 30, end), 0) or end
+    lead = "…" if start else ""
+    shift = len(lead) - start
+    inside = [(left + shift, min(right, end) + shift) for left, right in spans if start <= left < end]
+    return lead + text[start:end] + ("…" if end < len(text) else ""), inside

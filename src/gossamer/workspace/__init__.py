@@ -1,0 +1,1 @@
+"""Many crawls under one root, and their processes."""

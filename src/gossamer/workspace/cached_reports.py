@@ -1,0 +1,170 @@
+"""Answers that take long to work out. They are made in the background and stored, so that reading never waits."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+import gossamer
+from gossamer.offline.analyser import Analyser, Progress
+from gossamer.spec.stores.base import key_of
+from gossamer.store.folder import write_atomically
+from gossamer.workspace.campaign import Campaign
+
+GraphView = Literal["pages", "content", "hosts"]
+
+_REST = 20  # beside a running crawl, a digest rests this many times the processor time that it took
+_LEAST_REST = 5.0
+_REST_AFTER_FAILURE = 30.0
+_RANKED = 1000
+_PAGES_FOR_AN_ENTITY = 5
+_CHANGES_KEPT = 5000  # of each kind
+
+
+class Stored(Struct):
+    stamp: str = ""
+    pages: int = 0
+    value: Any = None
+
+
+class CachedReport(Struct):
+    """The latest answer, and how far it can be trusted."""
+
+    value: Any
+    ready: bool  # there is one
+    current: bool  # and the crawl has not changed since
+    pages: int  # that the crawl had then
+    progress: tuple[str, int, int] | None  # of the work on a newer one
+    error: str | None
+
+
+def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None) -> CachedReport:
+    """What is stored, after having a newer one begun if it is due. Waits for that at most `wait` seconds."""
+    name = f"{kind}-{key_of(other.location)}" if other else kind
+    job, deadline = campaign.job(name), time.monotonic() + wait
+    while True:
+        active, record = job.is_active, job.record
+        with campaign.reading() as analyser:
+            stored, stamp = _read(analyser, name), analyser.stamp()
+        if other:
+            with other.reading() as earlier:
+                stamp += earlier.stamp()
+        current = stored.stamp == stamp
+        crawling = not current and any(each.status().state == "running" for each in (campaign, other) if each)
+        if active and not (current or crawling) and record.arguments.get("beside_a_crawl"):
+            job.abandon(record.launched_at)  # its priority cannot be raised again; its successor keeps what it stored
+        error = None
+        if not (current or active):
+            ended = record.ended_at or record.launched_at
+            rest = max(_LEAST_REST, _REST * record.cpu_seconds) if crawling else 0
+            if record.task and (record.error or record.ended_at is None):
+                error, rest = record.error or "Its process was killed.", _REST_AFTER_FAILURE
+            if time.time() >= ended + rest:
+                places = {"location": campaign.location, "other": other and other.location}
+                job.launch("digest", kind=kind, name=name, beside_a_crawl=crawling, **places)
+                active, error, record.progress = True, None, None
+        if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:
+            progress = (record.progress or ("Starting", 0, 0)) if active and not current else None
+            return CachedReport(stored.value, bool(stored.stamp), current, stored.pages, progress, error)
+        time.sleep(0.2)
+
+
+def _path(analyser: Analyser, name: str) -> Path:
+    return analyser.folder / f"digest-{name}.msgpack"
+
+
+def _read(analyser: Analyser, name: str) -> Stored:
+    try:
+        return msgspec.msgpack.decode(_path(analyser, name).read_bytes(), type=Stored)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return Stored()
+
+
+def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl: bool, progress: Progress) -> None:
+    crawl = gossamer.open(location)
+    with crawl._reading() as reader, Analyser(reader, 1 if beside_a_crawl else None, progress=progress) as analyser:
+        if beside_a_crawl:
+            for shard in reader.shards:
+                shard.detach()
+        stamp = analyser.stamp()
+        if other:
+            earlier = gossamer.open(other)
+            with earlier._analysing() as before:
+                stamp += before.stamp()
+            value = _changes(earlier, crawl)
+        else:
+            value = _MAKERS[kind](analyser)
+        stored = Stored(stamp, reader.tally().pages, value)
+        write_atomically(_path(analyser, name), msgspec.msgpack.encode(stored), durable=False)
+
+
+def _text(analyser: Analyser) -> list[dict[str, Any]]:
+    """Brings the index up to date, and counts the spec's entities."""
+    from gossamer.page.entities import Entity
+    from gossamer.page.folding import FoldedText
+    from gossamer.reports.text.index import update_index
+    from gossamer.reports.text.texts import page_texts
+
+    update_index(analyser)
+    names = [wanted.name for wanted in analyser.reader.folder.spec().online_analysis_config.entity_preferences]
+    entities = {name: (Entity(name), Counter[str]()) for name in names}
+    for url, page in page_texts(analyser, fast=True) if names else ():
+        text = FoldedText(f"{page.title or ''}\n{page.text}")
+        for entity, by_page in entities.values():
+            if mentions := entity.mentions(text):
+                by_page[url] = int(mentions)
+    return [
+        {
+            "entity": name,
+            "pages": len(by_page),
+            "top_pages": [url for url, _ in by_page.most_common(_PAGES_FOR_AN_ENTITY)],
+        }
+        for name, (_, by_page) in entities.items()
+    ]
+
+
+def _audit(analyser: Analyser) -> None:
+    from gossamer.reports.audit.audit import Audit
+
+    Audit(analyser).counts()
+
+
+def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
+    from gossamer.reports.graph.graph import Graph
+    from gossamer.reports.graph.svg import draw
+
+    graph = Graph(analyser.reader, progress=analyser.progress, **options)
+    picture = graph.picture()
+    return {
+        "nodes": graph.node_count,
+        "edges": graph.edge_count,
+        "rank": list(graph.rank(_RANKED)),
+        "picture": picture,
+        "svg": draw(picture),
+    }
+
+
+def _changes(earlier: "gossamer.Crawl", later: "gossamer.Crawl") -> dict[str, Any]:
+    counts: Counter[str] = Counter()
+    rows = []
+    for row in (changes := earlier.diff(later)):
+        counts[row["change"]] += 1
+        if counts[row["change"]] <= _CHANGES_KEPT:
+            rows.append(row)
+    cut = [f"Only the first {_CHANGES_KEPT:,} of each kind are listed: `gossamer diff` lists all."]
+    left_out = [*changes.left_out, *(cut if len(rows) < counts.total() else ())]
+    return {"counts": dict(changes.counts), "left_out": left_out, "rows": rows}
+
+
+_MAKERS: dict[str, Callable[[Analyser], Any]] = {
+    "text": _text,
+    "audit": _audit,
+    "graph-pages": _graph,
+    "graph-content": partial(_graph, content_links=True),
+    "graph-hosts": partial(_graph, hosts=True),
+}

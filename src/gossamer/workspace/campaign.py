@@ -1,0 +1,148 @@
+"""One crawl of a workspace, and the controls for it."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import gossamer
+from gossamer.api.specs import check_spec
+from gossamer.crawler.run.planning import next_spec
+from gossamer.crawler.status import LIVE_STATES, STATUS_FILE, Status
+from gossamer.crawler.timeline import Sample, Timeline
+from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.workspace.admission import admit, named_hosts
+from gossamer.workspace.jobs import BackgroundJob
+from gossamer.workspace.problems import Conflict
+
+STARTING = "starting"
+ACTIVE_STATES = (STARTING, *LIVE_STATES)
+_PATIENCE = 20.0
+
+
+class Campaign:
+    def __init__(self, name: str, location: str, jobs: Path, *, public_only: bool) -> None:
+        self.name, self.location, self.public_only = name, location, public_only
+        self.crawl = gossamer.open(location)
+        self.on_cluster = is_shared(location)
+        self._jobs = jobs
+        self._seen = Timeline()
+
+    def job(self, name: str = "crawl") -> BackgroundJob:
+        return BackgroundJob(self._jobs / name)
+
+    @contextmanager
+    def reading(self) -> Iterator[Analyser]:
+        """A snapshot that computes nothing."""
+        with self.crawl._reading() as reader, Analyser(reader, refresh=False) as analyser:
+            yield analyser
+
+    def status(self) -> Status:
+        """The crawl's own, unless a crawler was launched that has yet to report, or never got that far."""
+        job = self.job()
+        active, record, status = job.is_active, job.record, self.crawl.status()
+        if record.launched_at > (status.started_at or 0):
+            if active:
+                status.state, status.stop_reason, status.error = STARTING, None, None
+            elif record.error:
+                status.state, status.stop_reason, status.error = "failed", "error", record.error
+        return status
+
+    @property
+    def spec_of_last_run(self) -> str | None:
+        """Where it is not the one in force, a finished crawl may have more to do."""
+        folder = CrawlFolder(self.location)
+        return self.crawl.spec.id if self.on_cluster else folder.read_json(STATUS_FILE).get("spec")
+
+    def timeline(self, status: Status) -> list[Sample]:
+        """A cluster's crawl keeps no timeline, so it has what this server has seen of it."""
+        if not self.on_cluster:
+            return Timeline.read(CrawlFolder(self.location)).samples
+        if self._seen.samples and status.seconds < self._seen.samples[-1].seconds:
+            self._seen = Timeline()
+        self._seen.add(status)
+        return self._seen.samples
+
+    def pause(self) -> Status:
+        self._once(lambda state: state != STARTING)
+        if not self.crawl.pause():
+            raise Conflict(f"{self.name} is not running, so there is nothing to pause.")
+        return self._once(lambda state: state not in ("running", "waiting"))
+
+    def stop(self) -> Status:
+        self._once(lambda state: state != STARTING)
+        if not self.crawl.stop():
+            raise Conflict(f"{self.name} is not running, so there is nothing to stop.")
+        return self._once(lambda state: state not in LIVE_STATES)
+
+    def resume(self, *, retry_failed: bool = False) -> Status:
+        """Lift a pause, or start a crawler."""
+        if self.status().state in LIVE_STATES and self.crawl.unpause():
+            return self._once(lambda state: state != "paused")
+        if self.on_cluster:
+            raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
+        check_runnable(self.crawl.spec)
+        job, deadline = self.job(), time.monotonic() + _PATIENCE
+        while job.is_active and self.status().state not in ACTIVE_STATES:
+            if time.monotonic() > deadline:
+                raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
+            time.sleep(0.05)
+        job.launch("crawl", location=self.location, public_only=self.public_only, retry_failed=retry_failed)
+        return self._once(lambda state: state != STARTING)
+
+    def steer(
+        self, spec: CrawlSpec | None = None, seeds: Sequence[str] = (), options: Mapping[str, Any] | None = None
+    ) -> CrawlSpec:
+        """Put a new version in force: `spec` or the present one, with these seeds added and these options set."""
+        history = self.crawl.specs
+        current, revised = history[-1], next_spec(history, seeds, spec, options or {})
+        admit(revised, current, public_only=self.public_only)
+        check_spec(revised)
+        state, job = self._once(lambda state: state != STARTING).state, self.job()
+        guarded = state not in LIVE_STATES or (job.is_active and job.record.arguments.get("public_only"))
+        if self.public_only and not guarded and named_hosts(revised).keys() - named_hosts(current).keys():
+            raise Conflict("This run was started elsewhere, and may reach private addresses. Stop it to add a site.")
+        return self.crawl.steer(spec=revised)
+
+    def add(self, kind: str, value: str) -> CrawlSpec:
+        """Steer by one more seed, topic, entity or pattern to exclude, and keep those that the spec has."""
+        spec = self.crawl.spec
+        if kind == "seed":
+            return self.steer(seeds=[value])
+        if not value.strip():
+            raise UsageError("Type what to add.")
+        present = {
+            "topic": spec.online_analysis_config.topic_preferences,
+            "entity": spec.online_analysis_config.entity_preferences,
+            "exclude": spec.crawl_settings.exclude,
+        }
+        return self.steer(options={kind: [*present[kind], value]})
+
+    def revive(self) -> None:
+        """Have a crawler wait for the start date again, if the one that did so went down with the machine."""
+        job = self.job()
+        record, starts_at = job.record, self.crawl.spec.starts_at or 0
+        was_waiting = record.task and record.ended_at is None and record.launched_at < starts_at
+        if (
+            was_waiting
+            and not job.is_active
+            and (status := self.status()).state not in LIVE_STATES
+            and not status.pages
+        ):
+            job.launch("crawl", location=self.location, public_only=self.public_only)
+
+    def _once(self, reached: Callable[[str], bool]) -> Status:
+        """The status once its state is as wanted, or else after a while."""
+        deadline = time.monotonic() + _PATIENCE
+        while not reached((status := self.status()).state) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        return status
+
+
+def check_runnable(spec: CrawlSpec) -> None:
+    if spec.ends_at is not None and spec.ends_at <= time.time():
+        raise Conflict(f"This campaign ended on {spec.crawl_end_date}. Move or remove its end date to run it.")

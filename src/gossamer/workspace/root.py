@@ -1,0 +1,200 @@
+"""The crawls under one folder, and the specs that were sent for them."""
+
+import os
+import re
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from gossamer.api.specs import check_spec
+from gossamer.crawler.run.planning import lay_out
+from gossamer.errors import GossamerError, UsageError
+from gossamer.spec.model import CrawlSpec
+from gossamer.spec.problems import InvalidSpec, Problem, quoted
+from gossamer.spec.stores.base import in_order, key_of
+from gossamer.spec.stores.files import FileStore
+from gossamer.spec.versions import reidentified
+from gossamer.store.database import storage_errors
+from gossamer.store.folder import MANIFEST, SHARED_MANIFEST, CrawlFolder, is_shared
+from gossamer.web.urls import hostname_of
+from gossamer.workspace.admission import admit
+from gossamer.workspace.campaign import ACTIVE_STATES, Campaign, check_runnable
+from gossamer.workspace.jobs import BackgroundJob
+from gossamer.workspace.problems import Conflict, NotFound
+
+OWN_FOLDER = ".gossamer"
+NESTED = ":"  # stands for the slash in the name of a crawl one folder down
+_NEW_NAME = re.compile(r"\w(?:[\w. -]{0,58}\w)?")
+_PATIENCE = 60.0
+
+
+class Workspace:
+    """`root` is a folder of crawls, or else one crawl: its folder or a cluster's URL."""
+
+    def __init__(self, root: str | os.PathLike[str], *, public_only: bool = False) -> None:
+        self.public_only = public_only
+        self.location = os.fspath(root) if "://" in os.fspath(root) else str(Path(root).resolve())
+        self._root = Path(self.location)
+        self.single = is_shared(self.location) or _made_at(self._root) is not None
+        if not self.single:
+            try:
+                self._root.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise UsageError(f"Cannot use {root} as a folder of crawls: {error.strerror}. Name another.") from error
+        self.can_create = not self.single and os.access(self._root, os.W_OK)
+        cached = user_cache_path("gossamer") / "workspaces" / key_of(self.location)
+        self._own = self._root / OWN_FOLDER if self.can_create else cached
+        self._store = FileStore(self._own / "specs")
+        self._open: dict[str, tuple[int | None, Campaign]] = {}
+        self._creating = threading.Lock()
+        if self.single:
+            self.campaign(self.names()[0]).status()
+
+    def names(self) -> list[str]:
+        """The crawls in the root, and in the folders directly inside it."""
+        if self.single:
+            return [re.split(r"[/\\]", self.location.partition("?")[0].rstrip("/"))[-1] or "crawl"]
+        found = []
+        for folder in _folders(self._root):
+            if _made_at(folder):
+                found.append(folder.name)
+            else:
+                found += [f"{folder.name}{NESTED}{inner.name}" for inner in _folders(folder) if _made_at(inner)]
+        return sorted(name for name in found if self._place(name))
+
+    def _place(self, name: str) -> str | None:
+        if self.single:
+            return self.location if name in self.names() else None
+        for parts in ([name], name.split(NESTED, 1)):
+            if all(part.isprintable() and re.fullmatch(r"[^./\\][^/\\]*", part) for part in parts):
+                path = self._root.joinpath(*parts)
+                if _made_at(path) and path.resolve().is_relative_to(self._root):
+                    return str(path)
+        return None
+
+    def campaign(self, name: str) -> Campaign:
+        if (place := self._place(name)) is None:
+            raise NotFound(f"There is no crawl called {quoted(name)}.")
+        made_at = _made_at(Path(place))
+        if name not in self._open or self._open[name][0] != made_at:
+            self._open[name] = made_at, Campaign(name, place, self._jobs(name), public_only=self.public_only)
+        return self._open[name][1]
+
+    def _jobs(self, name: str) -> Path:
+        return self._own / "jobs" / key_of(name)
+
+    def campaigns(self) -> Iterator[Campaign]:
+        """Those that can be opened."""
+        for name in self.names():
+            with suppress(GossamerError):
+                yield self.campaign(name)
+
+    def revive(self) -> None:
+        for campaign in self.campaigns():
+            with suppress(GossamerError):
+                campaign.revive()
+
+    def check(self, spec: CrawlSpec) -> list[str]:
+        """Refuse what may not or cannot run here, and return warnings about the rest."""
+        admit(spec, public_only=self.public_only)
+        return check_spec(spec)
+
+    def create(self, name: str | None, spec: CrawlSpec, *, start: bool = True) -> Campaign:
+        """Without a name, the crawl is called after its first seed."""
+        self.check(spec := reidentified(spec))
+        if start:
+            check_runnable(spec)
+        with self._creating:
+            seeds = spec.get_seed_urls()
+            subject = hostname_of(seeds[0]).removeprefix("www.") if seeds else spec.api_crawl_spec.keywords[0]
+            name = self._claim(name, subject)
+            lay_out(CrawlFolder(self._root / name), spec)
+        campaign = self.campaign(name)
+        if start:
+            campaign.resume()
+        return campaign
+
+    def recrawl(self, earlier: Campaign, name: str | None = None) -> Campaign:
+        """Start a new crawl that fetches what has changed since an earlier one."""
+        if earlier.status().state in ACTIVE_STATES:
+            raise Conflict(f"{earlier.name} is still running. Let it finish, or stop it, before you crawl it again.")
+        check_runnable(earlier.crawl.spec)
+        with self._creating:
+            name = self._claim(
+                name, re.sub(r"-\d{4}-\d\d-\d\d(-\d+)?$", "", earlier.name)[:40] + time.strftime("-%Y-%m-%d")
+            )
+        job, deadline = BackgroundJob(self._jobs(name) / "crawl"), time.monotonic() + _PATIENCE
+        job.launch("crawl", location=str(self._root / name), earlier=earlier.location, public_only=self.public_only)
+        while job.is_active and not self._place(name) and time.monotonic() < deadline:
+            time.sleep(0.05)
+        if not self._place(name):
+            with suppress(OSError):
+                (self._root / name).rmdir()
+            raise Conflict(job.record.error or f"{name} has not started yet. It will be listed when it has.")
+        return self.campaign(name)
+
+    def predecessor(self, campaign: Campaign) -> str | None:
+        """The name of the crawl that this one is a recrawl of, if that is here too."""
+        previous = not campaign.on_cluster and CrawlFolder(campaign.location).manifest.get("previous")
+        place = os.path.normpath(Path(campaign.location, previous)) if previous else None
+        return next((name for name in self.names() if self._place(name) == place), None) if place else None
+
+    def _claim(self, name: str | None, subject: str) -> str:
+        """Make the empty folder of a new crawl."""
+        if not self.can_create:
+            raise Conflict("This server shows one crawl, or a read-only folder. Serve a writable folder to add crawls.")
+        if name is not None and not _NEW_NAME.fullmatch(name):
+            message = "use up to 60 letters, digits, spaces, dots and hyphens, with a letter or digit at each end."
+            raise InvalidSpec([Problem("name", message)])
+        if name is None:
+            stem = re.sub(r"[^\w.]+", "-", subject)[:54].strip("-.") or "campaign"
+            names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+            name = next(each for each in names if not os.path.lexists(self._root / each))
+        elif os.path.lexists(self._root / name):
+            raise Conflict(f"The name {quoted(name)} is taken. Choose another.")
+        with storage_errors(self._root):
+            (self._root / name).mkdir()
+            shutil.rmtree(self._jobs(name), ignore_errors=True)  # those of a deleted crawl of this name
+        return name
+
+    def put_spec(self, spec: CrawlSpec) -> bool:
+        admit(spec, public_only=self.public_only)
+        return self._store.put(spec)
+
+    def spec(self, id: str) -> CrawlSpec:
+        """One that was sent, or that a crawl here has had."""
+        spec = self._store.find(id) or next((spec for spec in self._used_specs() if spec.id == id), None)
+        if spec is None:
+            raise NotFound(f"There is no spec {quoted(id)}. POST it to /api/specs first.")
+        return spec
+
+    def specs(self, campaign: str | None = None) -> list[CrawlSpec]:
+        by_id = {spec.id: spec for spec in (*self._used_specs(), *self._store.scan())}
+        return in_order(spec for spec in by_id.values() if campaign in (None, spec.campaign))
+
+    def _used_specs(self) -> Iterator[CrawlSpec]:
+        for campaign in self.campaigns():
+            with suppress(GossamerError):
+                yield from campaign.crawl.specs
+
+
+def _folders(parent: Path) -> list[Path]:
+    try:
+        with os.scandir(parent) as entries:
+            return [Path(entry) for entry in entries if not entry.name.startswith(".") and os.path.isdir(entry)]
+    except OSError:
+        return []
+
+
+def _made_at(folder: Path) -> int | None:
+    """When a crawl's manifest was written; None if the folder holds no crawl."""
+    for name in (MANIFEST, SHARED_MANIFEST):
+        with suppress(OSError, ValueError):
+            return (folder / name).stat().st_mtime_ns
+    return None

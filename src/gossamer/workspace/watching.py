@@ -1,0 +1,93 @@
+"""How crawls stand: their states, hosts, queues, logs and versions."""
+
+import os
+from typing import Any
+
+from gossamer.crawler.run.session import failed_seeds
+from gossamer.crawler.status import Status
+from gossamer.errors import GossamerError
+from gossamer.reports.hosts import host_row
+from gossamer.spec.differences import differences
+from gossamer.store.browsing import busiest_hosts, head_of_queue
+from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
+from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.root import Workspace
+from gossamer.workspace.window import Row, Window
+
+_LOG_TAIL = 8192
+
+
+def crawls(workspace: Workspace, offset: int, limit: int) -> Window:
+    """By name. A crawl that cannot be read is listed as failed, with the reason."""
+    names = workspace.names()
+    return Window([_summary(workspace, name) for name in names[offset : offset + limit]], offset, limit, len(names))
+
+
+def _summary(workspace: Workspace, name: str) -> Row:
+    try:
+        return summary(workspace.campaign(name))
+    except GossamerError as error:
+        return {"name": name, **Status(state="failed", error=str(error)).to_dict(), "seeds": [], "seed_count": 0}
+
+
+def summary(campaign: Campaign) -> Row:
+    seeds = campaign.crawl.spec.get_seed_urls()
+    return {"name": campaign.name, **campaign.status().to_dict(), "seeds": seeds[:3], "seed_count": len(seeds)}
+
+
+def hosts(campaign: Campaign, text: str, offset: int, limit: int) -> Window:
+    with campaign.crawl._reading() as reader:
+        found, total = busiest_hosts(reader, text.strip().lower(), offset, limit)
+        return Window([host_row(shard, host) for shard, host in found], offset, limit, total)
+
+
+def host_names(campaign: Campaign, most: int) -> list[str]:
+    """The hosts with the most pages, in the order of the alphabet."""
+    with campaign.crawl._reading() as reader:
+        return sorted(host.name for _, host in busiest_hosts(reader, "", 0, most)[0] if host.pages)
+
+
+def queue(campaign: Campaign, offset: int, limit: int) -> Window:
+    """The best of the queued URLs, each with the reason for its priority."""
+    with campaign.crawl._reading() as reader:
+        spec, rows = reader.folder.spec(), []
+        for _, row, _ in head_of_queue(reader, offset + limit)[offset:]:
+            reason = row.reason or (
+                f"{row.clicks} link{'s' * (row.clicks > 1)} from a seed" if row.clicks else "a seed"
+            )
+            if spec.has_preferences and row.clicks and not row.reason:
+                from gossamer.focus.explain import explain_link
+
+                reason = explain_link(spec, row.url, row.evidence)
+            rows.append({"url": row.url, "priority": row.priority, "depth": row.clicks, "reason": reason})
+        return Window(rows, offset, limit, reader.tally().outcomes.get("queued", 0))
+
+
+def seed_failures(campaign: Campaign) -> dict[str, str]:
+    return failed_seeds(campaign.crawl._folder)
+
+
+def log_tail(campaign: Campaign, lines: int) -> list[str]:
+    try:
+        with (campaign.crawl.path / "info.log").open("rb") as file:
+            start = file.seek(max(0, file.seek(0, os.SEEK_END) - _LOG_TAIL))
+            return file.read().decode(errors="replace").splitlines()[bool(start) :][-lines:]
+    except OSError:
+        return []
+
+
+def versions(campaign: Campaign) -> list[dict[str, Any]]:
+    """Each version of the spec, with what it changed and how many results were gathered under it."""
+    specs = campaign.crawl.specs
+    with campaign.crawl._reading() as reader:
+        pages, posts = pages_by_spec(reader), posts_by_spec(reader)
+    return [
+        {
+            "version": number,
+            "spec": spec.id,
+            "pages": pages[number],
+            "posts": posts[number],
+            "changes": [change._asdict() for change in differences(specs[number - 2], spec)] if number > 1 else [],
+        }
+        for number, spec in enumerate(specs, 1)
+    ]

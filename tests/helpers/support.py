@@ -1,0 +1,56 @@
+"""Running the command, waiting, and finding what tests need from outside the project."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+
+
+GOSSAMER = [sys.executable, "-m", "gossamer"]
+
+
+def run(*arguments, code=0, **popen):
+    """Run `gossamer ARGUMENTS` in a process of its own, and check its exit code."""
+    done = subprocess.run([*GOSSAMER, *map(str, arguments)], capture_output=True, encoding="utf-8", **popen)
+    assert done.returncode == code, done.stderr
+    return done
+
+
+def rows(*arguments):
+    """The rows of a listing command."""
+    return [json.loads(line) for line in run(*arguments, "--format", "jsonl").stdout.split("\n") if line]
+
+
+def eventually(condition, seconds=60):
+    """Wait until `condition()` is true, and return it."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return result
+
+
+def private_settings(folder):
+    """Variables that keep a command away from the user's own configuration and spec store."""
+    return {f"XDG_{kind}_HOME": str(Path(folder) / f".{kind.lower()}") for kind in ("CONFIG", "DATA", "CACHE")}
+
+
+def missing(what):
+    """Skip for want of a server or program, except in CI, which installs them all."""
+    if os.environ.get("GOSSAMER_TEST_EVERYTHING"):
+        pytest.fail(what)
+    pytest.skip(what)
+
+
+def shared(path):
+    """A file of public test data, read in place."""
+    if not (SHARED / path).exists():
+        pytest.skip(f"the public test data ({path}) is not beside this checkout")
+    return SHARED / path
