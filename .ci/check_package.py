@@ -73,7 +73,7 @@ ON_A_TERMINAL = [
     ("audit large", True),
     ("words large --top 5", True),
     ("corpus large", True),
-    ("report large", True),
+    ("report large -o large.html", True),
     ("extract large --css title=title", False),
     ("search large tea", False),
     ("analyse large index", False),

@@ -7,10 +7,10 @@ from gossamer.errors import GossamerError, UsageError
 
 if TYPE_CHECKING:
     from gossamer.api.crawling import acrawl, crawl
+    from gossamer.api.importing import import_warc
     from gossamer.api.results import Crawl, open
-    from gossamer.archive.importing import import_warc
     from gossamer.crawler.status import Status
-    from gossamer.crawler.visit.callback import Page
+    from gossamer.page.page import Page
 
 __version__ = "1.0.0"
 __all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "import_warc", "open"]
@@ -19,10 +19,10 @@ __all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "
 _HOMES = {
     "crawl": "api.crawling",
     "acrawl": "api.crawling",
-    "import_warc": "archive.importing",
+    "import_warc": "api.importing",
     "open": "api.results",
     "Crawl": "api.results",
-    "Page": "crawler.visit.callback",
+    "Page": "page.page",
     "Status": "crawler.status",
 }
 

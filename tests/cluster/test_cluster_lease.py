@@ -76,7 +76,7 @@ def test_a_shard_stops_fetching_when_its_lease_ends_whatever_its_orders_say(tmp_
 
         with closing(Publisher(folder, 0, lease, Timing())) as never_run:
             link = ClusterLink(None, folder, never_run, ask, seconds=4)
-            await run_shard(Job(folder=str(folder.path), run="r", resolve={"*.test": "127.0.0.1"}), 0, link)
+            await run_shard(Job(folder=str(folder.path), run="r", resolve={"*.test": "127.0.0.1"}), folder, 0, link)
 
     with linked_web(hosts=1, pages=500) as web:
         begun = gossamer.crawl(web.seeds, tmp_path / "scratch", delay=0.05, max_pages=1, **NAMES)

@@ -8,6 +8,7 @@ from command_tree import commands, name_of, options_of, usage_of
 from gossamer.cli.main import COMMANDS
 from gossamer.cli.options import RUN_OPTIONS, SPEC_OPTIONS
 
+PAGE = "commands.md"
 INTRODUCTION = """\
 # Commands
 

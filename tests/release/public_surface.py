@@ -28,7 +28,6 @@ RESULTS = (
     "api.texts:Rows",
     "archive.verify:Verification",
     "offline.map_reduce:Context",
-    "offline.segments:ArchivedPage",
     "reports.analyses:Analysed",
     "reports.audit.audit:Audit",
     "reports.audit.audit:Group",
@@ -52,7 +51,6 @@ KEYWORDS = {
 # Members that only gossamer's own modules are meant to use.
 INTERNAL = {
     "Analysed.own",
-    "ArchivedPage.location",
     "Audit.has_baseline",
     "Audit.is_current",
     "Audit.analyser",
@@ -82,6 +80,8 @@ def python_lines():
     for place in RESULTS:
         result = resolve_name(f"gossamer.{place}")
         yield from (f"(result) {line}" for line in _member_lines(result.__name__, result))
+    # Version 1 knew the page that analyses get by this name.
+    yield from (f"(result) {line}" for line in _member_lines("ArchivedPage", resolve_name("gossamer:Page")))
     for method, place in KEYWORDS.items():
         parameters = inspect.signature(resolve_name(f"gossamer.{place}")).parameters.values()
         named = inspect.signature(getattr(resolve_name("gossamer:Crawl"), method)).parameters

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-from command_reference import command_reference
+import pytest
 from command_tree import commands, options_of
 from public_surface import public_surface
+from regenerate import references
 from support import ROOT
 
 PINNED = Path(__file__).with_name("public_surface.txt").read_text("utf-8")
@@ -18,8 +19,14 @@ def test_the_public_surface_is_as_pinned():
     assert not sorted(now - pinned), f"These are new, and would be promised for ever. {REMEDY}"
 
 
-def test_the_command_reference_is_current():
-    assert (ROOT / "docs/commands.md").read_text("utf-8") == command_reference(), REMEDY
+def test_nothing_that_was_released_is_gone():
+    released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
+    assert not sorted(set(released) - set(PINNED.splitlines()))
+
+
+@pytest.mark.parametrize("page", references(), ids=lambda page: page.name)
+def test_the_generated_reference_is_current(page):
+    assert page.read_text("utf-8") == references()[page](), REMEDY
 
 
 def test_every_command_and_option_has_help():

@@ -3,8 +3,8 @@
 import os
 from typing import TYPE_CHECKING, Any
 
+from gossamer.crawler.run.place import Place
 from gossamer.errors import UsageError
-from gossamer.store.folder import CrawlFolder
 
 if TYPE_CHECKING:
     from gossamer.api.results import Crawl
@@ -13,28 +13,25 @@ if TYPE_CHECKING:
 
 
 class ArchiveCare:
-    _folder: CrawlFolder
-
-    def _whole_folder(self) -> CrawlFolder:
-        raise NotImplementedError
+    _place: Place
 
     def verify(self, *, repair: bool = False) -> "Verification":
         """Check every committed record and the state against each other. `repair` queues again what is damaged."""
-        from gossamer.archive import verify as verifying
+        from gossamer.archive import verify
 
-        if "replicaOf" in (folder := self._folder).manifest:
+        if (folder := self._place.folder).manifest.replica_of:
             if repair:
                 raise UsageError("A cluster's crawl cannot be repaired in place. `gossamer import` its WARC files.")
             for cached in folder.path.glob("shards/*/*.warc.gz"):  # which would hide damage in the shared storage
                 cached.unlink(missing_ok=True)
-        return (verifying.repair if repair else verifying.verify)(self._whole_folder())
+        return (verify.repair if repair else verify.verify)(self._place.whole_folder())
 
     def recrawl(self, folder: str | os.PathLike[str], **options: Any) -> "Crawl":
         """Crawl again into a new folder, downloading only what has changed. `options` are those of `crawl`."""
         from gossamer.api.crawling import crawl
         from gossamer.api.recrawling import recrawl_folder
 
-        with recrawl_folder(self._whole_folder(), folder, options):
+        with recrawl_folder(self._place.whole_folder(), folder, options):
             return crawl(folder=folder, **options)
 
     def diff(self, newer: "Crawl | str | os.PathLike[str]") -> "Changes":
@@ -42,4 +39,4 @@ class ArchiveCare:
         from gossamer.api.results import open
         from gossamer.reports.changes.diff import Changes
 
-        return Changes(self._folder, (newer if isinstance(newer, ArchiveCare) else open(newer))._folder)
+        return Changes(self._place.folder, (newer if isinstance(newer, ArchiveCare) else open(newer))._place.folder)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from gossamer.compat.continuing import kept_or_temporary
+from gossamer.api.places import kept_or_temporary
 from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.fetch.client import Fetcher

@@ -11,14 +11,15 @@ from functools import partial
 from typing import Any
 
 from gossamer.api.results import Crawl, open
+from gossamer.crawler.callback import CallbackError, OnPage
 from gossamer.crawler.process import run_loop
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.runners import run_locally
-from gossamer.crawler.run.session import run_session
+from gossamer.crawler.run.session import failed_seeds, run_session
 from gossamer.crawler.status import Status
-from gossamer.crawler.visit.callback import CallbackError, OnPage
 from gossamer.errors import GossamerError, require_extra
+from gossamer.store.folder import CrawlFolder
 
 _log = logging.getLogger("gossamer")
 Runner = Callable[[Coordinator], Awaitable[None]]
@@ -81,8 +82,16 @@ def _planned(
         with on_cluster(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as planned:
             yield planned
     else:
-        with prepared(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as coordinator:
+        with prepared(
+            seeds, folder, spec, options, watcher, has_callback=on_page is not None, mend=_mend
+        ) as coordinator:
             yield coordinator, partial(run_locally, on_page=on_page)
+
+
+def _mend(folder: CrawlFolder, notice: Callable[[str], None]) -> None:
+    from gossamer.archive.verify import mend_torn_ends
+
+    mend_torn_ends(folder, notice)
 
 
 def _analysed(done: Crawl, options: dict[str, Any], watcher: Watcher) -> Crawl:
@@ -90,7 +99,7 @@ def _analysed(done: Crawl, options: dict[str, Any], watcher: Watcher) -> Crawl:
     if names := done.spec.offline_analysis_config.analyses:
         from gossamer.reports.analyses import after_crawl
 
-        after_crawl(done.path, names, options.get("analysis") or (), watcher.notice)
+        after_crawl(done._place.folder, names, options.get("analysis") or (), watcher.notice)
     return done
 
 
@@ -141,3 +150,7 @@ def _stopping_on_signals(coordinator: Coordinator) -> Iterator[None]:
     finally:
         for number, handler in former.items():
             signal.signal(number, handler)
+
+
+def seed_failures(done: Crawl) -> dict[str, str]:
+    return failed_seeds(done._place.folder)

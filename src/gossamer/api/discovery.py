@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from gossamer.api.crawling import crawl
+from gossamer.api.crawling import crawl, seed_failures
+from gossamer.api.places import kept_or_temporary
 from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
-from gossamer.compat.continuing import kept_or_temporary, seed_failures
+from gossamer.crawler.callback import RequestFilter
 from gossamer.crawler.fetch_settings import USER_AGENT
 from gossamer.crawler.status import Status
-from gossamer.crawler.visit.callback import Page, RequestFilter
 from gossamer.errors import GossamerError
 from gossamer.frontier.scope import site_of
+from gossamer.page.page import Page
 from gossamer.spec.options import build_spec
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose

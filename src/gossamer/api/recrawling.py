@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from gossamer.crawler.run.settings import RunSettings
-from gossamer.crawler.status import STATUS_FILE
 from gossamer.errors import UsageError
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import SUFFIXES, CrawlFolder, is_shared
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, SUFFIXES, CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 
-_KEPT_FILES = ("network.json", "ca.pem")
-_KEPT_FACTS = ("part", "callback", "warcSize")
+_KEPT_FACTS = ("part", "callback", "warc_size")
 
 
 @contextmanager
@@ -28,15 +26,15 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
     if place.is_relative_to(source):
         raise UsageError(f"A recrawl leaves {old.path} as it is. Give -o a new folder outside it.")
     if new.exists:
-        if "previous" not in new.manifest or (place / new.manifest["previous"]).resolve() != source:
+        if not new.manifest.previous or (place / new.manifest.previous).resolve() != source:
             raise UsageError(f"{new.path} holds a crawl that is not a recrawl of {old.path}. Name a new folder.")
         yield
         return
-    facts = {key: old.manifest[key] for key in _KEPT_FACTS if key in old.manifest}
-    buckets = deal_buckets(run.shards, ()) if run.shards else old.manifest["buckets"]
+    facts = {name: getattr(old.manifest, name) for name in _KEPT_FACTS}
+    buckets = deal_buckets(run.shards, ()) if run.shards else old.manifest.buckets
     was_there = new.path.exists()
     with new.locked(), storage_errors(new.path):
-        for name in _KEPT_FILES:
+        for name in NETWORK_FILES:
             if (source / name).exists():
                 shutil.copyfile(source / name, place / name)
         suffixes = (source / SUFFIXES).read_text("utf-8")

@@ -2,19 +2,19 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gossamer.api.archive import ArchiveCare
+from gossamer.api.places import place_of
 from gossamer.api.texts import TextReports
-from gossamer.crawler.run.control import command, put_in_force
-from gossamer.crawler.status import Status, read_status
+from gossamer.crawler.status import Status
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
@@ -33,10 +33,6 @@ def open(folder: str | os.PathLike[str]) -> "Crawl":
     """Open a crawl, finished or running: a folder, or the URL of a cluster's crawl."""
     if os.fspath(folder).startswith(("http://", "https://")):
         raise UsageError(f"{folder} is a site, not a crawl. Run `gossamer crawl {folder} -o out`, then name out.")
-    if is_shared(folder):
-        from gossamer.api.shared_crawl import SharedCrawl
-
-        return SharedCrawl(folder)
     return Crawl(folder)
 
 
@@ -44,11 +40,14 @@ class Crawl(ArchiveCare, TextReports):
     """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = CrawlFolder(folder)
-        _ = self._folder.manifest
+        self._place = place_of(folder)
 
     def __repr__(self) -> str:
-        return f"gossamer.open({str(self.path)!r})"
+        return f"gossamer.open({self._place.name!r})"
+
+    @property
+    def _folder(self) -> CrawlFolder:
+        return self._place.folder
 
     @property
     def path(self) -> Path:
@@ -57,12 +56,12 @@ class Crawl(ArchiveCare, TextReports):
     @property
     def spec(self) -> CrawlSpec:
         """The spec in force."""
-        return self._folder.spec()
+        return self._place.spec_folder().spec()
 
     @property
     def specs(self) -> list[CrawlSpec]:
         """Every version of the spec, oldest first."""
-        return [self._folder.spec(number + 1) for number in range(self._folder.spec_count)]
+        return self._place.spec_folder().specs
 
     @contextmanager
     def _reading(self) -> Iterator[CrawlReader]:
@@ -77,8 +76,7 @@ class Crawl(ArchiveCare, TextReports):
             yield analyser
 
     def status(self) -> Status:
-        with storage_errors(self.path):
-            return read_status(self._folder)
+        return self._place.status()
 
     def pages(
         self, *, all: bool = False, sort: str = "fetched", facts: bool = False, progress: "Progress | None" = None
@@ -171,6 +169,8 @@ class Crawl(ArchiveCare, TextReports):
         """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
         from gossamer.reports.export.export import export
 
+        if ".warc" in (name := os.fspath(target).lower()) or name.endswith(".wacz"):
+            self._place.whole_folder()
         with self._reading() as reader:
             return export(reader, os.fspath(target), **options)
 
@@ -189,26 +189,16 @@ class Crawl(ArchiveCare, TextReports):
         if revised != self.spec:
             for text in preflight(revised):
                 logging.getLogger("gossamer").warning("%s", text)
-            self._put_in_force(revised)
+            self._place.put_in_force(revised)
         return self.spec
-
-    def _put_in_force(self, spec: CrawlSpec) -> None:
-        put_in_force(self._folder, spec)
-
-    def _command(self, order: Mapping[str, Any]) -> bool:
-        return command(self._folder, order)
-
-    def _whole_folder(self) -> CrawlFolder:
-        """The folder, for those who read its WARC files directly. A cluster's crawl downloads them first."""
-        return self._folder
 
     def pause(self) -> bool:
         """Start no more requests until `unpause`. Like `unpause` and `stop`, returns False if nothing is running."""
-        return self._command({"command": "pause"})
+        return self._place.command({"command": "pause"})
 
     def unpause(self) -> bool:
-        return self._command({"command": "resume"})
+        return self._place.command({"command": "resume"})
 
     def stop(self) -> bool:
         """Ask the running crawler to commit its work and exit."""
-        return self._command({"command": "stop"})
+        return self._place.command({"command": "stop"})

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from gossamer.crawler.visit.callback import Page
+from gossamer.page.page import Page
 from gossamer.spec.options import build_spec
 from gossamer.web.patterns import UrlPattern
 

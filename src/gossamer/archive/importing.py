@@ -1,22 +1,18 @@
 """Making a crawl folder from other tools' archives."""
 
-import logging
 import os
-import shutil
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from gossamer.api.results import Crawl
+from gossamer.archive.draft import drafted
 from gossamer.archive.records import Import, date_of, objection_to, target_of
 from gossamer.archive.replay import offline_workshop
-from gossamer.crawler.status import STATUS_FILE, Status
+from gossamer.crawler.status import Status
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import site_of
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
-from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.folder import STATUS_FILE
 from gossamer.store.layout import deal_buckets
 from gossamer.store.warc.foreign import exchanges
 from gossamer.web.domains import bundled_suffixes
@@ -29,42 +25,19 @@ _DAMAGE_SHOWN = 20
 _HEAD_BYTES = 1 << 16
 
 
-def import_warc(
-    files: Location | Iterable[Location],
-    folder: Location,
-    *,
-    seeds: str | Iterable[str] = (),
-    on_notice: Callable[[str], None] | None = None,
-) -> Crawl:
-    """Make a crawl from WARC or ARC files. Damage, and records that were left out, are told to `on_notice`.
-
-    Depths count from `seeds`, which by default are the earliest page of each site.
-    """
-    notice = on_notice or partial(logging.getLogger("gossamer").warning, "%s")
-    paths = [Path(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
-    place = Path(folder).absolute()
+def import_files(paths: list[Path], folder: Location, seeds: list[str], notice: Callable[[str], None]) -> None:
     for path in paths:
         if not path.is_file() or not os.access(path, os.R_OK):
             raise UsageError(f"Cannot read {path}. Name WARC files, gzipped or not.")
-    if is_shared(folder) or (place.exists() and (not place.is_dir() or any(place.iterdir()))):
-        raise UsageError(f"Cannot import into {folder}. Name a new or empty local folder.")
-    draft = CrawlFolder(place.with_name(f".{place.name}.importing-{os.urandom(4).hex()}"))
-    with storage_errors(place):
-        spec = _survey(paths, [seeds] if isinstance(seeds, str) else list(seeds), notice)
-        try:
-            draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
-            with offline_workshop(draft, 0) as shop:
-                work = Import(shop)
-                work.run(record for path in paths for record in exchanges(path, lambda damage: None))
-            draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
-            if place.exists():
-                place.rmdir()
-            draft.path.rename(place)
-        finally:
-            shutil.rmtree(draft.path, ignore_errors=True)
+    with drafted(folder, "import") as draft:
+        spec = _survey(paths, seeds, notice)
+        draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
+        with offline_workshop(draft, 0) as shop:
+            work = Import(shop)
+            work.run(record for path in paths for record in exchanges(path, lambda damage: None))
+        draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
     if left_out := (+work.left_out).most_common():
         notice("Left out: " + "; ".join(f"{count:,} {what}" for what, count in left_out) + ".")
-    return Crawl(place)
 
 
 def _survey(paths: Sequence[Path], seeds: list[str], notice: Callable[[str], None]) -> CrawlSpec:

@@ -5,99 +5,83 @@ import os
 import shutil
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from pathlib import Path
 
-from gossamer.api.results import Crawl, open
 from gossamer.archive.copying import copy_shard
+from gossamer.archive.draft import drafted
 from gossamer.archive.join import join_shards
-from gossamer.crawler.status import LIVE_STATES, STATUS_FILE, Status
+from gossamer.crawler.run.place import Place
+from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import UsageError
-from gossamer.spec.model import CrawlSpec
 from gossamer.store import database
-from gossamer.store.database import storage_errors
-from gossamer.store.folder import SUFFIXES, CrawlFolder, is_shared
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, SUFFIXES, CrawlFolder
 from gossamer.store.reader import CrawlReader
 
-Location = str | os.PathLike[str]
-_KEPT_FILES = ("network.json", "ca.pem")
+
+def merge_parts(sources: Sequence[Place], target: str | os.PathLike[str], notice: Callable[[str], None]) -> None:
+    with drafted(target, "merge") as draft:
+        parts = _parts(sources)
+        if absent := [f"{number}/{len(parts)}" for number, part in enumerate(parts, 1) if part is None]:
+            notice(f"Part {', '.join(absent)} is missing. `gossamer resume` on the merged folder would crawl it.")
+        _assemble(parts, draft, complete=not absent)
 
 
-def merge(sources: Sequence[Location], target: Location, notice: Callable[[str], None]) -> Crawl:
-    """The sources are only read. One whole crawl, such as a cluster's, is copied into an ordinary folder."""
-    place = Path(target).absolute()
-    if is_shared(target) or (place.exists() and (not place.is_dir() or any(place.iterdir()))):
-        raise UsageError(f"Cannot merge into {target}. Name a new or empty local folder.")
-    parts = _parts(sources)
-    if absent := [f"{number}/{len(parts)}" for number, part in enumerate(parts, 1) if part is None]:
-        notice(f"Part {', '.join(absent)} is missing. `gossamer resume` on the merged folder would crawl it.")
-    draft = CrawlFolder(place.with_name(f".{place.name}.merging-{os.urandom(4).hex()}"))
-    with storage_errors(place):
-        try:
-            _assemble(parts, draft, complete=not absent)
-            if place.exists():
-                place.rmdir()
-            draft.path.rename(place)
-        finally:
-            shutil.rmtree(draft.path, ignore_errors=True)
-    return Crawl(place)
-
-
-def _parts(sources: Sequence[Location]) -> list[CrawlFolder | None]:
+def _parts(sources: Sequence[Place]) -> list[CrawlFolder | None]:
     """The folders in the order of their parts."""
     parts: list[CrawlFolder | None] = []
     for source in sources:
-        crawl = open(source)
-        if crawl.status().state in LIVE_STATES:
-            raise UsageError(f"{source} is still being crawled. Wait for it, or stop it.")
-        folder = crawl._whole_folder()
-        number, count = folder.manifest.get("part") or (1, 1)
+        if source.status().state in LIVE_STATES:
+            raise UsageError(f"{source.name} is still being crawled. Wait for it, or stop it.")
+        folder = source.whole_folder()
+        number, count = folder.manifest.part or (1, 1)
         if len(sources) > 1 and count == 1:
-            raise UsageError(f"{source} was not crawled with --part. Only the parts of one crawl can be merged.")
+            raise UsageError(f"{source.name} was not crawled with --part. Only the parts of one crawl can be merged.")
         if other := next(filter(None, parts), None):
             if count != len(parts) or parts[number - 1]:
-                raise UsageError(f"{source} is part {number}/{count}. Name each of the {len(parts)} parts once.")
+                raise UsageError(f"{source.name} is part {number}/{count}. Name each of the {len(parts)} parts once.")
             if _spec_ids(folder).isdisjoint(_spec_ids(other)):
-                raise UsageError(f"{source} shares no spec with {sources[0]}. Start all parts with the same options.")
+                raise UsageError(
+                    f"{source.name} shares no spec with {sources[0].name}. Start all parts with the same options."
+                )
             if (folder.path / SUFFIXES).read_bytes() != (other.path / SUFFIXES).read_bytes():
-                raise UsageError(f"{source} and {sources[0]} used different public suffix lists, so they may overlap.")
+                raise UsageError(
+                    f"{source.name} and {sources[0].name} used different public suffix lists, so they may overlap."
+                )
         parts = parts or [None] * count
         parts[number - 1] = folder
     return parts
 
 
-def _specs(folder: CrawlFolder) -> list[CrawlSpec]:
-    return [folder.spec(number + 1) for number in range(folder.spec_count)]
-
-
 def _spec_ids(folder: CrawlFolder) -> set[str]:
-    return {spec.id for spec in _specs(folder)}
+    return {spec.id for spec in folder.specs}
 
 
 def _assemble(parts: list[CrawlFolder | None], merged: CrawlFolder, *, complete: bool) -> None:
     present = [part for part in parts if part]
     # A domain's hash picks both its part and its bucket there, so a table of this length can say both.
-    tables = [part.manifest["buckets"] if part else [0] for part in parts]
+    tables = [part.manifest.buckets if part else [0] for part in parts]
     firsts = [0, *accumulate(max(table) + 1 for table in tables)]
     buckets = [
         firsts[number := bucket % len(parts)] + tables[number][bucket % len(tables[number])]
         for bucket in range(math.lcm(len(parts), *map(len, tables)))
     ]
     by_age = sorted(present, key=lambda part: part.spec_count)  # the most revised part's spec is the one in force
-    specs = list({spec.id: spec for part in by_age for spec in _specs(part)}.values())
+    specs = list({spec.id: spec for part in by_age for spec in part.specs}.values())
     specs.append(specs.pop([spec.id for spec in specs].index(by_age[-1].spec().id)))
     numbers = {spec.id: number for number, spec in enumerate(specs, 1)}
-    extras = {key: part.manifest[key] for part in present for key in ("callback", "warcSize") if key in part.manifest}
+    extras = {
+        key: fact for part in present for key in ("callback", "warc_size") if (fact := getattr(part.manifest, key))
+    }
     merged.create(specs[0], buckets, (present[0].path / SUFFIXES).read_text("utf-8"), **extras)
     _add_unreached_shards(merged, firsts[-1])
     for spec in specs[1:]:
         merged.add_spec(spec)
     for part, first in zip(parts, firsts, strict=False):
         if part:
-            renumbering = {old: numbers[spec.id] for old, spec in enumerate(_specs(part), 1)}
+            renumbering = {old: numbers[spec.id] for old, spec in enumerate(part.specs, 1)}
             with CrawlReader(part) as reader:
                 for shard in reader.shards:
                     copy_shard(shard, merged, first, renumbering)
-            for name in _KEPT_FILES:
+            for name in NETWORK_FILES:
                 if (part.path / name).exists():
                     shutil.copyfile(part.path / name, merged.path / name)
     join_shards(merged)

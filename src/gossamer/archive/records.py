@@ -8,9 +8,10 @@ import msgspec
 
 from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.repair import orphan_role
-from gossamer.archive.replay import Replay, epoch_of, response_from
+from gossamer.archive.replay import Replay
 from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.recording import describe, record
+from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
 from gossamer.store.warc.foreign import ForeignRecord
 from gossamer.store.warc.scan import GZIP_MAGIC

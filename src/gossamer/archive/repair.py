@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.inspection import Inspection, is_warcinfo
 from gossamer.archive.mending import all_mail, new_database, rewrite_files
-from gossamer.archive.replay import MAX_DECODED, Replay, epoch_of, offline_workshop, response_from
+from gossamer.archive.replay import Replay, offline_workshop
 from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.recording import describe
+from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
 from gossamer.fetch.results import Response
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
@@ -68,7 +69,7 @@ def _how_it_was_found(shop: Workshop, capture: Capture) -> int:
     """Of what no surviving link leads to, only pages join the graph: the rest are API replies and the like."""
     if capture.url.endswith("/robots.txt"):
         return 0
-    if "imported" in shop.store.folder.manifest:
+    if shop.store.folder.manifest.imported:
         return orphan_role(capture)
     if row := shop.store.find(capture.url):
         return row.found

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -11,18 +10,14 @@ from gossamer.archive.catalogue import Catalogue
 from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.contents import queue_contents, read_contents
+from gossamer.crawler.visit.stored import stored_response
 from gossamer.crawler.visit.visit import outcome_of
-from gossamer.fetch.results import Response
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, RobotsRow, UrlRow
-from gossamer.store.tables import ShardTables
 from gossamer.store.writer import ShardWriter
-from gossamer.web.codings import decode_body
-from gossamer.web.messages import parse_head
 from gossamer.web.robots import MAX_ROBOTS_BYTES
 from gossamer.web.urls import host_of, origin_of
 
-MAX_DECODED = 52_428_800  # what a sitemap may hold
 _COMMIT_EVERY = 5.0
 _ROBOTS_REDIRECTS = 10
 
@@ -39,44 +34,6 @@ def offline_workshop(folder: CrawlFolder, shard: int) -> Iterator[Workshop]:
         shop.spec, shop.settings = spec, spec.crawl_settings
         yield shop
         shop.commit()
-
-
-def epoch_of(warc_date: str) -> float:
-    """Raises ValueError. The half microsecond keeps the digits when the time is written out again."""
-    moment = datetime.fromisoformat(warc_date)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() + 5e-7
-
-
-def response_from(
-    url: str, head: bytes, payload: bytes, started: float, truncated: str | None, limit: int = MAX_DECODED
-) -> Response:
-    status, headers = parse_head(head)
-    decoded = decode_body(payload, headers.get("content-encoding", ""), max(limit, len(payload)))
-    return Response(
-        url,
-        status,
-        headers,
-        head,
-        payload,
-        decoded.body,
-        request=b"",
-        started=started,
-        truncated=truncated or ("length" if decoded.cut else None),
-        problem=None if truncated and not decoded.failed else decoded.problem,
-        undecodable=decoded.failed,
-        location=headers["location"].encode("latin-1") if "location" in headers else None,
-    )
-
-
-def stored_response(shard: ShardTables, capture: Capture) -> Response:
-    head, payload = shard.http(capture)
-    if capture.kind == "conversion":
-        head = shard.http(shard.capture(capture.id - 1))[0]
-        return Response(capture.url, capture.status, parse_head(head).headers, b"", payload, payload, b"")
-    started = capture.fetched_at  # unless the capture is a 304, which brought none of these bytes
-    if capture.original and (original := shard.capture(capture.original)).url == capture.url:
-        started = original.fetched_at if shard.http(original)[0] == head else started
-    return response_from(capture.url, head, payload, started, capture.truncated, capture.size or 0)
 
 
 class Replay:

@@ -7,10 +7,10 @@ from contextlib import closing
 from msgspec import Struct
 
 from gossamer.archive.inspection import Finding, Inspection
-from gossamer.crawler.status import LIVE_STATES, STATUS_FILE, read_status
+from gossamer.crawler.status import LIVE_STATES, read_status
 from gossamer.errors import GossamerError
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import SUFFIXES, CrawlFolder
+from gossamer.store.folder import STATUS_FILE, SUFFIXES, CrawlFolder
 from gossamer.store.reader import ShardReader
 
 _REBUILT = (
@@ -66,7 +66,7 @@ def repair(folder: CrawlFolder) -> Verification:
                 shards[number] = _inspect(folder, number)
         if notes:
             _deliver_mail(folder)
-        if before.findings and read_status(folder).queued and "imported" not in folder.manifest:
+        if before.findings and read_status(folder).queued and not folder.manifest.imported:
             unfinished = {"state": "interrupted", "stop_reason": "repaired", "error": None}
             folder.write_json(STATUS_FILE, folder.read_json(STATUS_FILE) | unfinished)
     after = _summary(folder, shards)

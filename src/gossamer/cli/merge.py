@@ -15,7 +15,7 @@ def merge(folders: tuple[str, ...], output: str) -> None:
     Links between the parts become edges. A page that only another part links to is left queued, for `resume`.
     Given one crawl in shared storage, it makes an ordinary crawl folder of it.
     """
-    from gossamer.archive.merge import merge
+    from gossamer.api.importing import merge
 
     status = merge(folders, output, say).status()
     say(f"Merged into {output}", bold=True, fg="green")

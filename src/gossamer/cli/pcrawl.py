@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from gossamer.api.crawling import seed_failures
 from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.output import say
 
@@ -25,8 +26,9 @@ POLITENESS = (
 @some_options(f"{POLITENESS} --concurrency --include --exclude --strip-param")
 def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: Any) -> int:
     """Crawl N pages from SEED, within DOMAIN and its subdomains, and print them in PCrawler's format."""
-    from gossamer.compat.continuing import crawl_domain, earlier_crawl, kept_or_temporary, seed_failures
-    from gossamer.crawler.visit.callback import Page
+    from gossamer.api.places import kept_or_temporary
+    from gossamer.compat.continuing import crawl_domain, earlier_crawl
+    from gossamer.page.page import Page
     from gossamer.reports.graph.pcrawler import pcrawler_block
 
     typed, earlier = given((), options)[1], earlier_crawl(resume)

@@ -25,7 +25,7 @@ def recrawl(folder: str, output: str, **options: Any) -> int:
     from gossamer.cli.crawl import run_crawl
 
     seeds, typed = given((), options)
-    with recrawl_folder(gossamer.open(folder)._whole_folder(), output, typed):
+    with recrawl_folder(gossamer.open(folder)._place.whole_folder(), output, typed):
         code = run_crawl(seeds, output, typed)
     if not code and not options["quiet"]:
         say(f"To see what changed: gossamer diff {shlex.quote(folder)} {shlex.quote(output)}")

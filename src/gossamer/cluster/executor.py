@@ -44,7 +44,7 @@ class ArchiveExecutor(Executor):
     def __init__(self, client: Client, reader: CrawlReader) -> None:
         self._client, self._reader = client, reader
         self._address, manifest = client.scheduler.address, reader.folder.manifest
-        self.origin = (manifest["replicaOf"], manifest["id"]) if "replicaOf" in manifest else None
+        self.origin = (manifest.replica_of, manifest.id) if manifest.replica_of else None
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         if function is run_segment:
@@ -74,7 +74,7 @@ class ArchiveExecutor(Executor):
         originals = {page.original: shard.capture(page.original) for page in segment.captures if page.original}
         wanted = () if self.origin else (*segment.captures, *originals.values())
         records = {capture.id: shard.record_bytes(capture) for capture in wanted if capture.warc is not None}
-        return _Excerpt(CrawlFolder(segment.location), segment.shard, originals, records, self.origin)
+        return _Excerpt(segment.folder, segment.shard, originals, records, self.origin)
 
 
 def _call(packed: bytes) -> Any:

@@ -10,14 +10,14 @@ import time
 from msgspec.structs import replace
 
 from gossamer.cluster.storage.publishing import Sealed
-from gossamer.cluster.storage.shard_log import Manifest, Segment, ShardLog
+from gossamer.cluster.storage.shard_log import Segment, ShardLog, ShardManifest
 
 
 class Superseded(Exception):
     """A later task or run has claimed the shard."""
 
 
-def claim(log: ShardLog, turn: tuple[int, int], lease: float) -> tuple[Manifest, float]:
+def claim(log: ShardLog, turn: tuple[int, int], lease: float) -> tuple[ShardManifest, float]:
     """Start an epoch. Returns its first manifest, and for how long an earlier holder may still be fetching."""
     last = log.last()
     while last.turn <= turn:

@@ -15,16 +15,15 @@ from gossamer.cluster.lease import claim
 from gossamer.cluster.messages import Slice
 from gossamer.cluster.runner import ClusterRunner
 from gossamer.cluster.status_sync import StatusSync
-from gossamer.cluster.storage.folder import LOGS, NETWORK_FILES, SharedFolder
+from gossamer.cluster.storage.folder import LOGS, SharedFolder
 from gossamer.cluster.storage.replica import Replica
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.cluster.timing import Timing
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.settings import RunSettings
-from gossamer.crawler.status import STATUS_FILE
 from gossamer.errors import GossamerError, UsageError
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
 
 _SIGN_OF_LIFE_WITHIN = 5.0
 _SMALL_CRAWL = 10_000  # pages
@@ -65,7 +64,7 @@ def on_cluster(
             number, specs = shared.start_run(_SIGN_OF_LIFE_WITHIN), 1
             shared.create_from(coordinator.folder)
         elif run.warc_size:
-            shared.amend_manifest(warcSize=run.warc_size)
+            shared.amend_manifest(warc_size=run.warc_size)
         shared.upload(folder, *NETWORK_FILES)
         # Shards that share a thread take turns, so each may use all of that thread's part.
         total = run.concurrency or coordinator.job.concurrency * coordinator.folder.shards
@@ -124,4 +123,4 @@ def _running(
             board.sign_off()
         raise
     board.sign_off()
-    clear_workers(client, shared.manifest["id"])
+    clear_workers(client, shared.manifest.id)

@@ -3,13 +3,12 @@
 import asyncio
 import threading
 import time
-from pathlib import Path
 
 from gossamer.cluster.storage.files import StorageError
 from gossamer.cluster.storage.folder import LOGS, SILENCE, SharedFolder
 from gossamer.crawler.run.coordinator import Coordinator
-from gossamer.crawler.status import STATUS_FILE
 from gossamer.errors import GossamerError
+from gossamer.store.folder import STATUS_FILE
 
 _HEARTBEAT = 0.5
 _LOGS_EVERY = 30.0
@@ -21,7 +20,7 @@ class StatusSync:
         self.specs = specs  # how many are in shared storage
         self._uploading = threading.RLock()
         self._signed_off = False
-        self._passed_on: dict[str, Path] = {}  # commands, and their copies that the coordinator deletes
+        self._passed_on: dict[str, str] = {}  # commands, and their copies that the coordinator deletes
         self._log_sizes: dict[str, int] = {}
 
     def upload_specs(self) -> None:
@@ -46,7 +45,7 @@ class StatusSync:
     async def _pass_on_commands(self) -> None:
         for name, command in (await asyncio.to_thread(self._shared.commands)).items():
             self._passed_on[name] = note = self._folder.leave_command(command)
-            while note.exists():
+            while self._folder.has_command(note):
                 await asyncio.sleep(0.02)
             await asyncio.to_thread(self._post, running=True, logs=False)
 
@@ -56,7 +55,7 @@ class StatusSync:
                 return
             if self._shared.is_superseded(self._run):
                 raise GossamerError(f"Another crawler has taken over {self._shared.url}.")
-            obeyed = [name for name, note in list(self._passed_on.items()) if not note.exists()]
+            obeyed = [name for name, note in list(self._passed_on.items()) if not self._folder.has_command(note)]
             self.upload_specs()
             for name in LOGS if logs else ():
                 if (size := (self._folder.path / name).stat().st_size) != self._log_sizes.get(name):
@@ -64,7 +63,7 @@ class StatusSync:
                     self._log_sizes[name] = size
             self._shared.write_status(self._folder.read_json(STATUS_FILE), running=running)
             for name in obeyed:
-                self._shared.storage.delete(name)
+                self._shared.drop_command(name)
                 del self._passed_on[name]
             self._signed_off = not running
 

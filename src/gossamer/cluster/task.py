@@ -18,12 +18,12 @@ from gossamer.cluster.messages import Channel, Ending, Envelope, Reply, Slice, r
 from gossamer.cluster.publisher import Publisher
 from gossamer.cluster.storage.files import StorageError
 from gossamer.cluster.storage.folder import SharedFolder
-from gossamer.cluster.storage.replica import Replica
+from gossamer.cluster.storage.replica import Replica, ReplicaFolder
 from gossamer.crawler.process import allow_many_sockets, run_loop
 from gossamer.crawler.protocol import Job, Report
 from gossamer.crawler.shard.loop import run_shard
 from gossamer.errors import GossamerError
-from gossamer.store.folder import MANIFEST, CrawlFolder
+from gossamer.store.folder import CrawlFolder
 
 
 def run_slice(version: str, packed: bytes) -> bytes:
@@ -50,9 +50,9 @@ def _run(work: Slice) -> Envelope:
     shared = SharedFolder(work.url)
     log = shared.logs[work.shard]
     lease = ShardLease(log, work.turn, work.timing.lease)
-    with _scratch(shared.manifest["id"], work.shard, lease.manifest.epoch) as folder:
+    with _scratch(shared.manifest.id, work.shard, lease.manifest.epoch) as folder:
         shared.copy_to(folder)
-        folder.write_json(MANIFEST, shared.manifest | {"replicaOf": shared.url}, durable=False)
+        folder.write_manifest(replace(shared.manifest, replica_of=shared.url))
         replica = Replica(folder, log)
         replica.catch_up(lease.manifest.number)
         replica.prepare_for_writing(lease.manifest)
@@ -77,7 +77,7 @@ def _scratch(crawl: str, shard: int, epoch: int) -> Iterator[CrawlFolder]:
     with suppress(FileNotFoundError):
         parked.rename(mine)
     try:
-        yield CrawlFolder(mine)
+        yield ReplicaFolder(mine)
         with suppress(OSError):  # a later slice has been here since
             mine.rename(parked)
     finally:
@@ -116,7 +116,7 @@ async def _crawl(work: Slice, shared: SharedFolder, folder: CrawlFolder, lease: 
             return None
 
         async def crawl() -> None:
-            await run_shard(work.job, work.shard, link)
+            await run_shard(work.job, folder, work.shard, link)
             publisher.stop()
 
         publisher = opened.enter_context(closing(Publisher(folder, work.shard, lease, work.timing)))

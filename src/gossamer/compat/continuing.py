@@ -1,34 +1,22 @@
 """Crawls whose state the caller keeps as lists of URLs, rather than in a crawl folder."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryDirectory
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from gossamer.api.crawling import crawl
 from gossamer.api.results import Crawl
 from gossamer.compat.pcrawler_files import Earlier, where_it_stopped
+from gossamer.crawler.callback import RequestFilter
 from gossamer.crawler.run.planning import Location
-from gossamer.crawler.run.session import failed_seeds
-from gossamer.crawler.visit.callback import Page, RequestFilter
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
+from gossamer.page.page import Page
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
 from gossamer.web.urls import strip_session_ids
 
 VISITED_BEFORE = "visited by an earlier crawl"
-
-
-@contextmanager
-def kept_or_temporary(folder: Location | None) -> Iterator[Location]:
-    if folder is not None:
-        yield folder
-        return
-    with TemporaryDirectory(prefix="gossamer-", ignore_cleanup_errors=True) as scratch:
-        yield os.path.join(scratch, "crawl")
 
 
 def crawl_backlog(
@@ -56,10 +44,6 @@ def crawl_backlog(
             return done
         count *= 4  # none of those was a page
         time.sleep(done.spec.crawl_settings.delay)
-
-
-def seed_failures(done: Crawl) -> dict[str, str]:
-    return failed_seeds(CrawlFolder(done.path))
 
 
 def earlier_crawl(previous: Location | None) -> Earlier:

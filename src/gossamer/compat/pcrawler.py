@@ -6,9 +6,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
-from gossamer.compat.continuing import crawl_domain, earlier_crawl, kept_or_temporary
-from gossamer.crawler.visit.callback import Page
+from gossamer.api.places import kept_or_temporary
+from gossamer.compat.continuing import crawl_domain, earlier_crawl
 from gossamer.errors import UsageError
+from gossamer.page.page import Page
 
 Result = TypeVar("Result")
 

@@ -7,12 +7,13 @@ from typing import Any
 
 from turbohtml import Element, XPath, parse
 
+from gossamer.api.places import kept_or_temporary
 from gossamer.api.selection import Selection
-from gossamer.compat.continuing import VISITED_BEFORE, crawl_backlog, kept_or_temporary
-from gossamer.crawler.visit.callback import Page
+from gossamer.compat.continuing import VISITED_BEFORE, crawl_backlog
 from gossamer.errors import UsageError
 from gossamer.frontier.navigation import listing_promise
 from gossamer.frontier.scope import site_of
+from gossamer.page.page import Page
 from gossamer.spec.options import build_spec
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.references import references

@@ -5,11 +5,10 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome, Tally
 
-STATUS_FILE = "status.json"
 LIVE_STATES = ("waiting", "running", "paused")
 
 
@@ -49,10 +48,14 @@ class Status(Struct, kw_only=True):
 
 def read_status(folder: CrawlFolder) -> Status:
     with CrawlReader(folder) as reader:
-        running = folder.is_running
-        status = msgspec.convert(folder.read_json(STATUS_FILE), Status)
-        status.count(reader.tally())
-    status.spec = folder.spec().id
+        return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally(), folder.spec().id)
+
+
+def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: str) -> Status:
+    """Ask `running` before reading `saved`, or a crawl that ends in between would seem to have been killed."""
+    status = msgspec.convert(saved, Status)
+    status.count(tally)
+    status.spec = spec
     if status.state in LIVE_STATES and not running:
         status.state, status.stop_reason = "interrupted", "killed"
     return status

@@ -48,8 +48,7 @@ class Frontier:
         self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
     ) -> None:
         folder, self._settings = self._store.folder, spec.crawl_settings
-        part = folder.manifest.get("part")
-        scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, part and (part[0], part[1]))
+        scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, folder.manifest.part)
         unfocused = NavigationFirst() if self._settings.navigation_first else BreadthFirst()
         self.url_table.configure(Rules(self._settings, scope), number, ranker or unfocused)
         self.hosts.configure(self._settings)

@@ -32,7 +32,7 @@ class UrlTable:
         self._store, self._hosts = store, hosts
         self._shard_of = store.folder.layout.shard_of
         self._gains: list[UrlRow] = []
-        self._list_priority = 1.0 if "previous" in store.folder.manifest else 0.5  # a recrawl needs their dates first
+        self._list_priority = 1.0 if store.folder.manifest.previous else 0.5  # a recrawl needs their dates first
         self.adopted = store.get("adopted", list[str], [])
         self.fresh: list[str] = []  # first met by the latest `meet_links`
 

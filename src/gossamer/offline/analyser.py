@@ -85,7 +85,7 @@ class Analyser:
 
     @property
     def _edition(self) -> str:
-        return f"{__version__} {self.reader.folder.manifest.get('created')}"
+        return f"{__version__} {self.reader.folder.manifest.created}"
 
     def update(self, *analyses: Analysis) -> int:
         """Bring the analyses up to date in one pass over the archive. Returns the number of pages read."""
@@ -141,17 +141,17 @@ class Analyser:
                         store.drop(capture.url)
 
     def _jobs(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
-        location = str(self.reader.folder.path.absolute())
+        folder = self.reader.folder
         for (shard, functions), run in groupby(tasks, key=lambda task: (task.shard, task.functions)):
             captures, size = [], 0
             for task in run:
                 captures.append(task.capture)
                 size += task.capture.size or 0
                 if len(captures) >= SEGMENT_PAGES or size >= SEGMENT_BYTES:
-                    yield Batch(Segment(location, shard, captures), functions)
+                    yield Batch(Segment(folder, shard, captures), functions)
                     captures, size = [], 0
             if captures:
-                yield Batch(Segment(location, shard, captures), functions)
+                yield Batch(Segment(folder, shard, captures), functions)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
         """Each page's result, in the order they were stored, after an update."""

@@ -27,7 +27,7 @@ def derived_folder(crawl: CrawlFolder) -> Path:
             pass
     from platformdirs import user_cache_path
 
-    key = hashlib.sha1(f"{crawl.path.resolve()} {crawl.manifest.get('created')}".encode()).hexdigest()
+    key = hashlib.sha1(f"{crawl.path.resolve()} {crawl.manifest.created}".encode()).hexdigest()
     cached = user_cache_path("gossamer") / "derived" / key[:16]
     with storage_errors(cached):
         cached.mkdir(parents=True, exist_ok=True)

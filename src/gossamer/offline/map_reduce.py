@@ -13,7 +13,8 @@ import msgspec
 
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.segments import ArchivedPage, pack, unpacker
+from gossamer.offline.segments import pack, unpacker
+from gossamer.page.page import Page
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.scratch_sort import SortedLines
 
@@ -33,7 +34,7 @@ class Context:
         return [_parsed(text) for text in self.spec_texts]
 
 
-Mapper = Callable[[ArchivedPage, Context], Iterable[tuple[Any, Any]] | None]
+Mapper = Callable[[Page, Context], Iterable[tuple[Any, Any]] | None]
 Reducer = Callable[[Any, list[Any], Context], Any]
 _Batch = list[tuple[bytes, list[bytes]]]
 
@@ -41,7 +42,7 @@ _Batch = list[tuple[bytes, list[bytes]]]
 def map_reduce(analyser: Analyser, mapper: Mapper, reducer: Reducer) -> Iterator[tuple[Any, Any]]:
     """Each key and its result. Keys, and the values of each, come in the same order wherever the job runs."""
     folder = analyser.reader.folder
-    context = Context(tuple(folder.spec(number + 1).to_json() for number in range(folder.spec_count)))
+    context = Context(tuple(spec.to_json() for spec in folder.specs))
     with closing(SortedLines()) as pairs:
         for _, lines in analyser.map(partial(_map_page, mapper, context)):
             for line in lines:
@@ -60,7 +61,7 @@ def map_reduce(analyser: Analyser, mapper: Mapper, reducer: Reducer) -> Iterator
             yield from future.result()
 
 
-def _map_page(mapper: Mapper, context: Context, page: ArchivedPage) -> list[bytes]:
+def _map_page(mapper: Mapper, context: Context, page: Page) -> list[bytes]:
     lines = []
     for pair in mapper(page, context) or ():
         if not isinstance(pair, tuple | list) or len(pair) != 2:

@@ -1,82 +1,24 @@
 """The unit of offline work: some functions mapped over one segment of the archive. It can run in any process."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import msgspec
 from isal import isal_zlib
 
 from gossamer.errors import GossamerError
+from gossamer.page.page import Page
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
 
-if TYPE_CHECKING:
-    from turbohtml import Document, Element
-
 _PLAIN, _PACKED = b"\0", b"\1"
 _PACK_FROM = 4000  # bytes
 
 
-@dataclass(frozen=True)
-class ArchivedPage:
-    """A stored page, as an analysis sees it."""
-
-    url: str
-    body: bytes = field(repr=False)
-    content_type: str = "text/html"
-    headers: dict[str, str] = field(default_factory=dict)
-    status: int = 200
-    sha1: bytes | None = None
-    truncated: str | None = None
-    location: str = ""  # of the crawl
-
-    @cached_property
-    def document(self) -> "Document":
-        """The parsed page. Every analysis in a pass gets the same tree: `copy.deepcopy` it before changing it."""
-        from gossamer.web.html import parse_html
-
-        return parse_html(self.body, self.content_type, positions=True)
-
-    def links_in(self, selector: str) -> list[str]:
-        """The URLs of the links that a CSS selector matches, or that lie inside what it matches."""
-        from gossamer.web.html import links_in
-
-        return links_in(self.document, self.url, selector)
-
-    @cached_property
-    def html(self) -> str:
-        """The body, decoded as a browser would."""
-        from gossamer.page.text.plain import decoded
-
-        return decoded(self.body, self.document)
-
-    @cached_property
-    def text(self) -> str:
-        """All the page's text, navigation included."""
-        from gossamer.page.text.plain import visible_text
-
-        return visible_text(self.document)
-
-    @cached_property
-    def navigation(self) -> "list[Element]":
-        """The regions that the markup gives away as menus, headers, footers and sidebars."""
-        from gossamer.page.navigation import navigation_regions
-
-        return navigation_regions(self.document)
-
-    @cached_property
-    def words(self) -> list[bytes]:
-        """The words outside those regions, in UTF-8."""
-        from gossamer.page.text.plain import split_words, text_outside
-
-        return split_words(text_outside(self.document, self.navigation))
-
-
-PageFunction = Callable[[ArchivedPage], Any]
+PageFunction = Callable[[Page], Any]
 
 
 @dataclass(frozen=True)
@@ -92,7 +34,7 @@ class Analysis:
 class Segment(NamedTuple):
     """Some captures of one shard."""
 
-    location: str
+    folder: CrawlFolder
     shard: int
     captures: list[Capture]
 
@@ -107,7 +49,7 @@ SegmentResult = list[list[Answer]]  # for each function, for each capture
 
 def run_segment(segment: Segment, functions: Sequence[PageFunction]) -> SegmentResult:
     """Apply the functions to each page, which is read and parsed once. A page's failure is its result."""
-    shard = ShardReader(CrawlFolder(segment.location), segment.shard, snapshot=False)
+    shard = ShardReader(segment.folder, segment.shard, snapshot=False)
     try:
         return run_captures(shard, segment.captures, functions)
     finally:
@@ -131,7 +73,7 @@ def _run_page(shard: ShardTables, capture: Capture, functions: Sequence[PageFunc
         return [Answer(None, str(error))] * len(functions)
     # A rendering is stored as UTF-8 without an HTTP head; a response's own header may name a charset.
     rendered = capture.kind == "conversion"
-    page = ArchivedPage(
+    page = Page(
         capture.url,
         body,
         "text/html; charset=utf-8" if rendered else headers.get("content-type", capture.content_type),
@@ -139,12 +81,11 @@ def _run_page(shard: ShardTables, capture: Capture, functions: Sequence[PageFunc
         capture.status,
         capture.sha1,
         capture.truncated,
-        str(shard.folder.path),
     )
     return [_attempt(function, page) for function in functions]
 
 
-def _attempt(function: PageFunction, page: ArchivedPage) -> Answer:
+def _attempt(function: PageFunction, page: Page) -> Answer:
     try:
         return Answer(pack(function(page)))
     except Exception as error:  # the function may be a user's, and the page anything at all

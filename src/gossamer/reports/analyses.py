@@ -18,6 +18,7 @@ import msgspec
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.segments import Analysis, PageFunction
+from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 ENTRY_POINTS = "gossamer.analyses"
@@ -178,12 +179,15 @@ def _version(function: Callable[..., Any], inner: Any) -> str:
     return digest.hexdigest()
 
 
-def after_crawl(folder: Path, names: Sequence[str], trusted: Sequence[str], notify: Callable[[str], None]) -> None:
+def after_crawl(
+    folder: CrawlFolder, names: Sequence[str], trusted: Sequence[str], notify: Callable[[str], None]
+) -> None:
     """Run a spec's analyses as its crawl ends. Their trouble is told, and does not fail the crawl."""
     trusted = [trusted] if isinstance(trusted, str) else trusted
     for name in (unasked := [name for name in names if ":" in name and name not in trusted]):
         notify(
-            f"The spec names code, which was not run: {name}. If you trust it: gossamer analyse --allow-code {folder}"
+            f"The spec names code, which was not run: {name}. "
+            f"If you trust it: gossamer analyse --allow-code {folder.path}"
         )
     if wanted := [name for name in names if name not in unasked]:
         notify(f"Running the spec's analyses: {', '.join(wanted)}.")

@@ -2,8 +2,9 @@
 
 from functools import lru_cache, partial
 
-from gossamer.offline.segments import Analysis, ArchivedPage
+from gossamer.offline.segments import Analysis
 from gossamer.page.facts import Facts, facts
+from gossamer.page.page import Page
 from gossamer.page.places import Place, places
 from gossamer.page.text.plain import text_outside
 from gossamer.reports.audit.nesting import Problem
@@ -17,31 +18,31 @@ from gossamer.web.urls import InvalidUrl, hostname_of, normalise
 _site_of = lru_cache(maxsize=4096)(SuffixList(bundled_suffixes).registered_domain)
 
 
-def _places(page: ArchivedPage) -> list[Place]:
+def _places(page: Page) -> list[Place]:
     return places(page.document, page.url, page.navigation)
 
 
-def _anchors(page: ArchivedPage) -> set[str]:
+def _anchors(page: Page) -> set[str]:
     return anchors(page.document)
 
 
-def _facts(page: ArchivedPage) -> Facts:
+def _facts(page: Page) -> Facts:
     return facts(page.document, page.url, len(page.words), page.headers.get("link", ""))
 
 
-def _validity(page: ArchivedPage) -> list[Problem]:
+def _validity(page: Page) -> list[Problem]:
     return markup_problems(page.document, page.html, page.body, page.content_type)
 
 
-def _fingerprint(page: ArchivedPage) -> bytes:
+def _fingerprint(page: Page) -> bytes:
     return fingerprint.to_bytes(fingerprint.sketch(page.words))
 
 
-def _spam(page: ArchivedPage) -> list[Sign]:
+def _spam(page: Page) -> list[Sign]:
     return spam_signs(page.document, partial(_other_site, page.url))
 
 
-def _language(page: ArchivedPage) -> str | None:
+def _language(page: Page) -> str | None:
     from gossamer.page.text.language import language_of
 
     root = page.document.root

@@ -8,27 +8,35 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
+
+from msgspec.structs import replace
 
 from gossamer import __version__
 from gossamer.errors import GossamerError, UsageError
 from gossamer.store import database
 from gossamer.store.lock import FileLock
+from gossamer.store.manifest import FORMAT, Manifest, read_manifest
 
 if TYPE_CHECKING:
     from gossamer.spec.model import CrawlSpec
     from gossamer.store.layout import Layout
 
-FORMAT = 1
 MANIFEST = "crawl.json"
 SHARED_MANIFEST = "cluster.json"
 LOCK = "gossamer.lock"
 SUFFIXES = "public_suffix_list.dat"
+STATUS_FILE = "status.json"
+NETWORK_FILE, CERTIFICATES = NETWORK_FILES = ("network.json", "ca.pem")
 
 
 def is_shared(location: str | os.PathLike[str]) -> bool:
     """Whether this names a cluster's crawl, or a copy of one, rather than a crawl folder."""
     return "://" in os.fspath(location) or os.path.isfile(Path(location, SHARED_MANIFEST))
+
+
+def command_name() -> str:
+    return f"commands/{time.time_ns():020}-{os.urandom(4).hex()}.json"
 
 
 def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
@@ -61,36 +69,30 @@ class CrawlFolder:
         self.path = Path(path)
         self._specs: dict[int, CrawlSpec] = {}
 
+    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+        return type(self), (self.path.absolute(),)
+
     @property
     def exists(self) -> bool:
         return (self.path / MANIFEST).is_file()
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         if not self.exists:
             problem = "is not a crawl folder" if self.path.exists() else "does not exist"
             raise UsageError(f"{self.path} {problem}. Name a folder that `gossamer crawl -o` made.")
-        try:
-            manifest: dict[str, Any] = json.loads((self.path / MANIFEST).read_bytes())
-            version = int(manifest["gossamerFormat"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise UsageError(f"{self.path} is not a crawl folder, or its {MANIFEST} is damaged.") from error
-        if version > FORMAT:
-            raise UsageError(
-                f"{self.path} has format {version}, and this gossamer reads up to {FORMAT}. Upgrade gossamer to use it."
-            )
-        return manifest
+        return read_manifest((self.path / MANIFEST).read_bytes(), self.path, MANIFEST)
 
     @property
     def shards(self) -> int:
-        return int(self.manifest["shards"])
+        return self.manifest.shards
 
     @cached_property
     def layout(self) -> "Layout":
         from gossamer.store.layout import Layout
         from gossamer.web.domains import SuffixList
 
-        return Layout(self.manifest["buckets"], SuffixList(lambda: (self.path / SUFFIXES).read_text("utf-8")))
+        return Layout(self.manifest.buckets, SuffixList(lambda: (self.path / SUFFIXES).read_text("utf-8")))
 
     def shard_path(self, shard: int) -> Path:
         return self.path / "shards" / f"{shard:03}"
@@ -100,6 +102,11 @@ class CrawlFolder:
 
     def warc_path(self, shard: int, warc: int) -> Path:
         return self.shard_path(shard) / f"{shard:03}-{warc:05}.warc.gz"
+
+    def read_archive(self, shard: int, warc: int, offset: int, length: int) -> bytes:
+        with self.warc_path(shard, warc).open("rb", buffering=0) as file:
+            file.seek(offset)
+            return file.read(length)
 
     @property
     def is_running(self) -> bool:
@@ -144,12 +151,15 @@ class CrawlFolder:
             database.create(self.database_path(shard))
         write_atomically(self.path / SUFFIXES, suffixes.encode())
         self.add_spec(spec)
-        manifest = {"gossamerFormat": FORMAT, "writer": f"gossamer {__version__}", "created": time.time()}
-        self.write_json(MANIFEST, manifest | extras | {"shards": shards, "buckets": list(buckets)})
+        about = {"format": FORMAT, "writer": f"gossamer {__version__}", "created": time.time(), **extras}
+        self.write_manifest(Manifest(shards=shards, buckets=list(buckets), **about))
+
+    def write_manifest(self, manifest: Manifest) -> None:
+        write_atomically(self.path / MANIFEST, manifest.encode())
+        self.manifest = manifest
 
     def amend_manifest(self, **changes: Any) -> None:
-        self.manifest.update(changes)
-        self.write_json(MANIFEST, self.manifest)
+        self.write_manifest(replace(self.manifest, **changes))
 
     @property
     def spec_count(self) -> int:
@@ -167,6 +177,10 @@ class CrawlFolder:
             self._specs[number] = CrawlSpec.from_json(self.spec_path(number).read_bytes())
         return self._specs[number]
 
+    @property
+    def specs(self) -> "list[CrawlSpec]":
+        return [self.spec(number + 1) for number in range(self.spec_count)]
+
     def add_spec(self, spec: "CrawlSpec") -> int:
         number = self.spec_count + 1
         write_atomically(self.spec_path(number), spec.to_json().encode())
@@ -182,11 +196,16 @@ class CrawlFolder:
     def write_json(self, name: str, content: Mapping[str, Any], *, durable: bool = True) -> None:
         write_atomically(self.path / name, json.dumps(content).encode(), durable=durable)
 
-    def leave_command(self, command: Mapping[str, Any]) -> Path:
+    def leave_command(self, command: Mapping[str, Any]) -> str:
         """Leave a command for the coordinator, which deletes the file once it has acted."""
-        name = f"commands/{time.time_ns():020}-{os.urandom(4).hex()}.json"
-        self.write_json(name, command)
-        return self.path / name
+        self.write_json(name := command_name(), command)
+        return name
+
+    def has_command(self, name: str) -> bool:
+        return (self.path / name).exists()
+
+    def drop_command(self, name: str) -> None:
+        (self.path / name).unlink(missing_ok=True)
 
     def take_commands(self) -> Iterator[dict[str, Any]]:
         for path in sorted(self.path.glob("commands/[0-9]*.json")):

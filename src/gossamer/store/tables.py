@@ -117,15 +117,7 @@ class ShardTables:
     def record_bytes(self, capture: Capture) -> bytes:
         """The gzip member that holds a capture's own record."""
         assert capture.warc is not None
-        path, manifest = self.folder.warc_path(self.number, capture.warc), self.folder.manifest
-        if "replicaOf" in manifest and not (path.exists() and path.stat().st_size >= capture.offset + capture.length):
-            from gossamer.cluster.storage.shard_log import origin_log
-
-            log = origin_log(manifest["replicaOf"], manifest["id"], self.number)
-            return log.record_bytes(capture.warc, capture.offset, capture.length)
-        with path.open("rb", buffering=0) as file:
-            file.seek(capture.offset)
-            return file.read(capture.length)
+        return self.folder.read_archive(self.number, capture.warc, capture.offset, capture.length)
 
     def http(self, capture: Capture) -> tuple[bytes, bytes]:
         """The stored HTTP head and payload, still content-encoded."""

@@ -9,12 +9,12 @@ from typing import Any
 import gossamer
 from gossamer.api.specs import check_spec
 from gossamer.crawler.run.planning import next_spec
-from gossamer.crawler.status import LIVE_STATES, STATUS_FILE, Status
+from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.spec.model import CrawlSpec
-from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.workspace.admission import admit, named_hosts
 from gossamer.workspace.jobs import BackgroundJob
 from gossamer.workspace.problems import Conflict

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 import gossamer
-from gossamer.compat.continuing import seed_failures
+from gossamer.api.crawling import seed_failures
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec

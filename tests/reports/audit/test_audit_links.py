@@ -6,7 +6,7 @@ import pytest
 from audit_sites import links, moved, page, paths, prose
 
 import gossamer
-from gossamer.offline.segments import ArchivedPage
+from gossamer.page.page import Page
 from gossamer.page.places import places
 from gossamer.testing import Response
 from gossamer.web.references import references
@@ -185,7 +185,7 @@ def test_the_stored_places_are_the_references_of_the_page():
     <object data=o></object>
     <video poster=p><source src=v></video><svg><use href="u#1"/><a xlink:href=k>k</a></svg><a href="//[">bad</a>
     <template><a href=inert>no</a></template><a href="mailto:a@b.test">mail</a>"""
-    stored = ArchivedPage("http://site.test/", html.encode())
+    stored = Page("http://site.test/", html.encode())
     expected = [(r.url or r.raw, r.fragment, r.text, r.rel, r.line) for r in references(stored.document, stored.url)]
     assert [(p.url, p.fragment, p.text, p.rel, p.line) for p in places(stored.document, stored.url, [])] == expected
     assert len(expected) == 18

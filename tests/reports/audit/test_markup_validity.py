@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gossamer.offline.segments import ArchivedPage
+from gossamer.page.page import Page
 from gossamer.reports.audit.validity import MAX_PROBLEMS, markup_problems
 
 
 def problems(html, content_type="text/html; charset=utf-8"):
-    page = ArchivedPage("http://site.test/", html.encode(), content_type)
+    page = Page("http://site.test/", html.encode(), content_type)
     return markup_problems(page.document, page.html, page.body, content_type)
 
 

@@ -2,22 +2,32 @@
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, TypeVar
 
+from msgspec.structs import replace
+
 from gossamer.cluster.storage.files import SharedStorage
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.errors import GossamerError, UsageError
-from gossamer.store.folder import MANIFEST, SHARED_MANIFEST, SUFFIXES, CrawlFolder, write_atomically
+from gossamer.store.folder import (
+    MANIFEST,
+    SHARED_MANIFEST,
+    STATUS_FILE,
+    SUFFIXES,
+    CrawlFolder,
+    command_name,
+    write_atomically,
+)
+from gossamer.store.manifest import Manifest, read_manifest
 
 T = TypeVar("T")
 
-STATUS = "status.json"
 LOGS = ("info.log", "critical.log")
-NETWORK_FILES = ("network.json", "ca.pem")
 SILENCE = 30.0  # after which readers take a run for dead
 
 
@@ -27,20 +37,18 @@ class SharedFolder:
         self.url = self.storage.url
 
     @cached_property
-    def manifest(self) -> dict[str, Any]:
+    def manifest(self) -> Manifest:
         data = self.storage.read(SHARED_MANIFEST)
         if data is None:
             raise UsageError(f"{self.url} holds no crawl. Name a place that `gossamer crawl --cluster -o` filled.")
-        try:
-            manifest = dict(json.loads(data))
-            manifest["id"], manifest["shards"] = f"{int(manifest['id'], 16):x}", int(manifest["shards"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise UsageError(f"{self.url} is not a crawl, or its {SHARED_MANIFEST} is damaged.") from error
+        manifest = read_manifest(data, self.url, SHARED_MANIFEST)
+        if not re.fullmatch("[0-9a-f]+", manifest.id):  # it becomes part of a path on every worker
+            raise UsageError(f"{self.url} is not a crawl, or its {SHARED_MANIFEST} is damaged.")
         return manifest
 
     @cached_property
     def logs(self) -> list[ShardLog]:
-        return [ShardLog(self.storage, shard) for shard in range(self.manifest["shards"])]
+        return [ShardLog(self.storage, shard) for shard in range(self.manifest.shards)]
 
     def for_each_shard(self, work: Callable[[ShardLog], T]) -> list[T]:
         with ThreadPoolExecutor(8) as threads:
@@ -64,7 +72,7 @@ class SharedFolder:
         while data := self.storage.read(_spec_name(number := folder.spec_count + 1)):
             write_atomically(folder.spec_path(number), data, durable=False)
         if not folder.exists:
-            folder.write_json(MANIFEST, self.manifest | {"replicaOf": self.url})
+            folder.write_manifest(replace(self.manifest, replica_of=self.url))
 
     def download(self, folder: CrawlFolder, *names: str) -> None:
         for name in names:
@@ -79,12 +87,12 @@ class SharedFolder:
     def create_from(self, folder: CrawlFolder) -> None:
         """The manifest goes last, so with it the crawl is whole."""
         self.upload(folder, SUFFIXES, _spec_name(1))
-        if not self.storage.create(SHARED_MANIFEST, _json(folder.manifest | {"id": os.urandom(8).hex()})):
+        if not self.storage.create(SHARED_MANIFEST, replace(folder.manifest, id=os.urandom(8).hex()).encode()):
             raise UsageError(f"Another command has just started a crawl in {self.url}. Run this one again.")
 
     def amend_manifest(self, **changes: Any) -> None:
-        self.manifest.update(changes)
-        self.storage.write(SHARED_MANIFEST, _json(self.manifest))
+        self.manifest = replace(self.manifest, **changes)
+        self.storage.write(SHARED_MANIFEST, self.manifest.encode())
 
     def add_spec(self, number: int, data: bytes) -> None:
         if not self.storage.create(_spec_name(number), data):
@@ -108,12 +116,12 @@ class SharedFolder:
 
     def status(self) -> dict[str, Any]:
         try:
-            return dict(json.loads(self.storage.read(STATUS) or b"{}"))
+            return dict(json.loads(self.storage.read(STATUS_FILE) or b"{}"))
         except ValueError:  # not every storage replaces a file in one step
             return {}
 
     def write_status(self, status: Mapping[str, Any], *, running: bool) -> None:
-        self.storage.write(STATUS, _json({**status, "heartbeat": time.time() if running else None}))
+        self.storage.write(STATUS_FILE, _json({**status, "heartbeat": time.time() if running else None}))
 
     @property
     def is_running(self) -> bool:
@@ -121,9 +129,14 @@ class SharedFolder:
 
     def leave_command(self, command: Mapping[str, Any]) -> str:
         """The coordinator deletes the file once it has acted."""
-        name = f"commands/{time.time_ns():020}-{os.urandom(4).hex()}.json"
-        self.storage.create(name, _json(command))
+        self.storage.create(name := command_name(), _json(command))
         return name
+
+    def has_command(self, name: str) -> bool:
+        return self.storage.read(name) is not None
+
+    def drop_command(self, name: str) -> None:
+        self.storage.delete(name)
 
     def commands(self) -> dict[str, dict[str, Any]]:
         names = [f"commands/{name}" for name in self.storage.names("commands")]

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 
 from platformdirs import user_cache_path
 
-from gossamer.cluster.storage.folder import LOGS, NETWORK_FILES, STATUS, SharedFolder
-from gossamer.cluster.storage.replica import Replica
+from gossamer.cluster.storage.folder import LOGS, SharedFolder
+from gossamer.cluster.storage.replica import Replica, ReplicaFolder
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.errors import GossamerError
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE
 from gossamer.store.lock import FileLock
 from gossamer.store.reader import CrawlReader
 
@@ -24,8 +24,8 @@ class Mirror:
 
     def __init__(self, shared: SharedFolder) -> None:
         self._shared = shared
-        key = hashlib.sha1(f"{shared.url} {shared.manifest['id']}".encode()).hexdigest()[:16]
-        self.folder = CrawlFolder(user_cache_path("gossamer") / "mirrors" / key)
+        key = hashlib.sha1(f"{shared.url} {shared.manifest.id}".encode()).hexdigest()[:16]
+        self.folder = ReplicaFolder(user_cache_path("gossamer") / "mirrors" / key)
 
     @contextmanager
     def _updating(self) -> Iterator[None]:
@@ -45,7 +45,7 @@ class Mirror:
 
     def update(self) -> None:
         with self._updating():
-            self._shared.download(self.folder, STATUS, *LOGS, *NETWORK_FILES)
+            self._shared.download(self.folder, STATUS_FILE, *LOGS, *NETWORK_FILES)
             self._shared.for_each_shard(self._update_shard)
             self._shared.copy_to(self.folder)  # last, so that no row names a spec that is not here
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from gossamer.cluster.storage.shard_log import Manifest, Piece, Segment, ShardLog, packed
+from gossamer.cluster.storage.shard_log import Piece, Segment, ShardLog, ShardManifest, packed
 from gossamer.store.changes import TableChanges, changes_since
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
@@ -19,7 +19,7 @@ _ROWS_PER_FILE = 100_000
 class Sealed:
     """A segment that is ready to go. The archive only grows, so its pieces can stay on disk until then."""
 
-    manifest: Manifest
+    manifest: ShardManifest
     changes: list[bytes]
     mail: bytes
     warcs: dict[int, Path]
@@ -39,7 +39,7 @@ class Sealed:
         return False
 
 
-def seal(folder: CrawlFolder, shard: int, last: Manifest) -> Sealed:
+def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:
     reader = ShardReader(folder, shard)
     try:
         outbox: defaultdict[int, dict[int, bytes]] = defaultdict(dict)

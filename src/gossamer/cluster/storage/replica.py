@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from gossamer.cluster.storage.shard_log import Manifest, ShardLog
+from gossamer.cluster.storage.shard_log import ShardLog, ShardManifest, origin_log
 from gossamer.store import database
 from gossamer.store.changes import TableChanges, apply_changes
 from gossamer.store.folder import CrawlFolder
@@ -18,6 +18,16 @@ from gossamer.store.tables import ShardTables
 
 _DOWNLOADS = 8
 _CACHE_KB = 32_000
+
+
+class ReplicaFolder(CrawlFolder):
+    """Reads from shared storage the records that it does not hold."""
+
+    def read_archive(self, shard: int, warc: int, offset: int, length: int) -> bytes:
+        path, origin = self.warc_path(shard, warc), self.manifest.replica_of
+        if not origin or (path.exists() and path.stat().st_size >= offset + length):
+            return super().read_archive(shard, warc, offset, length)
+        return origin_log(origin, self.manifest.id, shard).record_bytes(warc, offset, length)
 
 
 class Replica:
@@ -61,7 +71,7 @@ class Replica:
                 yield from coming.popleft().result()
         yield _notes(manifest=numbers[-1])
 
-    def prepare_for_writing(self, claim: Manifest) -> None:
+    def prepare_for_writing(self, claim: ShardManifest) -> None:
         """Have the writer start a new WARC file, so that it needs none of the earlier ones."""
         with self._opened() as tables:
             next_warc = TableChanges("warcs", [(claim.archive[0] + 1, 0, 0)])

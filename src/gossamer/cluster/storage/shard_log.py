@@ -45,7 +45,7 @@ class Segment(Struct, frozen=True):
     mail: dict[int, tuple[int, int]] = {}  # each target's range of the mail file
 
 
-class Manifest(Struct, frozen=True, kw_only=True):
+class ShardManifest(Struct, frozen=True, kw_only=True):
     """All but `segment` describes the whole shard, so the last manifest says how things stand."""
 
     number: int = 0
@@ -82,30 +82,30 @@ class ShardLog:
     def piece_name(self, number: int, piece: Piece) -> str:
         return f"{self.folder_of(number)}/{self.shard:03}-{piece.warc:05}-{number:08}.warc.gz"
 
-    def _read(self, number: int) -> Manifest:
+    def _read(self, number: int) -> ShardManifest:
         data = self.storage.read(self._name(number))
         if data is None:
             raise KeyError(number)
         try:
-            return msgspec.json.decode(data, type=Manifest)
+            return msgspec.json.decode(data, type=ShardManifest)
         except msgspec.DecodeError as error:
             raise GossamerError(f"{self.storage.url}/{self._name(number)} is damaged: {error}.") from error
 
-    def get(self, number: int) -> Manifest | None:
+    def get(self, number: int) -> ShardManifest | None:
         try:
-            return self._known(number) if number else Manifest()
+            return self._known(number) if number else ShardManifest()
         except KeyError:
             return None
 
-    def need(self, number: int) -> Manifest:
+    def need(self, number: int) -> ShardManifest:
         if manifest := self.get(number):
             return manifest
         raise GossamerError(f"{self.storage.url}/{self._name(number)} is missing. If this is a copy, copy it again.")
 
-    def append(self, manifest: Manifest) -> bool:
+    def append(self, manifest: ShardManifest) -> bool:
         return self.storage.create(self._name(manifest.number), msgspec.json.encode(manifest))
 
-    def _search(self, after: int, reached: Callable[[Manifest], bool]) -> int:
+    def _search(self, after: int, reached: Callable[[ShardManifest], bool]) -> int:
         """The first number that has reached something, or is unused. Nothing is listed, and few files are read."""
 
         def is_past(number: int) -> bool:
@@ -120,10 +120,10 @@ class ShardLog:
             low, high = (low, middle) if is_past(middle) else (middle, high)
         return high
 
-    def last(self, known: int = 0) -> Manifest:
+    def last(self, known: int = 0) -> ShardManifest:
         return self.need(self._search(known, lambda manifest: False) - 1)
 
-    def changes(self, manifest: Manifest) -> Iterator[TableChanges]:
+    def changes(self, manifest: ShardManifest) -> Iterator[TableChanges]:
         for part in range(manifest.segment.changes):
             name = self.changes_name(manifest.number, part)
             try:

@@ -10,11 +10,11 @@ from gossamer.crawler.run.bottleneck import diagnose, total_times
 from gossamer.crawler.run.breaker import LIMIT, Breaker
 from gossamer.crawler.run.logs import Logs
 from gossamer.crawler.shard.permits import PermitBank
-from gossamer.crawler.status import STATUS_FILE, Status
+from gossamer.crawler.status import Status
 from gossamer.crawler.timeline import Timeline
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.versions import next_version
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader, add_up
 from gossamer.store.rows import Outcome
 
@@ -172,8 +172,7 @@ class Coordinator:
             case "stop":
                 self.stop("stopped", "interrupted")
             case "steer":
-                history = [self.folder.spec(number + 1) for number in range(self._spec_number)]
-                spec = next_version(history, CrawlSpec.from_json(command["spec"]))
+                spec = next_version(self.folder.specs[: self._spec_number], CrawlSpec.from_json(command["spec"]))
                 if spec is not self._spec:
                     self._use_spec(self.folder.add_spec(spec))
                     self.notice(f"Steered to spec {spec.id}.")

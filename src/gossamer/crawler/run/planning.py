@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,14 +13,13 @@ from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.run.bottleneck import usable_cores
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.settings import RunSettings
-from gossamer.crawler.status import STATUS_FILE
 from gossamer.errors import UsageError
 from gossamer.fetch.settings import check_settings
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
 from gossamer.spec.versions import next_version, reidentified
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 from gossamer.web.domains import SuffixList, bundled_suffixes
 from gossamer.web.urls import host_of, hostname_of
@@ -74,8 +73,9 @@ def prepared(
     watcher: Watcher,
     *,
     has_callback: bool,
+    mend: Callable[[CrawlFolder, Callable[[str], None]], None] | None = None,
 ) -> Iterator[Coordinator]:
-    """The coordinator for a run, holding the folder's lock."""
+    """The coordinator for a run, holding the folder's lock. `mend` is given a folder that is to be continued."""
     run, seeds = RunSettings.take_from(options), [seeds] if isinstance(seeds, str) else list(seeds)
     if location is not None and is_shared(location):
         raise UsageError(f"{location} is for shared storage. Add --cluster ADDRESS, or name a local crawl folder.")
@@ -87,12 +87,12 @@ def prepared(
         raise UsageError(f"{folder.path} holds no crawl to continue. Give a URL, --input-file or --spec.")
     if run.secret_names:
         options["secrets"] = sorted(run.secret_names | set(current.crawl_settings.secrets if current else ()))
-    spec = next_spec([folder.spec(number + 1) for number in range(specs_seen)], seeds, given, options)
+    spec = next_spec(folder.specs[:specs_seen], seeds, given, options)
     notices = preflight(spec)
     if any(re.match(r"\s*\w+://[^/?#]*@", seed) for seed in seeds):
         notices.append("A login inside a seed URL is not used. Give it with --auth USER:PASSWORD.")
     _check(folder, spec, run, has_callback=has_callback)
-    buckets = folder.manifest["buckets"] if folder.exists else _new_buckets(spec, run, has_callback=has_callback)
+    buckets = folder.manifest.buckets if folder.exists else _new_buckets(spec, run, has_callback=has_callback)
     shards = max(buckets) + 1
     workers = 1 if has_callback else min(run.workers or usable_cores(), shards)
     job = run.job(folder, shards, workers)
@@ -105,13 +105,11 @@ def prepared(
                 folder.create(spec, buckets, bundled_suffixes(), part=run.part_numbers)
             elif spec != current:
                 folder.add_spec(spec)
-            if has_callback and not folder.manifest.get("callback"):
+            if has_callback and not folder.manifest.callback:
                 folder.amend_manifest(callback=True)
             run.remember(folder, job)
-            if current and "replicaOf" not in folder.manifest:
-                from gossamer.archive.verify import mend_torn_ends
-
-                mend_torn_ends(folder, notices.append)
+            if current and mend:
+                mend(folder, notices.append)
             if folder.read_json(STATUS_FILE).get("stop_reason") == "seeds_failed":
                 job = replace(job, retry_failed=True)
             coordinator = Coordinator(folder, job, workers, watcher)
@@ -136,11 +134,11 @@ def _check(folder: CrawlFolder, spec: CrawlSpec, run: RunSettings, *, has_callba
         raise UsageError(f"This crawl is logged in, and secrets are never stored. Give {options} again.")
     if not folder.exists:
         return
-    if folder.manifest.get("callback") and not has_callback:
+    if folder.manifest.callback and not has_callback:
         raise UsageError(f"An on_page callback steers {folder.path}. Resume it from Python, with the callback.")
     if run.shards and run.shards != folder.shards:
         raise UsageError(f"{folder.path} has {folder.shards} shard(s), which cannot change. Leave out --shards.")
-    if run.part and run.part_numbers != folder.manifest.get("part"):
+    if run.part and run.part_numbers != folder.manifest.part:
         raise UsageError(f"{folder.path} is not part {run.part}. Give each part a folder of its own.")
 
 

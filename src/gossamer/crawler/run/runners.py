@@ -11,11 +11,11 @@ from functools import partial
 
 import msgspec
 
+from gossamer.crawler.callback import CallbackError, OnPage
 from gossamer.crawler.protocol import Event, Orders, Report
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.local_link import LocalLink
 from gossamer.crawler.run.pipes import PREFIX, Assignment, Ordering, WorkerFailure, pack, unpack
-from gossamer.crawler.visit.callback import CallbackError, OnPage
 from gossamer.errors import GossamerError
 
 _DEATHS_WITHOUT_PROGRESS = 10
@@ -63,7 +63,7 @@ async def _in_process(coordinator: Coordinator, shard: int, on_page: OnPage | No
         return coordinator.exchange(msgspec.msgpack.decode(msgspec.msgpack.encode(report), type=Report))
 
     try:
-        await run_shard(coordinator.job, shard, LocalLink(coordinator.folder, exchange), on_page)
+        await run_shard(coordinator.job, coordinator.folder, shard, LocalLink(coordinator.folder, exchange), on_page)
     except CallbackError:
         coordinator.stop("error", "failed", "The on_page callback raised an exception.")
         raise

@@ -7,11 +7,11 @@ from contextlib import suppress
 from gossamer.crawler.process import allow_many_sockets
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.opening import opening_notices
-from gossamer.crawler.status import STATUS_FILE, Status
+from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
 from gossamer.frontier.rules import clean_url
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome
 from gossamer.web.urls import host_of
@@ -78,7 +78,7 @@ def failed_seeds(folder: CrawlFolder) -> dict[str, str]:
         for seed in folder.spec().get_seed_urls():
             entry = reader.find(clean_url(seed, stripped))
             end = reader.redirect_chain(entry)[-1] if entry else None
-            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.get("part") and not end.row.host):
+            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.part and not end.row.host):
                 continue
             via = "" if end is entry else f"it redirects to {end.row.url}: "
             if end.row.outcome == Outcome.QUEUED:

@@ -9,11 +9,9 @@ from typing import Any
 
 from gossamer.crawler.protocol import Job
 from gossamer.errors import UsageError
-from gossamer.store.folder import CrawlFolder, write_atomically
+from gossamer.store.folder import CERTIFICATES, NETWORK_FILE, CrawlFolder, write_atomically
 from gossamer.store.layout import BUCKETS
 
-_REMEMBERED = "network.json"
-_CERTIFICATES = "ca.pem"
 _CONCURRENCY_PER_WORKER = 256
 
 Pairs = Mapping[str, str] | Iterable[str] | str
@@ -51,13 +49,13 @@ class RunSettings:
                 raise UsageError(f"--{name.replace('_', '-')} must be a whole number {bounds}, not {value!r}.")
 
     @property
-    def part_numbers(self) -> list[int] | None:
+    def part_numbers(self) -> tuple[int, int] | None:
         if self.part is None:
             return None
         numbers = [int(text) if text.strip().isdecimal() else 0 for text in self.part.split("/")]
         if len(numbers) != 2 or not 1 <= numbers[0] <= numbers[1]:
             raise UsageError(f"--part {self.part} is not K/N with K from 1 to N. The first of four parts is 1/4.")
-        return numbers
+        return numbers[0], numbers[1]
 
     @property
     def secret_names(self) -> set[str]:
@@ -67,8 +65,8 @@ class RunSettings:
 
     def job(self, folder: CrawlFolder, shards: int, workers: int) -> Job:
         """What the shards need. The way to the network is kept from earlier runs unless it is given again."""
-        earlier = folder.read_json(_REMEMBERED) if folder.exists else {}
-        stored_certificates = folder.path / _CERTIFICATES
+        earlier = folder.read_json(NETWORK_FILE) if folder.exists else {}
+        stored_certificates = folder.path / CERTIFICATES
         ca_file = self.ca_file or (stored_certificates if folder.exists and stored_certificates.exists() else None)
         return Job(
             folder=str(folder.path.absolute()),
@@ -89,11 +87,11 @@ class RunSettings:
     def remember(self, folder: CrawlFolder, job: Job) -> None:
         if self.resolve or self.proxy is not None:
             proxy = None if "proxy" in self.secret_names else job.proxy
-            folder.write_json(_REMEMBERED, {"resolve": job.resolve, "proxy": proxy})
+            folder.write_json(NETWORK_FILE, {"resolve": job.resolve, "proxy": proxy})
         if self.ca_file:
-            write_atomically(folder.path / _CERTIFICATES, _certificates_in(Path(self.ca_file).read_bytes()))
+            write_atomically(folder.path / CERTIFICATES, _certificates_in(Path(self.ca_file).read_bytes()))
         if self.warc_size:
-            folder.amend_manifest(warcSize=self.warc_size)
+            folder.amend_manifest(warc_size=self.warc_size)
 
 
 def _certificates_in(data: bytes) -> bytes:

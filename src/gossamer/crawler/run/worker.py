@@ -47,8 +47,9 @@ async def _work(assignment: Assignment, source: BinaryIO, sink: BinaryIO) -> Non
         return await replies[report.shard].get()
 
     threading.Thread(target=listen, daemon=True).start()
-    link = LocalLink(CrawlFolder(assignment.job.folder), exchange)
-    await asyncio.gather(*(run_shard(assignment.job, shard, link) for shard in assignment.shards))
+    folder = CrawlFolder(assignment.job.folder)
+    link = LocalLink(folder, exchange)
+    await asyncio.gather(*(run_shard(assignment.job, folder, shard, link) for shard in assignment.shards))
 
 
 def main() -> None:

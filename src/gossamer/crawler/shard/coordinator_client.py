@@ -53,7 +53,7 @@ class CoordinatorClient:
             self._take_up_spec()
 
     def _take_up_spec(self) -> None:
-        shop, part = self._shop, self._shop.store.folder.manifest.get("part") or [1]
+        shop, part = self._shop, self._shop.store.folder.manifest.part or (1, 1)
         self.permits.limited = shop.settings.max_pages is not None
         self._crew.stop_services()
         if shop.spec.api_crawl_spec.keywords and shop.settings.api_sources and (shop.store.number, part[0]) == (0, 1):

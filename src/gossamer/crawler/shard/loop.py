@@ -5,12 +5,12 @@ import sqlite3
 import time
 from functools import partial
 
+from gossamer.crawler.callback import CallbackError, OnPage
 from gossamer.crawler.protocol import Job, Link, Orders, Report, Times
 from gossamer.crawler.shard.chores import SpecCatchUp
 from gossamer.crawler.shard.coordinator_client import REPORT_EVERY, CoordinatorClient
 from gossamer.crawler.shard.tasks import ShardTasks
 from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.callback import CallbackError, OnPage
 from gossamer.crawler.visit.visit import Visit
 from gossamer.crawler.wakeup import Wakeup
 from gossamer.frontier.frontier import Ticket
@@ -27,9 +27,8 @@ _BUFFERED_BYTES = 48_000_000
 _CACHE_KB = 24_000
 
 
-async def run_shard(job: Job, number: int, link: Link, on_page: OnPage | None = None) -> None:
+async def run_shard(job: Job, folder: CrawlFolder, number: int, link: Link, on_page: OnPage | None = None) -> None:
     """Crawl until the coordinator says stop. On any error the uncommitted batch is dropped, as in a kill."""
-    folder = CrawlFolder(job.folder)
     with storage_errors(folder.path):
         store = ShardWriter(folder, number, _CACHE_KB // job.shards_per_worker)
         try:

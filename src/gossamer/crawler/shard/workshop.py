@@ -3,10 +3,10 @@
 import time
 from typing import TYPE_CHECKING
 
+from gossamer.crawler.callback import OnPage
 from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.process import busy_seconds
 from gossamer.crawler.protocol import Event, Job, Times
-from gossamer.crawler.visit.callback import OnPage
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.fetch.client import Fetcher
@@ -36,7 +36,7 @@ class Workshop:
         self.steering: FocusRanker | None = None
         self.renderer: Renderer | None = None
         self.earlier: EarlierCrawl | None = None
-        if "previous" in store.folder.manifest:
+        if store.folder.manifest.previous:
             from gossamer.crawler.visit import conditional as recrawling
 
             self.earlier = recrawling.EarlierCrawl(self)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from gossamer.archive.replay import epoch_of, stored_response
 from gossamer.crawler.visit.recording import Unchanged, describe, record
+from gossamer.crawler.visit.stored import epoch_of, stored_response
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, Response
 from gossamer.store.folder import CrawlFolder
@@ -37,7 +37,7 @@ class EarlierCrawl:
 
     def __init__(self, shop: "Workshop") -> None:
         self._shop, home = shop, shop.store.folder
-        self._folder = CrawlFolder(home.path / home.manifest["previous"])
+        self._folder = CrawlFolder(home.path / (home.manifest.previous or ""))
         self._shards: dict[int, ShardReader] = {}
         self._modified: dict[str, float] = {}  # by the sitemaps read in this run
         self._warned = False

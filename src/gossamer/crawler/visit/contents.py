@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import sha1
 
+from gossamer.crawler.callback import chosen_links
 from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.callback import Page, chosen_links
+from gossamer.page.page import Page
 from gossamer.store.rows import UNLINKED, Capture, Found, Purpose, UrlRow
 from gossamer.web.html import MAX_LINKS, PageReading, is_html, read_page
 from gossamer.web.urls import origin_of
@@ -54,15 +55,15 @@ def read_contents(shop: Workshop, row: UrlRow, capture: Capture, headers: Mappin
         if shop.on_page and not capture.id:
             page = Page(
                 row.url,
-                _requested_url(shop, row),
-                capture.status,
-                row.clicks,
-                reading.title,
-                list(reading.links),
-                headers,
                 body,
-                reading.document,
-                [url for url in reading.links if url not in reading.honeypots],
+                content_type,
+                headers,
+                capture.status,
+                capture.sha1,
+                capture.truncated,
+                _requested_url(shop, row),
+                row.clicks,
+                reading,
             )
             contents.chosen = chosen_links(shop.on_page, page)
     elif wants_assets and content_type.lower().startswith("text/css"):

@@ -5,8 +5,8 @@ import time
 import traceback
 from collections.abc import Callable
 
+from gossamer.crawler.callback import CallbackError, RequestFilter
 from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.callback import CallbackError, RequestFilter
 from gossamer.crawler.visit.contents import Contents, queue_contents, read_contents, survey
 from gossamer.crawler.visit.failures import robots_trouble, trouble_with
 from gossamer.crawler.visit.recording import describe, record

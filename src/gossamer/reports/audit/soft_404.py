@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.segments import ArchivedPage
 from gossamer.page.facts import Facts, facts
+from gossamer.page.page import Page
 from gossamer.reports.audit import not_found
 from gossamer.reports.audit.queries import found_as
 from gossamer.reports.page_analyses import FACTS
@@ -92,7 +92,7 @@ def _like(analyser: Analyser, probe: Entry) -> Iterator[tuple[str, str]]:
 def _read(crawl: CrawlReader, entry: Entry) -> _Reading | None:
     if entry.capture is None:
         return None
-    page = ArchivedPage(entry.row.url, crawl.body(entry), entry.capture.content_type)
+    page = Page(entry.row.url, crawl.body(entry), entry.capture.content_type)
     if not is_html(page.content_type, page.body):
         return None
     stated = facts(page.document, page.url, len(page.words))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.segments import ArchivedPage
+from gossamer.page.page import Page
 from gossamer.reports.audit.targets import BROKEN, Targets
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
@@ -29,7 +29,7 @@ _BATCH = 1000
 _EXCERPT = 80
 
 
-def lasting_text(page: ArchivedPage) -> list[str]:
+def lasting_text(page: Page) -> list[str]:
     """The words of a page's title and main text, without timestamps."""
     from gossamer.page.text.main_text import main_text
 

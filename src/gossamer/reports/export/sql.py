@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from gossamer.errors import require_extra
-from gossamer.offline.segments import ArchivedPage
 from gossamer.output.batches import in_batches
 from gossamer.output.escaping import storable_text
 from gossamer.output.files import Exported
+from gossamer.page.page import Page
 from gossamer.reports.graph.graph import Graph
 from gossamer.store.reader import CrawlReader, PageEntry
 
@@ -52,7 +52,7 @@ def _page_row(reader: CrawlReader, page: PageEntry) -> dict[str, Any]:
     headers, body = reader.shards[page.shard].response(page.capture)
     rendered = page.capture.kind == "conversion"
     content_type = "text/html; charset=utf-8" if rendered else headers.get("content-type", page.capture.content_type)
-    content = storable_text(ArchivedPage(page.row.url, body, content_type).html)
+    content = storable_text(Page(page.row.url, body, content_type).html)
     return {"url": page.row.url, "title": page.capture.title and storable_text(page.capture.title), "content": content}
 
 

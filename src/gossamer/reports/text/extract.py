@@ -8,8 +8,8 @@ from typing import Any
 
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.segments import ArchivedPage
 from gossamer.page.fields import Field, make_field, read_fields
+from gossamer.page.page import Page
 from gossamer.web.patterns import UrlPattern
 
 Fields = Mapping[str, str] | Iterable[tuple[str, str]]
@@ -68,6 +68,6 @@ class Extraction:
                 yield {"url": url, **values}
 
 
-def _read(fields: list[Field], page: ArchivedPage) -> str:
+def _read(fields: list[Field], page: Page) -> str:
     """As JSON, because a page's JSON-LD may hold numbers and escapes that nothing else can carry."""
     return json.dumps(read_fields(fields, page.document, page.url))

@@ -8,13 +8,14 @@ from msgspec import convert, msgpack, structs
 
 from gossamer import __version__
 from gossamer.offline.analyser import Analyser, Result
-from gossamer.offline.segments import Analysis, ArchivedPage
+from gossamer.offline.segments import Analysis
+from gossamer.page.page import Page
 from gossamer.page.text.main_text import PageText, read_text
 from gossamer.page.text.template import SAMPLE_PAGES, learn_template, outline, sections_of, without_template
 from gossamer.reports.text.store import TemplateFile, TextIndex
 
 
-def _read(page: ArchivedPage, fast: bool) -> PageText:
+def _read(page: Page, fast: bool) -> PageText:
     return read_text(page.document, fast)
 
 
@@ -68,7 +69,7 @@ class Templates:
 
 def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | TextIndex) -> Iterator[Result]:
     """The results after the file's note "after". A file made from other results is emptied first."""
-    edition = f"{__version__} {analysis.version} {analyser.reader.folder.manifest.get('created')}"
+    edition = f"{__version__} {analysis.version} {analyser.reader.folder.manifest.created}"
     if file.note("edition") != edition:
         file.clear()
         file.set_note("edition", edition)

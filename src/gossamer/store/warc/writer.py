@@ -34,7 +34,7 @@ class ArchiveWriter:
         self._unsaved: dict[int, int] = {}
         self._spec_id = ""
         self._described = False
-        self.rotate_at = int(folder.manifest.get("warcSize", ROTATE_AT))
+        self.rotate_at = folder.manifest.warc_size or ROTATE_AT
         last: tuple[int, int] = db.execute("SELECT id, size FROM warcs ORDER BY id DESC").fetchone() or (0, 0)
         self._number, self._size = last
         self._cut_back()

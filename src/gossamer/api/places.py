@@ -1,0 +1,27 @@
+"""Finding where a crawl is kept, or making a place for one that is not to be kept."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gossamer.crawler.run.place import Place
+from gossamer.store.folder import is_shared
+
+
+def place_of(location: str | os.PathLike[str]) -> Place:
+    if is_shared(location):
+        from gossamer.cluster.place import SharedPlace
+
+        return SharedPlace(location)
+    return Place(location)
+
+
+@contextmanager
+def kept_or_temporary(folder: str | os.PathLike[str] | None) -> Iterator[str | os.PathLike[str]]:
+    if folder is not None:
+        yield folder
+        return
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="gossamer-", ignore_cleanup_errors=True) as scratch:
+        yield os.path.join(scratch, "crawl")

@@ -1,0 +1,50 @@
+"""A crawl in shared storage, or a plain copy of one, as seen by a process that is not running it."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from gossamer.cluster.storage.folder import SILENCE, SharedFolder
+from gossamer.cluster.storage.mirror import Mirror
+from gossamer.crawler.run.place import Place, deliver
+from gossamer.crawler.status import Status, status_from
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import add_up
+
+
+class SharedPlace(Place):
+    """Reports read a mirror in the user's cache. The status, the spec and commands need no more than a few files."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self._shared = SharedFolder(location)
+        self._mirror = Mirror(self._shared)
+        self._published = [0] * len(self._shared.logs)
+        self.name, self._folder = self._shared.url, self._mirror.folder
+
+    @property
+    def folder(self) -> CrawlFolder:
+        self._mirror.update()
+        return self._folder
+
+    def whole_folder(self) -> CrawlFolder:
+        self._mirror.update()
+        self._mirror.complete()
+        return self._folder
+
+    def spec_folder(self) -> CrawlFolder:
+        self._mirror.update_specs()
+        return self._folder
+
+    def status(self) -> Status:
+        """Its counts are of what has been published."""
+        spec, running, saved = self.spec_folder().spec(), self._shared.is_running, self._shared.status()
+        manifests = self._shared.for_each_shard(lambda log: log.last(self._published[log.shard]))
+        self._published = [manifest.number for manifest in manifests]
+        return status_from(running, saved, add_up([manifest.tally for manifest in manifests]), spec.id)
+
+    def command(self, order: Mapping[str, Any]) -> bool:
+        return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)
+
+    def _add_spec(self, spec: CrawlSpec) -> None:
+        self._shared.add_spec(self.spec_folder().spec_count + 1, spec.to_json().encode())
