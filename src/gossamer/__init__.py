@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gossamer.crawler.status import Status
     from gossamer.page.page import Page
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "import_warc", "open"]
 
 # Loaded on first use, so that a command imports only what it needs.

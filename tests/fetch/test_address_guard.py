@@ -34,7 +34,7 @@ def planned(router, origin):
         return asyncio.run(router.find(origin)).addresses
     except FetchError as error:
         assert error.kind is FailureKind.REFUSED
-        return error.reason
+        return str(error.reason)
 
 
 def test_private_addresses_are_dropped_from_a_mixed_answer():

@@ -148,7 +148,7 @@ def test_a_closed_port(client):
         assert not fetcher.run(fetcher.fetcher.reachable(f"http://127.0.0.1:{port}/"))
         assert fetcher.run(fetcher.fetcher.reachable(site.url()))
     assert (failure.kind, failure.sent_at, site.requests) == (FailureKind.CONNECT, None, [])
-    assert "refused" in failure.reason
+    assert "refused" in str(failure.reason)
 
 
 def test_the_next_address_is_tried_and_a_name_is_looked_up_once(client):

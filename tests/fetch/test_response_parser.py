@@ -68,7 +68,7 @@ def test_answers_without_a_usable_head(data, kind, words):
     with pytest.raises(FetchError) as caught:
         parse(data, 4096)
     assert caught.value.kind is kind
-    assert words in caught.value.reason
+    assert words in str(caught.value.reason)
 
 
 def test_chunk_framing_cannot_stand_in_for_an_endless_body():

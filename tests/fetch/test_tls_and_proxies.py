@@ -43,7 +43,7 @@ def test_a_bad_certificate_fails_unless_insecure(client, tmp_path, name, options
         assert not site.requests
         assert client(site, insecure=True).get(site.url()).body == b"page"
     assert failure.kind is FailureKind.TLS
-    assert words in failure.reason
+    assert words in str(failure.reason)
 
 
 def test_a_handshake_that_never_ends(client):
@@ -84,7 +84,7 @@ def test_a_failing_proxy_is_named_without_its_password(client, url):
         for host in (proxy.host, f"127.0.0.1:{port}", "unknown.test"):
             failure = client(proxy=f"http://ann:hunter2@{host}").get(url)
             assert failure.kind is FailureKind.PROXY
-            assert "hunter2" not in failure.reason
+            assert "hunter2" not in str(failure.reason)
 
 
 def test_the_guard_holds_behind_a_proxy(client):

@@ -9,6 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from gossamer.frontier import retries
 from gossamer.frontier.frontier import Frontier
+from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Found, Outcome
@@ -69,7 +70,7 @@ class Crawling(RuleBasedStateMachine):
         ticket, frontier = self.flying.pop(which % len(self.flying)), self.frontier
         settled = not ticket.robots_first
         if policy:
-            settled = not frontier.failed(ticket, retries.RetryableFailure(policy, "trouble", wait), self.now)
+            settled = not frontier.failed(ticket, retries.RetryableFailure(policy, Why.TIMEOUT(), wait), self.now)
             self.earliest[ticket.host.row.name] = max(self.earliest[ticket.host.row.name], self.now + wait)
         else:
             frontier.answered(ticket, 0.01)

@@ -16,7 +16,8 @@ from gossamer.crawler.process import run_loop
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.runners import run_locally
-from gossamer.crawler.run.session import failed_seeds, run_session
+from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
+from gossamer.crawler.run.session import run_session
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError, require_extra
 from gossamer.store.folder import CrawlFolder
@@ -152,5 +153,5 @@ def _stopping_on_signals(coordinator: Coordinator) -> Iterator[None]:
             signal.signal(number, handler)
 
 
-def seed_failures(done: Crawl) -> dict[str, str]:
+def seed_failures(done: Crawl) -> dict[str, SeedFailure]:
     return failed_seeds(done._place.folder)

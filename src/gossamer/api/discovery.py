@@ -13,10 +13,12 @@ from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
 from gossamer.crawler.callback import RequestFilter
 from gossamer.crawler.fetch_settings import USER_AGENT
+from gossamer.crawler.run.seeds import SeedFailure
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
 from gossamer.frontier.scope import site_of
 from gossamer.page.page import Page
+from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose
@@ -151,7 +153,7 @@ class Discovery:
             self._tell_some([f"{site}: found no {kind} that list its pages. Try --crawl." for site in barren])
         return done
 
-    def _note_failures(self, done: Crawl) -> dict[str, str]:
+    def _note_failures(self, done: Crawl) -> dict[str, SeedFailure]:
         failures = {site: why for site, why in seed_failures(done).items() if site not in self._fruitful}
         self._tell_some([f"{site}: {why}" for site, why in failures.items()])
         self.failed = len(failures) == len(self._sites)
@@ -195,7 +197,7 @@ def _is_troubled_list(entry: Entry) -> bool:
     if not row.reason or row.outcome == Outcome.REDIRECT:
         return False
     is_guess = row.parent is None and target_of(row.url) in (*USUAL_SITEMAP_PATHS, *USUAL_FEED_PATHS)
-    was_read = row.outcome == Outcome.FETCHED and not row.reason.endswith("not a sitemap or a feed")
+    was_read = row.outcome == Outcome.FETCHED and row.reason.kind is not Why.NOT_A_LISTING
     return was_read or not (is_guess or row.hops) or bool(capture and capture.status >= 429)
 
 

@@ -13,6 +13,7 @@ from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
 from gossamer.fetch.results import Response
+from gossamer.reasons import Why
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture, Found
@@ -39,7 +40,7 @@ def _forget(shop: Workshop, capture: Capture) -> bool:
     shop.frontier.hosts.get(host_of(row.url)).row.pages -= was_page
     store.set_links(row.id, [])
     row.capture, row.attempts = None, 0
-    shop.url_table.requeue(row, "its archived copy was damaged")
+    shop.url_table.requeue(row, Why.LOST_RECORD())
     return True
 
 

@@ -11,7 +11,8 @@ from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.contents import queue_contents, read_contents
 from gossamer.crawler.visit.stored import stored_response
-from gossamer.crawler.visit.visit import outcome_of
+from gossamer.crawler.visit.visit import fault_of, outcome_of
+from gossamer.reasons import Why
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, RobotsRow, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -87,7 +88,7 @@ class Replay:
             try:
                 contents = read_contents(shop, row, read, response.headers, response.body)
             except Exception as error:
-                outcome, reason, read.page = Outcome.SKIPPED, f"unexpected error ({type(error).__name__})", False
+                outcome, reason, read.page = Outcome.SKIPPED, Why.UNEXPECTED(f"({type(error).__name__})"), False
                 row.attempts += 1
         read.id, read.redirect_to = capture.id, target and shop.url_table.rules.clean(target)
         store.save_capture(read)
@@ -95,7 +96,7 @@ class Replay:
         host.row.answered, row.host, row.capture = True, host.row.id, read.id
         host.row.pages += read.page - capture.page
         store.tally.pages += read.page - capture.page
-        shop.url_table.settle(row, outcome, reason or (read.problem if outcome == Outcome.FETCHED else None))
+        shop.url_table.settle(row, outcome, reason or fault_of(read))
         self._learn_robots(origin_of(row.url), host.row.id)
         if read.redirect_to:
             shop.url_table.follow_redirect(row, read.redirect_to)

@@ -24,6 +24,7 @@ from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.errors import GossamerError, UsageError
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
+from gossamer.store.migrations import FORMAT
 
 _SIGN_OF_LIFE_WITHIN = 5.0
 _SMALL_CRAWL = 10_000  # pages
@@ -89,6 +90,8 @@ def _take_over(shared: SharedFolder, folder: CrawlFolder, watcher: Watcher) -> i
     shared.copy_to(folder)
     folder.check_usable()
     number = shared.start_run(_SIGN_OF_LIFE_WITHIN)
+    if shared.manifest.format < FORMAT:
+        shared.amend_manifest(format=FORMAT)
     shared.download(folder, STATUS_FILE, *LOGS, *NETWORK_FILES)
 
     def fence(log: ShardLog) -> float:

@@ -72,11 +72,6 @@ def without_flags(remark: str) -> str:
     return remark[:1].upper() + remark[1:]
 
 
-def without_outcome(reason: str) -> str:
-    """A failure's reason without the outcome's name for programs."""
-    return re.sub(rf" \((?:{'|'.join(OUTCOMES)})\)$", "", reason)
-
-
 def size(count: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
         if count < 999.5:

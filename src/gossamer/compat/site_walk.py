@@ -14,6 +14,7 @@ from gossamer.errors import UsageError
 from gossamer.frontier.navigation import listing_promise
 from gossamer.frontier.scope import site_of
 from gossamer.page.page import Page
+from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.references import references
@@ -60,10 +61,12 @@ class SiteWalk:
                     rows = [entry.row for entry in reader.entries() if entry.row.found & (Found.LINK | Found.SEED)]
                     pages += reader.tally().pages
                 delay = done.spec.crawl_settings.delay
-            waiting = [row.url for row in rows if row.outcome == Outcome.QUEUED or row.reason == _ENOUGH] + backlog
+            waiting = [
+                row.url for row in rows if row.outcome == Outcome.QUEUED or row.reason == Why.FILTERED(_ENOUGH)
+            ] + backlog
             unusable = (Outcome.OUT_OF_SCOPE, Outcome.BLOCKED, Outcome.INVALID)
             self.known.update(row.url for row in rows if row.outcome not in unusable)
-            self.known -= {row.url for row in rows if row.outcome in unusable or row.reason == _FORBIDDEN}
+            self.known -= {row.url for row in rows if row.outcome in unusable or row.reason == Why.FILTERED(_FORBIDDEN)}
             self._visited.update({row.url for row in rows}.difference(waiting))
             waiting.sort(key=listing_promise, reverse=True)
             self.todo = [url for url in dict.fromkeys([*waiting, *self._behind_duplicates]) if url not in self._visited]

@@ -5,6 +5,7 @@ from typing import cast
 
 from gossamer.fetch.parser import ResponseParser
 from gossamer.fetch.results import FailureKind, FetchError
+from gossamer.reasons import Why
 
 _DRAIN_SECONDS = 0.25
 
@@ -24,7 +25,7 @@ class Connection(asyncio.Protocol):
     def exchange(self, request: bytes, parser: ResponseParser, seconds: float) -> asyncio.Future[None]:
         """Send the request. The future ends when the parser is done, or raises if no head came."""
         if not self.open:
-            raise FetchError(FailureKind.DISCONNECT, "the server closed the connection before the request")
+            raise FetchError(FailureKind.DISCONNECT, Why.DISCONNECTED("before the request"))
         self.exchanges += 1
         self._parser = parser
         self._finished = self._loop.create_future()
@@ -34,7 +35,7 @@ class Connection(asyncio.Protocol):
 
     def close(self) -> None:
         if self._parser is not None:
-            self._finish(FetchError(FailureKind.DISCONNECT, "the request was abandoned"))
+            self._finish(FetchError(FailureKind.DISCONNECT, Why.OTHER("the request was abandoned")))
         self.open = False
         self.transport.abort()  # nothing is left to send, and an orderly TLS shutdown could hold the socket for long
 
@@ -76,7 +77,7 @@ class Connection(asyncio.Protocol):
             self._parser.cut("time", "the body did not end within the time limit")
             self._finish()
         else:
-            self._finish(FetchError(FailureKind.TIMEOUT, "timed out waiting for an answer"))
+            self._finish(FetchError(FailureKind.TIMEOUT, Why.TIMEOUT()))
 
     def _finish(self, error: Exception | None = None) -> None:
         self._parser = None

@@ -10,9 +10,11 @@ from gossamer.fetch.parser import ResponseParser
 from gossamer.fetch.results import FailureKind, FetchError
 from gossamer.fetch.routes import Route, prefer
 from gossamer.fetch.settings import FetchSettings
+from gossamer.reasons import Why
 
 _HEAD_START = 0.25  # of each address over the next (RFC 8305)
 _MAX_ATTEMPTS = 6
+_UNANSWERED = (errno.ENETUNREACH, errno.EHOSTUNREACH, errno.ETIMEDOUT)
 _LOCAL_FAULTS = frozenset({errno.ENETDOWN, errno.EMFILE, errno.ENFILE, errno.ENOBUFS})
 
 
@@ -30,7 +32,7 @@ async def dial(route: Route, settings: FetchSettings, seconds: float) -> Connect
                 raise
     except TimeoutError:
         through = "" if route.proxy is None else " through the proxy"
-        raise FetchError(FailureKind.CONNECT, f"cannot connect to {route.host}{through}: timed out") from None
+        raise FetchError(FailureKind.CONNECT, Why.CONNECT_TIMEOUT(route.host + through)) from None
     return connection
 
 
@@ -43,12 +45,13 @@ async def _connect(route: Route) -> Connection:
     except OSError as error:
         cause = os.strerror(error.errno).lower() if error.errno and error.errno > 0 else str(error)
         if route.proxy is not None:
-            reason = f"cannot connect to the proxy {route.proxy.hostname}:{port}: {cause}"
+            reason = Why.PROXY_UNREACHABLE(f"{route.proxy.hostname}:{port}", cause)
             raise FetchError(FailureKind.PROXY, reason) from error
         # Having no route to an IPv6-only host is normal, and does not mean that the network is down.
         no_route = error.errno == errno.ENETUNREACH and any(":" not in address for address in route.addresses)
         kind = FailureKind.OFFLINE if no_route or error.errno in _LOCAL_FAULTS else FailureKind.CONNECT
-        raise FetchError(kind, f"cannot connect to {route.host}: {cause}") from error
+        why = Why.NO_ROUTE if error.errno in _LOCAL_FAULTS or error.errno in _UNANSWERED else Why.CONNECTION_REFUSED
+        raise FetchError(kind, why(route.host, cause)) from error
     prefer(route, connection.address)
     return connection
 
@@ -104,16 +107,16 @@ async def _enter_proxy(connection: Connection, route: Route, settings: FetchSett
         request = f"CONNECT {target} HTTP/1.1\r\nHost: {target}\r\nUser-Agent: {settings.user_agent}\r\n"
         await connection.exchange(request.encode() + route.proxy.login + b"\r\n", answer, settings.timeout)
     except FetchError as error:
-        raise FetchError(FailureKind.PROXY, f"the proxy failed: {error.reason}") from error
+        raise FetchError(FailureKind.PROXY, Why.PROXY_FAILED(error.reason)) from error
     check_proxy_login(answer.status)
     if not 200 <= answer.status < 300:  # about this host, not about the proxy
-        raise FetchError(FailureKind.CONNECT, f"cannot connect to {route.host}: the proxy answered {answer.status}")
+        raise FetchError(FailureKind.CONNECT, Why.PROXY_DECLINED(route.host, answer.status))
     connection.exchanges = 0
 
 
 def check_proxy_login(status: int) -> None:
     if status == 407:
-        raise FetchError(FailureKind.PROXY, "the proxy wants a valid login (407); give it as http://USER:PASSWORD@HOST")
+        raise FetchError(FailureKind.PROXY, Why.PROXY_LOGIN())
 
 
 async def _start_tls(connection: Connection, hostname: str, settings: FetchSettings) -> None:
@@ -133,9 +136,9 @@ async def _start_tls(connection: Connection, hostname: str, settings: FetchSetti
         if transport is None:
             raise ConnectionResetError
     except ValueError as error:  # includes a certificate that does not verify
-        reason = tls.describe(error) if isinstance(error, OSError) else f"{hostname} is not a valid name for TLS"
-        raise FetchError(FailureKind.TLS, reason) from error
+        cause = tls.describe(error) if isinstance(error, OSError) else f"{hostname} is not a valid name for TLS"
+        raise FetchError(FailureKind.TLS, Why.TLS(cause)) from error
     except OSError as error:
         kind = FailureKind.CONNECT if isinstance(error, ConnectionError) else FailureKind.TLS
-        raise FetchError(kind, tls.describe(error)) from error
+        raise FetchError(kind, Why.TLS(tls.describe(error))) from error
     connection.transport = transport

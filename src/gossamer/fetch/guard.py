@@ -4,6 +4,7 @@ import ipaddress
 from collections.abc import Collection
 
 from gossamer.fetch.results import FailureKind, FetchError
+from gossamer.reasons import Why
 
 # Spelled out because `ipaddress.is_global` changes between patch releases. From IANA's special-purpose registries.
 _SPECIAL = {
@@ -49,4 +50,4 @@ class Guard:
         else:
             fact = f"{address} is {what}" if address == hostname else f"{hostname} resolves to {address}, {what}"
         remedy = "pass --allow-private" if named else "name that host as a seed, or pass --allow-private"
-        raise FetchError(FailureKind.REFUSED, f"{fact}; to fetch it, {remedy}")
+        raise FetchError(FailureKind.REFUSED, Why.PRIVATE_ADDRESS(fact, remedy))

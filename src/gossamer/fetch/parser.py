@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from gossamer.fetch.results import FailureKind, FetchError
+from gossamer.reasons import Why
 from gossamer.web.messages import parse_head
 
 MAX_HEAD_BYTES = 256 * 1024
@@ -61,7 +62,7 @@ class ResponseParser:
         """The connection closed, in an orderly way or not."""
         if not self.status:
             where = "without answering" if self.untouched else "in the middle of the headers"
-            raise FetchError(FailureKind.DISCONNECT, f"the server closed the connection {where}")
+            raise FetchError(FailureKind.DISCONNECT, Why.DISCONNECTED(where))
         if self._step is ResponseParser._read_trailers or (clean and self._step is ResponseParser._read_to_close):
             self.done, self.reusable = True, False
         else:
@@ -79,17 +80,17 @@ class ResponseParser:
         while True:
             start = 0 if data.startswith(b"HTTP/") else data[: _MAX_LEADING_JUNK + 4].upper().find(b"HTTP")
             if start < 0 and len(data) >= _MAX_LEADING_JUNK + 4:
-                raise FetchError(FailureKind.PROTOCOL, "the answer is not HTTP")
+                raise FetchError(FailureKind.PROTOCOL, Why.GARBLED("the answer is not HTTP"))
             end = _HEAD_END.search(data, max(searched, start)) if start >= 0 else None
             if self._head_bytes + (end.end() if end else len(data)) > MAX_HEAD_BYTES:
-                raise FetchError(FailureKind.PROTOCOL, f"the headers exceed our limit of {MAX_HEAD_BYTES // 1024} KiB")
+                raise FetchError(FailureKind.PROTOCOL, Why.MAX_HEAD(MAX_HEAD_BYTES // 1024))
             if end is None:
                 self._pending = data
                 return
             head, data, searched = data[start : end.end()], data[end.end() :], 0
             status, headers = parse_head(head)
             if status < 100:
-                raise FetchError(FailureKind.PROTOCOL, "the answer has no valid status line")
+                raise FetchError(FailureKind.PROTOCOL, Why.GARBLED("the answer has no valid status line"))
             if status >= 200 or status == 101:
                 break
             self._head_bytes += end.end()
@@ -185,6 +186,6 @@ def _content_length(value: str) -> int | None:
     if "," in value:
         lengths = {part.strip() for part in value.split(",")}
         if len(lengths) > 1:
-            raise FetchError(FailureKind.PROTOCOL, "the answer has conflicting Content-Length headers")
+            raise FetchError(FailureKind.PROTOCOL, Why.GARBLED("the answer has conflicting Content-Length headers"))
         value = lengths.pop()
     return int(value) if value.isdecimal() and len(value) < 20 else None

@@ -11,6 +11,7 @@ from time import monotonic
 
 from gossamer.errors import UsageError
 from gossamer.fetch.results import FailureKind, FetchError
+from gossamer.reasons import Why
 
 DNS_SECONDS = 300.0
 MAX_CACHED_NAMES = 4096
@@ -73,8 +74,8 @@ class Resolver:
         answer = await self._ask(hostname)
         if isinstance(answer, OSError):
             if answer.errno == socket.EAI_AGAIN and not await self._works_for_others(hostname):
-                raise FetchError(FailureKind.OFFLINE, f"cannot resolve {hostname}: no name server answers")
-            raise FetchError(FailureKind.DNS, f"cannot resolve {hostname}: {answer.strerror or answer}")
+                raise FetchError(FailureKind.OFFLINE, Why.NO_NAME_SERVER(hostname))
+            raise FetchError(FailureKind.DNS, Why.UNKNOWN_HOST(hostname, str(answer.strerror or answer)))
         self._answers[hostname] = answer, monotonic() + DNS_SECONDS
         self._answers.move_to_end(hostname)
         if len(self._answers) > MAX_CACHED_NAMES:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from gossamer.reasons import Reason
+
 
 @dataclass(slots=True)
 class Response:
@@ -59,7 +61,7 @@ class Failure:
     """No response head arrived."""
 
     kind: FailureKind
-    reason: str
+    reason: Reason
     sent_at: float | None = None
     """None if the server cannot have seen the request."""
     dns: float = 0.0
@@ -70,7 +72,7 @@ class Failure:
 class FetchError(Exception):
     """Carries a failure to `Fetcher.fetch`; it never leaves this package."""
 
-    def __init__(self, kind: FailureKind, reason: str) -> None:
+    def __init__(self, kind: FailureKind, reason: Reason) -> None:
         super().__init__(kind, reason)
         self.kind = kind
         self.reason = reason

@@ -10,6 +10,7 @@ from gossamer.fetch.proxies import Proxies, Proxy
 from gossamer.fetch.resolver import MAX_CACHED_NAMES, Pins, Resolver, literal_address
 from gossamer.fetch.results import FailureKind, FetchError
 from gossamer.fetch.settings import FetchSettings
+from gossamer.reasons import Why
 
 ROUTE_SECONDS = 60.0
 _PROXIED_DNS_SECONDS = 2.0  # behind a proxy, outside names often do not resolve at all
@@ -51,7 +52,7 @@ class Router:
     async def find(self, origin: str) -> Route:
         scheme, _, host = origin.partition("://")
         if scheme not in ("http", "https"):
-            raise FetchError(FailureKind.REFUSED, "only http and https are fetched")
+            raise FetchError(FailureKind.REFUSED, Why.NOT_HTTP_URL())
         name, colon, digits = host.rpartition(":")
         if not (colon and digits.isdecimal()):
             name, digits = host, "443" if scheme == "https" else "80"
@@ -66,7 +67,7 @@ class Router:
                     server = await self._vet_for_proxy(host, hostname)
                     addresses = await self._proxy_addresses(proxy)
         except TimeoutError:
-            raise FetchError(FailureKind.DNS, f"cannot resolve {hostname}: timed out") from None
+            raise FetchError(FailureKind.DNS, Why.DNS_TIMEOUT(hostname)) from None
         route = Route(
             origin, host, hostname, port, scheme == "https", proxy, addresses, server, monotonic() + ROUTE_SECONDS
         )
@@ -105,7 +106,7 @@ class Router:
         try:
             return await self._addresses(proxy.hostname)
         except FetchError as error:
-            raise FetchError(FailureKind.PROXY, f"the proxy failed: {error.reason}") from error
+            raise FetchError(FailureKind.PROXY, Why.PROXY_FAILED(error.reason)) from error
 
 
 def prefer(route: Route, address: str) -> None:

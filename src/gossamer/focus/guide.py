@@ -15,6 +15,7 @@ from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, pro
 from gossamer.focus.roles import role_of
 from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.page.applications import KINDS, Application, kinds_in_url
+from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import PageReading
 
@@ -169,11 +170,11 @@ class Guide:
             return f"part of a {application.kind} site", weight / top
         return "a site of unknown kind", (top + weight) / 2 / top
 
-    def skip_reason(self, url: str, depth: int, stored: bytes | None) -> str:
+    def skip_reason(self, url: str, depth: int, stored: bytes | None) -> Reason:
         for reason, factor in self.factors(url, depth, self.current(stored)):
             if not factor:
-                return f"excluded by a weight of 0: {reason}"
-        return f"not expected to reach --min-score {self._min_score:g}"
+                return Why.ZERO_WEIGHT(reason)
+        return Why.LOW_SCORE(f"{self._min_score:g}")
 
     def outdated(self) -> Iterator[str]:
         """Queued URLs whose priority has moved with what was learnt. Each page pays for a few."""

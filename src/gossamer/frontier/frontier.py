@@ -10,6 +10,7 @@ from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, RetryableFailure
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import Scope
 from gossamer.frontier.url_table import UrlTable
+from gossamer.reasons import Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Outcome, Purpose, RobotsRow, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -83,10 +84,10 @@ class Frontier:
             if host.pages_flying:
                 host.held = True
             else:
-                url_table.settle(row, Outcome.SKIPPED, f"the host has reached --max-pages-per-host {limit}")
+                url_table.settle(row, Outcome.SKIPPED, Why.MAX_PAGES_PER_HOST(limit))
             return None
         if url_table.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
-            url_table.settle(row, Outcome.TRAP, trap)
+            url_table.settle(row, Outcome.TRAP, Why.TRAP(trap))
             return None
         origin = self.origins.fresh(origin_of(row.url), now + self._clock_offset)
         verdict: Verdict | None = None
@@ -111,7 +112,7 @@ class Frontier:
         """Whether the host can be asked at all."""
         delay = origin.rules.crawl_delay if origin and origin.rules else None
         if delay and delay > LONGEST_CRAWL_DELAY:
-            self.hosts.set_aside(host, f"its robots.txt asks for {delay:g} s between requests")
+            self.hosts.set_aside(host, Why.CRAWL_DELAY(f"{delay:g}"))
             return False
         host.pace.crawl_delay = delay or 0.0
         self.hosts.rest_after_restart(host, host.pace.crawl_delay)
@@ -159,7 +160,7 @@ class Frontier:
             return False
         row.attempts += 1
         host.pace.pause_until(now + min(0.25 * row.attempts, 5))
-        self.url_table.requeue(row, f"to be retried after: {trouble.reason}")
+        self.url_table.requeue(row, Why.RETRYING(trouble.reason))
         return True
 
     def _origin_failed(self, ticket: Ticket, trouble: RetryableFailure, now: float) -> bool:
@@ -169,7 +170,7 @@ class Frontier:
         if not trouble.policy.retry or host.origin_failures > self._settings.retries:
             outcome, reason = trouble.policy.outcome, trouble.reason
             if outcome == Outcome.HTTP_ERROR:
-                outcome, reason = Outcome.BLOCKED, f"robots.txt is unavailable ({reason}), so nothing may be fetched"
+                outcome, reason = Outcome.BLOCKED, Why.ROBOTS_UNAVAILABLE(reason)
             self.origins.save(RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason))
             host.origin_failures = host.row.failures = 0
             host.pace.forgive(now)

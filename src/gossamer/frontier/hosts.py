@@ -5,6 +5,7 @@ from itertools import count
 
 from gossamer.frontier.pace import Pace
 from gossamer.frontier.traps.watch import TrapWatch
+from gossamer.reasons import Reason
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import HostRow
 from gossamer.store.writer import ShardWriter
@@ -101,7 +102,7 @@ class HostBoard:
             host.turn = next(self._turns)
             heapq.heappush(self._sleeping, (host.pace.next_at, host.turn, host))
 
-    def set_aside(self, host: Host, why: str) -> None:
+    def set_aside(self, host: Host, why: Reason) -> None:
         host.row.aside, host.row.note = self._run, why
         self.schedule(host)
 

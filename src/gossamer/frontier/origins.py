@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gossamer.frontier.rules import Verdict
+from gossamer.reasons import Why
 from gossamer.store.rows import Outcome, RobotsRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.robots import RobotsRules
@@ -20,7 +21,7 @@ class Origin(NamedTuple):
 
     def verdict(self, url: str) -> Verdict | None:
         if self.rules and not self.rules.allows(url):
-            return Verdict(Outcome.BLOCKED, f"robots.txt: {self.rules.blocking_rule(url)}")
+            return Verdict(Outcome.BLOCKED, Why.ROBOTS_RULE(str(self.rules.blocking_rule(url))))
         return self.failure
 
 

@@ -2,6 +2,8 @@
 
 from typing import Protocol
 
+from gossamer.reasons import Reason
+
 # Pages rank from 0 to 1. Requests that can yield no page rank above them, so that when the page
 # budget is spent, whatever may still be fetched is at the head of its queue.
 NON_PAGE_PRIORITY = 2.0
@@ -14,7 +16,7 @@ class Ranker(Protocol):
     def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float | None:
         """From 0 to 1; None if the URL is not worth a request."""
 
-    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> str:
+    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> Reason:
         """Why `priority` gave None."""
 
 
@@ -22,8 +24,8 @@ class BreadthFirst:
     def merge(self, old: bytes | None, new: bytes, /) -> bytes:
         return new
 
-    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> str:
-        return ""
+    def skip_reason(self, url: str, depth: int, evidence: bytes | None, /) -> Reason:
+        raise NotImplementedError("it skips nothing")
 
     def priority(self, url: str, depth: int, evidence: bytes | None, /) -> float:
         return 1 / (1 + depth)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gossamer.reasons import Reason, Why
 from gossamer.store.rows import Outcome
 
 # A host that asks for a longer wait than this is left for a later run rather than hold up the crawl.
@@ -38,7 +39,7 @@ BY_STATUS = {
 
 class RetryableFailure(NamedTuple):
     policy: Policy
-    reason: str
+    reason: Reason
     wait: float = 0.0  # what Retry-After asked for
     local: bool = False  # this machine's network is down, so the host is not at fault either
 
@@ -47,7 +48,7 @@ def status_trouble(status: int, retry_after: float | None) -> RetryableFailure |
     policy = BY_STATUS.get(status)
     if policy is None:
         return None
-    reason = f"HTTP {status}" + (": rate limited" if status == 429 else "")
+    reason = Why.RATE_LIMITED() if status == 429 else Why.HTTP_STATUS(status)
     if retry_after and retry_after > LONGEST_RETRY_AFTER:
-        return RetryableFailure(TURNED_AWAY, f"{reason}, Retry-After {retry_after:.0f} s")
+        return RetryableFailure(TURNED_AWAY, Why.LONG_RETRY_AFTER(reason, round(retry_after)))
     return RetryableFailure(policy, reason, retry_after or 0.0)

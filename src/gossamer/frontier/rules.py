@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from gossamer.frontier.scope import Scope
+from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
@@ -13,14 +14,14 @@ from gossamer.web.urls import strip_params, strip_session_ids
 
 class Verdict(NamedTuple):
     outcome: str
-    reason: str | None = None
+    reason: Reason | None = None
 
 
 _NAMES_A_LIST = re.compile(r"://.*/.*(?:sitemap|feed|rss|atom|\.(?:xml|gz|txt)$)", re.IGNORECASE)
 _UNFOLLOWED = {
-    Found.HONEYPOT: "a honeypot: hidden from people and marked nofollow",
-    Found.NOFOLLOW: "linked only from pages marked nofollow (--obey-meta-robots)",
-    Found.DECLINED: "not chosen by on_page",
+    Found.HONEYPOT: Why.HONEYPOT(),
+    Found.NOFOLLOW: Why.NOFOLLOW(),
+    Found.DECLINED: Why.NOT_CHOSEN(),
 }
 
 
@@ -55,7 +56,7 @@ class Rules:
         if not found & Found.POSTED and (forbidden := self.scope.forbids(url)):
             return Verdict(Outcome.OUT_OF_SCOPE, forbidden)
         if row.hops > MAX_REDIRECTS:
-            return Verdict(Outcome.SKIPPED, f"more than {MAX_REDIRECTS} redirects in a row")
+            return Verdict(Outcome.SKIPPED, Why.MAX_REDIRECTS(MAX_REDIRECTS))
         purposes = Purpose.STORE if found & Found.PROBE else 0
         if found & Found.SEED and (settings.only_listed or (settings.sitemaps and _NAMES_A_LIST.search(url))):
             found |= Found.SITEMAP
@@ -63,7 +64,7 @@ class Rules:
             return as_page | self._besides_crawling(found, outside=False)
         for pattern in self._exclude:
             if pattern.matches(url):
-                return purposes or Verdict(Outcome.SKIPPED, f"matches --exclude {pattern.text} (a {pattern.kind})")
+                return purposes or Verdict(Outcome.SKIPPED, Why.EXCLUDED(pattern.text, pattern.kind))
         outside = self.scope.excludes(url)
         purposes |= self._besides_crawling(found, outside=bool(outside))
         if outside:
@@ -86,14 +87,14 @@ class Rules:
             purposes |= Purpose.CHECK
         return purposes
 
-    def _why_not_crawled(self, row: UrlRow) -> str | None:
+    def _why_not_crawled(self, row: UrlRow) -> Reason | None:
         settings = self.settings
         if settings.only_listed and not row.found & Found.LISTED:
-            return f"not listed (--only-listed {settings.only_listed})"
+            return Why.NOT_LISTED(settings.only_listed)
         if not row.found & (self._linked | Found.LISTED):
-            return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), "not linked from a page")
+            return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), Why.NOT_LINKED())
         if self._include and not any(pattern.matches(row.url) for pattern in self._include):
-            return "matches no --include: " + ", ".join(f"{p.text} (a {p.kind})" for p in self._include)
+            return Why.NOT_INCLUDED(", ".join(f"{p.text} (a {p.kind})" for p in self._include))
         if settings.max_depth is not None and row.clicks > settings.max_depth:
-            return f"deeper than --max-depth {settings.max_depth}"
+            return Why.MAX_DEPTH(settings.max_depth)
         return None

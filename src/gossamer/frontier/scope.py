@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.layout import stable_hash
 from gossamer.web.urls import host_of, hostname_of
@@ -31,6 +32,7 @@ class Scope:
         settings = spec.crawl_settings
         self._kind, self._domain_of, self._part = settings.scope, domain_of, part
         self._allowed, self._whitelist = frozenset(settings.allow), frozenset(settings.whitelist)
+        self._outside = Why.OUTSIDE_SCOPE(self._kind)
         self._sites: set[str] = set()
         self._folders: dict[str, tuple[str, ...]] = {}
         for seed in (*spec.get_seed_urls(), *adopted):
@@ -48,17 +50,17 @@ class Scope:
     def _site(self, url: str) -> str:
         return self._domain_of(hostname_of(url)) if self._kind == "domain" else site_of(url)
 
-    def forbids(self, url: str) -> str | None:
+    def forbids(self, url: str) -> Reason | None:
         """Why the URL may not be requested for any purpose, if so."""
         if self._whitelist and all(
             name not in self._whitelist and name not in self._allowed for name in _names_of(url)
         ):
-            return "not on the whitelist"
+            return Why.NOT_WHITELISTED()
         if self._part and stable_hash(self._domain_of(hostname_of(url))) % self._part[1] != self._part[0] - 1:
-            return "belongs to another --part"
+            return Why.OTHER_PART()
         return None
 
-    def excludes(self, url: str) -> str | None:
+    def excludes(self, url: str) -> Reason | None:
         """Why a URL that is not forbidden lies outside the scope, if it does."""
         if self._whitelist or self._kind == "web":
             return None
@@ -67,4 +69,4 @@ class Scope:
             return None
         if self._allowed and not self._allowed.isdisjoint(_names_of(url)):
             return None
-        return f"outside --scope {self._kind}"
+        return self._outside

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
+from gossamer.reasons import Reason, Why
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.steering import set_priorities
 from gossamer.store.writer import ShardWriter
@@ -89,7 +90,7 @@ class UrlTable:
     def discover_invalid(self, text: str, source: UrlRow) -> None:
         text = text if len(text) <= MAX_URL_LENGTH else text[:MAX_URL_LENGTH] + "…"
         if self._store.find(text) is None:
-            reason = "too long" if len(text) > MAX_URL_LENGTH else "not a valid URL"
+            reason = Why.URL_TOO_LONG() if len(text) > MAX_URL_LENGTH else Why.INVALID_URL()
             row = UrlRow(
                 0, text, Found.LINK, source.depth + 1, Outcome.INVALID, reason, parent=source.id, spec=self.spec
             )
@@ -202,7 +203,7 @@ class UrlTable:
             row.outcome, row.reason = decision
             return
         if row.id and (clean := self.rules.clean(row.url)) != row.url:  # it was met under an earlier spec
-            row.outcome, row.reason = Outcome.SKIPPED, f"--strip-param makes it {clean}"
+            row.outcome, row.reason = Outcome.SKIPPED, Why.STRIPPED(clean)
             self._discover(Message(clean, None, row.depth, row.found, row.hops, row.evidence), self._parent_of(row))
             return
         row.purpose = decision
@@ -216,7 +217,7 @@ class UrlTable:
         row.host = host.row.id
         if self.rules.may_be_trap(row):
             if trap := host.traps.verdict(row.url):
-                row.outcome, row.reason = Outcome.TRAP, trap
+                row.outcome, row.reason = Outcome.TRAP, Why.TRAP(trap)
                 return
             if host.traps.is_stale(row.url):
                 priority /= 4
@@ -233,12 +234,12 @@ class UrlTable:
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
         return priority and priority / (1 + row.attempts)
 
-    def settle(self, row: UrlRow, outcome: str, reason: str | None = None) -> None:
+    def settle(self, row: UrlRow, outcome: str, reason: Reason | None = None) -> None:
         former = row.outcome
         row.outcome, row.reason, row.spec = outcome, reason, self.spec
         self._store.update_url(row, former)
 
-    def requeue(self, row: UrlRow, reason: str | None = None) -> None:
+    def requeue(self, row: UrlRow, reason: Reason | None = None) -> None:
         """Judge a URL afresh, whatever became of it."""
         former = row.outcome
         self._judge(row)

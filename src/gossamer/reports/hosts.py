@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from gossamer.reasons import Reason
 from gossamer.store.reader import CrawlReader, ShardReader
 from gossamer.store.rows import HostRow
 from gossamer.web.robots import RobotsRules
@@ -25,11 +26,11 @@ def host_row(shard: ShardReader, host: HostRow) -> dict[str, Any]:
         "delay": round(host.delay, 3),
         "robots": robots,
         "state": "set aside" if host.aside else "queued" if queued else "failed" if problem else "done",
-        "note": host.note or problem,
+        "note": str(note) if (note := host.note or problem) else None,
     }
 
 
-def _robots_verdict(shard: ShardReader, name: str) -> tuple[str, str | None]:
+def _robots_verdict(shard: ShardReader, name: str) -> tuple[str, Reason | None]:
     settings = shard.folder.spec().crawl_settings
     known = [row for scheme in ("https", "http") if (row := shard.robots(f"{scheme}://{name}"))]
     row = min(known, key=lambda row: bool(row.outcome), default=None)

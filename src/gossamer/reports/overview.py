@@ -137,7 +137,7 @@ def _largest(counts: Counter[str]) -> list[Bar]:
 
 def _suspects(crawl: CrawlReader, audit: Audit) -> list[dict[str, Any]]:
     """Hosts with traps, honeypots or signs of spam: how many URLs, and one piece of evidence."""
-    traps = (("trap", entry.row.url, entry.row.reason) for entry in crawl.entries([Outcome.TRAP]))
+    traps = (("trap", entry.row.url, str(entry.row.reason)) for entry in crawl.entries([Outcome.TRAP]))
     signs = ((row["kind"], row["page"], row["detail"]) for row in audit.rows("suspected_spam,honeypot"))
     found: dict[tuple[str, str], dict[str, Any]] = {}
     for kind, url, evidence in chain(signs, traps):

@@ -19,7 +19,9 @@ def timestamp(epoch: float) -> str:
 def page_row(reader: CrawlReader, entry: Entry | PageEntry) -> dict[str, Any]:
     _, row, capture = entry
     result: dict[str, Any] = dict.fromkeys(PAGE_FIELDS)
-    result.update(url=row.url, outcome=row.outcome, reason=row.reason, depth=row.clicks, truncated=False)
+    result.update(
+        url=row.url, outcome=row.outcome, reason=row.reason and str(row.reason), depth=row.clicks, truncated=False
+    )
     result["spec"] = reader.folder.spec(capture.spec if capture and capture.page else row.spec).id
     if capture:
         result.update(

@@ -72,4 +72,4 @@ def _rule(reader: CrawlReader, entry: Entry) -> str:
             from gossamer.focus.explain import explain_link
 
             return explain_link(spec, row.url, row.evidence)
-    return row.reason or ("a seed" if row.found & Found.SEED else "in scope, and no filter or limit excludes it")
+    return str(row.reason or ("a seed" if row.found & Found.SEED else "in scope, and no filter or limit excludes it"))

@@ -129,7 +129,7 @@ class CdxClient:
             self._quiet_until = time.monotonic() + self._delay
             asked = None
             if isinstance(result, Failure):
-                trouble, may_pass = result.reason, result.kind not in _LASTING
+                trouble, may_pass = str(result.reason), result.kind not in _LASTING
             elif result.status in _BUSY:
                 asked = retry_after(result.headers.get("retry-after", ""), time.time())
                 trouble, may_pass = f"HTTP {result.status}", (asked or 0) <= _LONGEST_WAIT

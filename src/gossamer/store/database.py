@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from gossamer.errors import GossamerError
+from gossamer.store import migrations
 
 # Every row names the commit that last wrote it (`changed`) and none is ever deleted,
 # so the rows with `changed > n` are exactly the changes since commit n.
@@ -72,7 +73,9 @@ def create(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     db = sqlite3.connect(path, isolation_level=None)
     try:
-        db.executescript(f"BEGIN; {SCHEMA} COMMIT; PRAGMA journal_mode = WAL;")
+        db.executescript(
+            f"BEGIN; {SCHEMA} PRAGMA user_version = {migrations.FORMAT}; COMMIT; PRAGMA journal_mode = WAL;"
+        )
     finally:
         db.close()
 
@@ -84,6 +87,7 @@ def open_for_writing(path: Path, cache_kb: int) -> sqlite3.Connection:
         f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{cache_kb};"
         "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;"
     )
+    migrations.upgrade(db)
     return db
 
 
@@ -93,6 +97,7 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
     else:
         mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
     db = _connect(path, mode)
+    migrations.read_as_is(db)
     db.execute("PRAGMA query_only = ON")
     return db
 

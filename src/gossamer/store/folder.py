@@ -16,7 +16,8 @@ from gossamer import __version__
 from gossamer.errors import GossamerError, UsageError
 from gossamer.store import database
 from gossamer.store.lock import FileLock
-from gossamer.store.manifest import FORMAT, Manifest, read_manifest
+from gossamer.store.manifest import Manifest, read_manifest
+from gossamer.store.migrations import FORMAT
 
 if TYPE_CHECKING:
     from gossamer.spec.model import CrawlSpec
@@ -136,6 +137,10 @@ class CrawlFolder:
             if not lock.acquire(patience=1):
                 raise GossamerError(f"{self.path} is in use by another crawler. Stop it, or use `gossamer steer`.")
         try:
+            if self.exists and self.manifest.format < FORMAT:
+                del self.manifest  # it was read before the lock was ours
+                with database.storage_errors(self.path):
+                    self.amend_manifest(format=FORMAT)
             yield
         finally:
             lock.release()

@@ -6,8 +6,7 @@ import msgspec
 from msgspec import Struct, field
 
 from gossamer.errors import UsageError
-
-FORMAT = 1
+from gossamer.store.migrations import FORMAT
 
 
 class _Versioned(Struct, kw_only=True):

@@ -5,6 +5,8 @@ from typing import Final
 
 from msgspec import Struct
 
+from gossamer.reasons import Reason, load
+
 
 class Outcome(StrEnum):
     QUEUED = "queued"
@@ -63,7 +65,7 @@ class UrlRow(Struct, gc=False):
     found: int
     depth: int
     outcome: str = ""
-    reason: str | None = None
+    reason: Reason | None = None
     purpose: int = 0
     priority: float = 0.0
     host: int | None = None  # set once the URL has been queued
@@ -73,6 +75,10 @@ class UrlRow(Struct, gc=False):
     capture: int | None = None
     spec: int = 0
     evidence: bytes | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.reason, str):  # as SQLite gives it
+            self.reason = load(self.reason, self.outcome)
 
     @property
     def clicks(self) -> int:
@@ -122,8 +128,12 @@ class HostRow(Struct, gc=False):
     paused_until: float = 0.0
     waiting: float | None = None  # no queued URL has a higher priority; None if the queue is empty
     aside: str | None = None  # the run that gave up on it
-    note: str | None = None
+    note: Reason | None = None  # why it did
     traps: bytes | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.note, str):  # as SQLite gives it
+            self.note = load(self.note)
 
 
 class RobotsRow(Struct, gc=False):
@@ -133,7 +143,11 @@ class RobotsRow(Struct, gc=False):
     status: int | None
     body: bytes = b""
     outcome: str | None = None  # what becomes of all the origin's URLs when the file cannot be had
-    reason: str | None = None
+    reason: Reason | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.reason, str):  # as SQLite gives it
+            self.reason = load(self.reason)
 
 
 class Message(Struct, array_like=True, gc=False):

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from gossamer.errors import GossamerError
+from gossamer.store import migrations
 from gossamer.store.database import columns, first
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Tally, UrlRow
@@ -40,6 +41,7 @@ class ShardTables:
         self.db.backup(copy)
         self.db.close()
         self.db = copy
+        migrations.read_as_is(copy)
 
     def get(self, key: str, kind: type[T], default: T) -> T:
         """A value from the shard's small key-value state."""

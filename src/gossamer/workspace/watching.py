@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from gossamer.crawler.run.session import failed_seeds
+from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
 from gossamer.reports.hosts import host_row
@@ -52,7 +52,7 @@ def queue(campaign: Campaign, offset: int, limit: int) -> Window:
     with campaign.crawl._reading() as reader:
         spec, rows = reader.folder.spec(), []
         for _, row, _ in head_of_queue(reader, offset + limit)[offset:]:
-            reason = row.reason or (
+            reason = str(row.reason or "") or (
                 f"{row.clicks} link{'s' * (row.clicks > 1)} from a seed" if row.clicks else "a seed"
             )
             if spec.has_preferences and row.clicks and not row.reason:
@@ -63,7 +63,7 @@ def queue(campaign: Campaign, offset: int, limit: int) -> Window:
         return Window(rows, offset, limit, reader.tally().outcomes.get("queued", 0))
 
 
-def seed_failures(campaign: Campaign) -> dict[str, str]:
+def seed_failures(campaign: Campaign) -> dict[str, SeedFailure]:
     return failed_seeds(campaign.crawl._folder)
 
 

@@ -13,6 +13,7 @@ from gossamer.frontier.origins import FAILURE_LIFETIME, Origin
 from gossamer.frontier.pace import Pace
 from gossamer.frontier.retries import LONGEST_RETRY_AFTER
 from gossamer.frontier.rules import Verdict
+from gossamer.reasons import Why
 from gossamer.store.rows import Outcome
 from gossamer.web.patterns import UrlPattern
 from gossamer.web.robots import MAX_ROBOTS_BYTES, RobotsRules
@@ -106,7 +107,7 @@ class PageRequests:
 
     async def _objection(self, url: str) -> str | None:
         if forbidden := self._shop.url_table.rules.scope.forbids(url):
-            return forbidden
+            return str(forbidden)
         if pattern := next((pattern for pattern in self._suppliers.exclude if pattern.matches(url)), None):
             return f"matches --exclude {pattern.text}"
         if self._shop.settings.ignore_robots:
@@ -120,16 +121,16 @@ class PageRequests:
                     known = supplier.origins[origin] = await self._read_robots(origin)
         supplier.pace.crawl_delay = (known.rules and known.rules.crawl_delay) or 0.0
         verdict = known.verdict(url)
-        return verdict and verdict.reason
+        return verdict and str(verdict.reason)
 
     async def _read_robots(self, origin: str) -> Origin:
         url, rules = f"{origin}/robots.txt", None
         for _ in range(_ROBOTS_REDIRECTS):
             result = await self._fetch(url, None, MAX_ROBOTS_BYTES)
             if isinstance(result, str):
-                return Origin(None, Verdict(Outcome.BLOCKED, result), time.time())
+                return Origin(None, Verdict(Outcome.BLOCKED, Why.OTHER(result)), time.time())
             if trouble := trouble_with(result) or robots_trouble(result):
-                return Origin(None, Verdict(Outcome.BLOCKED, f"robots.txt: {trouble.reason}"), time.time())
+                return Origin(None, Verdict(Outcome.BLOCKED, Why.ROBOTS_RULE(trouble.reason)), time.time())
             if result.status < 300:
                 rules = RobotsRules(result.body, self._shop.fetcher.settings.user_agent, url)
             if not (300 <= result.status < 400 and result.location):
@@ -160,7 +161,7 @@ class PageRequests:
             self._pause(pace, (result.sent_at or 0.0) + pace.delay)
             self._pause(pace, time.monotonic() + (trouble.wait if trouble else 0.0))
         if isinstance(result, Failure):
-            return result.reason
+            return str(result.reason)
         self._bytes += max(len(result.body), len(result.payload))
         self.responses.append(result)
         return result

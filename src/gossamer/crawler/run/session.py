@@ -7,14 +7,12 @@ from contextlib import suppress
 from gossamer.crawler.process import allow_many_sockets
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.opening import opening_notices
+from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
-from gossamer.frontier.rules import clean_url
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import STATUS_FILE, CrawlFolder
+from gossamer.store.folder import STATUS_FILE
 from gossamer.store.reader import CrawlReader
-from gossamer.store.rows import Outcome
-from gossamer.web.urls import host_of
 
 _TICK = 0.1
 _SEEDS_SHOWN = 10
@@ -70,24 +68,3 @@ def _report_failed_seeds(coordinator: Coordinator) -> None:
                     coordinator.stop("sources_failed", "failed", "Every source failed; see info.log.")
         elif failures:
             coordinator.stop("seeds_failed", "failed", "Every seed failed.")
-
-
-def failed_seeds(folder: CrawlFolder) -> dict[str, str]:
-    failures, stripped = {}, frozenset(folder.spec().crawl_settings.strip_param)
-    with CrawlReader(folder) as reader:
-        for seed in folder.spec().get_seed_urls():
-            entry = reader.find(clean_url(seed, stripped))
-            end = reader.redirect_chain(entry)[-1] if entry else None
-            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.part and not end.row.host):
-                continue
-            via = "" if end is entry else f"it redirects to {end.row.url}: "
-            if end.row.outcome == Outcome.QUEUED:
-                host = reader.shards[end.shard].host(host_of(end.row.url))
-                if host and host.note:
-                    failures[seed] = via + host.note
-            elif end.row.outcome == Outcome.REDIRECT:
-                if end.capture and reader.find(end.capture.redirect_to or ""):
-                    failures[seed] = "its redirects form a loop"
-            else:
-                failures[seed] = f"{via}{end.row.reason} ({end.row.outcome})"
-    return failures

@@ -10,6 +10,7 @@ from gossamer.crawler.shard.workshop import Workshop
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.errors import UsageError
 from gossamer.fetch.results import Failure, FailureKind
+from gossamer.reasons import Why
 from gossamer.sources.base import Post, Reply
 from gossamer.sources.catalogue import open_source, token_of
 from gossamer.sources.fields import web_links
@@ -78,9 +79,9 @@ class _Searcher:
         try:
             reply = await self._fetch(normalise(question.url))
         except InvalidUrl as error:
-            reply = Failure(FailureKind.REFUSED, f"a request or redirect cannot be followed: {error}")
+            reply = Failure(FailureKind.REFUSED, Why.OTHER(f"a request or redirect cannot be followed: {error}"))
         if isinstance(reply, Failure):
-            self._search.failed(question, reply.reason, time.time(), final=reply.kind is FailureKind.REFUSED)
+            self._search.failed(question, str(reply.reason), time.time(), final=reply.kind is FailureKind.REFUSED)
         else:
             self._search.answered(question, reply, partial(self._keep, question.keyword))
 
@@ -96,10 +97,10 @@ class _Searcher:
             if response.status in (301, 302, 303, 307, 308) and response.location:
                 url = location_url(response.location, url)
             elif response.status == 200 and (response.truncated or response.undecodable):
-                return Failure(FailureKind.PROTOCOL, f"the reply is incomplete: {response.problem}")
+                return Failure(FailureKind.PROTOCOL, Why.CUT_BODY(f"the reply is incomplete: {response.problem}"))
             else:
                 return Reply(url, response.status, response.headers, response.body, time.time())
-        return Failure(FailureKind.REFUSED, f"more than {_MOST_REDIRECTS} redirects in a row")
+        return Failure(FailureKind.REFUSED, Why.MAX_REDIRECTS(_MOST_REDIRECTS))
 
     def _keep(self, keyword: str, posts: Sequence[Post]) -> int:
         shop, new = self._shop, 0

@@ -5,6 +5,7 @@ import time
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.frontier import retries
 from gossamer.frontier.retries import RetryableFailure
+from gossamer.reasons import Why
 from gossamer.web.messages import retry_after
 
 _BY_FAILURE = {
@@ -27,14 +28,16 @@ def trouble_with(result: Response | Failure) -> RetryableFailure | None:
         asked = result.headers.get("retry-after")
         return retries.status_trouble(result.status, retry_after(asked, time.time()) if asked else None)
     if result.truncated == "disconnect" and result.status < 300 and not result.body_skipped:
-        return RetryableFailure(retries.BROKEN_OFF, result.problem or "the connection closed before the body's end")
+        return RetryableFailure(
+            retries.BROKEN_OFF, Why.CUT_BODY(result.problem or "the connection closed before the body's end")
+        )
     return None
 
 
 def robots_trouble(response: Response) -> RetryableFailure | None:
     """What is no trouble for a page can be for robots.txt: without its rules, nothing may be fetched."""
     if response.status >= 500:
-        return RetryableFailure(retries.SERVER_ERROR, f"HTTP {response.status}")
+        return RetryableFailure(retries.SERVER_ERROR, Why.HTTP_STATUS(response.status))
     if response.status < 300 and (response.undecodable or response.truncated == "time"):
-        return RetryableFailure(retries.SERVER_ERROR, response.problem or "it did not arrive in time")
+        return RetryableFailure(retries.SERVER_ERROR, Why.CUT_BODY(response.problem or "it did not arrive in time"))
     return None

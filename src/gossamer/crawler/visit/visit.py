@@ -13,6 +13,7 @@ from gossamer.crawler.visit.recording import describe, record
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.frontier.frontier import Ticket
 from gossamer.frontier.retries import UNREACHABLE, RetryableFailure
+from gossamer.reasons import Reason, Why
 from gossamer.store.rows import GIVEN_UP, Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.html import is_html
 from gossamer.web.robots import MAX_ROBOTS_BYTES
@@ -39,16 +40,16 @@ class Visit:
         except _Unexpected as error:
             trace = "".join(traceback.format_exception(error.__cause__))
             self._shop.log("critical", f"Unexpected error on {self._ticket.row.url}\n{trace}")
-            self._set_aside(f"unexpected error ({type(error.__cause__).__name__}); see critical.log")
+            self._set_aside(Why.UNEXPECTED(f"({type(error.__cause__).__name__}); see critical.log"))
 
     async def _request(self) -> None:
         shop, row = self._shop, self._ticket.row
         if self._ticket.robots_first:
             return await self._learn_robots()
         if shop.suspects.is_guilty(row.url):
-            return self._set_aside("reading it killed the crawler twice")
+            return self._set_aside(Why.CRASHED())
         if isinstance(shop.on_page, RequestFilter) and (refusal := shop.on_page.refuses(row.url)):
-            return self._set_aside(refusal)
+            return self._set_aside(Why.FILTERED(refusal))
         limit = max(_SITEMAP_BYTES, shop.settings.max_bytes) if row.purpose & Purpose.LIST else None
         result, trouble = await self._fetch(row.url, limit)
         if trouble and shop.frontier.failed(self._ticket, trouble, time.monotonic()):
@@ -162,7 +163,7 @@ class Visit:
         duplicate = record(shop.store, response, capture)
         row.capture, self.was_page = capture.id, capture.page
         host.row.pages += capture.page
-        shop.url_table.settle(row, outcome, reason or (capture.problem if outcome == Outcome.FETCHED else None))
+        shop.url_table.settle(row, outcome, reason or fault_of(capture))
         if outcome == Outcome.HTTP_ERROR and not trouble and row.found & ~Found.ON_THE_OFF_CHANCE:
             shop.log("info", f"{row.url}: {reason}")
         if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and shop.settings.reads_listings:
@@ -177,10 +178,16 @@ class Visit:
         if outcome == Outcome.FETCHED and not capture.page and shop.url_table.needs_refetch(row):
             shop.url_table.requeue(shop.store.url(row.id))
 
-    def _set_aside(self, reason: str) -> None:
+    def _set_aside(self, reason: Reason) -> None:
         row = self._shop.store.url(self._ticket.row.id)
         row.attempts = GIVEN_UP
         self._shop.url_table.settle(row, Outcome.SKIPPED, reason)
+
+
+def fault_of(capture: Capture) -> Reason | None:
+    if not capture.problem:
+        return None
+    return (Why.NOT_A_LISTING if capture.problem.endswith("or a feed") else Why.FAULTY_BODY)(capture.problem)
 
 
 def _redirect_target(response: Response) -> str | None:
@@ -189,25 +196,27 @@ def _redirect_target(response: Response) -> str | None:
     return None
 
 
-def outcome_of(response: Response, trouble: RetryableFailure | None) -> tuple[str, str | None, str | None]:
+def outcome_of(response: Response, trouble: RetryableFailure | None) -> tuple[str, Reason | None, str | None]:
     """The outcome, its reason, and where the response redirects to."""
     status = response.status
     if status < 300:
         if response.undecodable:
-            return Outcome.NETWORK_ERROR, response.problem, None
+            why = Why.BODY_TIMEOUT if response.truncated == "time" else Why.UNDECODABLE
+            return Outcome.NETWORK_ERROR, why(response.problem or ""), None
         if response.body_skipped:
-            return Outcome.FETCHED, "checked, not stored", None
-        cut = response.truncated and f"incomplete: {response.truncated}"
-        return Outcome.FETCHED, response.problem or cut, None
+            return Outcome.FETCHED, Why.ONLY_CHECKED(), None
+        if response.truncated:
+            return Outcome.FETCHED, Why.CUT_BODY(response.problem or f"incomplete: {response.truncated}"), None
+        return Outcome.FETCHED, Why.FAULTY_BODY(response.problem) if response.problem else None, None
     if status >= 400:
-        return Outcome.HTTP_ERROR, trouble.reason if trouble else f"HTTP {status}", None
+        return Outcome.HTTP_ERROR, trouble.reason if trouble else Why.HTTP_STATUS(status), None
     try:
         target = _redirect_target(response)
     except InvalidUrl:
         if len(response.location or b"") > MAX_URL_LENGTH:
-            return Outcome.INVALID, f"HTTP {status} to a URL that is too long", None
+            return Outcome.INVALID, Why.LOCATION_TOO_LONG(status), None
         location = (response.location or b"")[:200].decode("ascii", "backslashreplace")
-        return Outcome.INVALID, f"HTTP {status} to {location}, which is not a valid http(s) URL", None
+        return Outcome.INVALID, Why.INVALID_LOCATION(status, location), None
     if target is None:
-        return Outcome.HTTP_ERROR, f"HTTP {status} with no Location to follow", None
-    return Outcome.REDIRECT, f"HTTP {status}", target
+        return Outcome.HTTP_ERROR, Why.NO_LOCATION(status), None
+    return Outcome.REDIRECT, Why.HTTP_STATUS(status), target

@@ -1,10 +1,10 @@
 """What the crawl learnt about a URL, as a link checker would put it."""
 
-import re
 from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 
+from gossamer.reasons import Reason, Why
 from gossamer.reports.audit.queries import anything_works_under
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
@@ -14,7 +14,10 @@ BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
 
 # Answers that turn a crawler away, or give up, and say nothing about what a reader would get. 999 is LinkedIn's.
 _INCONCLUSIVE_STATUS = frozenset({401, 403, 407, 408, 429, 451, 503, 504, 999})
-_INCONCLUSIVE_REASON = re.compile(r"timed out|in time|proxy|no name server|unreachable|no route|our limit", re.I)
+_INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
+_INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
+_INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
+_PHRASES = {status.value: status.phrase for status in HTTPStatus}
 _WHY_UNCHECKED = {
     Outcome.QUEUED: "still queued: continue the crawl",
     Outcome.BLOCKED: "blocked by robots.txt",
@@ -90,15 +93,16 @@ class Targets:
 
     def _end_fault(self, chain: list[Entry]) -> Fault | None:
         shard, row, capture = chain[-1]
-        reason = row.reason or row.outcome
+        reason = str(row.reason or row.outcome)
         if row.outcome == Outcome.TRAP:
             return Fault("trap", reason, f"{host_of(row.url)}: {reason}")
         if row.outcome == Outcome.HTTP_ERROR:
             status = capture.status if capture else 0
             kind = "unverified" if status in _INCONCLUSIVE_STATUS else BROKEN
-            reason = _with_phrase(reason, status)
+            if row.reason == Why.HTTP_STATUS(status) and status in _PHRASES:
+                reason += f" {_PHRASES[status]}"
         elif row.outcome == Outcome.NETWORK_ERROR:
-            kind = "unverified" if _INCONCLUSIVE_REASON.search(reason) else BROKEN
+            kind = "unverified" if row.reason and row.reason.kind in _INCONCLUSIVE else BROKEN
         elif row.outcome == Outcome.INVALID:
             kind = BROKEN
         elif row.outcome == Outcome.QUEUED and (why := self._why_held_up(shard, row.url, row.reason)):
@@ -109,7 +113,7 @@ class Targets:
         family = f"{reason}: under {self._failed_folder(row.url)}" if row.url.startswith("http") else None
         return Fault(kind, detail, f"{reason}: {row.url}", family)
 
-    def _why_held_up(self, shard: int, url: str, reason: str | None) -> str | None:
+    def _why_held_up(self, shard: int, url: str, reason: Reason | None) -> str | None:
         """A queued URL is unverified, rather than not yet tried, if the crawl gave up on its host."""
         host = self._crawl.shards[shard].host(host_of(url))
         return f"the host was set aside: {host.note or reason}" if host and host.aside else None
@@ -123,10 +127,3 @@ class Targets:
 def _folders(url: str) -> list[str]:
     path = url.partition("?")[0]
     return [path[: end + 1] for end in range(len(origin_of(url)), len(path)) if path[end] == "/"][:20]
-
-
-def _with_phrase(reason: str, status: int) -> str:
-    try:
-        return f"{reason} {HTTPStatus(status).phrase}" if reason == f"HTTP {status}" else reason
-    except ValueError:
-        return reason

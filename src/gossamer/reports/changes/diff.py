@@ -8,6 +8,7 @@ from typing import Any
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.page import Page
+from gossamer.reasons import Why
 from gossamer.reports.audit.targets import BROKEN, Targets
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
@@ -120,7 +121,7 @@ def _is_page(entry: Entry | None) -> bool:
 def _failed_for_now(entry: Entry) -> bool:
     row, status = entry.row, entry.capture.status if entry.capture else 0
     if row.outcome == Outcome.BLOCKED:
-        return "unavailable" in (row.reason or "")
+        return bool(row.reason and row.reason.kind is Why.ROBOTS_UNAVAILABLE)
     return row.outcome == Outcome.NETWORK_ERROR or status in (408, 429) or status >= 500
 
 
@@ -129,7 +130,7 @@ def _fate(entry: Entry | None) -> str:
         return "no longer linked"
     if entry.capture and entry.capture.redirect_to:
         return f"redirects to {entry.capture.redirect_to}"
-    return entry.row.reason or "no longer a page"
+    return str(entry.row.reason or "no longer a page")
 
 
 def _first_difference(before: list[str], after: list[str]) -> str:

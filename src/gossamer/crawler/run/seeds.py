@@ -1,0 +1,44 @@
+"""Which seeds led to no page, and why."""
+
+from typing import NamedTuple
+
+from gossamer.frontier.rules import clean_url
+from gossamer.reasons import Reason, Why
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rows import Outcome
+from gossamer.web.urls import host_of
+
+
+class SeedFailure(NamedTuple):
+    reason: Reason | None
+    outcome: str | None = None  # None if it has not come to one
+    at: str | None = None  # where its redirects end
+
+    @property
+    def cause(self) -> str:
+        return f"it redirects to {self.at}: {self.reason}" if self.at else str(self.reason)
+
+    def __str__(self) -> str:
+        return f"{self.cause} ({self.outcome})" if self.outcome else self.cause
+
+
+def failed_seeds(folder: CrawlFolder) -> dict[str, SeedFailure]:
+    failures, stripped = {}, frozenset(folder.spec().crawl_settings.strip_param)
+    with CrawlReader(folder) as reader:
+        for seed in folder.spec().get_seed_urls():
+            entry = reader.find(clean_url(seed, stripped))
+            end = reader.redirect_chain(entry)[-1] if entry else None
+            if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.part and not end.row.host):
+                continue
+            at = None if end is entry else end.row.url
+            if end.row.outcome == Outcome.QUEUED:
+                host = reader.shards[end.shard].host(host_of(end.row.url))
+                if host and host.note:
+                    failures[seed] = SeedFailure(host.note, at=at)
+            elif end.row.outcome == Outcome.REDIRECT:
+                if end.capture and reader.find(end.capture.redirect_to or ""):
+                    failures[seed] = SeedFailure(Why.REDIRECT_LOOP())
+            else:
+                failures[seed] = SeedFailure(end.row.reason, end.row.outcome, at)
+    return failures

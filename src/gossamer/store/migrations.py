@@ -1,0 +1,43 @@
+"""The steps from each format of a shard's database to the next. A database says its format in `user_version`.
+
+A folder's manifest is raised first, so that no older release writes to it again. Each database follows when it is
+first opened for writing, in one transaction, so a kill leaves it wholly in the old format, which can still be read.
+"""
+
+import sqlite3
+from typing import NamedTuple
+
+from gossamer import reasons
+
+
+class Step(NamedTuple):
+    upgrade: str  # it leaves `changed` alone: the rows say what they said before
+    read_as_is: str = ""  # temporary tables and views, through which a reader sees what the upgrade would add
+
+
+STEPS = {
+    2: Step(
+        """
+        UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
+        UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
+        UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;
+        """
+    ),
+}
+FORMAT = max(STEPS)
+
+
+def _due(db: sqlite3.Connection) -> dict[int, Step]:
+    (version,) = db.execute("PRAGMA user_version").fetchone()
+    return {target: step for target, step in STEPS.items() if target > version}
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    db.create_function("typed_reason", 2, lambda text, outcome: reasons.dump(reasons.load(text, outcome)))
+    for target, step in _due(db).items():
+        db.executescript(f"BEGIN IMMEDIATE; {step.upgrade}; PRAGMA user_version = {target}; COMMIT;")
+
+
+def read_as_is(db: sqlite3.Connection) -> None:
+    for step in _due(db).values():
+        db.executescript(step.read_as_is)
