@@ -1,4 +1,4 @@
-"""Real pywb, and a Chromium that can reach only the servers it is given. benchmarks/archive.py uses them too."""
+"""Real pywb, and a Chromium that can reach only the servers it is given. A benchmark uses them too."""
 
 import socket
 import subprocess

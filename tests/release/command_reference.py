@@ -18,7 +18,7 @@ INTRODUCTION = """\
 
 Data goes to stdout, and progress, summaries and hints to stderr. Every command takes `--help`, and `--debug` to show a
 traceback with an error. An option whose value ends in `...` can be repeated. `DIR` is a crawl folder, finished or
-running. The [exit codes](crawling.md#stopping-resuming-and-changing-your-mind) are the same for all.
+running. The [exit codes](crawling.md#exit-codes) are the same for all.
 
 A **listing** takes `--format table|jsonl|json|csv|tsv` and `-o FILE`. Without `--format`, the file's suffix chooses;
 else it is a table on a terminal, and otherwise JSON lines. A table shows only the main fields. A name that ends in

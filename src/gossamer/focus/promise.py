@@ -32,7 +32,7 @@ class Signs(NamedTuple):
 
 
 # Logistic regression on benchmark crawls of the main and tuning topics, then rounded and adjusted. The weights of
-# `folder` and `address` are set by judgement, since that benchmark hides URLs. docs/focus.md lists them all.
+# `folder` and `address` are set by judgement, since that benchmark hides URLs.
 BY_WORDS = Signs(4.8, 0.9, 0.3, 0, 0, 1.3, 1.8, 1.8, -0.25, 2, 1.6, 1.3, 2.5, 3, -5)
 BY_MEANING = Signs(1.3, 0.8, 0.2, 4.5, 0.2, 0.6, 2.4, 1.9, -0.45, 2.4, 2.5, 1.3, 2.5, 3, -6.3)
 

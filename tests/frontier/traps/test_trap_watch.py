@@ -140,7 +140,7 @@ TRAPS = {
 }
 
 
-# Depth-first, reordered path segments show too late to be quick: docs/traps.md lists this limit.
+# Depth-first, reordered path segments show too late to be quick: the manual lists this limit.
 @pytest.mark.parametrize(("name", "order"), sorted({*itertools.product(TRAPS, ORDERS)} - {("path facets", "depth")}))
 def test_a_trap_ends_and_is_named_and_the_articles_are_kept(name, order):
     entry, trap, shape, limit = TRAPS[name]

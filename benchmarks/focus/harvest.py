@@ -3,7 +3,7 @@
 from statistics import mean
 
 from crawls import options, scratch_crawl
-from focus_sites import read_tasks, site_named
+from focus._sites import read_tasks, site_named
 from measure import check, measure, table
 
 from gossamer.testing import Response, Server
@@ -28,7 +28,7 @@ def harvest(task, model, in_flight):
 def main():
     given = options(
         __doc__,
-        topics=("main", "main, tuning or held-out: a table in focus_topics"),
+        topics=("main", "main, tuning or held-out: a table in focus/topics"),
         by=("words,meaning", "without the model, with it, or both"),
         per_host=(4, "requests in flight"),
     )

@@ -1,4 +1,4 @@
-"""CPU time of gossamer's HTTP client against aiohttp, imports included: python benchmarks/transport.py
+"""CPU time of gossamer's HTTP client against aiohttp, imports included.
 
 Each client runs in a process of its own, on uvloop, and fetches the same pages over eight kept-alive connections.
 """

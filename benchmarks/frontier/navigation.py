@@ -2,15 +2,15 @@
 
 import subprocess
 import sys
-from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from blogs import blog
+from crawls import options
 
 import gossamer
 from gossamer.testing import Server
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "helpers"))
-from blogs import blog
-
+options(__doc__)
 with Server(blog()) as site, TemporaryDirectory() as folder:
     command = [sys.executable, "-m", "gossamer", "discover", "--crawl", site.url(), "--delay", "0", "-q"]
     found = subprocess.check_output(command, text=True).count("/posts/")

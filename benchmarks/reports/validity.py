@@ -1,7 +1,5 @@
 """Agreement of the `invalid_html` check with html5lib's parser, on a sample of each folder's HTML files.
 
-    python benchmarks/html_validity.py FOLDER... [--pages 150] [--show]
-
 Compares, page by page, whether each finds a fault of nesting, a missing doctype and a duplicate attribute. It then
 deletes one random tag from each page on which neither found a fault of nesting, and compares again.
 """

@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from crawls import options, real_seeds, scratch_crawl
-from focus_sites import SHARE
+from focus._sites import SHARE
 from measure import check, measure, table
 
 import gossamer

@@ -20,7 +20,7 @@ from measure import check, table
 from gossamer.page.text.main_text import read_text
 from gossamer.web.html import parse_html
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "conformance" / "extraction"
+DATA = Path(__file__).resolve().parents[3] / "shared" / "conformance" / "extraction"
 HTML = "text/html; charset=utf-8"
 EXTRACTORS = {
     "corpus": lambda body: read_text(parse_html(body, HTML)).text,

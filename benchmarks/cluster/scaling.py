@@ -1,20 +1,16 @@
 """Crawls on a Dask cluster on loopback: the rate as workers are added, a page's cost, and a projection from it."""
 
 import os
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import fsspec
 import psutil
+from cluster_servers import Cluster, find_minio, free_port, s3_environment, s3_server
 from crawls import FULL_SPEED, options, scratch_crawl
 from measure import check, measure, table
 
 import gossamer
 from gossamer.testing import SyntheticWeb
-
-sys.path.append(str(Path(__file__).resolve().parent.parent / "tests" / "cluster"))
-from cluster_servers import Cluster, find_minio, free_port, s3_environment, s3_server
 
 PAGES_A_SECOND = 1e9 / 86_400
 BUSY = 0.7  # of each core, in the projection

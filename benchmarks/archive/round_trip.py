@@ -6,7 +6,6 @@ Needs wget and Chromium, and the pywb and py-wacz that GOSSAMER_TEST_PYWB and GO
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from datetime import datetime
 from pathlib import Path
@@ -15,12 +14,10 @@ from urllib.parse import urljoin
 from crawls import FULL_SPEED, GOSSAMER, options, real_seeds
 from measure import check, measure, table
 from warcio import ArchiveIterator
+from wayback import viewer, wayback
 
 import gossamer
 from gossamer.crawler.render.browser import find_chromium
-
-sys.path.append(str(Path(__file__).parent.parent / "tests" / "archive"))
-from wayback import viewer, wayback
 
 EMBEDDED = re.compile(
     r"""(?:\b(?:src|srcset|data|background)\s*=|url\(|@import|<link[^>]*href=)\s*["']?([^"'\s>)]+)""", re.I

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from crawls import REALWEB
 
 SHARE = REALWEB / "root/usr/share"
-TABLES = Path(__file__).with_name("focus_topics")
+TABLES = Path(__file__).with_name("topics")
 SITES = {
     "linux": ("doc/linux-doc-6.1/html", "index.html"),
     "java": ("doc/openjdk-17-jre-headless/api", "index.html"),
