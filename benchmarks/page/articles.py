@@ -17,14 +17,14 @@ import trafilatura
 from crawls import options
 from measure import check, table
 
+from gossamer.page.page import Page
 from gossamer.page.text.main_text import read_text
-from gossamer.web.html import parse_html
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "conformance" / "extraction"
 HTML = "text/html; charset=utf-8"
 EXTRACTORS = {
-    "corpus": lambda body: read_text(parse_html(body, HTML)).text,
-    "corpus --fast": lambda body: read_text(parse_html(body, HTML), fast=True).text,
+    "corpus": lambda body: read_text(Page("http://site.test/", body, HTML)).text,
+    "corpus --fast": lambda body: read_text(Page("http://site.test/", body, HTML), fast=True).text,
     "trafilatura, fast, text only": lambda body: trafilatura.extract(body, fast=True, include_comments=False) or "",
 }
 

@@ -11,10 +11,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import html5lib
-import turbohtml
 
-from gossamer.page.text.plain import decoded
-from gossamer.reports.audit.validity import markup_problems
+from gossamer.page.page import Page
+from gossamer.reports.audit.checks.validity import markup_problems
 
 OUR_NESTING = re.compile("unclosed|misnested|stray|misplaced|after-body|non-void")
 THEIR_NESTING = re.compile(
@@ -24,8 +23,7 @@ THEIR_NESTING = re.compile(
 
 
 def ours(html: str) -> tuple[set[str], list[object]]:
-    document = turbohtml.parse(html)
-    problems = markup_problems(document, html, b"", "text/html")
+    problems = markup_problems(Page("http://site.test/", html.encode(), "text/html; charset=utf-8"))
     return classes([problem.code for problem in problems], OUR_NESTING), list(problems)
 
 
@@ -62,8 +60,7 @@ def main() -> None:
     for folder in options.folders:
         files = sorted(path for path in folder.rglob("*.html") if path.is_file() and path.stat().st_size < 300_000)
         for path in chance.sample(files, min(options.pages, len(files))):
-            body = path.read_bytes()
-            html = decoded(body, turbohtml.parse(body, detect_encoding=True))
+            html = Page("http://site.test/", path.read_bytes()).html
             clean = compare(path, html, {name: name for name in ("nesting", "missing-doctype", "duplicate-attribute")})
             if clean and (tags := list(re.finditer(r"</?[a-zA-Z][^<>]*>", html))):
                 tag = chance.choice(tags)

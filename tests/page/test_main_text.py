@@ -13,26 +13,30 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import shared
 
+from gossamer.page.page import Page
 from gossamer.page.text.blocks import lay_out, plain_text
 from gossamer.page.text.language import language_of, primary_tag
 from gossamer.page.text.main_text import read_text
 from gossamer.page.text.markdown import to_markdown
 from gossamer.page.text.words import fold, split_words
-from gossamer.web.html import parse_html
 
 ARTICLE = "<meta property=og:type content=article>"
 MENU = "<ul>" + "".join(f"<li><a href=/{n}>Menu entry {n}</a>" for n in range(6)) + "</ul>"
 PAD = f"<p>{ENGLISH}</p>"
 
 
+def page_of(html):
+    return Page("http://site.test/", html.encode(), "text/html; charset=utf-8")
+
+
 def parse(html):
-    return parse_html(html.encode(), "text/html; charset=utf-8")
+    return page_of(html).document
 
 
 @pytest.fixture(params=[("", False), (ARTICLE, False), (ARTICLE, True)], ids=["document", "article", "fast article"])
 def read(request):
     head, fast = request.param
-    return lambda html: read_text(parse(head + html), fast)
+    return lambda html: read_text(page_of(head + html), fast)
 
 
 def rendered(html):
@@ -79,7 +83,7 @@ def test_a_manual_keeps_its_side_notes_and_sections_named_like_furniture():
         f"<h1>Manual</h1>{PAD}<section id=cookies><h2>Cookies</h2><p>{paragraph(1)}</section>"
         f"<section id=comments><h2>Comments</h2><p>{paragraph(2)}</section><div class=sidebar>{paragraph(3)}</div>"
     )
-    assert read_text(parse(html)).text.split("\n")[2:] == [
+    assert read_text(page_of(html)).text.split("\n")[2:] == [
         "Cookies",
         paragraph(1),
         "Comments",
@@ -107,14 +111,14 @@ def test_a_wrapper_named_like_furniture_is_not_dropped(read):
 
 
 def test_an_index_is_navigation():
-    assert read_text(parse("<h1>Index</h1>" + MENU * 10)).text == ""
+    assert read_text(page_of("<h1>Index</h1>" + MENU * 10)).text == ""
 
 
 def test_reading_leaves_the_document_as_it_was():
-    document = parse(f"{ARTICLE}<nav>{MENU}</nav>{PAD}")
-    before = document.html
-    read_text(document)
-    assert document.html == before
+    page = page_of(f"{ARTICLE}<nav>{MENU}</nav>{PAD}")
+    before = page.document.html
+    read_text(page)
+    assert page.document.html == before
 
 
 @pytest.mark.parametrize(
@@ -131,13 +135,13 @@ def test_reading_leaves_the_document_as_it_was():
     ],
 )
 def test_metadata(head, date, author):
-    page = read_text(parse(f"<title> A\n title</title>{head}{PAD}"))
+    page = read_text(page_of(f"<title> A\n title</title>{head}{PAD}"))
     assert (page.title, page.date, page.author) == ("A title", date, author)
 
 
 def test_each_paragraph_has_its_own_language_whatever_the_page_declares():
     parts = [GERMAN, "<pre>print the answer</pre>", ENGLISH, "Das ist nicht schwer zu verstehen.", FRENCH, CHINESE]
-    page = read_text(parse("<html lang=en>" + "".join(f"<div>{part}</div>" for part in parts)))
+    page = read_text(page_of("<html lang=en>" + "".join(f"<div>{part}</div>" for part in parts)))
     assert [block.language for block in page.blocks] == ["de", "de", "en", "de", "fr", "zh"]
 
 
@@ -210,7 +214,7 @@ def test_article_benchmark(fast, least):
     articles, precisions, recalls = shared("conformance/extraction"), [], []
     for name, label in json.loads((articles / "ground-truth.json").read_bytes()).items():
         html = gzip.decompress((articles / "html" / f"{name}.html.gz").read_bytes()).decode()
-        found, wanted = shingles(read_text(parse(html), fast).text), shingles(label["articleBody"])
+        found, wanted = shingles(read_text(page_of(html), fast).text), shingles(label["articleBody"])
         precisions.append((found & wanted).total() / max(1, found.total()))
         recalls.append((found & wanted).total() / wanted.total())
     precision, recall = mean(precisions), mean(recalls)

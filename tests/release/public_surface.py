@@ -28,7 +28,7 @@ RESULTS = (
     "api.texts:Rows",
     "archive.verify:Verification",
     "offline.map_reduce:Context",
-    "reports.analyses:Analysed",
+    "offline.analyses:Analysed",
     "reports.audit.audit:Audit",
     "reports.audit.audit:Group",
     "reports.changes.diff:Changes",
@@ -51,6 +51,7 @@ KEYWORDS = {
 # Members that only gossamer's own modules are meant to use.
 INTERNAL = {
     "Analysed.own",
+    "Audit.gaps",
     "Audit.has_baseline",
     "Audit.is_current",
     "Audit.analyser",

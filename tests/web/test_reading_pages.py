@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import shared
 
+from gossamer.page.page import Page
+from gossamer.page.places import places
 from gossamer.web.css import stylesheet_urls
 from gossamer.web.html import MAX_LINKS, is_html, page_feeds, parse_html, read_page
-from gossamer.web.references import anchors, fragment_resolves, references
 
 SITE = "http://site.test"
 UTF8 = "text/html; charset=utf-8"
@@ -178,23 +179,6 @@ def test_stylesheets():
     assert targets(found) == ["/s/a.css", "/s/b.css", "/s/c).png", "/s/d.avif", "/s/e.png"]
 
 
-def test_references_give_every_occurrence_in_detail():
-    body = b"<a href='a#x' rel=Next>One\n two</a>\n<a href=a hidden><img alt=Cup src=c.png></a><a href=//[>bad</a>"
-    found = references(parse_html(body, UTF8, positions=True), f"{SITE}/")
-    assert [(r.url, r.fragment, r.kind, r.text, r.rel, r.line, r.hidden) for r in found] == [
-        (f"{SITE}/a", "x", "link", "One two", "next", 1, False),
-        (f"{SITE}/a", "", "link", "Cup", "", 3, True),
-        (f"{SITE}/c.png", "", "asset", "Cup", "", 3, False),
-        (None, "", "link", "bad", "", 3, False),
-    ]
-
-
-def test_fragments():
-    names = anchors(read('<a name="old.spot"></a><h2 id="café">x</h2><input name=nope>').document)
-    fragments = ["old.spot", "", ":~:text=x", "caf%C3%A9", "TOP", "nope"]
-    assert [fragment for fragment in fragments if not fragment_resolves(fragment, names)] == ["nope"]
-
-
 MARKUP = (
     "<a href=|<base href=|<meta http-equiv=refresh content=0;|<meta charset=|<template>|<svg>|<table>|<img srcset=|"
     "<style>url(|<title>|<frameset>|<noscript>|<select>|</a>|>|'| rel=nofollow| hidden|utf-16|gbk|//|?|#|é|\\|\0"
@@ -206,7 +190,7 @@ soup = st.lists(st.sampled_from(MARKUP.encode().split(b"|")) | st.binary(max_siz
 @given(soup, st.sampled_from(["", UTF8, "application/xhtml+xml"]) | st.text().map("text/html;charset={}".format))
 def test_any_bytes_can_be_read_and_both_readers_agree(body, content_type):
     page = read(body, content_type, assets=True)
-    found = list(references(parse_html(body, content_type, positions=True), f"{SITE}/d/p"))
-    assert page.links == list(dict.fromkeys(r.url for r in found if r.url and r.kind == "link"))
-    assert page.assets == list(dict.fromkeys(r.url for r in found if r.url and r.kind == "asset"))
+    found = places(Page(f"{SITE}/d/p", body, content_type))
+    assert page.links == list(dict.fromkeys(r.url for r in found if not r.invalid and not r.asset))
+    assert page.assets == list(dict.fromkeys(r.url for r in found if not r.invalid and r.asset))
     assert all(url.startswith("http") for url in stylesheet_urls(body, f"{SITE}/", content_type))

@@ -34,7 +34,7 @@ def run_map_reduce(
 def _function(given: Any, role: str, parameters: str) -> Any:
     import inspect
 
-    from gossamer.reports.analyses import load_function
+    from gossamer.offline.user_functions import load_function
 
     function = load_function(given) if isinstance(given, str) and ":" in given else given
     try:

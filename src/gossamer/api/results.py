@@ -20,8 +20,8 @@ from gossamer.store.reader import CrawlReader
 if TYPE_CHECKING:
     from gossamer.crawler.run.planning import SpecSource
     from gossamer.offline.analyser import Analyser, Progress
+    from gossamer.offline.analyses import Analysed, Wanted
     from gossamer.offline.map_reduce import Mapper, Reducer
-    from gossamer.reports.analyses import Analysed, Wanted
     from gossamer.reports.audit.audit import Audit, Baseline
     from gossamer.reports.export.export import Exported
     from gossamer.reports.graph.graph import Graph

@@ -36,15 +36,17 @@ def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
 
 def check_spec(spec: CrawlSpec) -> list[str]:
     """Refuse what no crawl could run, and return warnings about what may not be meant."""
-    from gossamer.reports.analyses import WHOLE_CRAWL, resolve
     from gossamer.reports.campaigns import spec_row
 
     warnings = check_sources(spec, tokens=False)
     for name in spec.offline_analysis_config.analyses:
         if ":" in name:
             warnings.append(f"The analysis {name} is code, which runs only with `gossamer analyse --allow-code`.")
-        elif name not in WHOLE_CRAWL:
-            resolve(name)
+        else:
+            from gossamer.offline.analyses import resolve
+            from gossamer.reports.analyses import BUILT_IN
+
+            resolve(name, BUILT_IN)
     if spec_row(spec)["dates"] == "over":
         warnings.append(f"The campaign ended on {spec.crawl_end_date}, so a crawl needs --ignore-dates.")
     for scope in spec.online_analysis_config.application_scopes:

@@ -24,7 +24,7 @@ from gossamer.reports.audit.kinds import KINDS, chosen_kinds
 FINDINGS_EXIT_CODE = 3
 _CAUSES_SHOWN = 8
 _BY_SUFFIX = {"html": "html", "htm": "html", "xml": "junit", "txt": "table"}
-_KINDS_HELP = "\b\nKinds:\n" + "\n".join(f"  {kind:<16}{meaning}" for kind, meaning in KINDS.items())
+_KINDS_HELP = "\b\nKinds:\n" + "\n".join(f"  {kind.name:<15} {kind.meaning}" for kind in KINDS.values())
 
 
 @click.command(epilog=f"{_KINDS_HELP}\n\n`broken` stands for the first six, and `any` for all.")

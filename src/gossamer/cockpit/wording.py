@@ -5,6 +5,9 @@ import re
 from datetime import datetime
 from typing import Any
 
+from gossamer.reports.audit.gaps import CONTINUE, Gap
+from gossamer.reports.audit.kinds import KINDS
+
 STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped"}
 STOP_REASONS = {
     "complete": "Everything in reach has been fetched.",
@@ -49,7 +52,6 @@ OUTCOMES = {
     "queued": ("Queued", "accent"),
 }
 _PARTS = {"subject": "On the subject", "entity": "Name", "application": "Kind of site"}
-_KINDS = {"soft_404": "Soft 404", "invalid_html": "Invalid HTML", "invalid_url": "Invalid URL"}
 
 
 def state_name(state: str) -> str:
@@ -57,7 +59,7 @@ def state_name(state: str) -> str:
 
 
 def kind_name(kind: str) -> str:
-    return _KINDS.get(kind, kind.replace("_", " ").capitalize())
+    return KINDS[kind].title if kind in KINDS else kind
 
 
 def part_name(label: str) -> str:
@@ -66,9 +68,9 @@ def part_name(label: str) -> str:
     return f"{_PARTS.get(kind, kind.capitalize())}: {which}" if which else _PARTS.get(kind, kind.capitalize())
 
 
-def without_flags(remark: str) -> str:
-    """A report's remark without its advice for the command line."""
-    remark = re.sub(r": (add --|see `).*", "", remark)
+def gap(gap: Gap) -> str:
+    """Of the remedies, only continuing needs no command line."""
+    remark = str(gap) if gap.remedy == CONTINUE else gap.description
     return remark[:1].upper() + remark[1:]
 
 

@@ -17,7 +17,6 @@ from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.references import references
 from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
 
 _ENOUGH = "enough URLs are known"
@@ -103,7 +102,7 @@ class SiteWalk:
             for element in matches if isinstance(matches, list) else ():
                 if isinstance(element, Element):
                     element.extract()
-        kept = {link.url for link in references(document, page.url) if link.kind == "link"} if self._prune else None
+        kept = set(page.links_in(":root")) if self._prune else None
         return [url for url in page.followed if kept is None or url in kept]
 
     def _is_wanted(self, url: str) -> bool:

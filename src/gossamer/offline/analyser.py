@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, Self, TypeVar
 from gossamer import __version__
 from gossamer.errors import GossamerError, UsageError
 from gossamer.offline.cache import DerivedFile, ResultStore, StoredResult, derived_folder
-from gossamer.offline.pool import Batch, run_jobs
-from gossamer.offline.segments import Analysis, PageFunction, Segment, unpacker
+from gossamer.offline.pool import Batch, run_batches
+from gossamer.offline.segments import Segment, unpacker
+from gossamer.page.analysis import Analysis, PageFunction
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Capture
 
@@ -101,11 +102,11 @@ class Analyser:
         # partial() gives each function an identity of its own, even if two analyses share it.
         by_function: dict[PageFunction, ResultStore] = {partial(a.function): stores[a.name] for a in stale}
         total, done = sum(1 for _ in self._missing(by_function)), 0
-        for job, columns in run_jobs(self._jobs(self._missing(by_function)), self.workers, self.executor):
-            for function, answers in zip(job.functions, columns, strict=True):
-                pairs = zip(job.segment.captures, answers, strict=True)
+        for batch, columns in run_batches(self._batches(self._missing(by_function)), self.workers, self.executor):
+            for function, answers in zip(batch.functions, columns, strict=True):
+                pairs = zip(batch.segment.captures, answers, strict=True)
                 by_function[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
-            done += len(job.segment.captures)
+            done += len(batch.segment.captures)
             self.progress("Analysing pages", done, max(total, done))
         for store in by_function.values():
             with store.transaction():
@@ -140,7 +141,7 @@ class Analyser:
                     for store in stores.values():
                         store.drop(capture.url)
 
-    def _jobs(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
+    def _batches(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
         folder = self.reader.folder
         for (shard, functions), run in groupby(tasks, key=lambda task: (task.shard, task.functions)):
             captures, size = [], 0
@@ -197,8 +198,8 @@ class Analyser:
         """Apply a function to all pages, or to some, and store nothing."""
         total = len(urls) if isinstance(urls, Sequence) else self.reader.tally().pages
         unpack, done = unpacker(), 0
-        for job, (answers,) in run_jobs(self._jobs(self._tasks(function, urls)), self.workers, self.executor):
-            for capture, answer in zip(job.segment.captures, answers, strict=True):
+        for batch, (answers,) in run_batches(self._batches(self._tasks(function, urls)), self.workers, self.executor):
+            for capture, answer in zip(batch.segment.captures, answers, strict=True):
                 if answer.value is None:
                     raise GossamerError(f"Could not analyse {capture.url}: {answer.error}")
                 yield capture.url, unpack(answer.value)

@@ -11,7 +11,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from gossamer.errors import GossamerError
-from gossamer.offline.segments import PageFunction, Segment, SegmentResult, run_segment
+from gossamer.offline.segments import Segment, SegmentResult, run_segment
+from gossamer.page.analysis import PageFunction
 
 WORTH_A_POOL = 0.4  # seconds of work done here before workers, which take about that long to start, are called in
 
@@ -24,18 +25,18 @@ class Batch(NamedTuple):
 Done = Iterator[tuple[Batch, SegmentResult]]
 
 
-def run_jobs(jobs: Iterable[Batch], workers: int | None, executor: Executor | None) -> Done:
+def run_batches(batches: Iterable[Batch], workers: int | None, executor: Executor | None) -> Done:
     """With a number of workers or an executor, use those. Otherwise choose."""
-    jobs = iter(jobs)
+    batches = iter(batches)
     if executor:
-        yield from _in_order(jobs, executor, workers or 16)
+        yield from _in_order(batches, executor, workers or 16)
         return
     if workers is None:
         deadline = time.monotonic() + WORTH_A_POOL
-        while time.monotonic() < deadline and (job := next(jobs, None)):
-            yield job, run_segment(*job)
-    ahead = list(islice(jobs, 2))
-    jobs = chain(ahead, jobs)
+        while time.monotonic() < deadline and (batch := next(batches, None)):
+            yield batch, run_segment(*batch)
+    ahead = list(islice(batches, 2))
+    batches = chain(ahead, batches)
     if len(ahead) > 1 and workers != 1 and _can_travel(ahead[0].functions):
         import loky
 
@@ -43,21 +44,21 @@ def run_jobs(jobs: Iterable[Batch], workers: int | None, executor: Executor | No
             # loky starts fresh interpreters which, unlike multiprocessing's, do not run the caller's script again.
             pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),))
             try:
-                yield from _in_order(jobs, pool, workers)
+                yield from _in_order(batches, pool, workers)
             except BaseException:
                 pool.shutdown(kill_workers=True)
                 raise
             pool.shutdown()
-    for job in jobs:
-        yield job, run_segment(*job)
+    for batch in batches:
+        yield batch, run_segment(*batch)
 
 
-def _in_order(jobs: Iterator[Batch], executor: Executor, workers: int) -> Done:
+def _in_order(batches: Iterator[Batch], executor: Executor, workers: int) -> Done:
     flying: deque[tuple[Batch, Future[SegmentResult]]] = deque()
     try:
         while True:
-            for job in islice(jobs, 3 * workers - len(flying)):
-                flying.append((job, executor.submit(run_segment, *job)))
+            for batch in islice(batches, 3 * workers - len(flying)):
+                flying.append((batch, executor.submit(run_segment, *batch)))
             if not flying:
                 return
             yield flying[0][0], flying[0][1].result()

@@ -1,13 +1,13 @@
 """The unit of offline work: some functions mapped over one segment of the archive. It can run in any process."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
 from isal import isal_zlib
 
 from gossamer.errors import GossamerError
+from gossamer.page.analysis import PageFunction
 from gossamer.page.page import Page
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
@@ -16,19 +16,6 @@ from gossamer.store.tables import ShardTables
 
 _PLAIN, _PACKED = b"\0", b"\1"
 _PACK_FROM = 4000  # bytes
-
-
-PageFunction = Callable[[Page], Any]
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """A function of a page whose results are stored under a name. A new version discards the old results."""
-
-    name: str
-    function: PageFunction
-    version: str = "1"
-    result: Any = Any  # the type to read results back as
 
 
 class Segment(NamedTuple):

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 from turbohtml import Document, Element
 
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
 from gossamer.web.markup import base_url, is_inert, srcset_urls
 from gossamer.web.urls import InvalidUrl, normalise
 
@@ -38,7 +40,8 @@ class Facts(Struct, array_like=True, gc=False):
     forwards: bool  # it has a meta refresh to another URL
 
 
-def facts(document: Document, url: str, words: int, link_header: str = "") -> Facts:
+def facts(page: Page) -> Facts:
+    document = page.document
     title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
     description = _first(document, "meta[name=description i]")
     heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
@@ -47,11 +50,14 @@ def facts(document: Document, url: str, words: int, link_header: str = "") -> Fa
         _stated(title, title.text if title else None),
         _stated(description, description.attr("content") if description else None),
         _stated(h1, heading),
-        _canonicals(document, url, link_header),
-        words,
+        _canonicals(document, page.url, page.headers.get("link", "")),
+        len(page.words),
         dict(Counter(map(image_type, _image_sources(document)))),
         refresh is not None and "url" in (refresh.attr("content") or "").lower(),
     )
+
+
+FACTS = Analysis("facts", facts, "2", result=Facts)
 
 
 def _first(document: Document, selector: str) -> Element | None:

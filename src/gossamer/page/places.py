@@ -1,14 +1,16 @@
-"""Where a page names other URLs, in a form that is cheap to store."""
+"""Where a page names other URLs, in a form that is cheap to store, and the names that others can point at."""
 
 from functools import lru_cache
+from urllib.parse import unquote
 
 from msgspec import Struct
-from turbohtml import Document, Element
+from turbohtml import Element
 
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
 from gossamer.web.css import css_urls
 from gossamer.web.html import MAX_LINKS
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
-from gossamer.web.references import label_of
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import trimmed
 from gossamer.web.visibility import Visibility
@@ -17,6 +19,7 @@ _CANDIDATES = (
     "a, area, meta[http-equiv], link, style, image, use, [src], [srcset], [poster], [data], [background], [style*='(']"
 )
 _MAX_TEXT = 200
+_MAX_LABEL = 500  # before its white space is collapsed
 _MAX_REMEMBERED_SHEET = 200_000
 
 
@@ -41,8 +44,9 @@ def _sheet_urls(sheet: str) -> tuple[str, ...]:
     return tuple(css_urls(sheet))
 
 
-def places(document: Document, url: str, navigation_regions: list[Element]) -> list[Place]:
+def places(page: Page) -> list[Place]:
     """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
+    document = page.document
     elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.find("template"):
         elements = [element for element in elements if not is_inert(element)]
@@ -59,10 +63,10 @@ def places(document: Document, url: str, navigation_regions: list[Element]) -> l
             named.append((element, href, False))
         named += [(element, raw, True) for raw in asset_targets(element)]
 
-    base, encoding = base_url(document, url), document.encoding or "utf-8"
+    base, encoding = base_url(document, page.url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
-    navigation = {link for region in navigation_regions for link in region.iter_elements("a")}
+    navigation = {link for region in page.navigation for link in region.iter_elements("a")}
     visibility = Visibility()
     found = []
     for element, raw, asset in named:
@@ -75,7 +79,7 @@ def places(document: Document, url: str, navigation_regions: list[Element]) -> l
             target or raw[:2000],
             element.source_line,
             (element.source_col or 0) + 1,
-            text or label_of(element)[:_MAX_TEXT],
+            text or _label(element)[:_MAX_TEXT],
             element in navigation,
             fragment
             if not fragment or (fragment.isprintable() and fragment[-1] != " ")
@@ -88,3 +92,34 @@ def places(document: Document, url: str, navigation_regions: list[Element]) -> l
             place.asset, place.invalid = asset, target is None
         found.append(place)
     return found
+
+
+def _label(element: Element) -> str:
+    """A link's text, or failing that the words that stand in for it."""
+    text = ""
+    if element.tag == "a":
+        text = element.text.strip() or " ".join(image.attr("alt") or "" for image in element.iter_elements("img"))
+    text = text.strip() or element.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
+    return " ".join(text[:_MAX_LABEL].split())
+
+
+def anchors(page: Page) -> set[str]:
+    """The names that a fragment can point at: any `id`, and the `name` of an `a`."""
+    has_templates = page.document.find("template") is not None
+    names = set()
+    for element in page.document.select("[id], a[name]"):
+        if not (has_templates and is_inert(element)):
+            names.add(element.attr("id") or "")
+            names.add(element.attr("name") or "" if element.tag == "a" else "")
+    return names - {""}
+
+
+def fragment_resolves(fragment: str, names: set[str]) -> bool:
+    """Whether a browser finds the indicated part of a page that has these anchors."""
+    fragment = fragment.partition(":~:")[0]  # what follows is an instruction to highlight text
+    decoded = unquote(fragment)
+    return not fragment or fragment in names or decoded in names or decoded.lower() == "top"
+
+
+REFERENCES = Analysis("references", places, "2", result=list[Place])
+ANCHORS = Analysis("anchors", anchors, result=set[str])

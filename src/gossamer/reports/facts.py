@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from gossamer.offline.analyser import Analyser, Progress
-from gossamer.page.facts import IMAGE_TYPES
-from gossamer.reports.page_analyses import FACTS, REFERENCES
+from gossamer.page.facts import FACTS, IMAGE_TYPES
+from gossamer.page.places import REFERENCES
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from gossamer.crawler.status import read_status
 from gossamer.offline.analyser import Analyser
-from gossamer.reports.analyses import WHOLE_CRAWL, resolve
+from gossamer.page.text.main_text import LANGUAGE
 from gossamer.reports.audit.audit import Audit
+from gossamer.reports.audit.kinds import KINDS, needs_of
 from gossamer.reports.audit.queries import robots_files
 from gossamer.reports.duplicates.clusters import duplicates
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.graph.svg import draw
 from gossamer.reports.html_pages import render
-from gossamer.reports.page_analyses import LANGUAGE
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Found, Outcome, RobotsRow
 from gossamer.web.robots import RobotsRules
@@ -46,7 +46,7 @@ class Bar(NamedTuple):
 
 def report_html(analyser: Analyser) -> str:
     crawl = analyser.reader
-    analyser.update(*map(resolve, WHOLE_CRAWL["audit"]), LANGUAGE)
+    analyser.update(*needs_of(KINDS), LANGUAGE)
     audit, graph, status = Audit(analyser), Graph(crawl), read_status(crawl.folder)
     copies = duplicates(analyser)
     pages, exact, near = crawl.tally().pages, copies.count(exact=True), copies.count(exact=False)

@@ -110,10 +110,10 @@ def audit_summary(campaign: Campaign) -> Row:
     with campaign.reading() as analyser:
         audit = Audit(analyser)
         kinds = [
-            {"kind": kind, "about": KINDS[kind], "places": places, "causes": audit.cause_count(kind)}
+            {"kind": kind, "about": KINDS[kind].meaning, "places": places, "causes": audit.cause_count(kind)}
             for kind, places in audit.counts().items()
         ]
-        return {"kinds": kinds, "not_checked": audit.not_checked()}
+        return {"kinds": kinds, "not_checked": audit.not_checked(), "gaps": audit.gaps()}
 
 
 def changes(comparison: Row | None, change: str | None, offset: int, limit: int) -> Window:

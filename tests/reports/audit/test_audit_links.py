@@ -6,10 +6,7 @@ import pytest
 from audit_sites import links, moved, page, paths, prose
 
 import gossamer
-from gossamer.page.page import Page
-from gossamer.page.places import places
 from gossamer.testing import Response
-from gossamer.web.references import references
 
 
 def test_a_broken_link_is_reported_at_every_place_with_its_line_and_text(serve, crawled):
@@ -175,20 +172,6 @@ def test_causes_gather_a_missing_folder_and_a_fault_in_the_template(serve, crawl
         (f"HTTP 404 Not Found: under {site.url('/old/')}", 8, 1, 8),
         (f"HTTP 404 Not Found: {site.url('/typo')}", 6, 6, 1),
     ]
-
-
-def test_the_stored_places_are_the_references_of_the_page():
-    html = """<base href="/d/"><meta http-equiv=refresh content="0;url=r"><link rel=icon href=i>
-    <style>a{b:url(s)}</style>
-    <body background=b><a href="x#f " style="background:url(y)" rel=NEXT> Two  words</a><a href="#">.</a><a name=n></a>
-    <a href=z><img alt=Cup srcset="1 1x, 2 2x"></a><map><area href=m></map><iframe src=f></iframe>
-    <object data=o></object>
-    <video poster=p><source src=v></video><svg><use href="u#1"/><a xlink:href=k>k</a></svg><a href="//[">bad</a>
-    <template><a href=inert>no</a></template><a href="mailto:a@b.test">mail</a>"""
-    stored = Page("http://site.test/", html.encode())
-    expected = [(r.url or r.raw, r.fragment, r.text, r.rel, r.line) for r in references(stored.document, stored.url)]
-    assert [(p.url, p.fragment, p.text, p.rel, p.line) for p in places(stored.document, stored.url, [])] == expected
-    assert len(expected) == 18
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux answers on every loopback address")

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gossamer.page.page import Page
-from gossamer.reports.audit.validity import MAX_PROBLEMS, markup_problems
+from gossamer.reports.audit.checks.validity import MAX_PROBLEMS, markup_problems
 
 
 def problems(html, content_type="text/html; charset=utf-8"):
     page = Page("http://site.test/", html.encode(), content_type)
-    return markup_problems(page.document, page.html, page.body, content_type)
+    return markup_problems(page)
 
 
 @pytest.mark.parametrize(

@@ -2,14 +2,18 @@
 
 import re
 from collections import Counter
+from functools import partial
 
 from msgspec import Struct
 from turbohtml import Document
 
+from gossamer.page.analysis import Analysis
 from gossamer.page.metadata import read_metadata
+from gossamer.page.page import Page
 from gossamer.page.text.blocks import CODE_END, CODE_START, Block, Kind, plain_text
 from gossamer.page.text.content import find_content
-from gossamer.page.text.language import languages_of
+from gossamer.page.text.language import language_of, languages_of
+from gossamer.page.text.plain import text_outside
 from gossamer.page.text.words import count_words
 
 _INLINE_CODE = re.compile(f"{CODE_START}[^{CODE_START}{CODE_END}]*{CODE_END}")
@@ -42,7 +46,8 @@ def main_text(document: Document, fast: bool = False) -> str:
     return plain_text(find_content(document, fast=fast).blocks)
 
 
-def read_text(document: Document, fast: bool = False) -> PageText:
+def read_text(page: Page, fast: bool = False) -> PageText:
+    document = page.document
     content = find_content(document, fast=fast)
     title, date, author = read_metadata(document)
     if content.is_article and not fast:
@@ -63,3 +68,14 @@ def _prose(block: Block) -> str:
     if block.kind is Kind.CODE:
         return ""
     return _INLINE_CODE.sub("", block.marked) if block.marked else block.text
+
+
+def page_language(page: Page) -> str | None:
+    """Of all the text outside the navigation, which is much cheaper to find than the main text."""
+    root = page.document.root
+    return language_of(text_outside(page.document, page.navigation), root.attr("lang") if root else None)
+
+
+TEXT = Analysis("text", read_text, result=PageText)
+FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), result=PageText)
+LANGUAGE = Analysis("language", page_language, "2", result=str | None)

@@ -1,6 +1,5 @@
 """The site audit: a row for each place where something is wrong, and an account of what was not checked."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -9,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gossamer.offline.analyser import Analyser
-from gossamer.reports.audit.findings import FIELDS, Finding, FindingStore, Group
+from gossamer.reports.audit.findings import FIELDS, FindingStore, Group
+from gossamer.reports.audit.gaps import NO_PAGES, Gap
 from gossamer.reports.audit.kinds import KINDS, chosen_kinds
+from gossamer.reports.audit.running import run_checks, stale_kinds
 from gossamer.store.reader import CrawlReader
 
 __all__ = ["FIELDS", "Audit", "Group"]
@@ -31,20 +32,14 @@ class Audit:
     @cached_property
     def _all(self) -> FindingStore:
         store = self.analyser.file("findings", FindingStore)
-        if self.analyser.refresh and (stale := self._stale(store)):
-            from gossamer.reports.audit.checks import run_checks
-
+        if self.analyser.refresh and (stale := stale_kinds(self.analyser, store, self.kinds)):
             run_checks(self.analyser, store, stale)
         return store
-
-    def _stale(self, store: FindingStore) -> list[str]:
-        stamp = self.analyser.stamp()
-        return [kind for kind in self.kinds if store.note(f"stamp {kind}") != stamp]
 
     @property
     def is_current(self) -> bool:
         """False only with `refresh=False`, when the crawl has moved on since the findings were stored."""
-        return not self._stale(self._all)
+        return not stale_kinds(self.analyser, self._all, self.kinds)
 
     @cached_property
     def _store(self) -> FindingStore:
@@ -55,9 +50,7 @@ class Audit:
         new = FindingStore(None)
         rows = (row for kind in self.kinds for row in self._all.rows(kind))
         with new.transaction():
-            new.replace(
-                self.kinds, (Finding(*row.values()) for row in only_new(rows, self._known_rows(self._baseline)))
-            )
+            new.replace(self.kinds, ((*row.values(), None) for row in only_new(rows, self._known_rows(self._baseline))))
         self.known = sum(self._all.totals(kind)[0] - new.totals(kind)[0] for kind in self.kinds)
         return new
 
@@ -110,9 +103,11 @@ class Audit:
     def cause_count(self, kind: str) -> int:
         return self._store.totals(kind)[1]
 
-    def not_checked(self) -> list[str]:
+    def gaps(self) -> list[Gap]:
         """What the audit cannot vouch for, and how to change that."""
-        gaps = [gap for kind in self.kinds for gap in json.loads(self._all.note(f"gaps {kind}") or "[]")]
-        if not self.analyser.reader.tally().pages:
-            gaps.insert(0, "the crawl has no pages: see `gossamer status`")
-        return list(dict.fromkeys(gaps))
+        gaps = dict.fromkeys(gap for kind in self.kinds for gap in self._all.gaps(kind))
+        return [*gaps] if self.analyser.reader.tally().pages else [NO_PAGES, *gaps]
+
+    def not_checked(self) -> list[str]:
+        """The gaps in words."""
+        return list(map(str, self.gaps()))

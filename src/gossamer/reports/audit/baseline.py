@@ -19,8 +19,6 @@ from gossamer.reports.audit.kinds import KINDS
 from gossamer.web.charsets import unicode_codec
 
 Row = Mapping[str, Any]
-# Other kinds are told apart by their URLs alone, because their details (a status, a percentage) drift.
-_TOLD_BY_DETAIL = frozenset({"invalid_html", "metadata", "suspected_spam"})
 _NO_FINDING = re.compile(r'(?:#|"?sep=.).*\s*')  # a comment on why a finding is accepted; Excel's hint
 _REMEDY = "Make one with `gossamer audit DIR --format jsonl -o FILE`, or name an earlier crawl's folder."
 
@@ -36,7 +34,8 @@ def only_new(rows: Iterable[Row], known: Iterable[Row]) -> Iterator[Row]:
 
 
 def _identity(row: Row) -> int:
-    parts = (row["kind"], row["url"], row.get("page"), row.get("detail") if row["kind"] in _TOLD_BY_DETAIL else "")
+    kind = KINDS.get(row["kind"])
+    parts = (row["kind"], row["url"], row.get("page"), row.get("detail") if kind and kind.told_by_detail else "")
     # Compared as CSV would spell them, so that a baseline in either format matches.
     return hash(tuple(csv_cell(str(part or "").strip()) for part in parts))
 

@@ -4,25 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+import msgspec
+
 from gossamer.offline.cache import DerivedFile
+from gossamer.reports.audit.gaps import Gap
 from gossamer.store.database import first
 
 FIELDS = ("kind", "url", "page", "line", "column", "text", "detail", "cause")
 LEAST_FAMILY = 3  # so many causes of one family are reported as one
 
 _COLUMNS = "kind, url, page, line, col, text, detail, (SELECT cause FROM causes WHERE id = f.cause)"
-
-
-class Finding(NamedTuple):
-    kind: str
-    url: str
-    page: str | None
-    line: int | None
-    column: int | None
-    text: str | None
-    detail: str
-    cause: str  # equal for all the places that one repair would mend
-    family: str | None = None  # a wider cause, which takes over if it has enough members
 
 
 class Group(NamedTuple):
@@ -48,8 +39,8 @@ class FindingStore(DerivedFile):
     CREATE INDEX IF NOT EXISTS by_size ON causes (kind, places DESC, cause)
     """
 
-    def replace(self, kinds: Sequence[str], findings: Iterable[Finding]) -> None:
-        """Within a transaction: these are now all the findings of these kinds."""
+    def replace(self, kinds: Sequence[str], findings: Iterable[Sequence[Any]]) -> None:
+        """Within a transaction: these are now all the findings of these kinds, each its FIELDS and a family."""
         run = self.db.execute
         for kind in kinds:
             run("DELETE FROM findings WHERE kind = ?", (kind,))
@@ -101,6 +92,12 @@ class FindingStore(DerivedFile):
             "SELECT total(places), count(*) FROM causes WHERE kind = ?", (kind,)
         ).fetchone()
         return int(places), causes
+
+    def gaps(self, kind: str) -> list[Gap]:
+        return msgspec.json.decode(self.note(f"unchecked {kind}") or "[]", type=list[Gap])
+
+    def set_gaps(self, kind: str, gaps: list[Gap]) -> None:
+        self.set_note(f"unchecked {kind}", msgspec.json.encode(gaps).decode())
 
     @contextmanager
     def scratch(self) -> Iterator["Scratch"]:

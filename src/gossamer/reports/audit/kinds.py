@@ -1,32 +1,38 @@
-"""The kinds of finding, most serious first, and what a user may call them."""
+"""Every check and kind of finding, most serious first, and what a user may call them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from importlib import import_module
+from pkgutil import iter_modules
 
 from gossamer.errors import UsageError
+from gossamer.page.analysis import Analysis
+from gossamer.reports.audit import checks
+from gossamer.reports.audit.check import Check
 
-KINDS = {
-    "broken_link": "Links that lead to an error",
-    "broken_asset": "Images, styles and scripts that fail to load",
-    "missing_anchor": "Links to a part of a page that is not there",
-    "invalid_url": "URLs that cannot be parsed",
-    "redirect_loop": "Redirects that never end",
-    "soft_404": "Missing pages that answer as if all were well",
-    "suspected_spam": "Signs that a page has been tampered with",
-    "unverified": "Rate-limited, forbidden or timed out: not known to be broken",
-    "redirect_chain": "Links that take two or more redirects",
-    "orphan": "Pages in a sitemap that nothing links to",
-    "trap": "Links into an endless space of URLs",
-    "honeypot": "Hidden links laid for robots",
-    "alias": "Pages with the same bytes as another",
-    "near_duplicate": "Pages with nearly the same text as another",
-    "invalid_html": "Faults in the markup",
-    "metadata": "Missing or duplicate titles, descriptions and headings; bad canonical URLs",
-}
+
+def _declared_checks() -> dict[str, Check]:
+    modules = (import_module(f"{checks.__name__}.{module.name}") for module in iter_modules(checks.__path__))
+    declared: list[Check] = [check for module in modules for check in module.CHECKS]
+    by_name = {check.name: check for check in sorted(declared, key=lambda check: (check.kind.rank, check.kind.name))}
+    assert len(by_name) == len(declared), "two checks have one name"
+    return by_name
+
+
+CHECKS = _declared_checks()
+KINDS = {check.kind.name: check.kind for check in CHECKS.values()}
 SHORTHANDS = {
     "any": tuple(KINDS),
     "all": tuple(KINDS),
     "broken": ("broken_link", "broken_asset", "missing_anchor", "invalid_url", "redirect_loop", "soft_404"),
 }
+
+
+def checks_of(kinds: Collection[str]) -> list[Check]:
+    return [check for check in CHECKS.values() if check.kind.name in kinds]
+
+
+def needs_of(kinds: Collection[str]) -> list[Analysis]:
+    return list(dict.fromkeys(analysis for check in checks_of(kinds) for analysis in check.needs))
 
 
 def chosen_kinds(names: str | Iterable[str] | None) -> list[str]:

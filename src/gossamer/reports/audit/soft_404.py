@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gossamer.offline.analyser import Analyser
-from gossamer.page.facts import Facts, facts
+from gossamer.page.facts import FACTS, Facts, facts
 from gossamer.page.page import Page
 from gossamer.reports.audit import not_found
 from gossamer.reports.audit.queries import found_as
-from gossamer.reports.page_analyses import FACTS
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.html import is_html
@@ -95,5 +94,5 @@ def _read(crawl: CrawlReader, entry: Entry) -> _Reading | None:
     page = Page(entry.row.url, crawl.body(entry), entry.capture.content_type)
     if not is_html(page.content_type, page.body):
         return None
-    stated = facts(page.document, page.url, len(page.words))
+    stated = facts(page)
     return _Reading(not_found.wording(page.url, stated.title.text if stated.title else "", page.text), stated)

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from gossamer.reasons import Reason, Why
+from gossamer.reports.audit.gaps import UNFETCHED, UNKNOWN, Gap
 from gossamer.reports.audit.queries import anything_works_under
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
@@ -18,15 +19,6 @@ _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIM
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
-_WHY_UNCHECKED = {
-    Outcome.QUEUED: "still queued: continue the crawl",
-    Outcome.BLOCKED: "blocked by robots.txt",
-    Outcome.REFUSED: "at private addresses: add --allow-private",
-    Outcome.OUT_OF_SCOPE: "outside the scope: add --check-external",
-    Outcome.SKIPPED: "skipped by a filter or a limit: see `gossamer pages --all`",
-    Outcome.TRAP: "in traps",
-}
-UNKNOWN = "unknown to the crawl"
 
 
 class Fault(NamedTuple):
@@ -39,7 +31,7 @@ class Fault(NamedTuple):
 class Target(NamedTuple):
     final: str  # where the redirects end
     faults: tuple[Fault, ...] = ()
-    unchecked: str | None = None
+    unchecked: Gap | None = None
     page: bool = False
     html: bool = False
     whole: bool = True
@@ -60,9 +52,9 @@ class Targets:
         chain = self._crawl.redirect_chain(entry)
         row, capture = chain[-1].row, chain[-1].capture
         faults = [fault for fault in (self._redirect_fault(chain), self._end_fault(chain)) if fault]
-        unchecked = _WHY_UNCHECKED.get(Outcome(row.outcome))
+        unchecked = UNFETCHED.get(Outcome(row.outcome))
         if row.outcome == Outcome.REDIRECT and not faults:
-            unchecked = _WHY_UNCHECKED[Outcome.QUEUED]
+            unchecked = UNFETCHED[Outcome.QUEUED]
         if any(fault.kind not in ("trap", "redirect_chain") for fault in faults) or row.found == Found.HONEYPOT:
             unchecked = None
         fetched = capture if row.outcome == Outcome.FETCHED else None

@@ -3,21 +3,27 @@
 from functools import lru_cache, partial
 
 from gossamer.offline.analyser import Analyser
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
 from gossamer.reports.duplicates.store import Duplicate, DuplicateStore
 from gossamer.web.urls import origin_of
 
-__all__ = ["Duplicate", "Duplicates", "duplicates"]
-
-Duplicates = DuplicateStore
 TEMPLATE_SAMPLE = 5000  # pages of a site from which its template is learnt
 
 
-def duplicates(analyser: Analyser) -> Duplicates:
+def _fingerprint(page: Page) -> bytes:
+    from gossamer.reports.duplicates.fingerprint import sketch, to_bytes  # NumPy is slow to load
+
+    return to_bytes(sketch(page.words))
+
+
+FINGERPRINT = Analysis("fingerprint", _fingerprint, "2", result=bytes)
+
+
+def duplicates(analyser: Analyser) -> DuplicateStore:
     """Every page that repeats another. Dropping them all leaves one page of each cluster."""
     store = analyser.file("duplicates", DuplicateStore)
     if analyser.refresh and store.note("stamp") != analyser.stamp():
-        from gossamer.reports.page_analyses import FINGERPRINT
-
         analyser.update(FINGERPRINT)
         with store.transaction():
             if store.note("stamp") != analyser.stamp():
@@ -29,7 +35,6 @@ def duplicates(analyser: Analyser) -> Duplicates:
 
 def _cluster(analyser: Analyser, store: DuplicateStore) -> None:
     from gossamer.reports.duplicates import fingerprint as prints
-    from gossamer.reports.page_analyses import FINGERPRINT
 
     total = 0
     for page in analyser.reader.pages():
@@ -60,7 +65,6 @@ def _cluster(analyser: Analyser, store: DuplicateStore) -> None:
 
 def _template(analyser: Analyser, store: DuplicateStore, origin: str) -> bytes:
     from gossamer.reports.duplicates.fingerprint import from_bytes, learn_template, to_bytes
-    from gossamer.reports.page_analyses import FINGERPRINT
 
     template = store.template(origin)
     if template is None:

@@ -14,7 +14,7 @@ from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.output.escaping import xml_text
 from gossamer.output.files import Exported, whole_file
-from gossamer.reports.page_analyses import FACTS
+from gossamer.page.facts import FACTS
 from gossamer.store.reader import PageEntry
 from gossamer.web.urls import origin_of
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from gossamer.offline.analyser import Analyser
+from gossamer.page.places import REFERENCES
 from gossamer.reports.graph.link_ends import LinkEnds
 from gossamer.reports.graph.page_links import links_of
-from gossamer.reports.page_analyses import REFERENCES
 from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import strip_params, strip_session_ids
 

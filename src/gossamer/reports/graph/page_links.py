@@ -8,8 +8,7 @@ import msgspec
 
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.cache import DerivedFile
-from gossamer.page.places import Place
-from gossamer.reports.page_analyses import REFERENCES
+from gossamer.page.places import REFERENCES, Place
 from gossamer.web.urls import origin_of
 
 SAMPLE = 200  # pages of a site from which its template is learnt

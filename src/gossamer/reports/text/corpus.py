@@ -14,12 +14,12 @@ from gossamer.offline.analyser import Analyser
 from gossamer.output.wording import counted
 from gossamer.page.text.blocks import Block, Kind, plain_text
 from gossamer.page.text.language import known_language
-from gossamer.page.text.main_text import PageText
+from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
 from gossamer.page.text.markdown import to_markdown
 from gossamer.page.text.template import text_key
 from gossamer.page.text.words import count_words
 from gossamer.reports.text.store import SeenKeys
-from gossamer.reports.text.texts import FAST_TEXT, TEXT, Templates
+from gossamer.reports.text.texts import Templates
 
 CORPUS_COLUMNS: dict[str, type] = {
     "url": str, "title": str, "text": str, "language": str, "words": int, "date": str, "author": str, "comments": str,
@@ -79,8 +79,7 @@ class Corpus:
         self.summary = summary = CorpusSummary()
         near = None
         if not self._keep_duplicates:
-            from gossamer.reports.duplicates.clusters import duplicates
-            from gossamer.reports.page_analyses import FINGERPRINT
+            from gossamer.reports.duplicates.clusters import FINGERPRINT, duplicates
 
             self._offline.update(self._analysis, FINGERPRINT)  # one pass over the archive serves both
             near = duplicates(self._offline)

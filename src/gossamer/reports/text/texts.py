@@ -1,26 +1,17 @@
 """The main text of a crawl's pages, without each site's template."""
 
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import islice
 
 from msgspec import convert, msgpack, structs
 
 from gossamer import __version__
 from gossamer.offline.analyser import Analyser, Result
-from gossamer.offline.segments import Analysis
-from gossamer.page.page import Page
-from gossamer.page.text.main_text import PageText, read_text
+from gossamer.page.analysis import Analysis
+from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
 from gossamer.page.text.template import SAMPLE_PAGES, learn_template, outline, sections_of, without_template
 from gossamer.reports.text.store import TemplateFile, TextIndex
-
-
-def _read(page: Page, fast: bool) -> PageText:
-    return read_text(page.document, fast)
-
-
-TEXT = Analysis("text", partial(_read, fast=False), result=PageText)
-FAST_TEXT = Analysis("text-fast", partial(_read, fast=True), result=PageText)
 
 _BATCH = 500
 

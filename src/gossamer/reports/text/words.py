@@ -10,9 +10,9 @@ from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.page.text import words as lists
 from gossamer.page.text.language import known_language
+from gossamer.page.text.main_text import FAST_TEXT
 from gossamer.reports.text.index import UNKNOWN_LANGUAGE, host_filter, open_index
 from gossamer.reports.text.store import ANY, TextIndex
-from gossamer.reports.text.texts import FAST_TEXT
 
 GROUPINGS = ("language", "host")
 _MINOR_LANGUAGE = 0.02  # below this share of the words, a language's stop words would cost the others more than it

@@ -3,12 +3,17 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import re2  # type: ignore[import-untyped]
 from turbohtml import Document, Element
 
-from gossamer.page.text.plain import visible_text
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
+from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
+from gossamer.web.domains import SuffixList, bundled_suffixes
+from gossamer.web.urls import InvalidUrl, host_of, hostname_of, normalise
 
 _DRUGS = "viagra|cialis|levitra|kamagra|sildenafil|tadalafil|xanax|tramadol|phentermine|valium|propecia|ambien"
 _PITCHES = (
@@ -32,6 +37,8 @@ _WIDGET_NAME = re.compile(r"menu|nav|drop|modal|dialog|popup|tab|panel|slide|col
 _SIMPLE_SELECTOR = re.compile(r"(?:div|span|p|ul)?[.#][A-Za-z_][\w-]*")
 _MOST_RULES = 50
 
+_site_of = lru_cache(maxsize=4096)(SuffixList(bundled_suffixes).registered_domain)
+
 
 class Sign(NamedTuple):
     code: str
@@ -39,17 +46,26 @@ class Sign(NamedTuple):
     evidence: str
 
 
-def spam_signs(document: Document, off_site: Callable[[str], str | None]) -> list[Sign]:
-    """`off_site` gives the domain of an href that leaves the site."""
+def spam_signs(page: Page) -> list[Sign]:
+    document, off_site = page.document, partial(_other_site, page.url)
     signs = list(_hidden_blocks(document, off_site))[:20]
     if not signs and document.root and _ANY_PITCH.search(document.root.text.encode(errors="replace")):
-        text = f"{title.text if (title := document.select_one('title')) else ''} {visible_text(document)}"
+        text = f"{title.text if (title := document.select_one('title')) else ''} {page.text}"
         pitches = Counter(PITCH.findall(" ".join(text.lower().split())))
         selling = [a for a in document.select("a[href]") if PITCH.search(a.text.lower()) and off_site(_href(a))]
         if len(pitches) >= 3 or (selling and (len(pitches) >= 2 or len(selling) >= 3)):
             evidence = f"sales phrases in the text: {_some(pitches)}"
             signs.append(Sign("injected-keywords", selling[0].source_line if selling else None, evidence))
     return signs
+
+
+def _other_site(page: str, href: str) -> str | None:
+    """The domain of an href that leaves the site."""
+    try:
+        name = hostname_of(normalise(href, page))
+    except InvalidUrl:
+        return None
+    return None if name == hostname_of(page) or _site_of(name) == _site_of(hostname_of(page)) else name
 
 
 def _hidden_blocks(document: Document, off_site: Callable[[str], str | None]) -> Iterator[Sign]:
@@ -113,3 +129,15 @@ def _href(link: Element) -> str:
 def _some(counts: Counter[str]) -> str:
     names = [name for name, _ in counts.most_common(4)]
     return ", ".join(names) + (f" and {len(counts) - len(names)} more" if len(counts) > len(names) else "")
+
+
+def find(run: CheckRun) -> Iterator[Finding]:
+    for _, url, signs in run.analyser.results(SPAM):
+        for code, line, evidence in signs:
+            family = f"{host_of(url)}: {code.replace('-', ' ')}"
+            yield Finding("suspected_spam", url, evidence, f"{host_of(url)}: {evidence}", family, line=line)
+
+
+SPAM = Analysis("spam", spam_signs, result=list[Sign])
+KIND = Kind("suspected_spam", "Signs that a page has been tampered with", 7, told_by_detail=True)
+CHECKS = [Check("suspected_spam", KIND, "error", "Remove it, and find out how it got there.", find, (SPAM,))]

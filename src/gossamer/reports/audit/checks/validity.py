@@ -7,7 +7,11 @@ from itertools import islice
 
 from turbohtml import Document, parse
 
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
+from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind, unseen_markup
 from gossamer.reports.audit.nesting import Problem, nesting_problems
+from gossamer.web.urls import host_of
 
 MAX_PROBLEMS = 100  # for one page
 
@@ -26,8 +30,9 @@ _EXPLAINED = {
 }
 
 
-def markup_problems(document: Document, html: str, body: bytes, content_type: str) -> list[Problem]:
-    """The page's first problems, in source order. The document must have been parsed with positions."""
+def markup_problems(page: Page) -> list[Problem]:
+    """The page's first problems, in source order."""
+    document, html, body, content_type = page.document, page.html, page.body, page.content_type
     xml = "xml" in content_type.partition(";")[0]
     problems = nesting_problems(html, MAX_PROBLEMS, xml=xml)
     for found in (_syntax(document, html, xml), _duplicate_ids(document), _encoding(document, body, content_type)):
@@ -98,3 +103,19 @@ def _encoding_named(label: str) -> str | None:
         return (parse(b"", encoding=label).encoding or label).lower()
     except (LookupError, ValueError):
         return None
+
+
+def find(run: CheckRun) -> Iterator[Finding]:
+    for _, url, problems in run.analyser.results(VALIDITY):
+        entry = run.analyser.reader.find(url) if problems else None
+        if entry and entry.capture and entry.capture.truncated:  # what the cut left open is not the page's fault
+            problems = [p for p in problems if "the end of the page" not in p.message and not p.code.startswith("eof-")]
+        for code, line, column, message in problems:
+            detail = code if message == code.replace("-", " ") else f"{code}: {message}"
+            family = f"{host_of(url)}: ids used more than once" if code == "duplicate-id" else None
+            yield Finding("invalid_html", url, detail, f"{host_of(url)}: {message}", family, line=line, column=column)
+
+
+VALIDITY = Analysis("validity", markup_problems, result=list[Problem])
+KIND = Kind("invalid_html", "Faults in the markup", 15, "Invalid HTML", told_by_detail=True)
+CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY,), unseen_markup)]

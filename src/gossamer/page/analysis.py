@@ -1,0 +1,19 @@
+"""A function of a page whose results are worth storing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gossamer.page.page import Page
+
+PageFunction = Callable[[Page], Any]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Its results are stored under its name. A new version discards the old ones."""
+
+    name: str
+    function: PageFunction
+    version: str = "1"
+    result: Any = Any  # the type to read results back as
