@@ -10,6 +10,7 @@ from fetching import closed_port, fake_dns
 
 from gossamer.fetch import pool, resolver, routes
 from gossamer.fetch.results import FailureKind
+from gossamer.fetch.transport import Request
 from gossamer.testing import Response, Server
 
 
@@ -107,7 +108,7 @@ def test_the_cap_on_one_address_holds_across_hosts_and_its_wait_is_not_timed(cli
 
 def test_cancelled_requests_free_their_slots_and_sockets(client):
     async def abandon():
-        tasks = [asyncio.create_task(fetcher.fetcher.fetch(site.url("/silent"))) for _ in range(3)]
+        tasks = [asyncio.create_task(fetcher.fetcher.send(Request(site.url("/silent")))) for _ in range(3)]
         while not site.requests:
             await asyncio.sleep(0.01)
         for task in tasks:
@@ -225,3 +226,11 @@ def test_new_settings_apply_and_cookies_stay(client):
         fetcher.fetcher.reconfigure(replace(fetcher.fetcher.settings, named_hosts=frozenset()))
         assert fetcher.get(site.url()).kind is FailureKind.REFUSED
     assert (site.requests[1].headers["user-agent"], site.requests[1].headers["cookie"]) == ("other", "a=1")
+
+
+def test_a_request_has_a_method_and_a_body_which_is_not_archived(client):
+    with Server({"/": lambda request: b"HTTP/1.1 200 OK\r\nContent-Length: 4\r\n\r\n" + request.body[-4:]}) as site:
+        fetcher = client(site)
+        posted = fetcher.get(site.url(), method="POST", body=b"password=hush", headers={"Content-Type": "text/plain"})
+    assert [(each.method, each.body) for each in site.requests] == [("POST", b"password=hush")]
+    assert posted.body == b"hush" and posted.request == site.requests[0].head

@@ -79,7 +79,7 @@ class Crawling(RuleBasedStateMachine):
         if settled:
             frontier.url_table.settle(self.store.url(ticket.row.id), Outcome.HTTP_ERROR)
             self.done.add(ticket.row.url)
-        frontier.release(ticket, None)
+        frontier.release(ticket)
 
     @rule()
     def commit(self):

@@ -12,6 +12,7 @@ import trustme
 
 from gossamer.fetch.client import Fetcher
 from gossamer.fetch.settings import FetchSettings, check_settings
+from gossamer.fetch.transport import Request
 from gossamer.testing import Response, Server
 
 DEFAULTS = {"user_agent": "gossamer-test", "timeout": 20, "max_bytes": 1_000_000, "per_address": 8}
@@ -35,11 +36,11 @@ class Client:
         self.fetcher = Fetcher(settings, two_labels)
 
     def get(self, url, **options):
-        return self.run(self.fetcher.fetch(url, **options))
+        return self.run(self.fetcher.send(Request(url, **options)))
 
     def get_all(self, urls):
         async def together():
-            return await asyncio.gather(*map(self.fetcher.fetch, urls))
+            return await asyncio.gather(*map(self.fetcher.send, map(Request, urls)))
 
         return self.run(together())
 

@@ -10,6 +10,7 @@ from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.fetch.client import Fetcher
 from gossamer.fetch.settings import check_settings
+from gossamer.fetch.transport import Request
 from gossamer.sources.cdx import SERVERS, CdxClient, usual_delay
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
@@ -29,4 +30,4 @@ def cdx_client(server: str, given: Mapping[str, Any], tell: Callable[[str], None
     check_settings(fetching)
     delay = settings.delay if "delay" in options else usual_delay(server)
     with asyncio.Runner() as runner, closing(Fetcher(fetching, site_of=str)) as fetcher:
-        yield CdxClient(server, lambda url: runner.run(fetcher.fetch(url)), delay, settings.retries, tell)
+        yield CdxClient(server, lambda url: runner.run(fetcher.send(Request(url))), delay, settings.retries, tell)

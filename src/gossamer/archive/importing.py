@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gossamer.archive.draft import drafted
 from gossamer.archive.records import Import, date_of, objection_to, target_of
-from gossamer.archive.replay import offline_workshop
+from gossamer.archive.replay import shard_at_rest
 from gossamer.crawler.status import Status
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import site_of
@@ -32,8 +32,8 @@ def import_files(paths: list[Path], folder: Location, seeds: list[str], notice: 
     with drafted(folder, "import") as draft:
         spec = _survey(paths, seeds, notice)
         draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
-        with offline_workshop(draft, 0) as shop:
-            work = Import(shop)
+        with shard_at_rest(draft, 0) as state:
+            work = Import(state)
             work.run(record for path in paths for record in exchanges(path, lambda damage: None))
         draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
     if left_out := (+work.left_out).most_common():

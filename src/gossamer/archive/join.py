@@ -1,14 +1,12 @@
 """Hands the links between the parts of a merged crawl to their owners, as the shards of one crawl would have."""
 
-import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 
-from gossamer.frontier.frontier import Frontier
+from gossamer.archive.replay import shard_at_rest
+from gossamer.crawler.shard.state import ShardState
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, ShardReader
 from gossamer.store.rows import Outcome
-from gossamer.store.writer import ShardWriter
 
 _COMMIT_EVERY = 50_000  # URLs
 
@@ -16,30 +14,15 @@ _COMMIT_EVERY = 50_000  # URLs
 def join_shards(folder: CrawlFolder) -> None:
     """Nothing is fetched: a page that only another part links to is left queued, and depths are put right."""
     for number in range(folder.shards):
-        with _opened(folder, number) as (store, frontier):
-            for step, _ in enumerate(frontier.url_table.rejudge((Outcome.OUT_OF_SCOPE,)), 1):
+        with shard_at_rest(folder, number, focused=False) as state:
+            for step, _ in enumerate(state.frontier.url_table.rejudge((Outcome.OUT_OF_SCOPE,)), 1):
                 if step % _COMMIT_EVERY == 0:
-                    _commit(store, frontier)
+                    state.commit()
     while unread := _unread_mail(folder):
         for target, sources in unread.items():
-            with _opened(folder, target) as (store, frontier):
+            with shard_at_rest(folder, target, focused=False) as state:
                 for source in sources:
-                    _receive(store, frontier, source)
-
-
-@contextmanager
-def _opened(folder: CrawlFolder, number: int) -> Iterator[tuple[ShardWriter, Frontier]]:
-    with closing(ShardWriter(folder, number)) as store:
-        frontier = Frontier(store, "merge", time.monotonic(), time.time())
-        frontier.configure(folder.spec(), folder.spec_count, "", [])
-        yield store, frontier
-        _commit(store, frontier)
-
-
-def _commit(store: ShardWriter, frontier: Frontier) -> None:
-    frontier.hosts.save()
-    store.put("adopted", frontier.url_table.adopted)
-    store.commit()
+                    _receive(state, source)
 
 
 def _unread_mail(folder: CrawlFolder) -> dict[int, list[int]]:
@@ -54,12 +37,13 @@ def _unread_mail(folder: CrawlFolder) -> dict[int, list[int]]:
     return unread
 
 
-def _receive(store: ShardWriter, frontier: Frontier, source: int) -> None:
+def _receive(state: ShardState, source: int) -> None:
+    store = state.store
     received = store.get("received", dict[int, int], {})
     with closing(ShardReader(store.folder, source)) as sender:
         for sequence in range(received.get(source, 0) + 1, sender.get("sent", dict[int, int], {})[store.number] + 1):
             for message in sender.mail(store.number, sequence):
-                frontier.url_table.receive(message)
+                state.frontier.url_table.receive(message)
             received[source] = sequence
             store.put("received", received)
-            _commit(store, frontier)
+            state.commit()

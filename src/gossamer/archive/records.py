@@ -9,8 +9,7 @@ import msgspec
 from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.repair import orphan_role
 from gossamer.archive.replay import Replay
-from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.recording import describe, record
+from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
 from gossamer.store.warc.foreign import ForeignRecord
@@ -54,10 +53,10 @@ def objection_to(foreign: ForeignRecord) -> str | None:
 
 
 class Import:
-    def __init__(self, shop: Workshop) -> None:
-        self._store, self._spec = shop.store, shop.spec_number
-        self._catalogue = Catalogue(shop.store)
-        self._replay = Replay(shop, self._catalogue)
+    def __init__(self, state: ShardState) -> None:
+        self._store, self._writer = state.store, state.writer
+        self._catalogue = Catalogue(state.store)
+        self._replay = Replay(state, self._catalogue)
         self.left_out: Counter[str] = Counter()
 
     def run(self, records: Iterable[ForeignRecord]) -> None:
@@ -118,9 +117,8 @@ class Import:
         response = response_from(target_of(foreign) or "", head, payload, date_of(foreign) or 0.0, cut)
         response.request = foreign.request
         response.address = "".join(foreign.fields.get("warc-ip-address", "").split())
-        capture = describe(response, None, self._spec)
-        record(self._store, response, capture)
-        self._replay.breathe()
+        capture = self._writer.archive(response)
+        self._replay.commit_if_due()
         return capture
 
 

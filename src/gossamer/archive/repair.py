@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.inspection import Inspection, is_warcinfo
 from gossamer.archive.mending import all_mail, new_database, rewrite_files
-from gossamer.archive.replay import Replay, offline_workshop
-from gossamer.crawler.shard.workshop import Workshop
+from gossamer.archive.replay import Replay, shard_at_rest
+from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
 from gossamer.fetch.results import Response
@@ -27,58 +27,57 @@ from gossamer.web.urls import host_of
 def mend(inspection: Inspection) -> int:
     """Take the damage out of the archive, and return how many URLs are queued again for it."""
     rewrite_files(inspection)
-    with offline_workshop(inspection.folder, inspection.shard) as shop:  # which also cuts off what was not committed
-        return sum(_forget(shop, shop.store.capture(lost)) for lost in inspection.lost)
+    with shard_at_rest(inspection.folder, inspection.shard) as state:  # which also cuts off what was not committed
+        return sum(_forget(state, state.store.capture(lost)) for lost in inspection.lost)
 
 
-def _forget(shop: Workshop, capture: Capture) -> bool:
-    store = shop.store
+def _forget(state: ShardState, capture: Capture) -> bool:
+    store = state.store
     was_page = store.retire_page(capture.id)
     store.save_capture(replace(capture, page=False, warc=None, original=None, problem="its record was lost"))
     if not capture.url_id or (row := store.url(capture.url_id)).capture != capture.id:
         return False
-    shop.frontier.hosts.get(host_of(row.url)).row.pages -= was_page
+    state.frontier.hosts.get(host_of(row.url)).row.pages -= was_page
     store.set_links(row.id, [])
     row.capture, row.attempts = None, 0
-    shop.url_table.requeue(row, Why.LOST_RECORD())
+    state.frontier.url_table.requeue(row, Why.LOST_RECORD())
     return True
 
 
 def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
     """Make a shard's database from its archive, and from what the `sound` shards have sent it."""
-    with new_database(folder, shard) as view, offline_workshop(view, shard) as shop:
-        catalogue = Catalogue(shop.store)
-        _index(shop.store, catalogue)
+    with new_database(folder, shard) as view, shard_at_rest(view, shard) as state:
+        catalogue = Catalogue(state.store)
+        _index(state.store, catalogue)
         received = {}
         for number in sound:
             with closing(ShardReader(folder, number)) as other:
                 # Its own mail is sent again, numbered on from what each shard has already taken.
                 if taken := other.get("received", dict[int, int], {}).get(shard):
-                    shop.store.sent[number] = taken
+                    state.store.sent[number] = taken
                 received[number] = other.get("sent", dict[int, int], {}).get(shard, 0)
-                for url in other.get("adopted", list[str], []):
-                    shop.url_table.rules.scope.adopt(url)
+                state.adopt(other.get("adopted", list[str], []))
         for number in sound:
             with closing(ShardReader(folder, number)) as other:
                 for message in all_mail(other, shard):
-                    shop.url_table.receive(message)
-        shop.store.put("received", received)
-        Replay(shop, catalogue).run(lambda capture: _how_it_was_found(shop, capture))
+                    state.frontier.url_table.receive(message)
+        state.store.put("received", received)
+        Replay(state, catalogue).run(lambda capture: _how_it_was_found(state, capture))
 
 
-def _how_it_was_found(shop: Workshop, capture: Capture) -> int:
+def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     """Of what no surviving link leads to, only pages join the graph: the rest are API replies and the like."""
     if capture.url.endswith("/robots.txt"):
         return 0
-    if shop.store.folder.manifest.imported:
+    if state.store.folder.manifest.imported:
         return orphan_role(capture)
-    if row := shop.store.find(capture.url):
+    if row := state.store.find(capture.url):
         return row.found
     if "html" not in capture.content_type.lower() or capture.status >= 300:
         return 0
-    if shop.settings.api_sources:
+    if state.frontier.settings.api_sources:
         return Found.POSTED
-    return 0 if shop.url_table.rules.scope.excludes(capture.url) else Found.LINK
+    return 0 if state.frontier.url_table.rules.scope.excludes(capture.url) else Found.LINK
 
 
 def orphan_role(capture: Capture) -> int:

@@ -9,6 +9,7 @@ import traceback
 from collections.abc import Coroutine
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -30,14 +31,16 @@ from gossamer.cluster.messages import (
 )
 from gossamer.cluster.status_sync import StatusSync
 from gossamer.cluster.task import run_slice
-from gossamer.crawler.protocol import Event, Orders, Report, Times
+from gossamer.crawler.protocol import Orders, Report, Times
 from gossamer.crawler.run.coordinator import Coordinator
+from gossamer.crawler.run.pipes import WorkerFailure
+from gossamer.crawler.run.supervision import supervise
 from gossamer.errors import GossamerError
 
 _POLL = 0.05
 _LOOK_EVERY = 0.25
 _STARTS_WITHIN = 0.5  # if a thread is free
-_DEATHS_WITHOUT_PROGRESS = 5
+_MOST_DEATHS = 5
 
 
 @dataclass
@@ -76,25 +79,26 @@ class ClusterRunner:
         return self._tasks.create_task(work)
 
     async def _tend(self, shard: _Shard) -> None:
-        coordinator, deaths, pages = self._coordinator, 0, -1
+        await supervise(self._coordinator, [shard.number], partial(self._slices, shard), _MOST_DEATHS, pause=1.0)
+
+    async def _slices(self, shard: _Shard) -> WorkerFailure | None:
+        coordinator = self._coordinator
         while not coordinator.stopping:
             try:
                 ending = await self._slice(shard)
-            except Exception as error:  # whatever the task raised, or Dask's word that it keeps killing workers
+            except Exception:  # whatever the task raised, or Dask's word that it keeps killing workers
                 self._check_scheduler()
-                coordinator.forget(shard.number)
-                deaths, pages = (deaths + 1 if pages == coordinator.pages else 1), coordinator.pages
-                await self._mourn(shard, error, deaths)
-                continue
+                return WorkerFailure(traceback.format_exc(), expected=False)
             if ending.error:
-                coordinator.stop("error", "failed", ending.error)
-            elif ending.last is None:
+                return WorkerFailure(ending.error, expected=True)
+            if ending.last is None:
                 coordinator.forget(shard.number)
             else:
                 self._pass_on(shard, ending.last)
                 asleep = replace(ending.last.report, events=[], latest="")
                 while not coordinator.stopping and not self._has_work(asleep, coordinator.exchange(asleep)):
                     await asyncio.sleep(_LOOK_EVERY)
+        return None
 
     async def _slice(self, shard: _Shard) -> Ending:
         shard.turn, shard.waiting_since = (self._template.turn[0], next(self._turns)), time.monotonic()
@@ -124,15 +128,6 @@ class ClusterRunner:
             future.release()
             shard.turn = shard.waiting_since = None
             self._hang_up(shard)
-
-    async def _mourn(self, shard: _Shard, error: Exception, deaths: int) -> None:
-        text = f"Shard {shard.number} died: {''.join(traceback.format_exception(error))}"
-        self._coordinator.log(Event("critical", text, time.time(), 0), -1)
-        if deaths >= _DEATHS_WITHOUT_PROGRESS:
-            self._coordinator.stop("errors", "failed", f"Shard {shard.number} keeps dying: {error}")
-        elif not self._coordinator.stopping:
-            self._coordinator.notice(f"Shard {shard.number} died (see critical.log), and will be started again.")
-            await asyncio.sleep(deaths)
 
     def _has_work(self, report: Report, orders: Orders) -> bool:
         if orders.spec_json or orders.adopted or not report.idle:

@@ -1,22 +1,23 @@
-"""The HTTP client: one URL in, one response or failure out."""
+"""The HTTP client: one request in, one response or failure out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from time import monotonic, time
 
 from gossamer.fetch.connection import Connection
 from gossamer.fetch.cookies import CookieJar
 from gossamer.fetch.dialer import check_proxy_login, dial
-from gossamer.fetch.parser import Meter, ResponseParser, WantBody
+from gossamer.fetch.parser import Meter, ResponseParser
 from gossamer.fetch.pool import AddressSlots, IdlePool
 from gossamer.fetch.requests import RequestWriter
 from gossamer.fetch.results import Failure, FailureKind, FetchError, Response
 from gossamer.fetch.routes import Route, Router
 from gossamer.fetch.settings import FetchSettings
+from gossamer.fetch.transport import Request, Transport
 from gossamer.web.codings import decode_body
 
 
-class Fetcher:
+class Fetcher(Transport):
     """Belongs to one event loop. `site_of` gives a host name's registered domain, within which cookies stay."""
 
     def __init__(self, settings: FetchSettings, site_of: Callable[[str], str]) -> None:
@@ -32,30 +33,15 @@ class Fetcher:
 
     @property
     def waiting(self) -> int:
-        """Requests held back by the cap on connections to one address."""
         return self._slots.waiting
 
     @property
     def buffered(self) -> int:
-        """Bytes of the bodies that are still arriving."""
         return self._meter.held
 
-    async def fetch(
-        self,
-        url: str,
-        *,
-        want_body: WantBody | None = None,
-        headers: Mapping[str, str] | None = None,
-        max_bytes: int | None = None,
-        anonymous: bool = False,
-        on_sent: Callable[[float], None] | None = None,
-    ) -> Response | Failure:
-        """GET a normalised URL, once. Redirects and retries are the caller's, since politeness applies to them.
-
-        An anonymous request carries no credentials, and neither sends nor stores cookies.
-        """
-        origin, target = _split(url)
-        limit = self.settings.max_bytes if max_bytes is None else max_bytes
+    async def send(self, request: Request) -> Response | Failure:
+        origin, target = _split(request.url)
+        limit = self.settings.max_bytes if request.max_bytes is None else request.max_bytes
         began = monotonic()
         try:
             route = self._router.known(origin, began) or await self._router.find(origin)
@@ -70,29 +56,28 @@ class Fetcher:
         sent_at = None
         try:
             connection = self._idle.take(origin) or await dial(route, self.settings, deadline - admitted)
-            cookies = "" if anonymous else self.cookies.header(route.hostname, target, route.tls)
-            request, archived = self._writer.write(route, target, cookies, headers, anonymous)
-            parser = ResponseParser(limit, want_body, self._meter)
+            cookies = "" if request.anonymous else self.cookies.header(route.hostname, target, route.tls)
+            message, archived = self._writer.write(request, route, target, cookies)
+            parser = ResponseParser(limit, request.want_body, self._meter)
             started, sent_at = time(), monotonic()
-            if on_sent:
-                on_sent(sent_at)
-            await self._exchange(route, connection, request, parser, deadline - sent_at)
+            if request.on_sent:
+                request.on_sent(sent_at)
+            await self._exchange(route, connection, message, parser, deadline - sent_at)
         except FetchError as error:
             now = monotonic()
             connected = sent_at or now
             return Failure(error.kind, error.reason, sent_at, dns, connected - admitted, now - connected)
         finally:
             self._slots.release(server)
-        if "set-cookie" in parser.headers and not anonymous:
+        if "set-cookie" in parser.headers and not request.anonymous:
             self.cookies.receive(parser.headers["set-cookie"].split("\n"), route.hostname, target, route.tls)
-        response = _response(url, parser, archived, limit)
+        response = _response(request.url, parser, archived, limit)
         response.address = "" if route.proxy else connection.address
         response.started, response.sent_at = started, sent_at
         response.dns, response.connect, response.download = dns, sent_at - admitted, monotonic() - sent_at
         return response
 
     async def reachable(self, url: str) -> bool:
-        """Whether a new connection can be made. No request is sent."""
         try:
             route = await self._router.find(_split(url)[0])
             connection = await dial(replace(route, tls=False), self.settings, self.settings.timeout)

@@ -2,11 +2,12 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from gossamer.fetch.cookies import CONTROL_CHARACTER
 from gossamer.fetch.routes import Route
 from gossamer.fetch.settings import FetchSettings
+from gossamer.fetch.transport import Request
 from gossamer.web.codings import ACCEPT_ENCODING
 
 _SECRET_NAME = re.compile("auth|cookie|token|key|secret|session|[cx]srf", re.IGNORECASE)
@@ -31,16 +32,18 @@ class RequestWriter:
             self._secret = [*_without(self._secret, [("Authorization", "")]), ("Authorization", f"Basic {login}")]
         self._trusted = credentials.origins if self._secret else frozenset()
 
-    def write(
-        self, route: Route, target: str, cookies: str, extra: Mapping[str, str] | None, anonymous: bool
-    ) -> tuple[bytes, bytes]:
+    def write(self, request: Request, route: Route, target: str, cookies: str) -> tuple[bytes, bytes]:
+        """A body is never archived: it may hold a login."""
+        method, extra = request.method, request.headers
+        if method != "GET" or request.body:
+            extra = {**(extra or {}), "Content-Length": str(len(request.body))}
         if " " in target:  # a normalised URL has none, but a request line must never be split
             target = target.replace(" ", "%20")
-        start = f"GET {target} HTTP/1.1\r\n".encode()
-        trusted = route.origin in self._trusted and not anonymous
+        start = f"{method} {target} HTTP/1.1\r\n".encode()
+        trusted = route.origin in self._trusted and not request.anonymous
         if not (trusted or extra or cookies or route.proxy):
-            request = b"%bHost: %b\r\n%b\r\n" % (start, route.host.encode(), self._usual_lines)
-            return request, request
+            head = b"%bHost: %b\r\n%b\r\n" % (start, route.host.encode(), self._usual_lines)
+            return head, head
         secret = self._secret if trusted else []
         if cookies:
             given = [value for name, value in secret if name.lower() == "cookie"]
@@ -51,9 +54,9 @@ class RequestWriter:
         public = _lines(_without([("Host", route.host), *_without(self._usual, added), *added], secret))
         archived = start + public + b"\r\n"
         if route.proxy is not None and not route.tls:
-            start = f"GET {route.origin}{target} HTTP/1.1\r\n".encode()
+            start = f"{method} {route.origin}{target} HTTP/1.1\r\n".encode()
             public += route.proxy.login
-        return start + public + _lines(secret) + b"\r\n", archived
+        return start + public + _lines(secret) + b"\r\n" + request.body, archived
 
 
 def _as_typed(value: str) -> str:

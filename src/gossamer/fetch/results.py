@@ -1,5 +1,6 @@
 """What one request can end in."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -35,6 +36,8 @@ class Response:
     dns: float = 0.0
     connect: float = 0.0
     download: float = 0.0
+    companions: "Sequence[Response]" = ()
+    """What else was fetched on its behalf, such as a page's scripts, to be archived with it."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -70,7 +73,7 @@ class Failure:
 
 
 class FetchError(Exception):
-    """Carries a failure to `Fetcher.fetch`; it never leaves this package."""
+    """Carries a failure to `Fetcher.send`; it never leaves this package."""
 
     def __init__(self, kind: FailureKind, reason: Reason) -> None:
         super().__init__(kind, reason)

@@ -27,6 +27,7 @@ class Ticket:
     row: UrlRow
     issued_at: float
     robots_first: bool  # the request is for the origin's robots.txt, and the URL stays queued
+    sent_at: float | None = None  # when its last request left
 
     @property
     def may_be_page(self) -> bool:
@@ -48,11 +49,11 @@ class Frontier:
     def configure(
         self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
     ) -> None:
-        folder, self._settings = self._store.folder, spec.crawl_settings
+        folder, self.settings = self._store.folder, spec.crawl_settings
         scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, folder.manifest.part)
-        unfocused = NavigationFirst() if self._settings.navigation_first else BreadthFirst()
-        self.url_table.configure(Rules(self._settings, scope), number, ranker or unfocused)
-        self.hosts.configure(self._settings)
+        unfocused = NavigationFirst() if self.settings.navigation_first else BreadthFirst()
+        self.url_table.configure(Rules(self.settings, scope), number, ranker or unfocused)
+        self.hosts.configure(self.settings)
         self.origins.configure(user_agent)
 
     def take(self, now: float, floor: float = 0.0) -> Ticket | None:
@@ -78,7 +79,7 @@ class Frontier:
 
     def _consider(self, host: Host, row: UrlRow, now: float) -> Ticket | None:
         """Issue a ticket for the head of a queue, or settle it without a request, or hold the host."""
-        settings, url_table = self._settings, self.url_table
+        settings, url_table = self.settings, self.url_table
         limit = settings.max_pages_per_host
         if limit and row.priority < NON_PAGE_PRIORITY and host.row.pages + host.pages_flying >= limit:
             if host.pages_flying:
@@ -118,6 +119,10 @@ class Frontier:
         self.hosts.rest_after_restart(host, host.pace.crawl_delay)
         return True
 
+    def row_of(self, ticket: Ticket) -> UrlRow:
+        """As it is now: the URL may have been found again while in flight."""
+        return self._store.url(ticket.row.id)
+
     def sent(self, ticket: Ticket, now: float) -> bool:
         """The request has left, after any wait for DNS or a connection. Says whether that frees its host."""
         host = ticket.host
@@ -138,37 +143,37 @@ class Frontier:
         self.origins.save(RobotsRow(origin, ticket.host.row.id, now + self._clock_offset, status, body))
         self._obey_crawl_delay(ticket.host, self.origins.known(origin))
 
-    def failed(self, ticket: Ticket, trouble: RetryableFailure, now: float) -> bool:
+    def failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
         """Slow the host down, and arrange a retry if one is due. If none is, the caller settles the URL."""
-        host, policy, row = ticket.host, trouble.policy, self._store.url(ticket.row.id)
+        host, policy, row = ticket.host, failure.policy, self.row_of(ticket)
         host.row.errors += 1
-        host.pace.pause_until(now + trouble.wait)
+        host.pace.pause_until(now + failure.wait)
         # Requests that were in flight together fail together, and a URL's retries say little about its host.
         if policy.slowdown and ticket.issued_at >= host.failed_at and (policy.blames_host or not row.attempts):
             host.failed_at = now
             host.row.failures += bool(policy.patience)
             host.pace.slow_down(now, policy.slowdown)
         had_answered = host.row.answered and not ticket.robots_first and self.origins.has_answered(origin_of(row.url))
-        was_reachable = trouble.local or had_answered
+        was_reachable = failure.local or had_answered
         if (was_reachable or not policy.blames_host) and policy.patience and host.row.failures >= policy.patience:
-            self.hosts.set_aside(host, trouble.reason)
+            self.hosts.set_aside(host, failure.reason)
         if policy.blames_host and was_reachable:
             return True
         if ticket.robots_first or policy.blames_host:
-            return self._origin_failed(ticket, trouble, now)
-        if not policy.retry or row.attempts >= self._settings.retries:
+            return self._origin_failed(ticket, failure, now)
+        if not policy.retry or row.attempts >= self.settings.retries:
             return False
         row.attempts += 1
         host.pace.pause_until(now + min(0.25 * row.attempts, 5))
-        self.url_table.requeue(row, Why.RETRYING(trouble.reason))
+        self.url_table.requeue(row, Why.RETRYING(failure.reason))
         return True
 
-    def _origin_failed(self, ticket: Ticket, trouble: RetryableFailure, now: float) -> bool:
+    def _origin_failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
         """Give up on a whole origin after the usual retries, so that its other URLs cost no request."""
         host, origin = ticket.host, origin_of(ticket.row.url)
         host.origin_failures += 1
-        if not trouble.policy.retry or host.origin_failures > self._settings.retries:
-            outcome, reason = trouble.policy.outcome, trouble.reason
+        if not failure.policy.retry or host.origin_failures > self.settings.retries:
+            outcome, reason = failure.policy.outcome, failure.reason
             if outcome == Outcome.HTTP_ERROR:
                 outcome, reason = Outcome.BLOCKED, Why.ROBOTS_UNAVAILABLE(reason)
             self.origins.save(RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason))
@@ -176,9 +181,9 @@ class Frontier:
             host.pace.forgive(now)
         return True
 
-    def release(self, ticket: Ticket, sent_at: float | None) -> None:
+    def release(self, ticket: Ticket) -> None:
         host = ticket.host
-        host.pace.finish(sent_at or ticket.issued_at)
+        host.pace.finish(ticket.sent_at or ticket.issued_at)
         host.flying.discard(ticket.row.id)
         host.unsent = host.unsent if host.unsent in host.flying else None
         host.pages_flying -= ticket.may_be_page

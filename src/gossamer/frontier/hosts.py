@@ -44,12 +44,14 @@ class HostBoard:
         self._sleeping: list[tuple[float, int, Host]] = []
         self._ready: list[tuple[tuple[float, bool], int, Host]] = []
         self._turns = count(1)
+        self._guests: dict[str, Pace] = {}  # hosts that pages load from, with no queue here
         self._more_on_disk = True
         self.configure(CrawlSettings())
 
     def configure(self, settings: CrawlSettings) -> None:
         self._settings = settings
         self._overrides = {entry.host: entry for entry in settings.hosts}
+        self._guests.clear()
         for name, host in self._loaded.items():
             host.pace.least, host.pace.parallel = self._politeness(name)
 
@@ -63,13 +65,30 @@ class HostBoard:
         host = self._loaded.get(name)
         if host is None:
             row = self._store.host(name) or self._store.add_host(name)
-            host = self._loaded[name] = Host(row, Pace(*self._politeness(name)))
+            host = self._loaded[name] = Host(row, self._take_pace(name))
             host.pace.pause_until(row.paused_until - self._clock_offset)
             self.rest_after_restart(host, host.pace.delay)
             if row.aside not in (None, self._run):
                 row.aside, row.note, row.failures = None, None, 0
         self._unsaved.add(host)
         return host
+
+    def pace_of(self, name: str) -> Pace:
+        """For a request that no ticket covers. It shares the pace of the host's queue, if there is one."""
+        if name not in self._guests and (name in self._loaded or self._store.host(name)):
+            return self.get(name).pace
+        pace = self._guests[name] = self._take_pace(name)
+        if len(self._guests) > self._capacity:
+            del self._guests[next(iter(self._guests))]
+        return pace
+
+    def _take_pace(self, name: str) -> Pace:
+        return self._guests.pop(name) if name in self._guests else Pace(*self._politeness(name))
+
+    def pause(self, name: str, until: float) -> None:
+        self.pace_of(name).pause_until(until)
+        if host := self._loaded.get(name):
+            self.schedule(host)
 
     def rest_after_restart(self, host: Host, delay: float) -> None:
         """The run before may have asked a moment ago, and not lived to say so."""

@@ -44,7 +44,7 @@ class RetryableFailure(NamedTuple):
     local: bool = False  # this machine's network is down, so the host is not at fault either
 
 
-def status_trouble(status: int, retry_after: float | None) -> RetryableFailure | None:
+def status_failure(status: int, retry_after: float | None) -> RetryableFailure | None:
     policy = BY_STATUS.get(status)
     if policy is None:
         return None

@@ -70,6 +70,11 @@ class ShardTables:
     def capture(self, capture_id: int) -> Capture:
         return Capture(*self.db.execute(f"{CAPTURES} WHERE id = ?", (capture_id,)).fetchone())
 
+    def rendered_from(self, rendering: Capture) -> Capture:
+        """The response that the browser was given: the URL's last capture before the rendering."""
+        query = f"{CAPTURES} WHERE id < ? AND url = ? ORDER BY id DESC LIMIT 1"
+        return Capture(*self.db.execute(query, (rendering.id, rendering.url)).fetchone())
+
     def captures(self, *, pages_only: bool = False, after: int = 0) -> Iterator[Capture]:
         """Captures in the order they were made, from the one after id `after`."""
         return (Capture(*row) for row in self._in_batches(CAPTURES, "page" if pages_only else "1", (), after))

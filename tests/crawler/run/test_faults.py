@@ -13,7 +13,7 @@ from core_sites import archived_pages, outcomes, page, paths
 from support import eventually, run
 
 import gossamer
-from gossamer.crawler.visit import contents
+from gossamer.crawler.visit import readers
 from gossamer.testing import Response, Server, SyntheticWeb
 
 HUB = {"/": page(*(f"/{name}" for name in "abcdefgh"))}
@@ -83,8 +83,8 @@ def breaks_on(monkeypatch, *names):
             raise RuntimeError("a bug")
         return real(body, url, *more, **options)
 
-    real = contents.read_page
-    monkeypatch.setattr(contents, "read_page", read_page)
+    real = readers.read_page
+    monkeypatch.setattr(readers, "read_page", read_page)
 
 
 def test_unexpected_errors_are_logged_and_the_crawl_goes_on(tmp_path, monkeypatch):

@@ -159,3 +159,16 @@ def test_mistakes_leave_nothing_behind(site, tmp_path):
         with pytest.raises(gossamer.UsageError):
             old.recrawl(folder, **options)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["old", "other"]
+
+
+def test_a_recrawl_with_a_delay_still_asks_several_at_a_time(site, tmp_path):
+    first = crawl(site.url(), tmp_path / "first")
+    together = threading.Barrier(4, timeout=20)
+
+    def once_four_are_in_flight(request):
+        together.wait()
+        return Response(304)
+
+    site.routes.update(dict.fromkeys(PATHS, once_four_are_in_flight))
+    second = first.recrawl(tmp_path / "second", delay=0.02, per_host=4, retries=0)
+    assert not together.broken and second.status().pages == first.status().pages

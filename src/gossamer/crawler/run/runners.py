@@ -3,67 +3,60 @@
 import asyncio
 import os
 import sys
-import time
 import traceback
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from gossamer.crawler.callback import CallbackError, OnPage
-from gossamer.crawler.protocol import Event, Orders, Report
+from gossamer.crawler.protocol import Orders, Report
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.local_link import LocalLink
 from gossamer.crawler.run.pipes import PREFIX, Assignment, Ordering, WorkerFailure, pack, unpack
+from gossamer.crawler.run.supervision import supervise
 from gossamer.errors import GossamerError
 
-_DEATHS_WITHOUT_PROGRESS = 10
+if TYPE_CHECKING:
+    from gossamer.fetch.transport import OpenTransport
 
 
-async def run_locally(coordinator: Coordinator, on_page: OnPage | None) -> None:
+async def run_locally(
+    coordinator: Coordinator, on_page: OnPage | None, transport: "OpenTransport | None" = None
+) -> None:
+    """A callback, or a transport other than the network, can be given only to a run of one worker."""
     shards, workers = range(coordinator.folder.shards), coordinator.workers
     if workers == 1:
-        crews = [([shard], partial(_in_process, coordinator, shard, on_page)) for shard in shards]
+        hosted = [([shard], partial(_in_process, coordinator, shard, on_page, transport)) for shard in shards]
     else:
         shares = [list(shards[worker::workers]) for worker in range(workers)]
-        crews = [(share, partial(_in_worker, coordinator, share)) for share in shares]
-    results = await asyncio.gather(*(_supervise(coordinator, *crew) for crew in crews), return_exceptions=True)
+        hosted = [(share, partial(_in_worker, coordinator, share)) for share in shares]
+    results = await asyncio.gather(*(supervise(coordinator, *worker) for worker in hosted), return_exceptions=True)
     for result in results:
         if isinstance(result, BaseException):
             raise result
 
 
-async def _supervise(
-    coordinator: Coordinator, shards: list[int], run: Callable[[], Awaitable[WorkerFailure | None]]
-) -> None:
-    deaths, pages = 0, -1
-    while death := await run():
-        for shard in shards:
-            coordinator.forget(shard)
-        if death.expected:
-            return coordinator.stop("error", "failed", death.text)
-        deaths, pages = (deaths + 1 if pages == coordinator.pages else 1), coordinator.pages
-        coordinator.log(Event("critical", f"The worker of shard(s) {shards} died: {death.text}", time.time(), 0), -1)
-        if deaths >= _DEATHS_WITHOUT_PROGRESS:
-            coordinator.stop(
-                "errors", "failed", f"A worker keeps dying; see {coordinator.folder.path / 'critical.log'}."
-            )
-        if coordinator.stopping:
-            break
-        coordinator.notice("A worker died (see critical.log). A new one continues from its last commit.")
-    return None
-
-
-async def _in_process(coordinator: Coordinator, shard: int, on_page: OnPage | None) -> WorkerFailure | None:
+async def _in_process(
+    coordinator: Coordinator, shard: int, on_page: OnPage | None, transport: "OpenTransport | None"
+) -> WorkerFailure | None:
     from gossamer.crawler.shard.loop import run_shard
+    from gossamer.fetch.client import Fetcher
 
     async def exchange(report: Report) -> Orders:
         # A copy, as a pipe would make: the shard goes on changing its tally.
         return coordinator.exchange(msgspec.msgpack.decode(msgspec.msgpack.encode(report), type=Report))
 
     try:
-        await run_shard(coordinator.job, coordinator.folder, shard, LocalLink(coordinator.folder, exchange), on_page)
+        await run_shard(
+            coordinator.job,
+            coordinator.folder,
+            shard,
+            LocalLink(coordinator.folder, exchange),
+            on_page,
+            transport or Fetcher,
+        )
     except CallbackError:
         coordinator.stop("error", "failed", "The on_page callback raised an exception.")
         raise

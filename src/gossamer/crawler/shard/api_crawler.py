@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.recording import describe, record
+from gossamer.crawler.protocol import Job
+from gossamer.crawler.shard.state import ShardState
+from gossamer.crawler.visit.outcomes import redirect_target
+from gossamer.crawler.visit.redirects import follow
 from gossamer.errors import UsageError
-from gossamer.fetch.results import Failure, FailureKind
+from gossamer.fetch.results import Failure, FailureKind, Response
+from gossamer.fetch.transport import Request, Send
 from gossamer.reasons import Why
 from gossamer.sources.base import Post, Reply
 from gossamer.sources.catalogue import open_source, token_of
@@ -18,7 +21,7 @@ from gossamer.sources.search import Progress, Question, Search
 from gossamer.spec.settings import ApiSource
 from gossamer.store.posts import SEARCH_STATE, PostRow, add_post
 from gossamer.store.rows import Found
-from gossamer.web.urls import InvalidUrl, location_url, normalise, origin_of
+from gossamer.web.urls import InvalidUrl, normalise, origin_of
 
 _LOOK_EVERY = 0.25  # the wall clock is read afresh, since a sleeping machine stops the loop's own
 _MOST_REDIRECTS = 5
@@ -27,9 +30,16 @@ _YEAR_3000 = 32_503_680_000
 _ACCEPT = "application/json, application/atom+xml, application/rss+xml, */*;q=0.5"
 
 
-async def crawl_apis(shop: Workshop, held: Callable[[], bool]) -> None:
-    """Search under the shop's present spec until no round is left. No request starts while `held()` is true."""
-    tasks = [asyncio.create_task(_run(shop, source, held)) for source in shop.settings.api_sources]
+async def crawl_apis(
+    state: ShardState, job: Job, send: Send, notice: Callable[[str], None], held: Callable[[], bool]
+) -> None:
+    """Search under the present spec until no round is left. No request starts while `held()` is true."""
+    tasks = []
+    for source in state.spec.crawl_settings.api_sources:
+        try:
+            tasks.append(asyncio.create_task(_Searcher(source, state, job, send, notice).run(held)))
+        except UsageError as error:  # such as a token that only the process that steered the crawl has
+            notice(str(error))
     try:
         await asyncio.gather(*tasks)
     finally:
@@ -37,42 +47,36 @@ async def crawl_apis(shop: Workshop, held: Callable[[], bool]) -> None:
             task.cancel()
 
 
-async def _run(shop: Workshop, settings: ApiSource, held: Callable[[], bool]) -> None:
-    try:
-        searcher = _Searcher(shop, settings)
-    except UsageError as error:  # such as a token that only the process that steered the crawl has
-        shop.log("notice", str(error))
-    else:
-        await searcher.run(held)
-
-
 class _Searcher:
     """One source, asked one thing at a time. A reply, its posts, their links and the cursor commit together."""
 
-    def __init__(self, shop: Workshop, settings: ApiSource) -> None:
-        self._shop, self._settings = shop, settings
+    def __init__(
+        self, settings: ApiSource, state: ShardState, job: Job, send: Send, notice: Callable[[str], None]
+    ) -> None:
+        self._settings, self._state, self._send, self._notice = settings, state, send, notice
+        self._ends_at = None if job.ignore_dates else state.spec.ends_at
         self._key = f"{SEARCH_STATE}{settings.type} {settings.url or ''}"
         self._token = token_of(settings)
-        self._progress = shop.store.get(self._key, Progress, Progress())
-        self._search = Search(open_source(settings), shop.spec, self._progress, partial(shop.log, "notice"))
-        self._search.resume(shop.job.run)
+        self._progress = state.store.get(self._key, Progress, Progress())
+        self._search = Search(open_source(settings), state.spec, self._progress, notice)
+        self._search.resume(job.run)
         self._new_posts = 0
 
     async def run(self, held: Callable[[], bool]) -> None:
         if self._search.between_rounds and self._due() is not None:
-            self._shop.log("notice", f"{self._progress.name}: {self._outlook()}")
+            self._notice(f"{self._progress.name}: {self._outlook()}")
         while (due := self._due()) is not None:
             if held() or time.time() < due:
                 await asyncio.sleep(_LOOK_EVERY if held() else min(_LOOK_EVERY, due - time.time()))
                 continue
             if question := self._search.ask(time.time()):
                 await self._put(question)
-            self._shop.store.put(self._key, self._progress)
+            self._state.store.put(self._key, self._progress)
             if self._search.between_rounds:
                 self._report_round()
 
     def _due(self) -> float | None:
-        due, end = self._search.due(), None if self._shop.job.ignore_dates else self._shop.spec.ends_at
+        due, end = self._search.due(), self._ends_at
         return None if due is not None and end is not None and due >= end else due
 
     async def _put(self, question: Question) -> None:
@@ -86,24 +90,25 @@ class _Searcher:
             self._search.answered(question, reply, partial(self._keep, question.keyword))
 
     async def _fetch(self, url: str) -> Reply | Failure:
-        shop, home = self._shop, origin_of(url)
-        for _ in range(_MOST_REDIRECTS + 1):
-            login = {"Authorization": f"Bearer {self._token}"} if self._token and origin_of(url) == home else {}
-            limit = max(shop.settings.max_bytes, _LEAST_BYTES)
-            response = await shop.fetcher.fetch(url, headers={"Accept": _ACCEPT, **login}, max_bytes=limit)
-            if isinstance(response, Failure):
-                return response
-            record(shop.store, response, describe(response, None, shop.spec_number))
-            if response.status in (301, 302, 303, 307, 308) and response.location:
-                url = location_url(response.location, url)
-            elif response.status == 200 and (response.truncated or response.undecodable):
-                return Failure(FailureKind.PROTOCOL, Why.CUT_BODY(f"the reply is incomplete: {response.problem}"))
-            else:
-                return Reply(url, response.status, response.headers, response.body, time.time())
-        return Failure(FailureKind.REFUSED, Why.MAX_REDIRECTS(_MOST_REDIRECTS))
+        response = await follow(partial(self._ask, origin_of(url)), url, _MOST_REDIRECTS)
+        if isinstance(response, Failure):
+            return response
+        if redirect_target(response):
+            return Failure(FailureKind.REFUSED, Why.MAX_REDIRECTS(_MOST_REDIRECTS))
+        if response.status == 200 and (response.truncated or response.undecodable):
+            return Failure(FailureKind.PROTOCOL, Why.CUT_BODY(f"the reply is incomplete: {response.problem}"))
+        return Reply(response.url, response.status, response.headers, response.body, time.time())
+
+    async def _ask(self, home: str, url: str) -> Response | Failure:
+        login = {"Authorization": f"Bearer {self._token}"} if self._token and origin_of(url) == home else {}
+        limit = max(self._state.spec.crawl_settings.max_bytes, _LEAST_BYTES)
+        response = await self._send(Request(url, headers={"Accept": _ACCEPT, **login}, max_bytes=limit))
+        if isinstance(response, Response):
+            self._state.writer.archive(response)
+        return response
 
     def _keep(self, keyword: str, posts: Sequence[Post]) -> int:
-        shop, new = self._shop, 0
+        state, new = self._state, 0
         for post in posts:
             links = web_links(post.links)
             row = PostRow(
@@ -117,12 +122,12 @@ class _Searcher:
                 language=_storable(post.language) if post.language else None,
                 created_at=post.created_at if 0 < (post.created_at or 0) < _YEAR_3000 else None,
                 found_at=time.time(),
-                spec=shop.spec_number,
+                spec=state.spec_number,
             )
-            if add_post(shop.store, row):
+            if add_post(state.store, row):
                 new += 1
                 for link in links:
-                    shop.url_table.discover(link, Found.POSTED, 0)
+                    state.frontier.url_table.discover(link, Found.POSTED, 0)
         self._new_posts += new
         return new
 
@@ -130,7 +135,7 @@ class _Searcher:
         progress, count = self._progress, self._new_posts
         if len(progress.failed) < len(progress.searched) or self._due() is not None:
             found = f"{count:,} new post{'s' * (count != 1)} in round {progress.rounds}"
-            self._shop.log("notice", f"{progress.name}: {found}; {self._outlook()}")
+            self._notice(f"{progress.name}: {found}; {self._outlook()}")
         self._new_posts = 0
 
     def _outlook(self) -> str:

@@ -6,12 +6,16 @@ Every step is harmless to repeat, and the work is marked done only at its end, s
 import time
 from collections.abc import Iterator
 
+from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.rescoring import has_same_rules, rescore
-from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.contents import queue_contents, read_contents
+from gossamer.crawler.shard.state import ShardState
+from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.readers import Body, read_body
 from gossamer.spec.model import CrawlSpec
-from gossamer.store.rows import Found, Outcome
+from gossamer.store.rows import Outcome
+from gossamer.web.html import read_page
 
+_SLICE = 0.02
 _HEAD_START = 1.0
 _JUDGED_BY_SPEC = (
     Outcome.QUEUED,
@@ -24,46 +28,100 @@ _JUDGED_BY_SPEC = (
 )
 
 
-def catch_up(shop: Workshop, adoptions: int) -> Iterator[None]:
-    store, url_table = shop.store, shop.url_table
-    applied = store.get("spec", int, 0)
-    if applied != shop.spec_number:
-        shop.frontier.origins.forget_failures()
+class SpecCatchUp:
+    """It works a slice at a time, so that the event loop keeps turning."""
+
+    def __init__(self, state: ShardState, job: Job, marker: CrashMarker) -> None:
+        self._state, self._job, self._marker = state, job, marker
+        self._store, self._frontier, self._urls = state.store, state.frontier, state.frontier.url_table
+        self._steps: Iterator[None] | None = None
+        self._spec, self._adoptions = 0, 0  # what the latest catch-up was for
+        self._not_before = 0.0
+
+    @property
+    def under_way(self) -> bool:
+        """While it is, the queue is under mixed rules and no request starts."""
+        return self._steps is not None
+
+    @property
+    def behind(self) -> bool:
+        return self.under_way or (self._spec, self._adoptions) != (self._state.spec_number, len(self._state.adopted))
+
+    @property
+    def replaying(self) -> bool:
+        focus = self._state.focus
+        return bool(focus and focus.replaying and self._frontier.hosts.has_work)
+
+    def work(self, now: float) -> None:
+        state = self._state
+        if self._spec != state.spec_number or (not self._steps and now >= self._not_before and self.behind):
+            self._spec, self._adoptions, self._not_before = state.spec_number, len(state.adopted), now
+            self._steps = self._catch_up()
+        if self._steps:
+            if not any(time.monotonic() > now + _SLICE for _ in self._steps):
+                self._steps = None
+                self._frontier.hosts.refill(now)
+            # Many seeds may redirect: judging again for them takes at most a tenth of the time.
+            self._not_before += 10 * (time.monotonic() - now)
+        elif state.focus and self.replaying:
+            state.focus.replay(self._urls.add_evidence, _SLICE)
+
+    def _catch_up(self) -> Iterator[None]:
+        store, job = self._store, self._job
+        applied, same_scope = store.get("spec", int, 0), store.get("adoptions", int, 0) == self._adoptions
+        if applied != self._spec:
+            yield from self._take_up_spec(applied, same_scope)
+            store.put("spec", self._spec)
+        elif not same_scope:
+            yield from self._urls.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
+        store.put("adoptions", self._adoptions)
+        if job.retry_failed and store.get("retried", str, "") != job.run:
+            self._frontier.origins.forget_failures()
+            self._marker.pardon()
+            yield from self._urls.retry_failed()
+            store.put("retried", job.run)
+
+    def _take_up_spec(self, applied: int, same_scope: bool) -> Iterator[None]:
+        spec, focus, folder = self._state.spec, self._state.focus, self._store.folder
+        self._frontier.origins.forget_failures()
         # A catch-up that was cut short may have left some URLs under the rules of a spec in between.
-        before = map(store.folder.spec, range(applied, shop.spec_number))
-        same_scope = applied and store.get("adoptions", int, 0) == adoptions
-        if same_scope and all(has_same_rules(spec, shop.spec) for spec in before):
-            yield from rescore(shop)
+        before = map(folder.spec, range(applied, self._spec))
+        if applied and same_scope and all(has_same_rules(each, spec) for each in before):
+            yield from rescore(self._store, self._frontier)
         else:
-            yield from url_table.rejudge(_JUDGED_BY_SPEC)
-        for seed in shop.spec.get_seed_urls():
-            if store.folder.layout.shard_of(seed) == store.number:
-                url_table.discover(seed, Found.SEED, 0)
-                yield
-        if applied and _gathers(shop.spec) - _gathers(store.folder.spec(applied)):
-            yield from _reread(shop)
-        if applied and shop.settings.render not in ("never", store.folder.spec(applied).crawl_settings.render):
-            from gossamer.crawler.render.renderer import requeue_unrendered
+            yield from self._urls.rejudge(_JUDGED_BY_SPEC)
+        yield from self._state.queue_seeds()
+        if applied and _gathers(spec) - _gathers(folder.spec(applied)):
+            yield from self._reread()
+        if applied and spec.crawl_settings.render not in ("never", folder.spec(applied).crawl_settings.render):
+            yield from self._requeue_unrendered()
+        # Some link evidence is rebuilt from the archive before any request goes out, and the rest during the crawl.
+        deadline = time.monotonic() + _HEAD_START
+        while focus and time.monotonic() < deadline and focus.replay(self._urls.add_evidence, _SLICE):
+            yield
 
-            yield from requeue_unrendered(shop)
-        if shop.steering and shop.steering.replaying:
-            yield from _head_start(shop)
-        store.put("spec", shop.spec_number)
-    elif store.get("adoptions", int, 0) != adoptions:
-        yield from url_table.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
-    store.put("adoptions", adoptions)
-    if shop.job.retry_failed and store.get("retried", str, "") != shop.job.run:
-        shop.frontier.origins.forget_failures()
-        shop.suspects.pardon()
-        yield from url_table.retry_failed()
-        store.put("retried", shop.job.run)
+    def _reread(self) -> Iterator[None]:
+        """Take from the archive what the earlier spec passed over, with no second visit to the site."""
+        store = self._store
+        for capture in store.captures():
+            row = store.url(capture.url_id) if capture.url_id else None
+            if row and row.capture == capture.id and row.outcome == Outcome.FETCHED and capture.warc:
+                contents = read_body(Body(row, capture, *store.response(capture)), self._frontier.settings)
+                self._state.writer.queue(row, contents, links_known=True)
+            yield
 
-
-def _head_start(shop: Workshop) -> Iterator[None]:
-    """Rebuild link evidence from the archive before any request goes out; the shard does the rest as it crawls."""
-    deadline = time.monotonic() + _HEAD_START
-    while shop.steering and time.monotonic() < deadline and shop.steering.replay(shop.url_table.add_evidence, 0.02):
-        yield
+    def _requeue_unrendered(self) -> Iterator[None]:
+        """Queue again the pages that were fetched before the spec asked for their rendering."""
+        store, always = self._store, self._frontier.settings.render == "always"
+        store.tally.empty_shells = 0
+        for capture in store.captures():
+            if capture.page and capture.kind != "conversion" and capture.url_id:
+                row = store.url(capture.url_id)
+                if row.outcome == Outcome.FETCHED and (
+                    always or read_page(store.body(capture), row.url, capture.content_type).empty_shell
+                ):
+                    self._urls.requeue(row)
+            yield
 
 
 def _gathers(spec: CrawlSpec) -> set[str]:
@@ -76,14 +134,3 @@ def _gathers(spec: CrawlSpec) -> set[str]:
         "probe": settings.probe_not_found,
     }
     return {name for name, on in wanted.items() if on}
-
-
-def _reread(shop: Workshop) -> Iterator[None]:
-    """Take from the archive what the earlier spec passed over, with no second visit to the site."""
-    store = shop.store
-    for capture in store.captures():
-        row = store.url(capture.url_id) if capture.url_id else None
-        if row and row.capture == capture.id and row.outcome == Outcome.FETCHED and capture.warc:
-            contents = read_contents(shop, row, capture, *store.response(capture))
-            queue_contents(shop, row, contents, links_known=True)
-        yield

@@ -3,16 +3,25 @@
 import asyncio
 import sqlite3
 import time
+from contextlib import AsyncExitStack, closing
 from functools import partial
 
+from gossamer.crawler.activity import Activity
 from gossamer.crawler.callback import CallbackError, OnPage
-from gossamer.crawler.protocol import Job, Link, Orders, Report, Times
-from gossamer.crawler.shard.chores import SpecCatchUp
+from gossamer.crawler.fetch_settings import fetch_settings
+from gossamer.crawler.process import busy_seconds
+from gossamer.crawler.protocol import Job, Link, Report
+from gossamer.crawler.shard.catch_up import SpecCatchUp
 from gossamer.crawler.shard.coordinator_client import REPORT_EVERY, CoordinatorClient
+from gossamer.crawler.shard.network import Network
+from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.shard.tasks import ShardTasks
-from gossamer.crawler.shard.workshop import Workshop
-from gossamer.crawler.visit.visit import Visit
+from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.outage import OutageWatch
+from gossamer.crawler.visit.visit import Visitor
 from gossamer.crawler.wakeup import Wakeup
+from gossamer.fetch.client import Fetcher
+from gossamer.fetch.transport import OpenTransport
 from gossamer.frontier.frontier import Ticket
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY
 from gossamer.spec.model import CrawlSpec
@@ -27,100 +36,157 @@ _BUFFERED_BYTES = 48_000_000
 _CACHE_KB = 24_000
 
 
-async def run_shard(job: Job, folder: CrawlFolder, number: int, link: Link, on_page: OnPage | None = None) -> None:
+async def run_shard(
+    job: Job,
+    folder: CrawlFolder,
+    number: int,
+    link: Link,
+    on_page: OnPage | None = None,
+    transport: OpenTransport = Fetcher,
+) -> None:
     """Crawl until the coordinator says stop. On any error the uncommitted batch is dropped, as in a kill."""
     with storage_errors(folder.path):
-        store = ShardWriter(folder, number, _CACHE_KB // job.shards_per_worker)
-        try:
-            greeting = Report(shard=number, tally=store.tally, permits_held=store.tally.pages, times=Times())
+        async with AsyncExitStack() as opened:
+            store = opened.enter_context(closing(ShardWriter(folder, number, _CACHE_KB // job.shards_per_worker)))
+            activity = Activity(store.tally)
+            greeting = Report(shard=number, tally=store.tally, permits_held=store.tally.pages, times=activity.times)
             orders = await link.exchange(greeting)
-            shop = Workshop(job, store, orders.spec, CrawlSpec.from_json(orders.spec_json or ""), on_page)
+            spec = CrawlSpec.from_json(orders.spec_json or "")
+            state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency))
+            marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
+            wire = transport(fetch_settings(spec, job), folder.layout.domain_of)
+            network = Network(wire, folder, state.frontier, marker, activity)
+            opened.push_async_callback(network.close)
+            client = CoordinatorClient(state, activity, link, orders)
             try:
-                await Shard(shop, link, orders).run()
+                await Shard(job, state, network, client, marker, activity, on_page).run(spec)
             except (OSError, sqlite3.OperationalError, CallbackError):
-                shop.suspects.done()  # the page being read is not to blame
+                marker.done()  # the page being read is not to blame
                 raise
-            finally:
-                shop.close()
-                if shop.renderer:
-                    await shop.renderer.close()
-        finally:
-            store.close()
 
 
 class Shard:
-    def __init__(self, shop: Workshop, link: Link, orders: Orders) -> None:
-        self._shop, self._hosts = shop, shop.frontier.hosts
+    def __init__(
+        self,
+        job: Job,
+        state: ShardState,
+        network: Network,
+        client: CoordinatorClient,
+        marker: CrashMarker,
+        activity: Activity,
+        on_page: OnPage | None,
+    ) -> None:
+        self._job, self._state, self._network, self._client, self._activity = job, state, network, client, activity
+        self._frontier, self._hosts, self._permits = state.frontier, state.frontier.hosts, client.permits
         self._wakeup = Wakeup()
-        self._crew, self._chores = ShardTasks(self._wakeup.set), SpecCatchUp(shop)
-        self._liaison = CoordinatorClient(shop, link, orders, self._crew, self._chores)
-        self._permits = self._liaison.permits
+        self._tasks, self._catch_up = ShardTasks(self._wakeup.set), SpecCatchUp(state, job, marker)
+        outage = OutageWatch(network.transport.reachable, activity.notice)
+        self._visitor = Visitor(
+            state.frontier,
+            network.send,
+            state.reader,
+            state.writer,
+            outage,
+            marker,
+            activity,
+            on_page,
+            self._wakeup.set,
+        )
         self._committed_at = self._ticked_at = time.monotonic()
         self._held_by = ""  # what kept the last dispatch from starting more
 
-    async def run(self) -> None:
-        crew, liaison = self._crew, self._liaison
-        crew.start(partial(liaison.keep_reporting, self._wakeup.set), crew.others)
+    async def run(self, spec: CrawlSpec) -> None:
+        tasks = self._tasks
+        self._use_spec(self._client.orders.spec, spec)
+        tasks.start(self._keep_reporting, tasks.others)
         try:
             await self._wakeup.wait(REPORT_EVERY)  # for the first orders, without whose adoptions the scope is wrong
-            crew.raise_failure()
-            while not liaison.orders.stop:
+            tasks.raise_failure()
+            while not self._client.orders.stop:
                 now = time.monotonic()
                 self._account_for_time(now)
-                self._chores.work(now)
+                self._catch_up.work(now)
                 self._dispatch(now)
                 self._commit_if_due(now)
                 await self._wakeup.wait(self._time_to_spare(now))
-                crew.raise_failure()
-            if crew.visits:
-                await asyncio.wait(crew.visits, timeout=GRACE)
+                tasks.raise_failure()
+            if tasks.visits:
+                await asyncio.wait(tasks.visits, timeout=GRACE)
         finally:
-            await crew.disband()
-        crew.raise_failure()
-        self._shop.commit()
-        await liaison.report()
+            await tasks.cancel()
+        tasks.raise_failure()
+        self._commit()
+        await self._report()
+
+    async def _keep_reporting(self) -> None:
+        client = self._client
+        while not (orders := client.orders).stop:
+            self._permits.receive(orders.permits)
+            self._state.adopt(orders.adopted)
+            if orders.spec != self._state.spec_number:
+                self._use_spec(orders.spec, CrawlSpec.from_json(orders.spec_json or ""))
+            await client.read_mail()
+            self._wakeup.set()
+            await client.report_due.wait(REPORT_EVERY)
+            await self._report()
+
+    async def _report(self) -> None:
+        busy = bool(self._tasks.visits or self._catch_up.behind)
+        await self._client.report(busy=busy, expects_more=bool(self._tasks.services))
+
+    def _use_spec(self, number: int, spec: CrawlSpec) -> None:
+        state, part = self._state, self._state.store.folder.manifest.part or (1, 1)
+        state.configure(number, spec)
+        self._network.configure(fetch_settings(spec, self._job))
+        self._permits.limited = spec.crawl_settings.max_pages is not None
+        self._tasks.stop_services()
+        if spec.api_crawl_spec.keywords and spec.crawl_settings.api_sources and (state.store.number, part[0]) == (0, 1):
+            from gossamer.crawler.shard.api_crawler import crawl_apis
+
+            search = partial(crawl_apis, state, self._job, self._network.send, self._activity.notice)
+            self._tasks.start(partial(search, self._client.is_halted), self._tasks.services)
 
     def _dispatch(self, now: float) -> None:
-        if self._liaison.is_halted() or self._chores.catching_up:
+        if self._client.is_halted() or self._catch_up.under_way:
             self._held_by = "orders"
             return
         permits, floor, room = self._permits, self._floor(), self._room()
-        while room and (ticket := self._shop.frontier.take(now, floor if permits.available else NON_PAGE_PRIORITY)):
+        while room and (ticket := self._frontier.take(now, floor if permits.available else NON_PAGE_PRIORITY)):
             room -= 1
             if ticket.may_be_page:
                 permits.take()
-            self._crew.start(partial(self._visit, ticket), self._crew.visits)
+            self._tasks.start(partial(self._visit, ticket), self._tasks.visits)
         best = self._hosts.best(now)
         starved = bool(best and not permits.available and (best.row.waiting or 0.0) >= floor)
         if starved and not permits.starved:
-            self._liaison.report_due.set()
+            self._client.report_due.set()
         permits.starved = starved
         # A host that is ready but outranked waits for a better one's delay, which may be another shard's.
-        resting = bool(not starved and self._shop.settings.delay) if best else self._hosts.next_wake is not None
+        resting = bool(not starved and self._frontier.settings.delay) if best else self._hosts.next_wake is not None
         self._held_by = "concurrency" if not room else "politeness" if resting else ""
 
     async def _visit(self, ticket: Ticket) -> None:
-        visit = Visit(self._shop, ticket, self._wakeup.set)
+        was_page = False
         try:
-            await visit.run()
+            was_page = await self._visitor.visit(ticket)
         finally:
-            self._shop.frontier.release(ticket, visit.sent_at)
+            self._frontier.release(ticket)
             if ticket.may_be_page:
-                self._permits.settle(was_page=visit.was_page)
+                self._permits.settle(was_page=was_page)
 
     def _room(self) -> int:
         """Requests that wait for a crowded address get some room of their own, so that they stall no other host."""
-        fetcher, limit = self._shop.fetcher, self._shop.job.concurrency
-        room = max(0, limit + min(fetcher.waiting, limit) - len(self._crew.visits))
-        return room if room and fetcher.buffered < _BUFFERED_BYTES else 0
+        transport, limit = self._network.transport, self._job.concurrency
+        room = max(0, limit + min(transport.waiting, limit) - len(self._tasks.visits))
+        return room if room and transport.buffered < _BUFFERED_BYTES else 0
 
     def _floor(self) -> float:
         """Under a page budget, a host with only poor links waits."""
-        steering = self._shop.steering
-        return steering.floor(self._liaison.orders.best) if steering and self._permits.limited else 0.0
+        focus = self._state.focus
+        return focus.floor(self._client.orders.best) if focus and self._permits.limited else 0.0
 
     def _time_to_spare(self, now: float) -> float:
-        if self._chores.catching_up or self._chores.replaying:
+        if self._catch_up.under_way or self._catch_up.replaying:
             return 0.0
         if self._held_by in ("orders", "concurrency"):
             return REPORT_EVERY
@@ -132,24 +198,31 @@ class Shard:
 
     def _commit_if_due(self, now: float) -> None:
         """About once a second, and sooner when other shards or the crawl's end wait for it."""
-        store, hosts, age = self._shop.store, self._hosts, now - self._committed_at
-        quiet = not self._crew.visits and not self._chores.catching_up
+        store, hosts, age = self._state.store, self._hosts, now - self._committed_at
+        quiet = not self._tasks.visits and not self._catch_up.under_way
         if quiet and age > REPORT_EVERY:
             hosts.refill(now)
         ran_dry = quiet and (not hosts.has_work or (self._permits.starved and age > REPORT_EVERY))
         if (ran_dry or age >= (COMMIT_MAIL_EVERY if store.has_mail else COMMIT_EVERY)) and store.has_changes:
-            self._shop.commit()
+            self._commit()
             self._committed_at = now
             hosts.refill(now)
-            self._liaison.report_due.set()
+            self._client.report_due.set()
+
+    def _commit(self) -> None:
+        times, started, cpu = self._activity.times, time.perf_counter(), busy_seconds()
+        self._state.commit()
+        took = time.perf_counter() - started
+        times.storage += took
+        times.disk += max(0.0, took - (busy_seconds() - cpu))
 
     def _account_for_time(self, now: float) -> None:
-        shop, passed, self._ticked_at = self._shop, now - self._ticked_at, now
+        times, passed, self._ticked_at = self._activity.times, now - self._ticked_at, now
         if self._held_by == "politeness":
-            shop.times.politeness += passed
+            times.politeness += passed
         elif self._held_by == "concurrency":
-            shop.times.saturated += passed
-        if shop.renderer and shop.renderer.running:
-            shop.times.rendering += passed
-        if not self._liaison.is_halted() and (self._hosts.has_work or self._chores.catching_up):
-            shop.times.active += passed
+            times.saturated += passed
+        if self._network.is_rendering:
+            times.rendering += passed
+        if not self._client.is_halted() and (self._hosts.has_work or self._catch_up.under_way):
+            times.active += passed

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from gossamer.crawler.shard.workshop import Workshop
+from gossamer.frontier.frontier import Frontier
 from gossamer.frontier.hosts import Host
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Outcome
 from gossamer.store.steering import queued_links, set_priorities
+from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import host_of
 
 _BATCH = 500
@@ -21,9 +22,9 @@ def has_same_rules(old: CrawlSpec, new: CrawlSpec) -> bool:
     return settings[0] == settings[1] and old.get_seed_urls() == new.get_seed_urls()
 
 
-def rescore(shop: Workshop) -> Iterator[None]:
+def rescore(store: ShardWriter, frontier: Frontier) -> Iterator[None]:
     """Rank the queue again, a batch at a step."""
-    store, url_table, hosts = shop.store, shop.url_table, shop.frontier.hosts
+    url_table, hosts = frontier.url_table, frontier.hosts
     after = 0
     while rows := queued_links(store, after, _BATCH):
         after, priorities, unusual = rows[-1][0], [], []
@@ -39,7 +40,7 @@ def rescore(shop: Workshop) -> Iterator[None]:
             else:
                 priorities.append((priority, url_id))
                 hosts.offer(host, priority)
-        set_priorities(store, shop.spec_number, priorities)
+        set_priorities(store, url_table.spec, priorities)
         for row in map(store.url, unusual):
             url_table.requeue(row, row.reason)
         if hosts.crowded:

@@ -37,7 +37,7 @@ class ShardTasks:
         if self._failure:
             raise self._failure
 
-    async def disband(self) -> None:
+    async def cancel(self) -> None:
         await asyncio.gather(*self._cancel_all(), return_exceptions=True)
 
     def _cancel_all(self) -> Tasks:

@@ -1,7 +1,8 @@
 """Which sitemaps and feeds a crawl asks for, and how far it follows them."""
 
+from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
-from gossamer.store.rows import Capture, Found, UrlRow
+from gossamer.store.rows import Found, UrlRow
 from gossamer.web.html import PageReading, page_feeds
 from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS, read_sitemap
 
@@ -22,12 +23,13 @@ def of_page(settings: CrawlSettings, row: UrlRow, reading: PageReading) -> list[
     return page_feeds(reading.document, row.url, settings.only_listed)
 
 
-def read_listing(row: UrlRow, capture: Capture, body: bytes) -> tuple[list[str], list[str]]:
-    """The pages and the further sitemaps that a body lists. Its faults are noted on the capture."""
-    listing = read_sitemap(body, row.url, capture.content_type)
+def read_listing(row: UrlRow, content_type: str, body: bytes) -> tuple[list[str], list[str], Reason | None]:
+    """The pages and the further sitemaps that a body lists, and its faults."""
+    listing = read_sitemap(body, row.url, content_type)
     deepest = _FEED_PAGES if len(listing.sitemaps) == 1 and listing.pages else _NESTED_INDEXES
     if listing.sitemaps and row.depth >= deepest:
         listing.problems.insert(0, f"the further lists that it names were left out: it is {row.depth} lists deep")
         listing.sitemaps = []
-    capture.problem = "; ".join(listing.problems) or capture.problem
-    return [entry.url for entry in listing.pages], listing.sitemaps
+    why = Why.FAULTY_BODY if listing.kind else Why.NOT_A_LISTING
+    fault = why("; ".join(listing.problems)) if listing.problems else None
+    return [entry.url for entry in listing.pages], listing.sitemaps, fault

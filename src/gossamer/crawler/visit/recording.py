@@ -1,32 +1,27 @@
 """Turns a response into WARC records and a capture."""
 
-from dataclasses import dataclass
 from hashlib import sha1
 
+from msgspec.structs import replace
+
+from gossamer.crawler.visit.stored import Stored, Unchanged
 from gossamer.fetch.results import Rendering, Response
 from gossamer.store.rows import Capture
 from gossamer.store.warc.records import (
-    HTTP_REQUEST,
     HTTP_RESPONSE,
     IDENTICAL_PAYLOAD,
+    NOT_MODIFIED,
+    decode_record,
     describe_payload,
-    digest_label,
-    encode_record,
-    new_record_id,
     warc_date,
 )
 from gossamer.store.writer import ShardWriter
 
 
-@dataclass(slots=True, kw_only=True)
-class Unchanged(Response):
-    """An earlier crawl's response that still holds, by the server's 304 or else by a sitemap's date."""
-
-    confirmation: Response | None
-
-
 def describe(response: Response, url_id: int | None, spec: int) -> Capture:
     """The capture of a response, not yet stored."""
+    if isinstance(response, Stored):
+        return replace(response.capture, url_id=url_id, page=False)
     capture = Capture(
         0,
         response.url,
@@ -51,54 +46,78 @@ def describe(response: Response, url_id: int | None, spec: int) -> Capture:
 
 def record(store: ShardWriter, response: Response, capture: Capture) -> bool:
     """Archive a response and store its capture. Says whether the same body was seen before."""
+    for companion in response.companions:
+        record(store, companion, describe(companion, None, capture.spec))
+    if isinstance(response, Stored):
+        store.save_capture(capture)
+        store.tally.pages += capture.page
+        return capture.original is not None
     if isinstance(response, Rendering):
-        from gossamer.crawler.render.renderer import record_rendering
-
-        record_rendering(store, response, capture)
+        _record_rendering(store, response, capture)
         return False
     if isinstance(response, Unchanged):
-        from gossamer.crawler.visit.conditional import record_unchanged
+        return _record_unchanged(store, response, capture)
+    return _record_response(store, response, capture)
 
-        return record_unchanged(store, response, capture)
+
+def _record_response(store: ShardWriter, response: Response, capture: Capture) -> bool:
     twin = store.same_body(capture.sha1) if capture.sha1 and response.status == 200 and response.payload else None
     if capture.payload_sha1:
-        original = twin if twin and twin.payload_sha1 == capture.payload_sha1 and not capture.truncated else None
-        _archive(store, response, capture, original)
+        fields, payload = {"Content-Type": HTTP_RESPONSE}, response.payload
+        if response.address:
+            fields["WARC-IP-Address"] = response.address
+        if twin and twin.payload_sha1 == capture.payload_sha1 and not capture.truncated:
+            # WARC 1.1 asks for WARC-Truncated when a revisit keeps the HTTP headers.
+            fields |= _revisit(capture, twin, IDENTICAL_PAYLOAD) | {"WARC-Truncated": "length"}
+            payload = b""
+        elif response.truncated:
+            fields["WARC-Truncated"] = response.truncated
+        head = describe_payload(response.head, len(response.payload))
+        store.archive.write(capture, fields, head, payload, request=response.request)
     store.add_capture(capture)
     store.tally.requests += 1
     store.tally.bytes += capture.wire_size
     return twin is not None
 
 
-def _archive(store: ShardWriter, response: Response, capture: Capture, original: Capture | None) -> None:
-    assert capture.payload_sha1
-    record_id = new_record_id()
-    both = {"WARC-Target-URI": response.url, "WARC-Date": warc_date(response.started)}
-    fields = {"WARC-Type": "revisit" if original else "response", "WARC-Record-ID": record_id, **both}
-    if response.address:
-        fields["WARC-IP-Address"] = response.address
-    fields["Content-Type"] = HTTP_RESPONSE
-    fields["WARC-Payload-Digest"] = digest_label(capture.payload_sha1)
-    if original:
-        capture.kind, capture.original = "revisit", original.id
-        fields["WARC-Profile"] = IDENTICAL_PAYLOAD
-        fields["WARC-Refers-To-Target-URI"] = original.url
-        fields["WARC-Refers-To-Date"] = warc_date(original.fetched_at)
-        fields["WARC-Truncated"] = "length"  # WARC 1.1 asks for it when a revisit keeps the HTTP headers
-    elif response.truncated:
-        fields["WARC-Truncated"] = response.truncated
-    head = describe_payload(response.head, len(response.payload))
-    answer = encode_record(fields, head, b"" if original else response.payload)
-    request = encode_record(
-        {
-            "WARC-Type": "request",
-            "WARC-Record-ID": new_record_id(),
-            **both,
-            "WARC-Concurrent-To": record_id,
-            "Content-Type": HTTP_REQUEST,
-        },
-        response.request,
+def _record_unchanged(store: ShardWriter, earlier: Unchanged, capture: Capture) -> bool:
+    """Copy the earlier response under its own date, so that this folder needs no other; then note the 304."""
+    answer = earlier.confirmation
+    twin = store.same_body(capture.sha1) if capture.sha1 else None
+    capture.wire_size = len(answer.head) if answer else 0
+    # Replay tools cannot follow a revisit of a revisit, so the copy of a duplicate stands for itself.
+    if answer is None or (twin and twin.payload_sha1 == capture.payload_sha1):
+        store.tally.requests -= answer is None
+        return _record_response(store, earlier, capture)
+    copy = replace(describe(earlier, capture.url_id, capture.spec), wire_size=0)
+    duplicate = _record_response(store, earlier, copy)
+    capture.fetched_at = answer.started
+    # With an empty block, replay tools serve the original's head and not the 304.
+    store.archive.write(
+        capture, _revisit(capture, copy, NOT_MODIFIED) | _refers_to(store, copy), request=answer.request
     )
-    # An imported or copied response may come without its request.
-    capture.warc, capture.offset = store.archive.append(answer, request if response.request else b"")
-    capture.length = len(answer)
+    store.add_capture(capture)
+    store.tally.bytes += capture.wire_size
+    return duplicate
+
+
+def _record_rendering(store: ShardWriter, rendering: Rendering, capture: Capture) -> None:
+    """Archive the server's response and, as a conversion of it, the rendering, which `capture` describes."""
+    source = describe(rendering.original, capture.url_id, capture.spec)
+    record(store, rendering.original, source)
+    fields = _refers_to(store, source) | {"Content-Type": capture.content_type}
+    if rendering.truncated:
+        fields["WARC-Truncated"] = rendering.truncated
+    capture.kind, capture.wire_size = "conversion", 0
+    store.archive.write(capture, fields, rendering.body)
+    store.add_capture(capture)
+
+
+def _revisit(capture: Capture, original: Capture, profile: str) -> dict[str, str]:
+    capture.kind, capture.original = "revisit", original.id
+    date = warc_date(original.fetched_at)
+    return {"WARC-Profile": profile, "WARC-Refers-To-Target-URI": original.url, "WARC-Refers-To-Date": date}
+
+
+def _refers_to(store: ShardWriter, capture: Capture) -> dict[str, str]:
+    return {"WARC-Refers-To": decode_record(store.record_bytes(capture)).fields["WARC-Record-ID"]}

@@ -1,6 +1,8 @@
 """Responses as the archive holds them."""
 
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
+from typing import Any
 
 from gossamer.fetch.results import Response
 from gossamer.store.rows import Capture
@@ -9,6 +11,24 @@ from gossamer.web.codings import decode_body
 from gossamer.web.messages import parse_head
 
 MAX_DECODED = 52_428_800  # what a sitemap may hold
+
+
+@dataclass(slots=True, kw_only=True)
+class Stored(Response):
+    """A response that this shard's archive holds already."""
+
+    capture: Capture
+
+
+@dataclass(slots=True, kw_only=True)
+class Unchanged(Response):
+    """An earlier crawl's response that still holds, by the server's 304 or else by a sitemap's date."""
+
+    confirmation: Response | None
+
+
+def parts_of(response: Response) -> dict[str, Any]:
+    return {field.name: getattr(response, field.name) for field in fields(Response)}
 
 
 def epoch_of(warc_date: str) -> float:
@@ -41,7 +61,7 @@ def response_from(
 def stored_response(shard: ShardTables, capture: Capture) -> Response:
     head, payload = shard.http(capture)
     if capture.kind == "conversion":
-        head = shard.http(shard.capture(capture.id - 1))[0]
+        head = shard.http(shard.rendered_from(capture))[0]
         return Response(capture.url, capture.status, parse_head(head).headers, b"", payload, payload, b"")
     started = capture.fetched_at  # unless the capture is a 304, which brought none of these bytes
     if capture.original and (original := shard.capture(capture.original)).url == capture.url:

@@ -3,12 +3,14 @@
 import os
 import sqlite3
 import time
+from collections.abc import Mapping
 from typing import BinaryIO
 
 from gossamer import __version__
 from gossamer.errors import GossamerError
 from gossamer.store.folder import CrawlFolder, sync_directory
-from gossamer.store.warc.records import encode_record, new_record_id, warc_date
+from gossamer.store.rows import Capture
+from gossamer.store.warc.records import HTTP_REQUEST, digest_label, encode_record, new_record_id, warc_date
 
 ROTATE_AT = 1_000_000_000
 
@@ -54,8 +56,19 @@ class ArchiveWriter:
         """Name the spec in a warcinfo record, ahead of the next capture."""
         self._spec_id, self._described = spec_id, False
 
-    def append(self, record: bytes, *companions: bytes) -> tuple[int, int]:
-        """Write encoded records side by side; return the file number and offset of the first."""
+    def write(self, capture: Capture, fields: Mapping[str, str], *block: bytes, request: bytes = b"") -> None:
+        """Append a capture's record, and after it the request's if that is known. The capture learns its place."""
+        own, digest = new_record_id(), digest_label(capture.payload_sha1 or b"")
+        both = {"WARC-Target-URI": capture.url, "WARC-Date": warc_date(capture.fetched_at)}
+        about = {"WARC-Type": capture.kind, "WARC-Record-ID": own, **both, "WARC-Payload-Digest": digest, **fields}
+        members = [encode_record(about, *block)]
+        if request:
+            about = {"WARC-Type": "request", "WARC-Record-ID": new_record_id(), **both, "WARC-Concurrent-To": own}
+            members.append(encode_record(about | {"Content-Type": HTTP_REQUEST}, request))
+        capture.warc, capture.offset = self._append(members)
+        capture.length = len(members[0])
+
+    def _append(self, members: list[bytes]) -> tuple[int, int]:
         if self._number == 0 or self._size >= self.rotate_at:
             self.rotate()
             self._number, self._size = self._number + 1, 0
@@ -67,7 +80,7 @@ class ArchiveWriter:
             self._size += self._file.write(warcinfo(name, self._spec_id))
             self._described = True
         offset = self._size
-        for member in (record, *companions):
+        for member in members:
             self._size += self._file.write(member)
         self._unsaved[self._number] = self._size
         return self._number, offset

@@ -1,0 +1,60 @@
+"""A shard's transports, one around the other: the browser around conditional requests around the network."""
+
+from collections.abc import Awaitable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gossamer.crawler.activity import Activity
+from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.fetch.results import Failure, Response
+from gossamer.fetch.settings import FetchSettings
+from gossamer.fetch.transport import Request, Send, Transport
+from gossamer.frontier.frontier import Frontier
+from gossamer.store.folder import CrawlFolder
+
+if TYPE_CHECKING:
+    from gossamer.crawler.render.renderer import Renderer
+    from gossamer.crawler.visit.conditional import Conditional
+
+
+class Network:
+    def __init__(
+        self, transport: Transport, folder: CrawlFolder, frontier: Frontier, marker: CrashMarker, activity: Activity
+    ) -> None:
+        self.transport, self._site_of = transport, folder.layout.domain_of
+        self._frontier, self._marker, self._activity = frontier, marker, activity
+        self._outermost: Send = transport.send
+        self._conditional: Conditional | None = None
+        self._renderer: Renderer | None = None
+        if previous := folder.manifest.previous:
+            from gossamer.crawler.visit import conditional
+
+            earlier = CrawlFolder(folder.path / previous)
+            self._conditional = conditional.Conditional(transport.send, earlier, activity.notice)
+            self._outermost = self._conditional.send
+
+    def configure(self, settings: FetchSettings) -> None:
+        self.transport.reconfigure(settings)
+        if self._frontier.settings.render != "never" and self._renderer is None:
+            from gossamer.crawler.render import renderer
+            from gossamer.crawler.visit.paced import Paced
+
+            paced, log = Paced(self.transport.send, self._frontier.hosts), partial(self._activity.log, "info")
+            self._renderer = renderer.Renderer(self._outermost, paced, self._frontier, self._site_of, self._marker, log)
+            self._outermost = self._renderer.send
+        if self._renderer:
+            self._renderer.configure(settings)
+
+    def send(self, request: Request) -> Awaitable[Response | Failure]:
+        return self._outermost(request)
+
+    @property
+    def is_rendering(self) -> bool:
+        return bool(self._renderer and self._renderer.running)
+
+    async def close(self) -> None:
+        self.transport.close()
+        if self._conditional:
+            self._conditional.close()
+        if self._renderer:
+            await self._renderer.close()

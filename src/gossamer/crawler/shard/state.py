@@ -1,0 +1,58 @@
+"""A shard's stored state under the spec in force. It opens no socket, so imports and repairs use it too."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from gossamer.crawler.fetch_settings import USER_AGENT
+from gossamer.crawler.visit.apply import EffectWriter
+from gossamer.crawler.visit.readers import ResponseReader
+from gossamer.frontier.frontier import Frontier
+from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Found
+from gossamer.store.writer import ShardWriter
+
+if TYPE_CHECKING:
+    from gossamer.focus.ranker import FocusRanker
+
+
+class ShardState:
+    def __init__(self, store: ShardWriter, run: str, notice: Callable[[str], None], host_capacity: int = 2000) -> None:
+        self.store, self._notice = store, notice
+        self.frontier = Frontier(store, run, time.monotonic(), time.time(), host_capacity)
+        self.reader, self.writer = ResponseReader(store.url), EffectWriter(store, self.frontier)
+        self.adopted: list[str] = []  # where seeds redirected to, as the coordinator knows it
+        self.committed_adoptions = list(self.frontier.url_table.adopted)  # our own, for the coordinator to learn
+
+    def configure(self, number: int, spec: CrawlSpec, *, focused: bool = True) -> None:
+        self.spec_number, self.spec, settings = number, spec, spec.crawl_settings
+        self.focus = self._focus() if focused and spec.has_preferences else None
+        self.frontier.configure(spec, number, settings.user_agent or USER_AGENT, self.adopted, self.focus)
+        self.reader.configure(settings, number, self.focus)
+        self.writer.configure(settings, number, self.focus)
+        self.store.archive.use_spec(spec.id)
+
+    def _focus(self) -> "FocusRanker":
+        from gossamer.focus.ranker import FocusRanker
+
+        return FocusRanker(self.spec, self.store, self.frontier.url_table.rerank, self._notice)
+
+    def adopt(self, urls: Iterable[str]) -> None:
+        for url in urls:
+            self.adopted.append(url)
+            self.frontier.url_table.rules.scope.adopt(url)
+
+    def queue_seeds(self) -> Iterator[None]:
+        """A step for each."""
+        for seed in self.spec.get_seed_urls():
+            if self.store.folder.layout.shard_of(seed) == self.store.number:
+                self.frontier.url_table.discover(seed, Found.SEED, 0)
+                yield
+
+    def commit(self) -> None:
+        self.frontier.hosts.save()
+        if self.focus:
+            self.focus.save()
+        self.store.put("adopted", self.frontier.url_table.adopted)
+        self.store.commit()
+        self.committed_adoptions = list(self.frontier.url_table.adopted)
