@@ -10,6 +10,8 @@ import subprocess
 import sys
 import time
 
+from gossamer.fetch.transport import Request
+
 CONNECTIONS = 8
 USUAL_HEADERS = {
     "Server": "nginx",
@@ -28,7 +30,7 @@ def gossamer_client():
     fetcher = Fetcher(FetchSettings("benchmark", 30, 10**7, CONNECTIONS, allow_private=True), lambda name: name)
 
     async def get(url):
-        return (await fetcher.fetch(url)).body
+        return (await fetcher.send(Request(url))).body
 
     async def close():
         fetcher.close()

@@ -7,11 +7,11 @@ import time
 from collections.abc import Iterator
 
 from gossamer.crawler.protocol import Job
-from gossamer.crawler.shard.rescoring import has_same_rules, rescore
+from gossamer.crawler.shard.rescoring import rescore
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.readers import Body, read_body
-from gossamer.spec.model import CrawlSpec
+from gossamer.spec.redo import Redo, redo_after
 from gossamer.store.rows import Outcome
 from gossamer.web.html import read_page
 
@@ -85,15 +85,15 @@ class SpecCatchUp:
         spec, focus, folder = self._state.spec, self._state.focus, self._store.folder
         self._frontier.origins.forget_failures()
         # A catch-up that was cut short may have left some URLs under the rules of a spec in between.
-        before = map(folder.spec, range(applied, self._spec))
-        if applied and same_scope and all(has_same_rules(each, spec) for each in before):
+        redos = [redo_after(folder.spec(number), spec) for number in range(applied, self._spec)] if applied else []
+        if redos and same_scope and not any(Redo.JUDGE in redo for redo in redos):
             yield from rescore(self._store, self._frontier)
         else:
             yield from self._urls.rejudge(_JUDGED_BY_SPEC)
         yield from self._state.queue_seeds()
-        if applied and _gathers(spec) - _gathers(folder.spec(applied)):
+        if redos and Redo.READ in redos[0]:
             yield from self._reread()
-        if applied and spec.crawl_settings.render not in ("never", folder.spec(applied).crawl_settings.render):
+        if redos and Redo.RENDER in redos[0]:
             yield from self._requeue_unrendered()
         # Some link evidence is rebuilt from the archive before any request goes out, and the rest during the crawl.
         deadline = time.monotonic() + _HEAD_START
@@ -122,15 +122,3 @@ class SpecCatchUp:
                 ):
                     self._urls.requeue(row)
             yield
-
-
-def _gathers(spec: CrawlSpec) -> set[str]:
-    """What a spec takes from pages besides their links."""
-    settings = spec.crawl_settings
-    wanted = {
-        "assets": settings.assets or settings.check_assets,
-        "guesses": settings.assets,
-        f"listings {settings.only_listed}": settings.reads_listings,
-        "probe": settings.probe_not_found,
-    }
-    return {name for name, on in wanted.items() if on}

@@ -2,24 +2,14 @@
 
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
 from gossamer.frontier.frontier import Frontier
 from gossamer.frontier.hosts import Host
-from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Outcome
 from gossamer.store.steering import queued_links, set_priorities
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import host_of
 
 _BATCH = 500
-_NOT_RULES = dict.fromkeys(("min_score", "max_pages", "max_time", "max_total_bytes"))
-
-
-def has_same_rules(old: CrawlSpec, new: CrawlSpec) -> bool:
-    """Whether the two specs allow the same URLs, preferences apart."""
-    settings = [replace(spec.crawl_settings, **_NOT_RULES) for spec in (old, new)]
-    return settings[0] == settings[1] and old.get_seed_urls() == new.get_seed_urls()
 
 
 def rescore(store: ShardWriter, frontier: Frontier) -> Iterator[None]:
