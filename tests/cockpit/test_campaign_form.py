@@ -5,14 +5,14 @@ from itertools import pairwise
 import pytest
 from turbohtml import parse
 
-from gossamer.cockpit import form_fields
+from gossamer.api.specs import SUGGESTIONS
 from gossamer.cockpit.charts import charts
-from gossamer.cockpit.form import SpecForm, leaves
+from gossamer.cockpit.form import LABELS, SpecForm
 from gossamer.cockpit.rendering import render
 from gossamer.crawler.status import Status
 from gossamer.crawler.timeline import Timeline
 from gossamer.spec import CrawlSpec
-from gossamer.spec.reading import bare, shape_of
+from gossamer.spec.fields import leaves
 
 SPEC = {
     "campaignIdentifier": "urn:a:b",
@@ -42,16 +42,19 @@ SPEC = {
 
 
 def test_the_form_has_every_field_and_choice_of_the_model():
-    model = dict(leaves(shape_of()))
-    assert form_fields.LABELS.keys() == model.keys()
+    model = {field.path: field for field in leaves(CrawlSpec)}
+    assert LABELS.keys() == model.keys() == SpecForm().controls.keys() and all(LABELS.values())
     for path, control in SpecForm().controls.items():
         if control.kind == "choice":
-            assert set(control.choices) - {""} == set(bare(model[path].type).values)
+            assert set(control.choices) - {""} == set(model[path].choices)
+            assert control.choices == model[path].option.choices
 
 
 def test_a_spec_comes_back_from_the_page_unchanged():
     spec = CrawlSpec.from_dict(SPEC)
-    html = render("new.html", form=SpecForm.showing(spec), typed={}, fields=form_fields, notice="", scored=None).body
+    html = render(
+        "new.html", form=SpecForm.showing(spec), typed={}, suggestions=SUGGESTIONS, notice="", scored=None
+    ).body
     page, sent = parse(html.decode()), {}
     for box in page.select("input:not([type=checkbox]), input[checked]"):
         sent[box.attr("name")] = box.attr("value") or ""

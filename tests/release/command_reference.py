@@ -38,9 +38,9 @@ LISTING = {
     ("--format [table|jsonl|json|csv|tsv]", "Default: by the file's suffix; else a table on a terminal, or jsonl."),
     ("-o, --output FILE", "Write to this file."),
 }
-SECTIONS = {
-    title: [flags.split()[-1] for flags, _, _ in options] for title, options in (SPEC_OPTIONS | RUN_OPTIONS).items()
-}
+SECTIONS = {}
+for field in SPEC_OPTIONS + RUN_OPTIONS:
+    SECTIONS.setdefault(field.option.section.heading, []).append(field.flags[-1])
 
 
 def command_reference():
@@ -55,7 +55,10 @@ def command_reference():
     for heading, table in (("Spec options", SPEC_OPTIONS), ("Run options", RUN_OPTIONS)):
         kept = "These make the crawl's [spec](spec.md), and later runs keep them. Each switch has a `--no-` form."
         parts += [f"## {heading}", kept if table is SPEC_OPTIONS else "These are not part of the spec."]
-        parts += [_table(title, [shared[flag] for flag in SECTIONS[title]]) for title in table]
+        parts += [
+            _table(title, [shared[flag] for flag in SECTIONS[title]])
+            for title in dict.fromkeys(field.option.section.heading for field in table)
+        ]
     return "\n\n".join(parts) + "\n"
 
 
@@ -87,7 +90,7 @@ def _command(context, shared):
         yield _table("option", own)
     taken = []
     for link, table in (("[spec options](#spec-options)", SPEC_OPTIONS), ("[run options](#run-options)", RUN_OPTIONS)):
-        flags = [flag for title in table for flag in SECTIONS[title]]
+        flags = [field.flags[-1] for field in table]
         have = [flag for flag in flags if flag in borrowed]
         if len(have) > len(flags) * 0.75:
             lacking = ", ".join(f"`{flag}`" for flag in flags if flag not in have)

@@ -59,6 +59,7 @@ INTERNAL = {
     "Graph.picture",
     "Context.spec_texts",
     "CrawlSpec.identified",
+    "CrawlSpec.problem",
     "CrawlSpec.revised_as",
     "Status.count",
     *(f"SyntheticWeb.{name}" for name in ("is_open", "name", "page_at", "path", "random", "targets")),

@@ -1,11 +1,13 @@
 """A spec that uses every part, and a strategy for all valid specs."""
 
+from datetime import date
+
 from hypothesis import reject
 from hypothesis import strategies as st
-from msgspec import inspect as types
+from msgspec import NODEFAULT
 
 from gossamer.spec import CrawlSpec, InvalidSpec
-from gossamer.spec.reading import bare, shape_of
+from gossamer.spec.fields import fields_of
 
 FULL = {
     "campaignIdentifier": "https://archive.test/campaigns/tea",
@@ -63,28 +65,32 @@ TEXTS = {
 }
 
 
-def _values(kind, name):
+def _objects(part):
     """Follows the model's own types, so that a new field is covered at once."""
-    kind = bare(kind)
-    if isinstance(kind, types.StructType):
-        every = {field.encode_name: _values(field.type, field.name) for field in kind.fields}
-        required = {field.encode_name for field in kind.fields if field.required}
-        required |= every.keys() & {"htmlCrawlSpec", "seedURLs", "entityName", "media"}
-        optional = {key: values for key, values in every.items() if key not in required}
-        return st.fixed_dictionaries({key: every[key] for key in sorted(required)}, optional=optional)
-    if isinstance(kind, types.VarTupleType):
-        return st.lists(_values(kind.item_type, name), min_size=1, max_size=3)
-    if isinstance(kind, types.IntType):
-        return st.integers(kind.ge, 2**63 - 1)
-    if isinstance(kind, types.FloatType):
-        return st.floats(0, kind.le, exclude_min=kind.gt is not None)
-    if isinstance(kind, types.LiteralType):
-        return st.sampled_from(kind.values)
-    return {types.BoolType: st.booleans(), types.DateType: st.dates().map(str)}.get(type(kind), TEXTS.get(name, TEXT))
+    every = {
+        field.path: st.lists(_values(field), min_size=1, max_size=3) if field.many else _values(field)
+        for field in fields_of(part)
+    }
+    required = {field.path for field in fields_of(part) if field.default is NODEFAULT}
+    required |= every.keys() & {"htmlCrawlSpec", "seedURLs", "entityName", "media"}
+    optional = {key: values for key, values in every.items() if key not in required}
+    return st.fixed_dictionaries({key: every[key] for key in sorted(required)}, optional=optional)
+
+
+def _values(field):
+    if field.holds_parts:
+        return _objects(field.type)
+    if field.type is int:
+        return st.integers(field.bounds.ge, 2**63 - 1)
+    if field.type is float:
+        return st.floats(0, field.bounds.le, exclude_min=field.bounds.gt is not None)
+    if field.choices:
+        return st.sampled_from(field.choices)
+    return {bool: st.booleans(), date: st.dates().map(str)}.get(field.type, TEXTS.get(field.name, TEXT))
 
 
 @st.composite
-def specs(draw, documents=_values(shape_of(), "")):  # noqa: B008
+def specs(draw, documents=_objects(CrawlSpec)):  # noqa: B008
     try:
         return CrawlSpec.from_dict(draw(documents))
     except InvalidSpec:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gossamer.output.escaping import clip
 from gossamer.page.applications import KINDS
-from gossamer.sources.catalogue import check_sources
+from gossamer.sources.catalogue import BUILT_IN, check_sources
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec
 from gossamer.spec.model import plain
@@ -15,6 +15,7 @@ from gossamer.spec.versions import reidentified
 from gossamer.store.folder import CrawlFolder
 from gossamer.web.patterns import UrlPattern
 
+SUGGESTIONS = {"applicationTag": KINDS, "type": tuple(BUILT_IN)}  # known values of keys that take any text
 _TOLD_APART = ("apiSources", "include", "exclude", "notTrap")  # settings with lines of their own
 
 

@@ -2,60 +2,58 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
-from msgspec import inspect as types
-
-from gossamer.cockpit.form_fields import CHOICES, COLUMNS, KEPT_ONLY, LABELS, SECTIONS, Field, Section
 from gossamer.spec import CrawlSpec
+from gossamer.spec.fields import Field, leaves
+from gossamer.spec.options import FIELDS
 from gossamer.spec.problems import Problem
-from gossamer.spec.reading import bare, shape_of
+from gossamer.spec.sections import IN_FORM, START, Section
 
 Cells = dict[str, str]
 _CELL = re.compile(r"(.+)\[(\d{1,9})\]\.(.+)")
 _PLACE = re.compile(r"([^\[]*)(?:\[(\d+)\]\.?(.*))?")
+LABELS = {about.path: about.option.label for about in FIELDS.values()}
 
 
-def leaves(shape: types.StructType, prefix: str = "") -> Iterator[tuple[str, types.Field]]:
-    for each in shape.fields:
-        if isinstance(inner := bare(each.type), types.StructType):
-            yield from leaves(inner, f"{prefix}{each.encode_name}.")
-        else:
-            yield prefix + each.encode_name, each
+def _section(about: Field) -> Section:
+    return START if about.option.prominent else about.option.section
 
 
-_MODEL = dict(leaves(shape_of()))
+def _position(about: Field) -> tuple[int, ...]:
+    if about.option.after:
+        return (*_position(FIELDS[about.option.after]), 0)
+    return IN_FORM.index(_section(about)), about.option.order, list(FIELDS).index(about.name)
 
 
 @dataclass
 class Control:
     about: Field
-    kind: str  # text, date, switch, choice, lines or rows
     text: str = ""
-    columns: list[str] = field(default_factory=list)
     rows: list[Cells] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     bad_cells: set[tuple[int, str]] = field(default_factory=set)
 
-    @classmethod
-    def empty(cls, about: Field) -> "Control":
-        kind = bare(_MODEL[about.path].type)
-        if not isinstance(kind, types.VarTupleType):
-            names = {types.BoolType: "switch", types.DateType: "date", types.LiteralType: "choice"}
-            return cls(about, names.get(type(kind), "text"))
-        if isinstance(item := bare(kind.item_type), types.StructType):
-            return cls(about, "rows", columns=sorted(dict(leaves(item)), key=list(COLUMNS).index))
-        return cls(about, "lines")
+    @property
+    def kind(self) -> str:
+        if self.about.many:
+            return "rows" if self.about.holds_parts else "lines"
+        return "choice" if self.about.choices else {bool: "switch", date: "date"}.get(self.about.type, "text")
+
+    @property
+    def columns(self) -> dict[str, Field]:
+        return {each.path: each for each in sorted(leaves(self.about.type), key=lambda each: each.option.order)}
 
     @property
     def default(self) -> str:
-        return _as_text(_MODEL[self.about.path].default)
+        return _as_text(self.about.default)
 
     @property
     def choices(self) -> dict[str, str]:
-        return CHOICES[self.about.path]
+        return {value: self.about.option.choices.get(value, value) for value in (self.default, *self.about.choices)}
 
     @property
     def is_set(self) -> bool:
@@ -63,11 +61,12 @@ class Control:
 
     @property
     def is_shown(self) -> bool:
-        return self.about.path not in KEPT_ONLY or self.is_set or bool(self.errors)
+        return not self.about.option.kept_only or self.is_set or bool(self.errors)
 
     @property
-    def shown_columns(self) -> list[str]:
-        return [name for name in self.columns if name not in KEPT_ONLY or any(row.get(name) for row in self.rows)]
+    def shown_columns(self) -> list[Field]:
+        columns = self.columns.values()
+        return [each for each in columns if not each.option.kept_only or any(row.get(each.path) for row in self.rows)]
 
     @property
     def value(self) -> Any:
@@ -81,19 +80,18 @@ class Control:
     def blame(self, index: str | None, column: str | None, message: str) -> None:
         if index is not None and self.kind == "rows":
             self.bad_cells |= {(int(index), name) for name in self.columns if name.startswith(column or "")}
-            message = (
-                f"Row {int(index) + 1}"
-                + (f", {COLUMNS[column][0].lower()}" if column in COLUMNS else "")
-                + f": {message}"
-            )
+            label = f", {self.columns[column].option.label.lower()}" if column in self.columns else ""
+            message = f"Row {int(index) + 1}{label}: {message}"
         elif index is not None and int(index) < len(lines := self._lines()):
             message = f"Line {lines[int(index)][0]}: {message}"
         self.errors.append(message[:1].upper() + message[1:])
 
 
 class SpecForm:
+    sections = IN_FORM
+
     def __init__(self) -> None:
-        self.controls = {about.path: Control.empty(about) for section in SECTIONS for about in section.fields}
+        self.controls = {about.path: Control(about) for about in sorted(FIELDS.values(), key=_position)}
         self.errors: dict[str, list[str]] = defaultdict(list)  # of what is not in the spec, such as "name"
 
     @classmethod
@@ -117,13 +115,13 @@ class SpecForm:
             elif name in form.controls:
                 form.controls[name].text = text
         for (path, _), row in rows.items():
-            if path in form.controls and any(text.strip() for text in row.values()):
-                control = form.controls[path]
+            control = form.controls.get(path)
+            if control and control.kind == "rows" and any(text.strip() for text in row.values()):
                 control.rows.append({name: row.get(name, "") for name in control.columns})
         return form
 
     def of(self, section: Section) -> list[Control]:
-        return [self.controls[about.path] for about in section.fields]
+        return [control for control in self.controls.values() if _section(control.about) == section]
 
     def spec(self) -> CrawlSpec:
         """Raises InvalidSpec, whose problems `blame` takes."""

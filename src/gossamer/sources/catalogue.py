@@ -6,10 +6,10 @@ from importlib import import_module
 
 from gossamer.errors import UsageError
 from gossamer.sources.base import Source
-from gossamer.spec.checks import SEARCH_TERMS
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import quoted, suggestion
 from gossamer.spec.settings import ApiSource
+from gossamer.spec.types import SEARCH_TERMS
 from gossamer.web.urls import host_of, normalise
 
 BUILT_IN = {

@@ -11,7 +11,7 @@ import feedparser
 
 from gossamer.sources.base import Batch, Cursor, Post, Reply, Source, SourceError
 from gossamer.sources.fields import epoch_of, text_and_links, web_links
-from gossamer.spec.checks import SEARCH_TERMS
+from gossamer.spec.types import SEARCH_TERMS
 from gossamer.web.urls import origin_of
 
 

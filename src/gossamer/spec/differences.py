@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import msgspec
-
+from gossamer.spec.fields import Part, fields_of
 from gossamer.spec.model import CrawlSpec, plain
-from gossamer.spec.settings import Part
 
 _VERSION_FIELDS = ("crawl_specification_identifier", "previous_specification_identifier")
 
@@ -29,9 +27,9 @@ def _between(old: Any, new: Any, path: str) -> Iterator[Difference]:
     if old == new:
         return
     if isinstance(old, Part):
-        for field in msgspec.structs.fields(old):
+        for field in fields_of(type(old)):
             if field.name not in _VERSION_FIELDS:
-                inner = f"{path}.{field.encode_name}".lstrip(".")
+                inner = f"{path}.{field.path}".lstrip(".")
                 yield from _between(getattr(old, field.name), getattr(new, field.name), inner)
     elif isinstance(old, tuple):
         before, after = set(old), set(new)

@@ -5,6 +5,7 @@ import re
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import quoted, suggestion
+from gossamer.spec.text import decode, parse_json
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -29,8 +30,6 @@ def dump_spec(spec: CrawlSpec, syntax: str = "json") -> str:
 
 def parse_spec(data: bytes | str) -> CrawlSpec:
     """Read a spec in any of the four syntaxes, which is told from the content. Nothing else is opened or fetched."""
-    from gossamer.spec.text import decode, parse_json
-
     text = decode(data).lstrip()
     if re.match(r"<(\?xml|!--|!DOCTYPE|[\w:.-]+\s)", text, re.IGNORECASE):
         syntax = "rdfxml"

@@ -2,15 +2,21 @@
 
 import hashlib
 from datetime import UTC, date, datetime
-from typing import Annotated, Any
+from typing import Any
+from urllib.parse import unquote
 
 import msgspec
-from msgspec import Meta, field
 from msgspec.structs import replace
 
-from gossamer.spec.settings import CrawlSettings, Part
+from gossamer.spec.fields import Part, Redo, fields_of, option
+from gossamer.spec.problems import Problem
+from gossamer.spec.reading import read_document
+from gossamer.spec.sections import FINER, FOCUS, GATHER, IDENTIFIERS, SCHEDULE, SEARCHES, START
+from gossamer.spec.settings import CrawlSettings
+from gossamer.spec.short_forms import weighted
+from gossamer.spec.text import parse_json
+from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Uri, Weight
 
-Weight = Annotated[float, Meta(ge=0, le=1)]
 SPEC_PREFIX = "urn:gossamer:spec:"
 CAMPAIGN_PREFIX = "urn:gossamer:campaign:"
 _DAY = 86_400
@@ -19,33 +25,36 @@ _DAY = 86_400
 class Preference(Part, frozen=True, kw_only=True):
     """Something that makes a page more wanted, and by how much."""
 
-    weight: Weight = 1.0
+    weight: Weight = option(1.0, label="Weight", example="1", order=1)
 
 
 class LanguagePreference(Preference, frozen=True, kw_only=True):
     """Weighs pages by HTTP language tag; `*` stands for any other language."""
 
-    language_identifier: str
+    language_identifier: Language = option(label="Language code", example="en")
 
 
 class PatternPreference(Preference, frozen=True, kw_only=True):
     """Weighs pages whose URL matches a glob or a regular expression."""
 
-    pattern: str
+    pattern: Pattern = option(label="Pattern", example="*/news/*")
 
 
 class ApplicationScope(Preference, frozen=True, kw_only=True):
     """Weighs pages by kind of site, such as blog or news."""
 
-    application_tag: str
+    application_tag: str = option(label="Kind", example="blog")
 
 
 class SourceTag(Part, frozen=True, kw_only=True):
     """A kind of site, by its software, its medium or its technology."""
 
-    cms: str | None = field(default=None, name="CMS")
-    media: str | None = None
-    technical: str | None = None
+    cms: str | None = option(None, label="Software", example="WordPress", key="CMS")
+    media: str | None = option(None, label="Medium")
+    technical: str | None = option(None, label="Technology")
+
+    def problem(self) -> Problem | None:
+        return Problem("", "needs at least one of CMS, media and technical.") if self == SourceTag() else None
 
 
 class SourceScope(Preference, frozen=True, kw_only=True):
@@ -57,14 +66,17 @@ class SourceScope(Preference, frozen=True, kw_only=True):
 class EntityPreference(Preference, frozen=True, kw_only=True):
     """Weighs pages that mention an entity, given by name, URI or both."""
 
-    entity_uri: str | None = field(default=None, name="entityURI")
-    entity_name: str | None = None
+    entity_uri: Uri | None = option(None, label="URI, if any", key="entityURI")
+    entity_name: str | None = option(None, label="Name", example="Ada Lovelace", order=-1)
+
+    def problem(self) -> Problem | None:
+        return (
+            None if self.entity_uri or self.entity_name else Problem("", "needs an entityName, an entityURI or both.")
+        )
 
     @property
     def name(self) -> str:
         """The name to look for: the one given, else the last part of the URI."""
-        from urllib.parse import unquote
-
         last = (self.entity_uri or "").rstrip("/").replace("#", "/").rpartition("/")[2]
         return self.entity_name or unquote(last).replace("_", " ")
 
@@ -72,47 +84,85 @@ class EntityPreference(Preference, frozen=True, kw_only=True):
 class TopicPreference(Preference, frozen=True, kw_only=True):
     """Weighs pages on a topic."""
 
-    topic_identifier: str
+    topic_identifier: str = option(label="Topic", example="climate policy")
 
 
 class ApiCrawlSpec(Part, frozen=True, kw_only=True):
     """What the API crawler searches for, and the hours between its runs. With no period it runs once."""
 
-    crawl_period: Annotated[float, Meta(gt=0, le=1e6)] | None = None
-    keywords: tuple[str, ...] = ()
+    crawl_period: Hours | None = option(
+        None, SEARCHES, "Hours between searches", "Between its searches.", Redo.RANK,
+        flag="--period", example="search once", order=1,
+    )  # fmt: skip
+    keywords: tuple[str, ...] = option(
+        (), SEARCHES, "Keywords", "What the API crawler searches for.", Redo.RANK,
+        flag="--keyword", hint="One a line.", wide=True,
+    )  # fmt: skip
 
 
 class HtmlCrawlSpec(Part, frozen=True, kw_only=True):
     """Where the crawl starts, and the languages it prefers."""
 
-    seed_urls: tuple[str, ...] = field(default=(), name="seedURLs")
-    language_preferences: tuple[LanguagePreference, ...] = ()
+    seed_urls: tuple[Seed, ...] = option(
+        (), START, "Starting addresses", key="seedURLs", hint="One a line.", example="https://example.org/", wide=True
+    )
+    language_preferences: tuple[LanguagePreference, ...] = option(
+        (), FOCUS, "Languages", "A language to prefer; * is any other, and weight 0 excludes.", Redo.RANK,
+        flag="--language", metavar="TAG[=WEIGHT]...", expand=weighted("languageIdentifier"),
+        hint="* is any other. Weight 0 rules a language out.",
+    )  # fmt: skip
 
 
 class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
     """The preferences that steer the crawl."""
 
-    url_patterns: tuple[PatternPreference, ...] = ()
-    application_scopes: tuple[ApplicationScope, ...] = ()
-    source_scopes: tuple[SourceScope, ...] = ()
-    entity_preferences: tuple[EntityPreference, ...] = ()
-    topic_preferences: tuple[TopicPreference, ...] = ()
+    url_patterns: tuple[PatternPreference, ...] = option(
+        (), FINER, "Address patterns", "URLs to prefer.", Redo.RANK,
+        flag="--pattern", metavar="PATTERN[=WEIGHT]...", expand=weighted("pattern"),
+        hint="With * as a wildcard, or re: and a regex.",
+    )  # fmt: skip
+    application_scopes: tuple[ApplicationScope, ...] = option(
+        (), FINER, "Kinds of site", "blog, news, forum, wiki, shop, docs or social.", Redo.RANK,
+        flag="--application", metavar="KIND[=WEIGHT]...", expand=weighted("applicationTag"),
+    )  # fmt: skip
+    source_scopes: tuple[SourceScope, ...] = option((), FINER, "Sites by software or medium", redo=Redo.RANK)
+    entity_preferences: tuple[EntityPreference, ...] = option(
+        (), FOCUS, "People, places and organisations", "A name or URI to look for.", Redo.RANK,
+        flag="--entity", metavar="VALUE[=WEIGHT]...", expand=weighted("entityName", uri_key="entityURI"), order=-1,
+    )  # fmt: skip
+    topic_preferences: tuple[TopicPreference, ...] = option(
+        (), FOCUS, "Topics", "A word, phrase or URI to look for.", Redo.RANK,
+        flag="--topic", metavar="VALUE[=WEIGHT]...", expand=weighted("topicIdentifier"),
+        hint="A word, a phrase or a URI.", order=-2,
+    )  # fmt: skip
 
 
 class OfflineAnalysisConfig(Part, frozen=True, kw_only=True):
     """The analyses to run when the crawl ends."""
 
-    analyses: tuple[str, ...] = ()
+    analyses: tuple[Name, ...] = option(
+        (), GATHER, "Analyses to run at the end", "An offline analysis to run when the crawl ends.", Redo.RANK,
+        flag="--analysis", hint="One a line: audit, index, text.", order=1,
+    )  # fmt: skip
 
 
 class CrawlSpec(Part, frozen=True, kw_only=True):
     """One version of a campaign's crawl specification."""
 
-    campaign_identifier: str | None = None
-    crawl_specification_identifier: str | None = None
-    previous_specification_identifier: str | None = None
-    crawl_start_date: date | None = None
-    crawl_end_date: date | None = None
+    campaign_identifier: Uri | None = option(
+        None, IDENTIFIERS, "Campaign", "The campaign that the spec belongs to.", Redo.RANK,
+        flag="--campaign", hint="A URI.",
+    )  # fmt: skip
+    crawl_specification_identifier: Uri | None = option(None, IDENTIFIERS, "This spec", redo=Redo.RANK, hint="A URI.")
+    previous_specification_identifier: Uri | None = option(
+        None, IDENTIFIERS, "The spec before it", redo=Redo.RANK, hint="A URI."
+    )
+    crawl_start_date: Day | None = option(
+        None, SCHEDULE, "First day", "Wait for this day (UTC).", Redo.RANK, flag="--start-date"
+    )
+    crawl_end_date: Day | None = option(
+        None, SCHEDULE, "Last day", "Stop at the end of this day (UTC).", Redo.RANK, flag="--end-date"
+    )
     api_crawl_spec: ApiCrawlSpec = ApiCrawlSpec()
     html_crawl_spec: HtmlCrawlSpec = HtmlCrawlSpec()
     online_analysis_config: OnlineAnalysisConfig = OnlineAnalysisConfig()
@@ -143,6 +193,14 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
     def ends_at(self) -> float | None:
         """The moment when the end date is over in UTC, in seconds since the epoch."""
         return _midnight(self.crawl_end_date) + _DAY if self.crawl_end_date else None
+
+    def problem(self) -> Problem | None:
+        start, end = self.crawl_start_date, self.crawl_end_date
+        if start and end and end < start:
+            return Problem("crawlEndDate", f"{end} is before the start date, {start}. Change one of them.")
+        if not (self.html_crawl_spec.seed_urls or self.api_crawl_spec.keywords):
+            return Problem("htmlCrawlSpec.seedURLs", "there is nothing to crawl. Give a seed URL or a keyword.")
+        return None
 
     def get_seed_urls(self) -> list[str]:
         """The URLs that the crawl starts from."""
@@ -186,15 +244,11 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
     @classmethod
     def from_dict(cls, document: object) -> "CrawlSpec":
         """Check and normalise JSON data. Raises a `ValueError` that names each bad field and its fix."""
-        from gossamer.spec.reading import read_document
-
-        return read_document(document)
+        return read_document(cls, document).identified()
 
     @classmethod
     def from_json(cls, data: bytes | str) -> "CrawlSpec":
         """Read JSON in any of the known dialects. Raises a `ValueError` that names each bad field and its fix."""
-        from gossamer.spec.text import parse_json
-
         return cls.from_dict(parse_json(data))
 
     def _digest(self) -> str:
@@ -209,8 +263,8 @@ def plain(value: Any) -> Any:
     """A part of a spec as JSON data."""
     # msgspec omits a default only if it is the same object, and equal specs must give equal hashes.
     if isinstance(value, Part):
-        pairs = ((about, getattr(value, about.name)) for about in msgspec.structs.fields(value))
-        document = {about.encode_name: plain(item) for about, item in pairs if item != about.default}
+        pairs = ((about, getattr(value, about.name)) for about in fields_of(type(value)))
+        document = {about.path: plain(item) for about, item in pairs if item != about.default}
         if isinstance(value, Preference):
             document.pop("weight", None)
             document["weight"] = value.weight

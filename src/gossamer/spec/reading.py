@@ -1,99 +1,86 @@
 """From JSON data to a spec: accepts the known dialects and human spellings, and reports every bad field at once."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
-from typing import Any
+from collections.abc import Iterator, Mapping
+from datetime import date
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import inspect as types
 
-from gossamer.spec import checks, values
-from gossamer.spec.model import CrawlSpec
+from gossamer.spec import values
+from gossamer.spec.fields import Field, Option, Part, fields_of
 from gossamer.spec.problems import InvalidSpec, Problem, closest, quoted, suggestion
-from gossamer.spec.settings import Part
+
+AnyPart = TypeVar("AnyPart", bound=Part)
 
 _DIALECT_KEYS = {"offlineanalysiconfig": "offlineanalysisconfig"}
 # Characters that XML cannot hold or would change, so that no RDF/XML form of the spec could exist.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
-@cache
-def shape_of(part: type[Part] = CrawlSpec) -> types.StructType:
-    """The fields of a part of the spec, with their types."""
-    shape = types.type_info(part)
-    assert isinstance(shape, types.StructType)
-    return shape
-
-
-def bare(kind: types.Type) -> types.Type:
-    """A field's type, without its annotations or the choice of None."""
-    if isinstance(kind, types.Metadata):
-        return bare(kind.type)
-    if isinstance(kind, types.UnionType):
-        return bare(next(choice for choice in kind.types if not isinstance(choice, types.NoneType)))
-    return kind
-
-
-def read_document(document: object) -> CrawlSpec:
-    """The spec that JSON data describes, with its identifiers."""
+def read_document(root: type[AnyPart], document: object) -> AnyPart:
     if isinstance(document, Mapping):
         document = {key: value for key, value in document.items() if key != "$schema"}
-    reader = Reader()
-    spec: CrawlSpec = reader.read(document, shape_of(), "", "")
+    reader = Reader(root)
+    part: AnyPart = reader.read(document, Field((), "", None, Option(), root))
     if reader.problems:
         raise InvalidSpec(reader.problems)
-    return spec.identified()
+    return part
 
 
 class Reader:
-    """Converts values to the types of their fields, and collects the problems."""
+    """Converts values to the types of the fields under `root`, and collects the problems."""
 
-    def __init__(self) -> None:
+    def __init__(self, root: type[Part]) -> None:
+        self._root = root
         self.problems: list[Problem] = []
 
-    def read(self, value: object, kind: types.Type, name: str, path: str) -> Any:
-        """The value for the field `name`. It is of no use if a problem was added."""
-        kind = bare(kind)
+    def read(self, value: Any, field: Field, path: str = "") -> Any:
+        """The field's value. It is of no use if a problem was added."""
+        if not field.many:
+            return self._one(value, field, path)
+        items = sorted(value, key=str) if isinstance(value, set | frozenset) else values.as_list(value)
+        return tuple(dict.fromkeys(self._one(item, field, f"{path}[{i}]") for i, item in enumerate(items)))
+
+    def _one(self, value: object, field: Field, path: str) -> Any:
         try:
-            if isinstance(kind, types.StructType):
-                return self._object(value, kind, path)
-            if isinstance(kind, types.VarTupleType):
-                return self._list(value, kind.item_type, name, path)
-            return _scalar(value, kind, name)
+            return self._object(value, field.type, path) if field.holds_parts else _scalar(value, field)
         except ValueError as error:
             self.problems.append(Problem(path, str(error)))
             return None
 
-    def _list(self, value: object, kind: types.Type, name: str, path: str) -> tuple[Any, ...]:
-        items: Any = value if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
-        if isinstance(items, set | frozenset):
-            items = sorted(items, key=str)
-        return tuple(dict.fromkeys(self.read(item, kind, name, f"{path}[{i}]") for i, item in enumerate(items)))
-
-    def _object(self, value: object, shape: types.StructType, path: str) -> Any:
+    def _object(self, value: object, kind: type[Part], path: str) -> Part | None:
         value = msgspec.structs.asdict(value) if isinstance(value, Part) else value
+        fields = {_folded(field.path): field for field in fields_of(kind)}
+        keys = [field.path for field in fields.values()]
         if not isinstance(value, Mapping):
-            keys = ", ".join(field.encode_name for field in shape.fields[:6])
-            raise ValueError(f"expected an object with keys such as {keys}, but found {quoted(value)}.")
+            raise ValueError(f"expected an object with keys such as {', '.join(keys[:6])}, but found {quoted(value)}.")
         before, given = len(self.problems), {}
-        fields = {_folded(field.encode_name): field for field in shape.fields}
         for key, item in value.items():
             field = fields.get(_folded(key))
             if field is None:
-                self.problems.append(Problem(_join(path, ascii(str(key))[1:-1]), _unknown_key(str(key), shape)))
+                self.problems.append(Problem(_join(path, ascii(str(key))[1:-1]), self._unknown(str(key), keys)))
             elif field.name in given:
-                self.problems.append(Problem(_join(path, field.encode_name), "is given in two spellings. Keep one."))
+                self.problems.append(Problem(_join(path, field.path), "is given in two spellings. Keep one."))
             elif not is_blank(item):
-                given[field.name] = self.read(item, field.type, field.name, _join(path, field.encode_name))
-        missing = [field.encode_name for field in shape.fields if field.required and field.name not in given]
+                given[field.name] = self.read(item, field, _join(path, field.path))
+        missing = [
+            each.path for each in fields.values() if each.default is msgspec.NODEFAULT and each.name not in given
+        ]
         self.problems.extend(Problem(_join(path, key), "is missing. Add it, or remove this entry.") for key in missing)
         if len(self.problems) > before:
             return None
-        part = shape.cls(**given)
-        if problem := checks.problem_with(part):
+        part = kind(**given)
+        if problem := part.problem():
             self.problems.append(Problem(_join(path, problem.field), problem.message))
         return part
+
+    def _unknown(self, key: str, here: list[str]) -> str:
+        everywhere = dict(_places(self._root, ""))
+        match = closest(key, [*everywhere, *here])
+        if match and match not in here:
+            return f"unknown key. Did you mean {everywhere[match]}?"
+        return f"unknown key. {suggestion(key, here)}"
 
 
 def is_blank(value: object) -> bool:
@@ -101,21 +88,17 @@ def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def _scalar(value: object, kind: types.Type, name: str) -> Any:
-    if isinstance(kind, types.StrType):
-        return checks.TEXT_CHECKS.get(name, str)(_text(value))
-    if isinstance(kind, types.BoolType):
-        return values.read_truth(value)
-    if isinstance(kind, types.DateType):
-        return values.read_date(value)
-    if isinstance(kind, types.IntType | types.FloatType):
-        whole = isinstance(kind, types.IntType)
-        return _in_range(values.read_number(value, checks.units_of(name, whole), whole), kind)
-    assert isinstance(kind, types.LiteralType), kind
-    choice = str(value).strip().lower()
-    if choice not in kind.values:
-        raise ValueError(f"{quoted(value)} is not known. {suggestion(choice, [str(v) for v in kind.values])}")
-    return choice
+def _scalar(value: object, field: Field) -> Any:
+    if field.choices:
+        choice = str(value).strip().lower()
+        if choice not in field.choices:
+            raise ValueError(f"{quoted(value)} is not known. {suggestion(choice, field.choices)}")
+        return choice
+    if field.type in (int, float):
+        return _in_range(values.read_number(value, field.written.units, field.type is int), field.bounds)
+    if field.type is str:
+        return field.written.read(_text(value))
+    return {bool: values.read_truth, date: values.read_date}[field.type](value)
 
 
 def _text(value: object) -> str:
@@ -129,30 +112,21 @@ def _text(value: object) -> str:
     return text
 
 
-def _in_range(number: float, kind: types.IntType | types.FloatType) -> float:
-    if kind.gt is not None and number <= kind.gt:
-        raise ValueError(f"must be more than {kind.gt:g}, not {number:g}.")
-    if kind.ge is not None and number < kind.ge:
-        raise ValueError(f"must be at least {kind.ge:g}, not {number:g}.")
-    if kind.le is not None and number > kind.le:
-        raise ValueError(f"must be at most {kind.le:g}, not {number:g}.")
+def _in_range(number: float, bounds: msgspec.Meta) -> float:
+    if bounds.gt is not None and number <= bounds.gt:
+        raise ValueError(f"must be more than {bounds.gt:g}, not {number:g}.")
+    if bounds.ge is not None and number < bounds.ge:
+        raise ValueError(f"must be at least {bounds.ge:g}, not {number:g}.")
+    if bounds.le is not None and number > bounds.le:
+        raise ValueError(f"must be at most {bounds.le:g}, not {number:g}.")
     return number
 
 
-def _unknown_key(key: str, shape: types.StructType) -> str:
-    here = [field.encode_name for field in shape.fields]
-    everywhere = dict(_places(shape_of(), ""))
-    match = closest(key, [*everywhere, *here])
-    if match and match not in here:
-        return f"unknown key. Did you mean {everywhere[match]}?"
-    return f"unknown key. {suggestion(key, here)}"
-
-
-def _places(shape: types.StructType, path: str) -> Iterator[tuple[str, str]]:
-    for field in shape.fields:
-        yield field.encode_name, _join(path, field.encode_name)
-        if isinstance(field.type, types.StructType):
-            yield from _places(field.type, _join(path, field.encode_name))
+def _places(kind: type[Part], path: str) -> Iterator[tuple[str, str]]:
+    for field in fields_of(kind):
+        yield field.path, _join(path, field.path)
+        if field.holds_parts and not field.many:
+            yield from _places(field.type, _join(path, field.path))
 
 
 def _folded(key: object) -> str:

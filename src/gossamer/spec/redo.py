@@ -1,39 +1,29 @@
 """What a crawl must do again when its spec changes."""
 
-from enum import Flag, auto
+from functools import reduce
+from typing import Any
 
-from msgspec.structs import replace
-
+from gossamer.spec.fields import Field, Redo
 from gossamer.spec.model import CrawlSpec
+from gossamer.spec.options import FIELDS
 
-_NOT_RULES = dict.fromkeys(("min_score", "max_pages", "max_time", "max_total_bytes"))
-
-
-class Redo(Flag):
-    RANK = auto()  # put the queue in a new order
-    JUDGE = auto()  # decide again which known URLs are to be fetched, which also ranks them
-    READ = auto()  # take from stored pages what was passed over
-    RENDER = auto()  # run fetched pages in a browser
+__all__ = ["Redo", "redo_after"]
 
 
 def redo_after(old: CrawlSpec, new: CrawlSpec) -> Redo:
     """The work that brings a crawl made under `old` in line with `new`. It always includes RANK."""
-    redo, before, after = Redo.RANK, old.crawl_settings, new.crawl_settings
-    if replace(before, **_NOT_RULES) != replace(after, **_NOT_RULES) or old.get_seed_urls() != new.get_seed_urls():
-        redo |= Redo.JUDGE
-    if _gathers(new) - _gathers(old):
-        redo |= Redo.READ
-    if after.render not in ("never", before.render):
-        redo |= Redo.RENDER
+    redo = Redo.RANK
+    for field in FIELDS.values():
+        (before, was_on), (after, is_on) = _state(old, field), _state(new, field)
+        if before != after and field.option.redo != Redo.RANK:
+            redo |= Redo.JUDGE
+        if is_on and is_on != was_on:
+            redo |= field.option.redo
     return redo
 
 
-def _gathers(spec: CrawlSpec) -> set[str]:
-    settings = spec.crawl_settings
-    wanted = {
-        "assets": settings.assets or settings.check_assets,
-        "guesses": settings.assets,
-        f"listings {settings.only_listed}": settings.reads_listings,
-        "probe": settings.probe_not_found,
-    }
-    return {name for name, on in wanted.items() if on}
+def _state(spec: CrawlSpec, field: Field) -> tuple[Any, object]:
+    """The field's value, and what is turned on, if anything."""
+    part = reduce(getattr, field.place[:-1], spec)
+    value, turns_on = getattr(part, field.name), field.option.turns_on
+    return value, turns_on(part) if turns_on else value != field.default and (value,)

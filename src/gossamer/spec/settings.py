@@ -1,82 +1,181 @@
-"""The `crawlSettings` object of a spec: scope, limits and politeness. Field names are the options' names."""
+"""The `crawlSettings` object of a spec: scope, limits and politeness. Each field here is an option at every door."""
 
-from typing import Annotated, Literal
+import re
+from typing import Literal
 
-from msgspec import Meta, Struct
+from gossamer.spec import types
+from gossamer.spec.fields import Part, Redo, option
+from gossamer.spec.problems import Problem
+from gossamer.spec.sections import FINER, GATHER, LIMITS, POLITENESS, SCOPE, SEARCHES
+from gossamer.spec.short_forms import by_host, sources
+from gossamer.spec.types import Count, Domain, Duration, Name, Pattern, Positive, Seconds, Size, Weight
 
-Count = Annotated[int, Meta(ge=0)]
-Positive = Annotated[int, Meta(ge=1)]
-Seconds = Annotated[float, Meta(ge=0, le=1e9)]
-Duration = Annotated[float, Meta(gt=0, le=1e9)]
-
-
-class Part(Struct, frozen=True, kw_only=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
-    """Base of every object in a spec."""
+_WHO = "Say who you are, and how to reach you."
 
 
 class HostSettings(Part, frozen=True, kw_only=True):
     """Politeness for one host, in place of the crawl's."""
 
-    host: str
-    delay: Seconds | None = None
-    per_host: Positive | None = None
+    host: Domain = option(label="Site", example="example.org")
+    delay: Seconds | None = option(None, label="Seconds")
+    per_host: Positive | None = option(None, label="At once")
 
 
 class ApiSource(Part, frozen=True, kw_only=True):
     """A service that the API crawler searches for the spec's keywords."""
 
-    type: str
-    url: str | None = None
-    name: str | None = None
-    token_variable: str | None = None
-    max_posts: Positive = 200  # new posts for one keyword in one round
+    type: types.Lower = option(label="Service", example="mastodon")
+    url: types.ServiceUrl | None = option(None, label="Address", example="https://mastodon.social")
+    name: str | None = option(None, label="Label")
+    token_variable: types.Variable | None = option(None, label="Token variable", kept_only=True)
+    max_posts: Positive = option(200, label="Most posts", example="200")  # new posts for one keyword in one round
+
+    def problem(self) -> Problem | None:
+        if self.type == "feed" and not re.search(types.SEARCH_TERMS, self.url or ""):
+            return Problem("url", "must be a template like https://example.org/search.rss?q={keyword}.")
+        if self.type in ("mastodon", "mastodon-search", "mediawiki") and self.url is None:
+            example = "https://en.wikipedia.org/w/api.php" if self.type == "mediawiki" else "https://mastodon.social"
+            return Problem("url", f"is missing. Name the server to search, such as {example}.")
+        return None
+
+
+def _listings(settings: "CrawlSettings") -> object:
+    return settings.reads_listings and (settings.only_listed or "all")
 
 
 class CrawlSettings(Part, frozen=True, kw_only=True):
     """Everything gossamer adds to ARCOMEM's fields."""
 
-    scope: Literal["host", "path", "domain", "web"] = "host"
-    allow: tuple[str, ...] = ()
-    whitelist: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    strip_param: tuple[str, ...] = ()
-    not_trap: tuple[str, ...] = ()
+    scope: Literal["host", "path", "domain", "web"] = option(
+        "host", SCOPE, "How far to go", "The seeds' hosts (default), folders, registered domains, or anywhere.",
+        prominent=True,
+        choices={
+            "host": "Stay on these sites",
+            "path": "Stay in these folders",
+            "domain": "Include their subdomains",
+            "web": "Anywhere on the web",
+        },
+    )  # fmt: skip
+    allow: tuple[Domain, ...] = option(
+        (), SCOPE, "Further domains", "A further domain in scope.", example="example.net"
+    )
+    whitelist: tuple[Domain, ...] = option(
+        (), SCOPE, "Only these domains", "The scope is these domains and their subdomains, and no others.",
+        metavar="FILE", hint="With their subdomains, and no others.",
+    )  # fmt: skip
+    include: tuple[Pattern, ...] = option(
+        (), SCOPE, "Only addresses that match", "Crawl only matching URLs (re:..., glob:...).", example="*/news/*"
+    )
+    exclude: tuple[Pattern, ...] = option(
+        (), SCOPE, "Never addresses that match", "Never request matching URLs.", example="*.pdf"
+    )
+    strip_param: tuple[Name, ...] = option(
+        (), SCOPE, "Parameters to drop from addresses", "Drop this query parameter from URLs.", example="utm_*"
+    )
+    not_trap: tuple[Pattern, ...] = option(
+        (), SCOPE, "Addresses that are not traps", "Never cut matching URLs as a trap.",
+        hint="Calendars and the like are otherwise cut short.",
+    )  # fmt: skip
 
-    max_pages: Positive | None = None
-    max_pages_per_host: Positive | None = None
-    max_depth: Count | None = None
-    max_time: Duration | None = None
-    max_known_urls: Positive | None = None
-    max_total_bytes: Positive | None = None
-    max_bytes: Positive = 10_000_000
-    timeout: Duration = 30.0
-    retries: Count = 2
+    max_pages: Positive | None = option(
+        None, LIMITS, "Stop after this many pages", "Pages in the whole folder.", Redo.RANK, prominent=True
+    )
+    max_pages_per_host: Positive | None = option(None, LIMITS, "Pages from one site", "Pages from one host.")
+    max_depth: Count | None = option(None, LIMITS, "Links from the start", "Links from a seed, which has depth 0.")
+    max_time: Duration | None = option(
+        None, LIMITS, "Length of one run", "Length of one run, such as 90s or 2h.", Redo.RANK
+    )
+    max_known_urls: Positive | None = option(None, LIMITS, "Known addresses", "Stop when so many URLs are known.")
+    max_total_bytes: Size | None = option(
+        None, LIMITS, "Total download", "Stop when so much is downloaded, such as 5GB.", Redo.RANK
+    )
+    max_bytes: Size = option(
+        10_000_000, LIMITS, "Size of one response", "A longer body is cut and marked. Default: 10MB.", example="10 MB"
+    )
+    timeout: Duration = option(30.0, LIMITS, "Seconds for one response", "For one whole response. Default: 30s.")
+    retries: Count = option(
+        2, LIMITS, "Further attempts after a fault", "Further attempts after a fault that may pass. Default: 2."
+    )
 
-    delay: Seconds = 0.5
-    per_host: Positive = 1
-    per_address: Positive | None = None
-    hosts: tuple[HostSettings, ...] = ()
-    user_agent: str | None = None
-    ignore_robots: bool = False
-    obey_meta_robots: bool = False
-    allow_private: bool = False
-    insecure: bool = False
+    delay: Seconds = option(
+        0.5, POLITENESS, "Seconds between requests to a site", "Least time between requests to one host. Default: 0.5s."
+    )
+    per_host: Positive = option(
+        1, POLITENESS, "Requests at once to a site", "Requests in flight to one host. Default: 1."
+    )
+    per_address: Positive | None = option(
+        None, POLITENESS, "Connections to one IP address", "Each shard's connections to one IP address. Default: 16.",
+        example="16",
+    )  # fmt: skip
+    hosts: tuple[HostSettings, ...] = option(
+        (), POLITENESS, "Exceptions for single sites", expand=by_host, after="user_agent"
+    )
+    user_agent: types.HeaderValue | None = option(None, POLITENESS, "User agent", _WHO, hint=_WHO)
+    ignore_robots: bool = option(
+        False, POLITENESS, "Ignore robots.txt", "Do not read robots.txt.", after="obey_meta_robots"
+    )
+    obey_meta_robots: bool = option(
+        False, POLITENESS, "Obey nofollow and noindex", "Obey nofollow and noindex in meta tags and X-Robots-Tag."
+    )
+    allow_private: bool = option(
+        False, POLITENESS, "Follow links to private addresses",
+        "Fetch private addresses of hosts that you did not name.",
+    )  # fmt: skip
+    insecure: bool = option(False, POLITENESS, "Accept any TLS certificate", "Accept any TLS certificate.")
     # Names only, such as "auth" or "header:X-Key": the values are given again on every run.
-    secrets: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = option((), POLITENESS, "Logins", hint="Set on the command line.", kept_only=True)
 
-    sitemaps: bool = False
-    only_listed: Literal["sitemaps", "feeds"] | None = None
-    navigation_first: bool = False
-    assets: bool = False
-    check_assets: bool = False
-    check_external: bool = False
-    probe_not_found: bool = False
-    render: Literal["never", "auto", "always"] = "never"
+    sitemaps: bool = option(
+        False, GATHER, "Also fetch what sitemaps and feeds list", "Also queue what sitemaps and feeds list.", Redo.READ,
+        turns_on=_listings, after="assets",
+    )  # fmt: skip
+    only_listed: Literal["sitemaps", "feeds"] | None = option(
+        None, GATHER, "Which pages", "Crawl only what these list, and follow no links.", Redo.READ,
+        turns_on=_listings,
+        choices={"": "All that links lead to", "sitemaps": "Only those in sitemaps", "feeds": "Only those in feeds"},
+        after="navigation_first",
+    )  # fmt: skip
+    navigation_first: bool = option(
+        False, GATHER, "Visit archives and categories first",
+        "Visit archives, categories and pagination before other pages.",
+        after="probe_not_found",
+    )  # fmt: skip
+    assets: bool = option(
+        False, GATHER, "Store images, styles, scripts and files", "Also store images, CSS, scripts and linked files.",
+        Redo.READ,
+    )  # fmt: skip
+    check_assets: bool = option(
+        False, GATHER, "Check that images and scripts exist",
+        "Check that images, CSS and scripts exist, without storing them.", Redo.READ,
+        turns_on=lambda settings: settings.assets or settings.check_assets,
+    )  # fmt: skip
+    check_external: bool = option(False, GATHER, "Check links to other sites", "Check links that leave the scope.")
+    probe_not_found: bool = option(
+        False, GATHER, "Learn each site's not-found page",
+        "Ask each site for a made-up URL, to recognise its soft 404s.", Redo.READ,
+    )  # fmt: skip
+    render: Literal["never", "auto", "always"] = option(
+        "never", GATHER, "Run pages in a browser", "Run pages in a browser. Default: never.", Redo.RENDER,
+        choices={"never": "Never", "auto": "When a page is empty without it", "always": "Always"},
+    )  # fmt: skip
 
-    min_score: Annotated[float, Meta(ge=0, le=1)] | None = None
-    api_sources: tuple[ApiSource, ...] = ()
+    min_score: Weight | None = option(
+        None, FINER, "Skip links that promise less than", "Skip links that promise less.", Redo.RANK,
+        hint="From 0 to 1.", example="skip none",
+    )  # fmt: skip
+    api_sources: tuple[ApiSource, ...] = option(
+        (), SEARCHES, "Where to search", "Where it searches: mastodon, hackernews, mediawiki or feed.",
+        flag="--source", metavar="TYPE[=URL]...", expand=sources,
+        hint="Mastodon and MediaWiki need an address; a feed, one with {keyword} in it.",
+    )  # fmt: skip
 
     @property
     def reads_listings(self) -> bool:
         return self.sitemaps or self.only_listed is not None
+
+    def problem(self) -> Problem | None:
+        if len({entry.host for entry in self.hosts}) < len(self.hosts):
+            return Problem("hosts", "names one host twice. Merge the two entries.")
+        if len({(source.type, source.url) for source in self.api_sources}) < len(self.api_sources):
+            return Problem("apiSources", "names one service twice. Keep one of the entries.")
+        return None

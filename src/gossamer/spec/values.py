@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
+from typing import Any
 
 from gossamer.spec.problems import quoted
 
@@ -26,6 +27,11 @@ COUNTS: Mapping[str, float] = {"k": 1e3, "m": 1e6}
 _AMOUNT = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)\s*"
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _MONTHS = "january february march april may june july august september october november december"
+
+
+def as_list(value: Any) -> list[Any]:
+    """One value can stand for a list of it."""
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping) else [value]
 
 
 def read_number(value: object, units: Mapping[str, float], whole: bool) -> float:

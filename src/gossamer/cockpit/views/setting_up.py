@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse
 
-from gossamer.cockpit import form_fields
+from gossamer.api.specs import SUGGESTIONS
 from gossamer.cockpit.errors import status_of
 from gossamer.cockpit.form import SpecForm
 from gossamer.cockpit.gate import INERT, MAX_BODY
@@ -18,6 +18,7 @@ from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
 from gossamer.spec.problems import Problem
+from gossamer.spec.sections import IDENTIFIERS
 from gossamer.workspace.preview import preview
 from gossamer.workspace.problems import Conflict, NotFound
 from gossamer.workspace.root import Workspace
@@ -44,8 +45,8 @@ Submitted = Annotated[Submission, Depends(_submission)]
 @routes.get("/new")
 def new(workspace: Root, like: str | None = None) -> Response:
     form = SpecForm.showing(workspace.campaign(like).crawl.spec) if like else SpecForm()
-    for about in form_fields.IDENTIFIERS.fields:
-        form.controls[about.path].text = ""
+    for control in form.of(IDENTIFIERS):
+        control.text = ""
     return render("new.html", **_shown(form, {}))
 
 
@@ -109,7 +110,7 @@ def _act(
 
 
 def _shown(form: SpecForm, typed: dict[str, str], notice: str = "", scored: object = None) -> dict[str, Any]:
-    return {"form": form, "typed": typed, "fields": form_fields, "notice": notice, "scored": scored}
+    return {"form": form, "typed": typed, "suggestions": SUGGESTIONS, "notice": notice, "scored": scored}
 
 
 def _imported(upload: bytes) -> CrawlSpec:

@@ -7,7 +7,7 @@ from starlette.responses import RedirectResponse
 
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.errors import status_of
-from gossamer.cockpit.form_fields import LABELS
+from gossamer.cockpit.form import LABELS
 from gossamer.cockpit.parameters import Named, Offset, Root, Text
 from gossamer.cockpit.rendering import address, path_of, render, render_view
 from gossamer.errors import UsageError

@@ -1,52 +1,38 @@
-"""The options of a run that are not part of the spec."""
+"""What a run makes of the options that are not part of the spec."""
 
 import math
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from gossamer.crawler.protocol import Job
 from gossamer.errors import UsageError
+from gossamer.spec.fields import fields_of
+from gossamer.spec.run_options import Pairs, RunOptions
 from gossamer.store.folder import CERTIFICATES, NETWORK_FILE, CrawlFolder, write_atomically
 from gossamer.store.layout import BUCKETS
 
 _CONCURRENCY_PER_WORKER = 256
 
-Pairs = Mapping[str, str] | Iterable[str] | str
 
-
-@dataclass(kw_only=True)
-class RunSettings:
-    workers: int | None = None
-    shards: int | None = None
-    concurrency: int | None = None
-    warc_size: int | None = None
-    retry_failed: bool = False
-    ignore_dates: bool = False
-    public_only: bool = False
-    part: str | None = None
-    cluster: str | None = None
-    proxy: str | None = field(default=None, repr=False)
-    ca_file: str | os.PathLike[str] | None = None
-    resolve: Pairs = ()
-    header: Pairs = field(default=(), repr=False)
-    auth: str | tuple[str, str] | None = field(default=None, repr=False)
-    cookies: str | os.PathLike[str] | None = None
-
+class RunSettings(RunOptions, frozen=True):
     @classmethod
     def take_from(cls, options: dict[str, Any]) -> "RunSettings":
         """Remove the run's options from a mixture, which leaves those of the spec."""
-        taken = {about.name: options.pop(about.name) for about in fields(cls) if about.name in options}
+        taken = {name: options.pop(name) for name in cls.__struct_fields__ if name in options}
         return cls(**{name: value for name, value in taken.items() if value is not None})
 
     def __post_init__(self) -> None:
-        for name in ("workers", "shards", "concurrency", "warc_size"):
-            value, most = getattr(self, name), BUCKETS if name == "shards" else math.inf
-            if value is not None and not (isinstance(value, int) and 1 <= value <= most):
-                bounds = f"from 1 to {BUCKETS}" if name == "shards" else "of 1 or more"
-                raise UsageError(f"--{name.replace('_', '-')} must be a whole number {bounds}, not {value!r}.")
+        for field in fields_of(RunOptions):
+            value, least, most = (
+                getattr(self, field.name),
+                field.bounds.ge,
+                BUCKETS if field.name == "shards" else math.inf,
+            )
+            if least is not None and value is not None and not (isinstance(value, int) and least <= value <= most):
+                bounds = f"from {least} to {most}" if most < math.inf else f"of {least} or more"
+                raise UsageError(f"{field.flags[-1]} must be a whole number {bounds}, not {value!r}.")
 
     @property
     def part_numbers(self) -> tuple[int, int] | None:

@@ -2,14 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 from pyoxigraph import Literal, RdfFormat, Triple, parse, serialize
 
+from gossamer.spec.fields import leaves
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.rdf.vocabulary import IDENTIFIER, LINKS, PREFIXES, SPEC_CLASS, TERMS, XSD, iri, is_iri
 
-_DATES = ("crawlStartDate", "crawlEndDate")
+_DATES = {field.path.rpartition(".")[2] for field in leaves(CrawlSpec) if field.type is date}
 
 
 def turtle(spec: CrawlSpec) -> str:

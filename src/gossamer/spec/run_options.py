@@ -1,0 +1,41 @@
+"""The options of a run that are not part of the spec."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+
+from gossamer.spec.fields import Part, option
+from gossamer.spec.sections import NETWORK, RUN
+from gossamer.spec.types import Positive
+
+Pairs = str | Mapping[str, str] | Iterable[str]
+File = str | PathLike[str]
+
+
+class RunOptions(Part, frozen=True, kw_only=True):
+    workers: Positive | None = option(None, RUN, help="Processes. Default: one a core, if there are as many domains.")
+    shards: Positive | None = option(None, RUN, help="Partitions of a new crawl. Default: one a worker.")
+    concurrency: Positive | None = option(None, RUN, help="Requests in flight in all. Default: 256 a worker.")
+    warc_size: Positive | None = option(
+        None, RUN, help="Start a new WARC file at this size. Default: 1000000000.", metavar="BYTES"
+    )
+    retry_failed: bool = option(False, RUN, help="Queue failed URLs again.")
+    ignore_dates: bool = option(False, RUN, help="Run a spec outside its dates.")
+    public_only: bool = False  # set by the HTTP service
+    part: str | None = option(
+        None, RUN, help="Crawl only this part of the domains; `gossamer merge` joins the parts.", metavar="K/N"
+    )
+    cluster: str | None = option(
+        None, RUN, help="Run on a Dask scheduler; -o may then be an fsspec URL.", metavar="ADDRESS"
+    )
+    proxy: str | None = option(None, NETWORK, help="Default: from http_proxy, https_proxy and no_proxy.", metavar="URL")
+    ca_file: File | None = option(None, NETWORK, help="Also trust these certificates.", metavar="FILE")
+    resolve: Pairs = option(
+        (), NETWORK, help="Use this address for a host; HOST may be *.suffix.", metavar="HOST:IP..."
+    )
+    header: Pairs = option((), NETWORK, help="Sent to the seeds' origins only.", metavar="'NAME: VALUE'...")
+    auth: str | tuple[str, str] | None = option(
+        None, NETWORK, help="HTTP Basic login, for the seeds' origins only.", metavar="USER:PASSWORD"
+    )
+    cookies: File | None = option(None, NETWORK, help="A browser's cookies.txt.", metavar="FILE")
+
+    __repr__ = object.__repr__  # some values are secrets

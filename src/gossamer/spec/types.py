@@ -1,0 +1,84 @@
+"""The types of options' values, each with its bounds or its reader."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from typing import Annotated
+
+from msgspec import Meta
+
+from gossamer.spec.fields import Written
+from gossamer.spec.problems import quoted
+from gossamer.spec.values import BYTES, COUNTS, HOURS, SECONDS
+from gossamer.web.domains import domain_name
+from gossamer.web.patterns import UrlPattern
+from gossamer.web.urls import InvalidUrl, normalise, seed_url
+
+SEARCH_TERMS = r"\{(?:keyword|query|searchTerms)\}"
+
+
+def _identifier(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9+.-]*:\S+", text):
+        raise ValueError(f"{quoted(text)} is not a URI. Write it like https://example.org/name or urn:example:name.")
+    return text
+
+
+def _naming(check: Callable[[str], str], example: str) -> Callable[[str], str]:
+    def checked(text: str) -> str:
+        try:
+            return check(text)
+        except InvalidUrl as error:
+            raise ValueError(f"{quoted(text)}: {error}. Write it like {example}.") from None
+
+    return checked
+
+
+def _pattern(text: str) -> str:
+    UrlPattern(text)
+    return text
+
+
+def _language(text: str) -> str:
+    if not re.fullmatch(r"\*|[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8})*", text):
+        raise ValueError(f"{quoted(text)} is not a language tag. Write it like en or pt-BR, or * for any other.")
+    return text.replace("_", "-")
+
+
+def _variable(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
+        raise ValueError("must be the name of an environment variable, such as MASTODON_TOKEN, and not the token.")
+    return text
+
+
+def _service_url(text: str) -> str:
+    if re.match(r"[^/]*//[^/?#]*@", text):
+        raise ValueError("holds a login, and a spec keeps no secrets. Name a tokenVariable instead.")
+    normalise(re.sub(SEARCH_TERMS, "x", text))
+    return text
+
+
+def _header_value(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError(f"{quoted(text)} cannot be sent in a header. Use printable ASCII on one line.")
+    return text
+
+
+Count = Annotated[int, Meta(ge=0), Written("N", units=COUNTS)]
+Positive = Annotated[int, Meta(ge=1), Written("N", units=COUNTS)]
+Size = Annotated[int, Meta(ge=1), Written("SIZE", units=BYTES)]
+Seconds = Annotated[float, Meta(ge=0, le=1e9), Written("TIME", units=SECONDS)]
+Duration = Annotated[float, Meta(gt=0, le=1e9), Written("TIME", units=SECONDS)]
+Hours = Annotated[float, Meta(gt=0, le=1e6), Written("HOURS", units=HOURS)]
+Weight = Annotated[float, Meta(ge=0, le=1), Written("0..1")]
+Day = Annotated[date, Written("DATE")]
+
+Name = Annotated[str, Written("NAME")]
+Uri = Annotated[str, Written("URI", _identifier)]
+Seed = Annotated[str, Written("URL", _naming(seed_url, "https://example.org/"))]
+ServiceUrl = Annotated[str, Written("URL", _naming(_service_url, "https://example.org/"))]
+Domain = Annotated[str, Written("DOMAIN", _naming(domain_name, "example.org"))]
+Pattern = Annotated[str, Written("PATTERN", _pattern)]
+Language = Annotated[str, Written("TAG", _language)]
+HeaderValue = Annotated[str, Written(read=_header_value)]
+Variable = Annotated[str, Written(read=_variable)]
+Lower = Annotated[str, Written(read=str.lower)]
