@@ -8,15 +8,14 @@ from focus._sites import SHARE
 from measure import check, measure, table
 
 import gossamer
-from gossamer.page.text.plain import visible_text
-from gossamer.web.html import parse_html
+from gossamer.page.page import Page
 
 NO_DELAY = ("--delay", 0)
 SOUND = re.compile(r"/javax/sound/|:\d+/sound/")
 
 
 def mentions(body, word):
-    return visible_text(parse_html(body, "text/html")).lower().count(word)
+    return Page("http://site.test/", body).text.lower().count(word)
 
 
 def across_hosts(env):

@@ -14,7 +14,7 @@ from distributed import Client, KilledWorker
 from gossamer.cluster.connection import check_storage, check_versions, connected, scheduler_lost, threads_of
 from gossamer.cluster.storage.shard_log import origin_log
 from gossamer.errors import GossamerError, UsageError
-from gossamer.offline.segments import Segment, run_captures, run_segment
+from gossamer.offline.batches import Batch, run_batch
 from gossamer.store.folder import SHARED_MANIFEST, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Capture
@@ -47,8 +47,8 @@ class ArchiveExecutor(Executor):
         self.origin = (manifest.replica_of, manifest.id) if manifest.replica_of else None
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        if function is run_segment:
-            function, arguments = run_captures, (self._excerpt(arguments[0]), arguments[0].captures, arguments[1])
+        if function is run_batch:
+            arguments += (self._excerpt(*arguments),)
         try:
             # Packed here, so that Dask neither looks inside it nor unpickles a user's code on the scheduler.
             call = cloudpickle.dumps((function, arguments))
@@ -69,12 +69,12 @@ class ArchiveExecutor(Executor):
                 is_lost = task.cancelled() or self._client.status != "running"
                 outcome.set_exception(GossamerError(scheduler_lost(self._address)) if is_lost else error)
 
-    def _excerpt(self, segment: Segment) -> _Excerpt:
-        shard = self._reader.shards[segment.shard]
-        originals = {page.original: shard.capture(page.original) for page in segment.captures if page.original}
-        wanted = () if self.origin else (*segment.captures, *originals.values())
+    def _excerpt(self, batch: Batch) -> _Excerpt:
+        shard, captures = self._reader.shards[batch.shard], [page.capture for page in batch.pages]
+        originals = {page.original: shard.capture(page.original) for page in captures if page.original}
+        wanted = () if self.origin else (*captures, *originals.values())
         records = {capture.id: shard.record_bytes(capture) for capture in wanted if capture.warc is not None}
-        return _Excerpt(segment.folder, segment.shard, originals, records, self.origin)
+        return _Excerpt(batch.folder, batch.shard, originals, records, self.origin)
 
 
 def _call(packed: bytes) -> Any:

@@ -8,10 +8,9 @@ from itertools import islice
 from turbohtml import Document, Element, Node
 
 from gossamer.page.folding import FoldedText
+from gossamer.page.navigation import BREADCRUMBS, FURNITURE
 from gossamer.web.html import PageReading
 
-_FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"
-_TRAIL = "[class*=breadcrumb], [id*=breadcrumb], [aria-label*=readcrumb]"
 _ITEM = "li, dt, dd, tr, p, div, h1, h2, h3, h4, h5, h6, pre, section, article, nav, body"
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
 _DESCRIBED_NEXT = frozenset({"dt", "div", *_HEADINGS})
@@ -29,7 +28,7 @@ class Block:
 
     @property
     def is_furniture(self) -> bool:
-        return isinstance(self.element, Element) and self.element.closest(_FURNITURE) is not None
+        return isinstance(self.element, Element) and self.element.closest(FURNITURE) is not None
 
 
 class Outline:
@@ -37,9 +36,9 @@ class Outline:
         document, title = page.document, page.title
         content = document.select_one("main, [role=main]") or document.select_one("body")
         heading = content and content.select_one("h1")
-        trail = document.select_one(_TRAIL) if page.may_spell(b"readcrumb") else None
-        if content and content.tag == "body" and content.select_one(_FURNITURE):
-            content = copy.deepcopy(content).remove(_FURNITURE)
+        trail = document.select_one(BREADCRUMBS) if page.may_spell(b"readcrumb") else None
+        if content and content.tag == "body" and content.select_one(FURNITURE):
+            content = copy.deepcopy(content).remove(FURNITURE)
         if heading and (headline := heading.text.strip()) not in title:
             title = f"{title} {headline}"
         self._content = content

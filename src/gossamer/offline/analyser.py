@@ -11,18 +11,18 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from gossamer import __version__
 from gossamer.errors import GossamerError, UsageError
+from gossamer.offline.batches import Batch, StoredPage, unpacker
 from gossamer.offline.cache import DerivedFile, ResultStore, StoredResult, derived_folder
-from gossamer.offline.pool import Batch, run_batches
-from gossamer.offline.segments import Segment, unpacker
+from gossamer.offline.pool import run_batches
 from gossamer.page.analysis import Analysis, PageFunction
-from gossamer.store.reader import CrawlReader
+from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Capture
 
 Progress = Callable[[str, int, int], None]  # the work's name, pages done, pages in all
 File = TypeVar("File", bound=DerivedFile)
 
-SEGMENT_PAGES = 100
-SEGMENT_BYTES = 8_000_000
+BATCH_PAGES = 100
+BATCH_BYTES = 8_000_000
 
 
 class Result(NamedTuple):
@@ -102,11 +102,11 @@ class Analyser:
         # partial() gives each function an identity of its own, even if two analyses share it.
         by_function: dict[PageFunction, ResultStore] = {partial(a.function): stores[a.name] for a in stale}
         total, done = sum(1 for _ in self._missing(by_function)), 0
-        for batch, columns in run_batches(self._batches(self._missing(by_function)), self.workers, self.executor):
-            for function, answers in zip(batch.functions, columns, strict=True):
-                pairs = zip(batch.segment.captures, answers, strict=True)
+        for batch, answers in run_batches(self._batches(self._missing(by_function)), self.workers, self.executor):
+            for function, column in zip(batch.functions, zip(*answers, strict=True), strict=True):
+                pairs = zip((page.capture for page in batch.pages), column, strict=True)
                 by_function[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
-            done += len(batch.segment.captures)
+            done += len(answers)
             self.progress("Analysing pages", done, max(total, done))
         for store in by_function.values():
             with store.transaction():
@@ -142,17 +142,22 @@ class Analyser:
                         store.drop(capture.url)
 
     def _batches(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
-        folder = self.reader.folder
         for (shard, functions), run in groupby(tasks, key=lambda task: (task.shard, task.functions)):
-            captures, size = [], 0
+            pages, size = [], 0
             for task in run:
-                captures.append(task.capture)
+                pages.append(self._stored_page(shard, task.capture))
                 size += task.capture.size or 0
-                if len(captures) >= SEGMENT_PAGES or size >= SEGMENT_BYTES:
-                    yield Batch(Segment(folder, shard, captures), functions)
-                    captures, size = [], 0
-            if captures:
-                yield Batch(Segment(folder, shard, captures), functions)
+                if len(pages) >= BATCH_PAGES or size >= BATCH_BYTES:
+                    yield Batch(self.reader.folder, shard, pages, functions)
+                    pages, size = [], 0
+            if pages:
+                yield Batch(self.reader.folder, shard, pages, functions)
+
+    def _stored_page(self, shard: int, capture: Capture) -> StoredPage:
+        assert capture.url_id is not None
+        row = self.reader.shards[shard].url(capture.url_id)
+        redirects = self.reader.path_to(Entry(shard, row, capture))[-1 - row.hops :] if row.hops else [row.url]
+        return StoredPage(capture, redirects[0], row.clicks)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
         """Each page's result, in the order they were stored, after an update."""
@@ -198,8 +203,8 @@ class Analyser:
         """Apply a function to all pages, or to some, and store nothing."""
         total = len(urls) if isinstance(urls, Sequence) else self.reader.tally().pages
         unpack, done = unpacker(), 0
-        for batch, (answers,) in run_batches(self._batches(self._tasks(function, urls)), self.workers, self.executor):
-            for capture, answer in zip(batch.segment.captures, answers, strict=True):
+        for batch, answers in run_batches(self._batches(self._tasks(function, urls)), self.workers, self.executor):
+            for (capture, *_), (answer,) in zip(batch.pages, answers, strict=True):
                 if answer.value is None:
                     raise GossamerError(f"Could not analyse {capture.url}: {answer.error}")
                 yield capture.url, unpack(answer.value)

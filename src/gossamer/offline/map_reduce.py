@@ -13,7 +13,7 @@ import msgspec
 
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.segments import pack, unpacker
+from gossamer.offline.batches import pack, unpacker
 from gossamer.page.page import Page
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.scratch_sort import SortedLines

@@ -1,4 +1,4 @@
-"""Runs segments and returns their results in order: in this process while that is quick, then on every core."""
+"""Runs batches and returns their results in order: in this process while that is quick, then on every core."""
 
 import os
 import signal
@@ -8,21 +8,15 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from itertools import chain, islice
-from typing import NamedTuple
 
 from gossamer.errors import GossamerError
-from gossamer.offline.segments import Segment, SegmentResult, run_segment
+from gossamer.offline.batches import Answers, Batch, run_batch
 from gossamer.page.analysis import PageFunction
 
 WORTH_A_POOL = 0.4  # seconds of work done here before workers, which take about that long to start, are called in
 
 
-class Batch(NamedTuple):
-    segment: Segment
-    functions: Sequence[PageFunction]
-
-
-Done = Iterator[tuple[Batch, SegmentResult]]
+Done = Iterator[tuple[Batch, Answers]]
 
 
 def run_batches(batches: Iterable[Batch], workers: int | None, executor: Executor | None) -> Done:
@@ -34,7 +28,7 @@ def run_batches(batches: Iterable[Batch], workers: int | None, executor: Executo
     if workers is None:
         deadline = time.monotonic() + WORTH_A_POOL
         while time.monotonic() < deadline and (batch := next(batches, None)):
-            yield batch, run_segment(*batch)
+            yield batch, run_batch(batch)
     ahead = list(islice(batches, 2))
     batches = chain(ahead, batches)
     if len(ahead) > 1 and workers != 1 and _can_travel(ahead[0].functions):
@@ -50,21 +44,21 @@ def run_batches(batches: Iterable[Batch], workers: int | None, executor: Executo
                 raise
             pool.shutdown()
     for batch in batches:
-        yield batch, run_segment(*batch)
+        yield batch, run_batch(batch)
 
 
 def _in_order(batches: Iterator[Batch], executor: Executor, workers: int) -> Done:
-    flying: deque[tuple[Batch, Future[SegmentResult]]] = deque()
+    flying: deque[tuple[Batch, Future[Answers]]] = deque()
     try:
         while True:
             for batch in islice(batches, 3 * workers - len(flying)):
-                flying.append((batch, executor.submit(run_segment, *batch)))
+                flying.append((batch, executor.submit(run_batch, batch)))
             if not flying:
                 return
             yield flying[0][0], flying[0][1].result()
             flying.popleft()
     except BrokenExecutor as error:
-        where = f" at or after {flying[0][0].segment.captures[0].url}" if flying else ""
+        where = f" at or after {flying[0][0].pages[0].capture.url}" if flying else ""
         raise GossamerError(
             f"An analysis worker died{where}, perhaps for want of memory. "
             "The work so far is kept: run the command again, with fewer --workers if it has that option."

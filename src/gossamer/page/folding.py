@@ -4,18 +4,14 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from gossamer.page.text.words import is_unspaced
+
 # Letters that Unicode does not decompose, and marks as typesetters write them.
 _PLAIN = dict(zip("øØłŁđĐðÐıςʼ’", "oOlLdDdDiσ''", strict=True))
 _PLAIN |= {"ß": "ss", "ẞ": "SS", "æ": "ae", "Æ": "Ae", "œ": "oe", "Œ": "Oe", "\u00ad": "", "™": " "}
 _ACCENT = re.compile("[\u0300-\u036f]")
 _ASCII = bytes(range(128))
 _FEW = 30
-# Thai, Lao, Myanmar, Hangul, Khmer, kana and Han: a word may begin or end at any character.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-
-
-def is_unspaced(text: str) -> bool:
-    return not text.isascii() and _UNSPACED.search(text) is not None
 
 
 def is_letter(character: str) -> bool:

@@ -1,8 +1,27 @@
-"""The parts of a page that its own markup gives away as navigation."""
+"""How markup gives navigation away.
 
-from turbohtml import Document, Element
+Its readers differ in how sure they must be, and each reading is behind released figures, so they cannot be merged.
+"""
 
-# A header or an aside inside an article is the article's.
+import re
+
+from turbohtml import Document, Element, PlainText
+
+# For a page's score, which is made during the crawl: only what one quick selector finds.
+FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"
+BREADCRUMBS = "[class*=breadcrumb], [id*=breadcrumb], [aria-label*=readcrumb]"
+
+# For the main text: all that is not content, advertisements included.
+FURNITURE_TAGS = ("nav", "footer", "search", "dialog", "form")
+FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"})
+FURNITURE_NAMES = re.compile(
+    r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
+    r"|toolbar|skip|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*|promo"
+    r"|newsletter|subscribe|subscription|signup|ads?|advert\w*|sponsor\w*|modal|popup|trending|popular|respond"
+    r"|noprint|nocontent|copyright|toc|toctree)\b"
+)
+
+# For `Page.navigation`, and so for word counts, fingerprints and content links. An article's header is its own.
 _LANDMARKS = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=complementary], [role=search], "
     ":is(header, footer):not(section *, article *, main *, [role=main] *), aside:not(article *, main *, [role=main] *)"
@@ -11,6 +30,7 @@ _NAMES = ("nav", "menu", "sidebar", "breadcrumb", "footer", "header", "pager", "
 _NAMED = ":is(div, ul, ol, table):is(" + ", ".join(f"[class*={n} i], [id*={n} i]" for n in _NAMES) + ")"
 _MOST_NAMED = 50
 _SHORT = 200  # characters
+_BARE = PlainText(layout="strict", bullet="", table_cell_separator=" ")
 
 
 def navigation_regions(document: Document) -> list[Element]:
@@ -31,3 +51,15 @@ def _is_list_of_links(region: Element) -> bool:
         return False
     size = len("".join(region.text.split()))
     return size < _SHORT or sum(len(link.text) for link in region.iter_elements("a")) >= size / 2
+
+
+def text_outside(document: Document, regions: list[Element]) -> str:
+    """The regions are lifted out and put back, which costs much less than copying the tree."""
+    gaps = [(Element("br"), region) for region in regions]
+    for gap, region in gaps:
+        region.replace_with(gap)
+    try:
+        return body.to_text(_BARE) if (body := document.select_one("body")) else ""
+    finally:
+        for gap, region in reversed(gaps):
+            gap.replace_with(region)

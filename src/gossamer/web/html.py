@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Namespace, XPath, parse
 
 from gossamer.web.charsets import decode_text, media_type, xml_encoding
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, feed_targets, is_inert, link_target
+from gossamer.web.messages import lines_of
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import MAX_URL_LENGTH
 from gossamer.web.visibility import Visibility, is_empty_shell
@@ -47,6 +48,10 @@ class PageReading:
     nofollow: bool = False
     empty_shell: bool = False
     links_cut: int = 0
+
+    @property
+    def followed(self) -> list[str]:
+        return [url for url in self.links if url not in self.honeypots]
 
     def may_spell(self, word: bytes) -> bool:
         """Whether the markup holds an ASCII word: far cheaper to ask than a search of the tree that finds nothing."""
@@ -95,10 +100,13 @@ def read_page(
     body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    document = _build_tree(body, content_type, positions=False)
+    return read_document(_build_tree(body, content_type, False), body, url, robots_header, assets)
+
+
+def read_document(document: Document, body: bytes, url: str, robots: str = "", assets: bool = False) -> PageReading:
     page = PageReading(document, body)
     title = base = None
-    directives = _header_directives(robots_header) if robots_header else []
+    directives = [word for line in lines_of(robots) for word in _header_directives(line)] if robots else []
     has_only_anchors, noscripts = True, 0
     for element in document.iter_elements(_NOTABLE_TAGS):
         tag = element.tag
@@ -169,11 +177,11 @@ def _honeypots(document: Document, base: str, encoding: str) -> set[str]:
     return set(hidden).difference(offered)
 
 
-def _header_directives(header: str) -> list[str]:
-    """X-Robots-Tag: after "otherbot:", the directives are that robot's."""
+def _header_directives(line: str) -> list[str]:
+    """X-Robots-Tag: from "otherbot:" to the end of the line, the directives are that robot's."""
     directives = []
     is_for_us = True
-    for item in header.lower().split(","):
+    for item in line.lower().split(","):
         name, colon, rest = item.strip().partition(":")
         if colon and name not in _VALUED_DIRECTIVES and " " not in name:
             is_for_us, name = name in (*_OUR_NAMES, "*"), rest

@@ -7,6 +7,7 @@ _STATUS_LINE = re.compile(r"HTTP(?:/\S*)?[ \t]+([0-9]{3})(?![0-9])", re.IGNORECA
 _FIELD_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+[ \t]*")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SINGLE_VALUED = frozenset({"location", "retry-after", "date", "last-modified", "etag", "expires"})
+_READ_BY_LINE = frozenset({"x-robots-tag"})  # a comma does not end what the line began
 _known_names: dict[str, str] = {}
 
 
@@ -18,6 +19,17 @@ class Head(NamedTuple):
 
     Repeats are joined by a comma, or by a newline for Set-Cookie. Of fields that cannot be lists, the first counts.
     """
+
+
+class _Lines(str):
+    """A repeated field's value, joined like any other, that remembers its lines."""
+
+    lines: list[str]
+
+
+def lines_of(value: str) -> list[str]:
+    """The lines on which a field that is read by line was sent."""
+    return value.lines if isinstance(value, _Lines) else [value]
 
 
 def parse_head(head: bytes) -> Head:
@@ -35,6 +47,10 @@ def parse_head(head: bytes) -> Head:
         value = value.strip(" \t\r")
         if name not in headers:
             headers[name] = value
+        elif name in _READ_BY_LINE:
+            joined = _Lines(f"{headers[name]}, {value}")
+            joined.lines = [*lines_of(headers[name]), value]
+            headers[name] = joined
         elif name not in _SINGLE_VALUED:
             headers[name] += ("\n" if name == "set-cookie" else ", ") + value
     return Head(int(status[1]) if status else 0, headers)

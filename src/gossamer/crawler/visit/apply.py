@@ -94,7 +94,7 @@ class EffectWriter:
         found = Found.NOFOLLOW if reading.nofollow else Found.LINK
         if contents.chosen is None and not reading.honeypots:
             return self._urls.discover_links(reading.links, found, row, contents.evidence), self._urls.fresh
-        followed = [url for url in reading.links if url not in reading.honeypots]
+        followed = reading.followed
         if contents.chosen is not None:
             followed, found = contents.chosen, Found.LINK
         ids = dict(zip(followed, self._urls.discover_links(followed, found, row, contents.evidence), strict=True))

@@ -1,11 +1,13 @@
 """Cut a page into blocks of text, as a browser lays them out: each word once, in order, never glued."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from typing import Final, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 from turbohtml import Document, Element, Node, Text
 from turbohtml.detect import normalize
 
@@ -14,6 +16,7 @@ CODE_START: Final = "\ufdd0"
 CODE_END: Final = "\ufdd1"
 _LINE_BREAK = "\ufdd2"
 _CELL_BREAK = "\ufdd3"
+BEFORE, AFTER = -1, -2
 
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
@@ -22,9 +25,10 @@ _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _BLOCK_NAMES = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend li main nav p search section summary table tbody td tfoot th thead tr"""
 _BLOCKS = frozenset({*_BLOCK_NAMES.split(), *_HEADINGS, *_PREFORMATTED, *_LISTS})
-_SILENT_NAMES = """annotation audio canvas datalist head iframe img input link meta noembed noframes noscript
+_SILENT_NAMES = """annotation audio canvas datalist head iframe input link meta noembed noframes noscript
     rp rt script select style svg template textarea title video"""
 _SILENT = frozenset(_SILENT_NAMES.split())
+_SPANS = frozenset({"a", "em", "i", "strong", "b", "del", "s", "strike"})
 _HIDDEN = (
     "[hidden]:not([hidden=until-found]), dialog:not([open]), [style*='display:none' i], [style*='display: none' i], "
     ".sr-only, .visually-hidden, .screen-reader-text, .linenos, .lineno, .mw-editsection, "
@@ -36,6 +40,8 @@ _LAYOUT_SIGNS = ("table", "form", "nav", "article", "h1", "h2", "h3")
 _MAX_UNHEADED_ROW = 500
 _MAX_INDENT = 12
 _MAX_COLUMNS = 100
+_MAX_OPEN_SPANS = 8
+_MAX_SOURCE = 4000  # a data: URL can be megabytes long
 
 
 class Kind(IntEnum):
@@ -43,6 +49,16 @@ class Kind(IntEnum):
     HEADING = 1
     CODE = 2
     ROW = 3  # cells are separated by tabs
+
+
+class Span(Struct, array_like=True, omit_defaults=True, gc=False):
+    """An inline element, and the slice of its block's parts inside it."""
+
+    tag: str
+    start: int  # for an image that stands apart from any text, BEFORE or AFTER
+    end: int
+    target: str = ""  # an href or src as written, so of any scheme
+    alt: str = ""
 
 
 class Block(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -55,6 +71,10 @@ class Block(Struct, array_like=True, omit_defaults=True, gc=False):
     bullet: str = ""  # "-" or "3." on the first block of an item
     quoted: bool = False
     marked: str = ""  # the text with CODE_START and CODE_END around inline code, if it has any
+    # If it has links, images or emphasis: those, inner before outer, and the text before its white space was shaped.
+    # They stay as the walk met them, since placing them in `text` would make every page a third slower.
+    spans: Sequence[Span] = ()
+    parts: Sequence[str] = ()
 
 
 class Region(NamedTuple):
@@ -129,6 +149,9 @@ class _Walk:
         self._blocks: list[Block] = []
         self._regions: list[Region] = []
         self._parts: list[str] = []
+        self._spans: list[Span] = []
+        self._open_spans: list[Span] = []
+        self._lone_images: list[Span] = []  # waiting for a block
         self._linked = 0
         self._links = self._quotes = self._indent = self._codes = self._tables = 0
         self._counters: list[int | None] = []  # the next number of each open list; None for bullets
@@ -140,7 +163,7 @@ class _Walk:
 
     def run(self) -> Layout:
         hidden = {element for element in self._root.select(_HIDDEN) if element.tag not in ("html", "body")}
-        parts = self._parts
+        parts, spans, opened = self._parts, self._spans, self._open_spans
         stack: list[tuple[Iterator[Node], Element, str, int]] = []
         children: Iterator[Node] = iter([self._root] if isinstance(self._root, Element) else self._root)
         while True:
@@ -155,12 +178,19 @@ class _Walk:
                     if tag in _BLOCKS:
                         self._open_block(node, tag)
                     elif tag == "a":
-                        if node.attr("href") is None:
+                        if (href := node.attr("href")) is None:
                             tag = "span"
                         elif node.text in _PERMALINK_SIGNS:
                             continue
                         else:
                             self._links += 1
+                            opened.append(Span(tag, len(parts), 0, href))
+                    elif tag in _SPANS:
+                        opened.append(Span(tag, len(parts), 0))
+                    elif tag == "img":
+                        source = (node.attr("data-src") or node.attr("src") or "")[:_MAX_SOURCE]
+                        spans.append(Span(tag, len(parts), len(parts), source, node.attr("alt") or ""))
+                        continue
                     elif tag == "br":
                         parts.append(_LINE_BREAK)
                         continue
@@ -173,12 +203,16 @@ class _Walk:
             else:
                 if not stack:
                     self._flush()
+                    for last in self._blocks[-1:] if self._lone_images else ():
+                        last.spans = [*last.spans, *(replace(s, start=AFTER, end=AFTER) for s in self._lone_images)]
                     return Layout(self._blocks, self._regions)
                 children, element, tag, start = stack.pop()
                 if tag in _BLOCKS:
                     self._close_block(element, tag, start)
-                elif tag == "a":
-                    self._links -= 1
+                elif tag in _SPANS:
+                    self._links -= tag == "a"
+                    opened[-1].end = len(parts)
+                    spans.append(opened.pop())
                 elif tag == "code":
                     self._codes -= 1
                     parts.append("" if self._codes else CODE_END)
@@ -189,7 +223,7 @@ class _Walk:
             if self._kind is Kind.ROW and tag in _CELLS:
                 self._parts.append(_CELL_BREAK * self._grid.skip_taken())
             return
-        if self._parts:
+        if self._parts or self._spans:
             self._flush()
         if tag == "div" or tag == "p":
             return
@@ -235,7 +269,7 @@ class _Walk:
             if self._kind is Kind.ROW and tag in _CELLS:
                 self._parts.append(_CELL_BREAK * self._grid.place(element))
             return
-        if self._parts:
+        if self._parts or self._spans:
             self._flush()
         if self._whole is not None:
             self._whole, self._kind, self._rank = None, Kind.PARAGRAPH, 0
@@ -258,12 +292,17 @@ class _Walk:
             self._parts.append("\n")
 
     def _flush(self) -> None:
-        raw, linked = "".join(self._parts), self._linked
-        self._parts.clear()
+        parts, spans, first = self._parts, self._spans, len(self._blocks)
+        raw = "".join(parts)
+        if raw and not raw.isspace():
+            self._add_blocks(raw)
+        if spans or self._open_spans or self._lone_images:
+            self._hand_out_spans(self._blocks[first:])
+        parts.clear()
         self._linked = 0
-        if not raw or raw.isspace():
-            return
-        paragraphs = _shape(raw, self._kind)
+
+    def _add_blocks(self, raw: str) -> None:
+        paragraphs, linked = _shape(raw, self._kind), self._linked
         for marked in paragraphs:
             text = marked
             if CODE_START in marked or CODE_END in marked:
@@ -276,6 +315,40 @@ class _Walk:
                 block.marked = marked if marked is not text and self._kind is not Kind.CODE else ""
                 self._blocks.append(block)
                 self._bullet = ""
+
+    def _hand_out_spans(self, blocks: list[Block]) -> None:
+        parts, spans = self._parts, self._spans
+        for span in self._open_spans[_MAX_OPEN_SPANS::-1]:  # it also goes on in the next block
+            spans.append(replace(span, end=len(parts)))
+            span.start = 0
+        if not blocks:
+            self._lone_images += [replace(span, start=BEFORE, end=BEFORE) for span in spans if span.tag == "img"]
+        elif len(blocks) == 1:
+            blocks[0].parts, blocks[0].spans = parts[:], spans[:]
+        else:
+            _share_out(parts, spans, blocks)
+        if blocks and self._lone_images:
+            blocks[0].spans, self._lone_images = [*self._lone_images, *blocks[0].spans], []
+        spans.clear()
+
+
+def _share_out(parts: list[str], spans: list[Span], paragraphs: list[Block]) -> None:
+    """Among the paragraphs that line breaks have made of one run of parts."""
+    starts, breaks = [], 2
+    for number, part in enumerate(parts):
+        if part == _LINE_BREAK:
+            breaks += 1
+        elif tidy(part):
+            starts += [number] * (breaks > 1)
+            breaks = 0
+    starts = [0, *starts[1 : len(paragraphs)]]
+    shares: list[list[Span]] = [[] for _ in starts]
+    for block, start, end, share in zip(paragraphs, starts, [*starts[1:], len(parts)], shares, strict=False):
+        block.parts, block.spans = parts[start:end], share
+    for span in spans:
+        for number in range(bisect_right(starts, span.start) - 1, bisect_right(starts, max(span.start, span.end - 1))):
+            start, size = starts[number], len(paragraphs[number].parts)
+            shares[number].append(replace(span, start=max(span.start - start, 0), end=min(span.end - start, size)))
 
 
 def _shape(raw: str, kind: Kind) -> list[str]:

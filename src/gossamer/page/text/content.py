@@ -8,9 +8,8 @@ import re
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from turbohtml import Document
-
-from gossamer.page.text.blocks import Block, Kind, Layout, lay_out
+from gossamer.page.page import Page
+from gossamer.page.text.blocks import Block, Kind, Layout
 from gossamer.page.text.zones import Zone, is_link, prose_size, zones_of
 
 _ARTICLE_MARKS = (
@@ -30,8 +29,8 @@ class Content(NamedTuple):
     is_article: bool
 
 
-def find_content(document: Document, *, fast: bool = False) -> Content:
-    layout = lay_out(document)
+def find_content(page: Page, *, fast: bool = False) -> Content:
+    document, layout = page.document, page._layout
     blocks, zones = layout.blocks, zones_of(layout)
     schema = "".join(script.text for script in document.select("script[type='application/ld+json']"))
     thread = bool(_THREAD_TYPE.search(schema)) or _is_all_comments(blocks, zones)

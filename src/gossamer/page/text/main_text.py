@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from functools import partial
 
-from msgspec import Struct
-from turbohtml import Document
+from msgspec import Struct, structs
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.metadata import read_metadata
@@ -13,7 +12,6 @@ from gossamer.page.page import Page
 from gossamer.page.text.blocks import CODE_END, CODE_START, Block, Kind, plain_text
 from gossamer.page.text.content import find_content
 from gossamer.page.text.language import language_of, languages_of
-from gossamer.page.text.plain import text_outside
 from gossamer.page.text.words import count_words
 
 _INLINE_CODE = re.compile(f"{CODE_START}[^{CODE_START}{CODE_END}]*{CODE_END}")
@@ -41,14 +39,14 @@ class PageText(Struct, array_like=True, gc=False):
         return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def main_text(document: Document, fast: bool = False) -> str:
+def main_text(page: Page, fast: bool = False) -> str:
     """The page's own text, a line for each paragraph. The document is left as it is."""
-    return plain_text(find_content(document, fast=fast).blocks)
+    return plain_text(find_content(page, fast=fast).blocks)
 
 
 def read_text(page: Page, fast: bool = False) -> PageText:
     document = page.document
-    content = find_content(document, fast=fast)
+    content = find_content(page, fast=fast)
     title, date, author = read_metadata(document)
     if content.is_article and not fast:
         from gossamer.page.text.article import date_and_author
@@ -58,9 +56,11 @@ def read_text(page: Page, fast: bool = False) -> PageText:
     root = document.root
     declared = root and (root.attr("lang") or root.attr("xml:lang"))
     blocks = content.blocks + content.comments
-    for block, language in zip(blocks, languages_of(list(map(_prose, blocks)), declared or None), strict=True):
-        block.language = language
-    return PageText(title, date, author, content.blocks, content.comments, count_words(plain_text(content.rest)))
+    languages = languages_of(list(map(_prose, blocks)), declared or None)
+    # Copies, since the page's blocks are shared.
+    blocks = [structs.replace(block, language=language) for block, language in zip(blocks, languages, strict=True)]
+    own = len(content.blocks)
+    return PageText(title, date, author, blocks[:own], blocks[own:], count_words(plain_text(content.rest)))
 
 
 def _prose(block: Block) -> str:
@@ -73,9 +73,9 @@ def _prose(block: Block) -> str:
 def page_language(page: Page) -> str | None:
     """Of all the text outside the navigation, which is much cheaper to find than the main text."""
     root = page.document.root
-    return language_of(text_outside(page.document, page.navigation), root.attr("lang") if root else None)
+    return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, result=PageText)
-FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), result=PageText)
+TEXT = Analysis("text", read_text, "2", result=PageText)
+FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), "2", result=PageText)
 LANGUAGE = Analysis("language", page_language, "2", result=str | None)

@@ -3,19 +3,25 @@
 import re
 import unicodedata
 from functools import cache
+from typing import TYPE_CHECKING
 
-import regex
+if TYPE_CHECKING:
+    import regex
 
 # Scripts that put no space between words.
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_UNSPACED_RANGES = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # their main blocks, for `re`
+_UNSPACED_CHARACTER = re.compile(f"([{_UNSPACED_RANGES}])")
+_UNSPACED_LEAD_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9"
+_UNSPACED_OR_JAMO = re.compile(f"[{_UNSPACED_RANGES}\u10a0-\u11ff]")
 MAX_WORD = 80  # characters; anything longer is data, such as a hash or base64
 
 _PART = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*+"
-_WORD = regex.compile(rf"{_PART}(?:(?:['’_·\u200c\u200d]|(?<=\d)[.,](?=\d)){_PART})*+")
+_WORD = rf"{_PART}(?:(?:['’_·\u200c\u200d]|(?<=\d)[.,](?=\d)){_PART})*+"
 # The same rule for text without combining marks, where the standard library's engine is twice as fast.
 _SIMPLE_WORD = re.compile(r"[^\W_]++(?:(?:['’_·]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
 _NOT_SIMPLE = re.compile("[^\x00-\u02ff\u0400-\u0482\u2010-\u20cf\u2100-\u2bff]")
-_UNSPACED_RUN = regex.compile(rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)")
+_UNSPACED_RUN = rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)"
 
 # The published English list also holds "information", "system" and "world", which are what a site is about.
 _ENGLISH = """a about above across after again against all almost along already also although always am among an and
@@ -35,13 +41,34 @@ def split_words(text: str) -> list[str]:
     """Runs of letters and digits, such as "don't", "x_y" and "3.14". Unspaced scripts are split by dictionary."""
     if text.isascii() or not _NOT_SIMPLE.search(text):
         return _SIMPLE_WORD.findall(text)
-    if not _UNSPACED_RUN.search(text):
-        return _WORD.findall(text)
-    from icu4py.breakers import WordBreaker
+    pieces = _compiled(_UNSPACED_RUN).split(text)
+    if len(pieces) > 1:
+        from icu4py.breakers import WordBreaker
 
-    pieces = _UNSPACED_RUN.split(text)
-    pieces[1::2] = [" ".join(WordBreaker(run, "und")) for run in pieces[1::2]]
-    return _WORD.findall(" ".join(pieces))
+        pieces[1::2] = [" ".join(WordBreaker(run, "und")) for run in pieces[1::2]]
+    return _compiled(_WORD).findall(" ".join(pieces))
+
+
+@cache
+def _compiled(pattern: str) -> "regex.Pattern[str]":
+    import regex
+
+    return regex.compile(pattern)
+
+
+def rough_words(text: str) -> list[bytes]:
+    """For counting and comparing, at a fraction of the cost: split at white space and around unspaced characters."""
+    data = text.encode(errors="replace")
+    if not data.isascii():
+        if any(byte in data for byte in _UNSPACED_LEAD_BYTES):
+            data = _UNSPACED_CHARACTER.sub(r" \1 ", text).encode(errors="replace")
+        data = data.replace("\xa0".encode(), b" ")
+    return data.split()
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether a word of this folded text may begin or end at any character."""
+    return not text.isascii() and _UNSPACED_OR_JAMO.search(text) is not None
 
 
 def count_words(text: str) -> int:

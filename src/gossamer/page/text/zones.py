@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from turbohtml import Element
 
+from gossamer.page.navigation import FURNITURE_NAMES, FURNITURE_ROLES, FURNITURE_TAGS
 from gossamer.page.text.blocks import Block, Kind, Layout
 
 
@@ -19,23 +20,7 @@ class Zone(IntEnum):
     FURNITURE = 3
 
 
-_TAGS = {
-    "nav": Zone.FURNITURE,
-    "footer": Zone.FURNITURE,
-    "search": Zone.FURNITURE,
-    "dialog": Zone.FURNITURE,
-    "form": Zone.FURNITURE,
-    "header": Zone.ASIDE,
-    "aside": Zone.ASIDE,
-    "figcaption": Zone.ASIDE,
-}
-_FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"})
-_FURNITURE_NAMES = re.compile(
-    r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
-    r"|toolbar|skip|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*|promo"
-    r"|newsletter|subscribe|subscription|signup|ads?|advert\w*|sponsor\w*|modal|popup|trending|popular|respond"
-    r"|noprint|nocontent|copyright|toc|toctree)\b"
-)
+_TAGS = dict.fromkeys(FURNITURE_TAGS, Zone.FURNITURE) | dict.fromkeys(("header", "aside", "figcaption"), Zone.ASIDE)
 _COMMENT_NAMES = re.compile(r"(?:^| )comment\b|\b(?:comments|commentlist|disqus|replies)\b")
 _ASIDE_NAMES = re.compile(
     r"\b(?:sidebar|aside|widget|caption|credits?|byline|author|bio|meta|tags|dateline|timestamp|gallery|teaser)\b"
@@ -79,7 +64,7 @@ def _declared(element: Element, first: Block) -> Zone:
     zone = _TAGS.get(tag, Zone.BODY)
     if tag in ("body", "main", "pre"):
         return zone
-    if element.attr("role") in _FURNITURE_ROLES:
+    if element.attr("role") in FURNITURE_ROLES:
         return Zone.FURNITURE
     if classes := element.attr("class"):
         zone = max(zone, _named(classes))
@@ -102,7 +87,7 @@ def _is_anchor(element: Element, name: str, first: Block) -> bool:
 @lru_cache(maxsize=8192)
 def _named(names: str) -> Zone:
     words = _WORD_BREAK.sub("-", _DESCRIPTIVE.sub("", names)).lower()
-    if _FURNITURE_NAMES.search(words):
+    if FURNITURE_NAMES.search(words):
         return Zone.FURNITURE
     if _COMMENT_NAMES.search(words):
         return Zone.COMMENTS
@@ -115,6 +100,6 @@ def _wraps_page(element: Element, zone: Zone, share_of_prose: float) -> bool:
         return False
     if element.select_one("main, h1, [role=main], [itemprop=articleBody]") is not None:
         return True
-    if element.tag in ("nav", "footer") or element.attr("role") in _FURNITURE_ROLES or zone is Zone.COMMENTS:
+    if element.tag in ("nav", "footer") or element.attr("role") in FURNITURE_ROLES or zone is Zone.COMMENTS:
         return False
     return share_of_prose > 0.5

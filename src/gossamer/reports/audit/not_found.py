@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from gossamer.page.text.plain import split_words
+from gossamer.page.text.words import rough_words
 
 SHORT = 120  # words; a longer page with such a heading is more likely about the error than an instance of it
 
@@ -36,7 +36,7 @@ def wording(url: str, title: str, text: str) -> Wording:
 
 
 def _stable_words(text: str) -> list[str]:
-    words = _WORD.findall(b" ".join(split_words(text.lower())).decode())
+    words = _WORD.findall(b" ".join(rough_words(text.lower())).decode())
     return [word for word in words if word.isalpha() or word == "404"]
 
 

@@ -35,7 +35,7 @@ def lasting_text(page: Page) -> list[str]:
     from gossamer.page.text.main_text import main_text
 
     title = page.document.select("title")
-    text = f"{title[0].text if title else ''} {main_text(page.document) or page.text}"
+    text = f"{title[0].text if title else ''} {main_text(page) or page.text}"
     return _TIMESTAMP.sub("(time)", " ".join(text.split())).split()
 
 

@@ -1,6 +1,7 @@
-"""The unit of offline work: some functions mapped over one segment of the archive. It can run in any process."""
+"""The unit of offline work: some functions mapped over some pages of the archive. It can run in any process."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,12 +19,21 @@ _PLAIN, _PACKED = b"\0", b"\1"
 _PACK_FROM = 4000  # bytes
 
 
-class Segment(NamedTuple):
-    """Some captures of one shard."""
+class StoredPage(NamedTuple):
+    """A capture, and what only the database knows of it: a cluster's workers have none."""
+
+    capture: Capture
+    requested_url: str
+    depth: int
+
+
+class Batch(NamedTuple):
+    """Some pages of one shard, and the functions to apply."""
 
     folder: CrawlFolder
     shard: int
-    captures: list[Capture]
+    pages: list[StoredPage]
+    functions: Sequence[PageFunction]
 
 
 class Answer(NamedTuple):
@@ -31,27 +41,19 @@ class Answer(NamedTuple):
     error: str | None = None
 
 
-SegmentResult = list[list[Answer]]  # for each function, for each capture
+Answers = list[list[Answer]]  # for each page, for each function
 
 
-def run_segment(segment: Segment, functions: Sequence[PageFunction]) -> SegmentResult:
+def run_batch(batch: Batch, shard: ShardTables | None = None) -> Answers:
     """Apply the functions to each page, which is read and parsed once. A page's failure is its result."""
-    shard = ShardReader(segment.folder, segment.shard, snapshot=False)
-    try:
-        return run_captures(shard, segment.captures, functions)
-    finally:
-        shard.close()
+    if shard:
+        return [_run_page(shard, page, batch.functions) for page in batch.pages]
+    with closing(ShardReader(batch.folder, batch.shard, snapshot=False)) as opened:
+        return run_batch(batch, opened)
 
 
-def run_captures(shard: ShardTables, captures: Sequence[Capture], functions: Sequence[PageFunction]) -> SegmentResult:
-    results: SegmentResult = [[] for _ in functions]
-    for capture in captures:
-        for column, outcome in zip(results, _run_page(shard, capture, functions), strict=True):
-            column.append(outcome)
-    return results
-
-
-def _run_page(shard: ShardTables, capture: Capture, functions: Sequence[PageFunction]) -> list[Answer]:
+def _run_page(shard: ShardTables, stored: StoredPage, functions: Sequence[PageFunction]) -> list[Answer]:
+    capture, requested_url, depth = stored
     try:
         headers, body = shard.response(capture)
     except GossamerError as error:
@@ -60,15 +62,9 @@ def _run_page(shard: ShardTables, capture: Capture, functions: Sequence[PageFunc
         return [Answer(None, str(error))] * len(functions)
     # A rendering is stored as UTF-8 without an HTTP head; a response's own header may name a charset.
     rendered = capture.kind == "conversion"
-    page = Page(
-        capture.url,
-        body,
-        "text/html; charset=utf-8" if rendered else headers.get("content-type", capture.content_type),
-        headers,
-        capture.status,
-        capture.sha1,
-        capture.truncated,
-    )
+    type_ = "text/html; charset=utf-8" if rendered else headers.get("content-type", capture.content_type)
+    answer = (capture.status, capture.sha1, capture.truncated)
+    page = Page(capture.url, body, type_, headers, *answer, requested_url, depth, title=capture.title or "")
     return [_attempt(function, page) for function in functions]
 
 
@@ -87,6 +83,8 @@ def pack(value: object) -> bytes:
 def _plain_value(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return value.tolist()
+    if isinstance(value, str):  # a subclass, as some headers are
+        return str(value)
     raise TypeError(f"a {type(value).__name__} cannot be stored; return numbers, text, lists or dicts")
 
 
