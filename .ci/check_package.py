@@ -22,7 +22,7 @@ import zipfile
 from contextlib import suppress
 from pathlib import Path
 
-from gossamer.cli.main import COMMANDS
+from gossamer.cli.main import commands
 from gossamer.testing import SyntheticWeb
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -205,7 +205,7 @@ def check_commands(installed: Installation, web: SyntheticWeb) -> None:
 
 
 def check_terminal(installed: Installation) -> None:
-    absent = {name for section in COMMANDS.values() for name in section} - {
+    absent = {name for section in commands().values() for name in section} - {
         line.split()[0] for line, _ in ON_A_TERMINAL
     }
     check(not absent, f"ON_A_TERMINAL must have a line for {sorted(absent)}")

@@ -14,24 +14,24 @@ from measure import check, table
 
 import gossamer
 from gossamer.offline.analyser import Analyser
+from gossamer.reports.catalogue.search import Search
+from gossamer.reports.catalogue.words import Languages, Words
 from gossamer.reports.text.index import open_index
-from gossamer.reports.text.search import search
 from gossamer.reports.text.store import ANY, IndexedPage
-from gossamer.reports.text.words import languages, words
 from gossamer.store.reader import CrawlReader
 from gossamer.testing import Server
 
 VOCABULARY = 500_000
 VIEWS = {
-    "a rare word": lambda offline: search(offline, "w20000"),
-    "a word on a tenth of the pages": lambda offline: search(offline, "w300"),
-    "a word on every page": lambda offline: search(offline, "w1"),
-    "three words on every page": lambda offline: search(offline, "w1 w2 w3"),
-    "a phrase of such words": lambda offline: search(offline, '"w1 w2"'),
-    "a word on every page, one host": lambda offline: search(offline, "w1", host="host1.test"),
-    "a prefix of 111 words": lambda offline: search(offline, "w1234*"),
-    "top 100 words": lambda offline: list(words(offline, 100, stop_words=True)),
-    "languages": languages,
+    "a rare word": lambda offline: list(Search(offline, "w20000")),
+    "a word on a tenth of the pages": lambda offline: list(Search(offline, "w300")),
+    "a word on every page": lambda offline: list(Search(offline, "w1")),
+    "three words on every page": lambda offline: list(Search(offline, "w1 w2 w3")),
+    "a phrase of such words": lambda offline: list(Search(offline, '"w1 w2"')),
+    "a word on every page, one host": lambda offline: list(Search(offline, "w1", host="host1.test")),
+    "a prefix of 111 words": lambda offline: list(Search(offline, "w1234*")),
+    "top 100 words": lambda offline: list(Words(offline, 100, stop_words=True)),
+    "languages": lambda offline: list(Languages(offline)),
 }
 
 

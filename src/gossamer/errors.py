@@ -15,9 +15,16 @@ class UsageError(GossamerError, ValueError):
     exit_code = 2
 
 
+_MODULES = {"parquet": "pyarrow", "sql": "sqlalchemy"}  # any other extra is named after its module
+
+
+def has_extra(extra: str, *modules: str) -> bool:
+    return all(map(find_spec, modules or [_MODULES.get(extra, extra)]))
+
+
 def require_extra(extra: str, feature: str, *modules: str) -> None:
     """Name the install command if an optional feature's modules are absent."""
-    if any(find_spec(module) is None for module in modules):
+    if not has_extra(extra, *modules):
         raise UsageError(
             f"{feature} needs the {extra} extra. In gossamer's source folder run: pip install '.[{extra}]'"
         )

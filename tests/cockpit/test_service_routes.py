@@ -17,11 +17,12 @@ from serving import serving
 from support import ROOT, eventually, run
 
 import gossamer
+from gossamer.errors import has_extra
 from gossamer.spec import CrawlSpec, dump_spec, parse_spec
 from gossamer.store.folder import CrawlFolder
 from gossamer.testing import Server, SyntheticWeb
-from gossamer.workspace import cached_reports as digests
-from gossamer.workspace.downloads import DOWNLOADS
+from gossamer.workspace import cached_reports
+from gossamer.workspace.downloads import downloads
 
 
 def every_row(service, path, limit):
@@ -90,7 +91,7 @@ def test_an_analysis_starved_by_the_crawl_is_replaced_once_that_pauses(tmp_path,
         assert words["current"] and words["items"]
 
 
-@pytest.mark.parametrize("kind", ["text", "audit"])
+@pytest.mark.parametrize("kind", ["index", "audit"])
 def test_an_analysis_beside_a_crawl_lets_its_log_be_emptied(tmp_path, tea, kind):
     location = gossamer.crawl(tea.url(), tmp_path / "tea", delay=0).path
     blocked = []
@@ -100,7 +101,7 @@ def test_an_analysis_beside_a_crawl_lets_its_log_be_emptied(tmp_path, tea, kind)
             crawler.execute("REINDEX")
             blocked.append(crawler.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
 
-        digests.make(str(location), None, kind, kind, beside_a_crawl=True, progress=commit_and_checkpoint)
+        cached_reports.make(str(location), None, kind, kind, beside_a_crawl=True, progress=commit_and_checkpoint)
     assert set(blocked) == {0}
 
 
@@ -153,7 +154,8 @@ def test_downloads(service, tea):
 
     starts = {"html": b"<!doctype", "wacz": b"PK", "gz": b"\x1f\x8b", "parquet": b"PAR1", "sqlite": b"SQLite"}
     starts |= {"xml": b"<?xml", "graphml": b"<?xml", "svg": b"<svg", "dot": b"digraph", "md": b"---", "tsv": b"http"}
-    for file in (file for file, download in DOWNLOADS.items() if download.available and not file.endswith(".jsonl")):
+    available = [file for file, (_, each) in downloads().items() if not each.extra or has_extra(each.extra)]
+    for file in (file for file in available if not file.endswith(".jsonl")):
         body = fetched(file)
         assert body and body.startswith(starts.get(file.rpartition(".")[2], b"")), file
         if file == "tables.zip":

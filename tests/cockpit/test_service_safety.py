@@ -7,7 +7,7 @@ import pytest
 from serving import serving
 
 import gossamer
-from gossamer.cockpit.gate import MAX_BODY
+from gossamer.cockpit.access import MAX_BODY
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.testing import Server
 

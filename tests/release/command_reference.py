@@ -5,7 +5,7 @@ import re
 
 from command_tree import commands, name_of, options_of, usage_of
 
-from gossamer.cli.main import COMMANDS
+from gossamer.cli import main
 from gossamer.cli.options import RUN_OPTIONS, SPEC_OPTIONS
 
 PAGE = "commands.md"
@@ -47,9 +47,9 @@ def command_reference():
     contexts = list(commands())
     crawl = _records(next(context for context in contexts if name_of(context) == "crawl"))
     shared = {flag: crawl[flag] for flags in SECTIONS.values() for flag in flags}
-    index = [(title, ", ".join(f"[{name}](#{name})" for name in names)) for title, names in COMMANDS.items()]
+    index = [(title, ", ".join(f"[{name}](#{name})" for name in names)) for title, names in main.commands().items()]
     parts = [INTRODUCTION.format(index="\n".join(f"- **{title}:** {links}" for title, links in index)).strip()]
-    for title, names in COMMANDS.items():
+    for title, names in main.commands().items():
         parts.append(f"## {title.replace('Crawl', 'Make a crawl')}")
         parts += [part for each in contexts if name_of(each).split()[0] in names for part in _command(each, shared)]
     for heading, table in (("Spec options", SPEC_OPTIONS), ("Run options", RUN_OPTIONS)):

@@ -16,6 +16,8 @@ from command_tree import commands, options_of, usage_of
 from serving import serving
 from support import ROOT
 
+from gossamer.api.reports import report_named, summaries
+
 HEADER = """\
 # gossamer's public surface. A line may be added in any release, and changed or removed only in a major one.
 # After a deliberate change, run: python tests/release/regenerate.py
@@ -25,28 +27,28 @@ SOURCE_PLUG_INS = ("Batch", "Post", "Reply", "Source", "SourceError", "TryLater"
 
 # What public calls return or pass to a callback. Their members are public; their homes and constructors are not.
 RESULTS = (
-    "api.texts:Rows",
+    "api.reopening:Rows",
     "archive.verify:Verification",
     "offline.map_reduce:Context",
     "offline.analyses:Analysed",
     "reports.audit.audit:Audit",
     "reports.audit.audit:Group",
     "reports.changes.diff:Changes",
-    "reports.text.corpus:CorpusSummary",
-    "reports.export.export:Exported",
-    "reports.text.extract:ExtractionSummary",
+    "reports.catalogue.corpus:CorpusSummary",
+    "reports.export.base:Exported",
+    "reports.catalogue.extract:ExtractionSummary",
     "reports.graph.graph:Graph",
-    "reports.text.words:WordsSummary",
+    "reports.catalogue.words:WordsSummary",
     "archive.inspection:Finding",
 )
 # Where a method's `**options` go.
 KEYWORDS = {
-    "corpus": "reports.text.corpus:Corpus",
-    "export": "reports.export.export:export",
-    "extract": "reports.text.extract:Extraction",
+    "corpus": "reports.catalogue.corpus:Corpus",
+    "export": "reports.export.registry:export",
+    "extract": "reports.catalogue.extract:Extraction",
     "graph": "reports.graph.view:GraphOptions",
-    "search": "reports.text.search:search",
-    "words": "reports.text.words:WordCounts",
+    "search": "reports.catalogue.search:Search",
+    "words": "reports.catalogue.words:Words",
 }
 # Members that only gossamer's own modules are meant to use.
 INTERNAL = {
@@ -62,6 +64,7 @@ INTERNAL = {
     "CrawlSpec.problem",
     "CrawlSpec.revised_as",
     "Status.count",
+    "words.stop_list",
     *(f"SyntheticWeb.{name}" for name in ("is_open", "name", "page_at", "path", "random", "targets")),
 }
 
@@ -79,6 +82,9 @@ def python_lines():
             yield from _class_lines(name, thing)
         else:
             yield _function_line(name, thing) if callable(thing) else name
+    crawl = resolve_name("gossamer:Crawl")
+    for name in (name for name in summaries() if not hasattr(crawl, name)):
+        yield f"gossamer.Crawl.{name}{_signature(report_named(name)).replace('analyser', '', 1).replace('(, ', '(')}"
     for place in RESULTS:
         result = resolve_name(f"gossamer.{place}")
         yield from (f"(result) {line}" for line in _member_lines(result.__name__, result))
@@ -88,7 +94,7 @@ def python_lines():
         parameters = inspect.signature(resolve_name(f"gossamer.{place}")).parameters.values()
         named = inspect.signature(getattr(resolve_name("gossamer:Crawl"), method)).parameters
         for each in parameters:
-            if each.default is not each.empty and each.name not in named:
+            if each.default is not each.empty and each.name not in named and f"{method}.{each.name}" not in INTERNAL:
                 yield f"(keyword) Crawl.{method}({each.name}={each.default!r})"
 
 

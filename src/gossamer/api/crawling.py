@@ -1,29 +1,17 @@
 """Starting and continuing crawls."""
 
-import asyncio
 import logging
-import signal
-import threading
-from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
 from gossamer.api.results import Crawl, open
-from gossamer.crawler.callback import CallbackError, OnPage
-from gossamer.crawler.process import run_loop
-from gossamer.crawler.run.coordinator import Coordinator, Watcher
-from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
-from gossamer.crawler.run.runners import run_locally
+from gossamer.api.running import arun_crawl, run_crawl
+from gossamer.crawler.callback import OnPage
+from gossamer.crawler.process import tune_memory
+from gossamer.crawler.run.planning import Location, Seeds, SpecSource, default_folder, next_spec
 from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
-from gossamer.crawler.run.session import run_session
+from gossamer.crawler.run.settings import RunSettings
 from gossamer.crawler.status import Status
-from gossamer.errors import GossamerError, require_extra
-from gossamer.store.folder import CrawlFolder
-
-_log = logging.getLogger("gossamer")
-Runner = Callable[[Coordinator], Awaitable[None]]
 
 
 def crawl(
@@ -41,13 +29,8 @@ def crawl(
     `options` are those of `gossamer crawl`, with underscores. `on_page(page)` returns the links to follow, or None
     for all. Ctrl-C and SIGTERM stop the crawl gracefully and raise KeyboardInterrupt.
     """
-    watcher = _watcher(on_progress, on_notice)
-    with _planned(seeds, folder, spec, options, watcher, on_page) as (coordinator, runner):
-        with _stopping_on_signals(coordinator):
-            _run_to_the_end(coordinator, runner)
-        if coordinator.interrupted:
-            raise KeyboardInterrupt
-    return _analysed(open(folder or coordinator.folder.path), options, watcher)
+    options |= {"spec": spec, "on_page": on_page, "on_progress": on_progress, "on_notice": on_notice}
+    return open(run_crawl(seeds, folder, options))
 
 
 async def acrawl(
@@ -61,97 +44,21 @@ async def acrawl(
     **options: Any,
 ) -> Crawl:
     """As `crawl`, on the running event loop. Cancelling it stops the crawl gracefully."""
-    watcher = _watcher(on_progress, on_notice)
-    with _planned(seeds, folder, spec, options, watcher, on_page) as (coordinator, runner):
-        await _run(coordinator, runner)
-    return await asyncio.to_thread(_analysed, open(folder or coordinator.folder.path), options, watcher)
+    options |= {"spec": spec, "on_page": on_page, "on_progress": on_progress, "on_notice": on_notice}
+    return open(await arun_crawl(seeds, folder, options))
 
 
-@contextmanager
-def _planned(
-    seeds: Seeds,
-    folder: Location | None,
-    spec: SpecSource | None,
-    options: dict[str, Any],
-    watcher: Watcher,
-    on_page: OnPage | None,
-) -> Iterator[tuple[Coordinator, Runner]]:
-    if options.get("cluster"):
-        require_extra("cluster", "--cluster", "distributed", "fsspec")
-        from gossamer.cluster.planning import on_cluster
-
-        with on_cluster(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as planned:
-            yield planned
-    else:
-        with prepared(
-            seeds, folder, spec, options, watcher, has_callback=on_page is not None, mend=_mend
-        ) as coordinator:
-            yield coordinator, partial(run_locally, on_page=on_page)
+def folder_for(seeds: Seeds, spec: SpecSource | None = None, **options: Any) -> str:
+    """Where a crawl with these arguments goes, if it is given no folder."""
+    RunSettings.take_from(options)
+    return default_folder(next_spec((), seeds, spec, options))
 
 
-def _mend(folder: CrawlFolder, notice: Callable[[str], None]) -> None:
-    from gossamer.archive.verify import mend_torn_ends
-
-    mend_torn_ends(folder, notice)
-
-
-def _analysed(done: Crawl, options: dict[str, Any], watcher: Watcher) -> Crawl:
-    """Run the spec's offline analyses. Code is run only if this very call named it."""
-    if names := done.spec.offline_analysis_config.analyses:
-        from gossamer.reports.analyses import after_crawl
-
-        after_crawl(done._place.folder, names, options.get("analysis") or (), watcher.notice)
-    return done
-
-
-def _watcher(on_progress: Callable[[Status], None] | None, on_notice: Callable[[str], None] | None) -> Watcher:
-    return Watcher(on_progress or (lambda status: None), on_notice or partial(_log.info, "%s"))
-
-
-async def _run(coordinator: Coordinator, runner: Runner) -> None:
-    try:
-        status = await run_session(coordinator, runner)
-    except CallbackError as error:
-        raise error.__cause__ or error from None
-    if status.stop_reason == "seeds_failed":  # a result, which the folder explains, rather than a fault
-        _log.warning("Every seed failed; `gossamer pages --all %s` says why.", coordinator.folder.path)
-    elif status.error:
-        raise GossamerError(status.error)
-
-
-def _run_to_the_end(coordinator: Coordinator, runner: Runner) -> None:
-    if _no_loop_is_running():
-        return run_loop(_run(coordinator, runner))
-    with ThreadPoolExecutor(1) as thread:  # as in Jupyter, whose own loop occupies this thread
-        result = thread.submit(run_loop, _run(coordinator, runner))
-        while not wait([result], timeout=0.2).done:  # an endless wait would put off Ctrl-C on Windows
-            pass
-        return result.result()
-
-
-def _no_loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return True
-    return False
-
-
-@contextmanager
-def _stopping_on_signals(coordinator: Coordinator) -> Iterator[None]:
-    def interrupt(*_: object) -> None:
-        if coordinator.interrupted:
-            raise KeyboardInterrupt
-        coordinator.interrupted = True
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    former = {number: signal.signal(number, interrupt) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)
+def take_over_process() -> None:
+    """For a program that does nothing but crawl, and that tells its user about failed seeds itself."""
+    logging.getLogger("gossamer").addHandler(logging.NullHandler())
+    tune_memory()
 
 
 def seed_failures(done: Crawl) -> dict[str, SeedFailure]:
-    return failed_seeds(done._place.folder)
+    return failed_seeds(done._folder)

@@ -93,7 +93,7 @@ class Discovery:
 
     def texts(self, kind: str) -> Iterator[dict[str, Any]]:
         """Corpus rows for the pages that `listed` would give."""
-        from gossamer.reports.text.corpus import Corpus
+        from gossamer.reports.catalogue.corpus import Corpus
 
         with kept_or_temporary(None) as folder:
             done = self._read_lists(kind, folder, is_last_resort=True)

@@ -1,7 +1,7 @@
 """Offline work, on this machine or on a cluster."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from gossamer.errors import UsageError, require_extra
@@ -12,15 +12,14 @@ from gossamer.store.reader import CrawlReader
 
 @contextmanager
 def analyser_on(reader: CrawlReader, cluster: str | None = None, **run: Any) -> Iterator[Analyser]:
-    """Stored results stay readable after the block; only the connection to the cluster ends with it."""
-    if not cluster:
-        yield Analyser(reader, **run)
-        return
-    require_extra("cluster", "--cluster", "distributed", "fsspec")
-    from gossamer.cluster.executor import archive_executor
+    with ExitStack() as stack:
+        if cluster:
+            require_extra("cluster", "--cluster", "distributed", "fsspec")
+            from gossamer.cluster.executor import archive_executor
 
-    with archive_executor(cluster, reader, run.pop("workers", None) or 1) as (executor, threads):
-        yield Analyser(reader, **{**run, "executor": executor, "workers": threads})
+            connection = archive_executor(cluster, reader, run.get("workers") or 1)
+            run["executor"], run["workers"] = stack.enter_context(connection)
+        yield stack.enter_context(Analyser(reader, **run))
 
 
 def run_map_reduce(

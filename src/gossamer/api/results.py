@@ -2,31 +2,36 @@
 
 import logging
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from gossamer.api.archive import ArchiveCare
 from gossamer.api.places import place_of
-from gossamer.api.texts import TextReports
-from gossamer.crawler.status import Status
+from gossamer.api.reopening import Reopening, Rows
+from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import UsageError
+from gossamer.output.rows import Row
+from gossamer.reports.catalogue import report_named, summaries
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
+    from gossamer.archive.verify import Verification
     from gossamer.crawler.run.planning import SpecSource
     from gossamer.offline.analyser import Analyser, Progress
     from gossamer.offline.analyses import Analysed, Wanted
     from gossamer.offline.map_reduce import Mapper, Reducer
     from gossamer.reports.audit.audit import Audit, Baseline
-    from gossamer.reports.export.export import Exported
+    from gossamer.reports.catalogue.corpus import CorpusSummary
+    from gossamer.reports.catalogue.extract import ExtractionSummary, Fields
+    from gossamer.reports.catalogue.words import WordsSummary
+    from gossamer.reports.changes.diff import Changes
+    from gossamer.reports.export.base import Exported
     from gossamer.reports.graph.graph import Graph
-
-Row = dict[str, Any]
 
 
 def open(folder: str | os.PathLike[str]) -> "Crawl":
@@ -36,8 +41,16 @@ def open(folder: str | os.PathLike[str]) -> "Crawl":
     return Crawl(folder)
 
 
-class Crawl(ArchiveCare, TextReports):
-    """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields."""
+def is_live(status: Status) -> bool:
+    return status.state in LIVE_STATES
+
+
+class Crawl:
+    """Each call reads the crawl as it stands then. Listings are streamed, as dicts with the commands' fields.
+
+    Every report is a method of its name. Those that are spelled out here are typed, and have released signatures.
+    `workers` is the number of processes, and `progress` is called with a name, the pages done and their total.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._place = place_of(folder)
@@ -69,11 +82,30 @@ class Crawl(ArchiveCare, TextReports):
             yield reader
 
     @contextmanager
-    def _analysing(self) -> Iterator["Analyser"]:
+    def _analysing(self, **run: Any) -> Iterator["Analyser"]:
         from gossamer.offline.analyser import Analyser
 
-        with self._reading() as reader, Analyser(reader) as analyser:
+        with self._reading() as reader, Analyser(reader, **run) as analyser:
             yield analyser
+
+    def _result(self, make: Callable[["Analyser"], Any], **run: Any) -> Any:
+        with self._analysing(**run) as analyser:
+            return Reopening(analyser, make)
+
+    def _report(self, name: str, /, *arguments: Any, **options: Any) -> Reopening:
+        run = {key: options.pop(key, None) for key in ("workers", "progress")}
+        report: Reopening = self._result(lambda analyser: report_named(name)(analyser, *arguments, **options), **run)
+        return report
+
+    if not TYPE_CHECKING:  # or a type checker would accept any attribute
+
+        def __getattr__(self, name):
+            if name not in summaries():
+                raise AttributeError(f"'Crawl' object has no attribute {name!r}", name=name, obj=self)
+            return lambda *arguments, **options: Rows(self._report(name, *arguments, **options))
+
+    def __dir__(self) -> set[str]:
+        return {*super().__dir__(), *summaries()}
 
     def status(self) -> Status:
         return self._place.status()
@@ -85,23 +117,14 @@ class Crawl(ArchiveCare, TextReports):
 
         `facts` adds columns that are read from the archive: words, links, images by type and so on.
         """
-        from gossamer.reports.pages import page_rows
-
-        if sort not in ("fetched", "score"):
-            raise UsageError(f"Cannot sort by {sort!r}. Choose fetched or score.")
-        with self._reading() as reader:
-            rows = page_rows(reader, everything=all, by_score=sort == "score")
-            if facts:
-                from gossamer.reports.facts import rows_with_facts
-
-                rows = rows_with_facts(reader, rows, progress)
-            yield from rows
+        return iter(self._report("pages", all, sort, facts, progress=progress))
 
     def hosts(self) -> Iterator[Row]:
-        from gossamer.reports.hosts import host_rows
+        return iter(self._report("hosts"))
 
-        with self._reading() as reader:
-            yield from host_rows(reader)
+    def posts(self) -> Iterator[Row]:
+        """What the API crawler found."""
+        return iter(self._report("posts"))
 
     def why(self, url: str) -> Row:
         """A URL's outcome, the rule behind it, its path from a seed, the links to it and its score by parts."""
@@ -112,40 +135,40 @@ class Crawl(ArchiveCare, TextReports):
 
     def body(self, url: str) -> bytes:
         """The stored body, after redirects and content decoding."""
-        from gossamer.reports.why import look_up
+        from gossamer.reports.why import stored_body
 
         with self._reading() as reader:
-            entry = reader.redirect_chain(look_up(reader, url))[-1]
-            if entry.capture is None or entry.capture.warc is None:
-                row = entry.row
-                raise UsageError(f"No body is stored for {row.url}: {row.outcome}, {row.reason or 'not fetched yet'}.")
-            return reader.body(entry)
+            return stored_body(reader, url)[0]
 
     def graph(self, **options: Any) -> "Graph":
         """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
         from gossamer.reports.graph.graph import Graph
 
-        return Graph(CrawlReader(self._folder), **options)
+        progress = options.pop("progress", None)
+        return cast(Graph, self._result(partial(Graph, **options), progress=progress))
 
     def rank(self, top: int | None = None) -> list[Row]:
-        return list(self.graph().rank(top))
+        return list(self._report("rank", top=top))
 
     def audit(
         self, kinds: str | Iterable[str] | None = None, *, baseline: "Baseline | None" = None, **run: Any
     ) -> "Audit":
         """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
-        from gossamer.offline.analyser import Analyser
         from gossamer.reports.audit.audit import Audit
 
-        return Audit(Analyser(CrawlReader(self._folder), **run), kinds, baseline)
+        kinds = list(kinds) if isinstance(kinds, Iterator) else kinds  # these may be read more than once
+        baseline = list(baseline) if isinstance(baseline, Iterator) else baseline
+        return cast(Audit, self._result(lambda analyser: Audit(analyser, kinds, baseline), **run))
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
         from gossamer.api.map_reduce import analyser_on
         from gossamer.reports.analyses import analyse
 
-        with analyser_on(CrawlReader(self._folder), **run) as analyser:
-            return analyse(analyser, analyses, allow_code=allow_code)
+        with self._reading() as reader, analyser_on(reader, **run) as analyser:
+            done = analyse(analyser, analyses, allow_code=allow_code)
+            analyser.refresh = False
+            return cast("Analysed", Reopening(analyser, lambda analyser: done))
 
     def map_reduce(self, map: "Mapper | str", reduce: "Reducer | str", **run: Any) -> Iterator[tuple[Any, Any]]:
         """`map(page, context)` yields (key, value) pairs, and `reduce(key, values, context)` gives a key's result.
@@ -159,27 +182,83 @@ class Crawl(ArchiveCare, TextReports):
 
     def report(self, **run: Any) -> str:
         """One self-contained HTML page about the crawl."""
-        from gossamer.offline.analyser import Analyser
-        from gossamer.reports.overview import report_html
+        from gossamer.reports.catalogue.report import report_html
 
-        with self._reading() as reader, Analyser(reader, **run) as analyser:
+        with self._analysing(**run) as analyser:
             return report_html(analyser)
+
+    def corpus(
+        self,
+        language: str | Iterable[str] | None = None,
+        *,
+        workers: int | None = None,
+        progress: "Progress | None" = None,
+        **options: Any,
+    ) -> "Rows[CorpusSummary]":
+        """Each page's main text, metadata and comments. The options are those of `gossamer corpus`."""
+        return Rows(self._report("corpus", language, workers=workers, progress=progress, **options))
+
+    def extract(
+        self,
+        css: "Fields" = (),
+        xpath: "Fields" = (),
+        json_ld: "Fields" = (),
+        *,
+        workers: int | None = None,
+        progress: "Progress | None" = None,
+        **options: Any,
+    ) -> "Rows[ExtractionSummary]":
+        """A row of fields for each page, as in `extract(css={"price": ".price"})`."""
+        return Rows(self._report("extract", css, xpath, json_ld, workers=workers, progress=progress, **options))
+
+    def words(
+        self, top: int | None = None, *, workers: int | None = None, progress: "Progress | None" = None, **options: Any
+    ) -> "Rows[WordsSummary]":
+        """Words, commonest first. The options are those of `gossamer words`."""
+        return Rows(self._report("words", top, workers=workers, progress=progress, **options))
+
+    def search(
+        self,
+        query: str,
+        limit: int | None = 20,
+        *,
+        workers: int | None = None,
+        progress: "Progress | None" = None,
+        **options: Any,
+    ) -> list[Row]:
+        """The best pages for a query, with snippets. `offset`, `host` and `language` narrow the list."""
+        return list(self._report("search", query, limit, workers=workers, progress=progress, **options))
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
         """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
-        from gossamer.reports.export.export import export
+        from gossamer.reports.export.registry import export
 
-        if ".warc" in (name := os.fspath(target).lower()) or name.endswith(".wacz"):
-            self._place.whole_folder()
-        with self._reading() as reader:
-            return export(reader, os.fspath(target), **options)
+        return export(self._place, os.fspath(target), **options)
 
-    def posts(self) -> Iterator[Row]:
-        """What the API crawler found."""
-        from gossamer.reports.posts import posts
+    def verify(self, *, repair: bool = False) -> "Verification":
+        """Check every committed record and the state against each other. `repair` queues again what is damaged."""
+        from gossamer.archive import verify
 
-        with self._reading() as reader:
-            yield from posts(reader)
+        if (folder := self._place.folder).manifest.replica_of:
+            if repair:
+                raise UsageError("A cluster's crawl cannot be repaired in place. `gossamer import` its WARC files.")
+            for cached in folder.path.glob("shards/*/*.warc.gz"):  # which would hide damage in the shared storage
+                cached.unlink(missing_ok=True)
+        return (verify.repair if repair else verify.verify)(self._place.whole_folder())
+
+    def recrawl(self, folder: str | os.PathLike[str], **options: Any) -> "Crawl":
+        """Crawl again into a new folder, downloading only what has changed. `options` are those of `crawl`."""
+        from gossamer.api.recrawling import recrawl_folder
+        from gossamer.api.running import run_crawl
+
+        with recrawl_folder(self._place.whole_folder(), folder, options):
+            return open(run_crawl(options.pop("seeds", ()), folder, options))
+
+    def diff(self, newer: "Crawl | str | os.PathLike[str]") -> "Changes":
+        """Pages added, removed and changed in a newer crawl, and links newly broken; iterate it for the rows."""
+        from gossamer.reports.changes.diff import Changes
+
+        return Changes(self._folder, (newer if isinstance(newer, Crawl) else open(newer))._folder)
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""

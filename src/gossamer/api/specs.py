@@ -2,7 +2,9 @@
 
 import json
 import os
+import time
 from collections.abc import Iterator
+from typing import Any
 
 from gossamer.output.escaping import clip
 from gossamer.page.applications import KINDS
@@ -16,6 +18,7 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.web.patterns import UrlPattern
 
 SUGGESTIONS = {"applicationTag": KINDS, "type": tuple(BUILT_IN)}  # known values of keys that take any text
+SPEC_FIELDS = ("campaign", "spec", "previous", "start_date", "end_date", "dates")
 _TOLD_APART = ("apiSources", "include", "exclude", "notTrap")  # settings with lines of their own
 
 
@@ -37,7 +40,6 @@ def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
 
 def check_spec(spec: CrawlSpec) -> list[str]:
     """Refuse what no crawl could run, and return warnings about what may not be meant."""
-    from gossamer.reports.campaigns import spec_row
 
     warnings = check_sources(spec, tokens=False)
     for name in spec.offline_analysis_config.analyses:
@@ -59,6 +61,19 @@ def check_spec(spec: CrawlSpec) -> list[str]:
     if (renamed := reidentified(spec)) != spec:
         warnings.append(f"The spec was edited after its identifier was made, so a crawl will call it {renamed.id}.")
     return warnings
+
+
+def spec_row(spec: CrawlSpec) -> dict[str, Any]:
+    now = time.time()
+    over = spec.ends_at is not None and now >= spec.ends_at
+    return {
+        "campaign": spec.campaign,
+        "spec": spec.id,
+        "previous": spec.previous_specification_identifier,
+        "start_date": spec.crawl_start_date and spec.crawl_start_date.isoformat(),
+        "end_date": spec.crawl_end_date and spec.crawl_end_date.isoformat(),
+        "dates": "over" if over else "upcoming" if now < (spec.starts_at or 0) else "open",
+    }
 
 
 def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:

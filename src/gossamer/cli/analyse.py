@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, listing_options, say, workers_option, write_rows
+from gossamer.cli.output import folder_argument, listing_options, say, workers_option
 from gossamer.cli.progress import progress_bar
+from gossamer.output.rows import write_rows
 
 _ROWS_FOR_COLUMNS = 1000
 

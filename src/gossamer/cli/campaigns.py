@@ -1,27 +1,11 @@
-"""`posts` and `campaigns`."""
+"""`campaigns`."""
 
 import click
 
-import gossamer
-from gossamer.cli.output import folder_argument, listing_options, say, write_rows
-from gossamer.reports.campaigns import CAMPAIGN_FIELDS, campaign_rows
-from gossamer.reports.posts import POST_FIELDS, posts_left_out
+from gossamer.cli.output import listing_options, say
+from gossamer.output.rows import write_rows
 from gossamer.spec import open_store
-
-
-@click.command()
-@folder_argument
-@click.option("--source", metavar="NAME", help="Only this source's posts.")
-@click.option("--keyword", metavar="TEXT", help="Only the posts that this keyword found first.")
-@listing_options()
-def posts(folder: str, source: str | None, keyword: str | None, format_: str | None, output: str | None) -> None:
-    """List what the API crawler found, in the order it was found."""
-    crawl = gossamer.open(folder)
-    rows = (post for post in crawl.posts() if source in (None, post["source"]) and keyword in (None, post["keyword"]))
-    write_rows(rows, POST_FIELDS, format_, output, ("source", "keyword", "created_at", "url", "text"))
-    with crawl._reading() as reader:
-        for note in posts_left_out(reader):
-            say(note, fg="yellow")
+from gossamer.workspace.campaign_rows import CAMPAIGN_FIELDS, campaign_rows
 
 
 @click.command()

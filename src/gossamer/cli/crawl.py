@@ -1,18 +1,22 @@
 """`crawl`, `resume` and `steer`."""
 
-import logging
 import os
 import shlex
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import click
 
 import gossamer
+from gossamer.api.crawling import folder_for, take_over_process
+from gossamer.api.results import is_live
 from gossamer.cli.options import SectionedCommand, given, run_options, spec_options
-from gossamer.cli.output import folder_argument, json_line, say
+from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import Progress
 from gossamer.cli.summary import hints, status_lines
+from gossamer.output.rows import json_line
 
 _CHANGES_SHOWN = 20
 
@@ -32,7 +36,9 @@ def crawl(urls: tuple[str, ...], output: str | None, **options: Any) -> int:
         if os.path.isfile(os.path.join(url, "crawl.json")) and output is None:
             raise gossamer.UsageError(f"{url} is a crawl folder. To continue it: gossamer resume {shlex.quote(url)}")
     seeds, typed = given(urls, options)
-    return run_crawl(seeds, output, typed)
+    if output is None:
+        output = folder_for(seeds, **{name: value for name, value in typed.items() if name != "quiet"})
+    return run_crawl(partial(gossamer.crawl, seeds), output, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -44,7 +50,7 @@ def resume(folder: str, **options: Any) -> int:
     seeds, typed = given((), options)
     if not typed.get("cluster"):
         gossamer.open(folder)
-    return run_crawl(seeds, folder, typed)
+    return run_crawl(partial(gossamer.crawl, seeds), folder, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -66,26 +72,16 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
         what = {"removed": was, "changed": f"from {was} to {now}"}.get(change, now)
         say(f"  {field}: {change} {what}")
     say("Nothing changes." if after == before else f"The spec in force is now {after.id}.")
-    if after != before and target.status().state not in ("running", "paused", "waiting"):
+    if after != before and not is_live(target.status()):
         say(f"To crawl under it: gossamer resume {shlex.quote(folder)}")
 
 
-def run_crawl(seeds: list[str], folder: str | None, options: dict[str, Any]) -> int:
+def run_crawl(start: Callable[..., object], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
-    from gossamer.crawler.process import tune_memory
-    from gossamer.crawler.run.planning import default_folder, next_spec
-    from gossamer.crawler.run.settings import RunSettings
-
-    quiet = options.pop("quiet", False)
-    if folder is None:
-        spec_only = {name: value for name, value in options.items() if name != "spec"}
-        RunSettings.take_from(spec_only)
-        folder = default_folder(next_spec((), seeds, options.get("spec"), spec_only))
-    progress = Progress(quiet=quiet)
-    logging.getLogger("gossamer").addHandler(logging.NullHandler())  # the summary says the same
-    tune_memory()
+    progress = Progress(quiet=(quiet := options.pop("quiet", False)))
+    take_over_process()
     try:
-        gossamer.crawl(seeds, folder, on_progress=progress.update, on_notice=progress.notice, **options)
+        start(folder, on_progress=progress.update, on_notice=progress.notice, **options)
     finally:
         if progress.status and not quiet:
             _summarise(progress.status, folder)

@@ -1,22 +1,26 @@
 """`discover`."""
 
-import logging
 from collections.abc import Iterable
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from gossamer.api.crawling import take_over_process
+from gossamer.api.discovery import Discovery
+from gossamer.api.reports import report_named
+from gossamer.api.selection import Selection
 from gossamer.cli.options import SectionedCommand, given, some_options
-from gossamer.cli.output import ROW_FORMATS, chosen_format, say, text_output, write_rows
+from gossamer.cli.output import output_option, say
 from gossamer.cli.pcrawl import POLITENESS
 from gossamer.cli.progress import Progress
 from gossamer.errors import UsageError
+from gossamer.output.documents import as_txt
 from gossamer.output.escaping import terminal_block
+from gossamer.output.file_names import chosen_format
+from gossamer.output.files import write_text
+from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
-
-if TYPE_CHECKING:
-    from gossamer.api.discovery import Discovery
 
 _WAYS = ("crawl", "explore", "sitemap", "feed", "cdx")
 
@@ -62,7 +66,7 @@ class DiscoverCommand(SectionedCommand):
 @click.option(
     "--format", "format_", type=click.Choice(["txt", *ROW_FORMATS]), help="Default: by the file's suffix, else txt."
 )
-@click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
+@output_option
 @some_options(f"{POLITENESS} --scope --allow --include --exclude --strip-param --max-time --workers")
 def discover(
     urls: tuple[str, ...], format_: str | None, output: str | None, visits: int, only_list: bool, **options: Any
@@ -71,9 +75,6 @@ def discover(
 
     The output can be piped into `gossamer crawl -i -`.
     """
-    from gossamer.api.discovery import Discovery
-    from gossamer.api.selection import Selection
-
     ways = [way for way in _WAYS if options.pop(way)]
     if len(ways) != 1:
         raise UsageError("Choose one of --crawl, --explore, --sitemap, --feed and --cdx.")
@@ -93,7 +94,7 @@ def discover(
         typed.get("exclude", ()),
     )
     quiet = typed.pop("quiet", False)
-    logging.getLogger("gossamer").addHandler(logging.NullHandler())  # failed sites are named below
+    take_over_process()
     discovery = Discovery(sites, selection, say, Progress(quiet=quiet).update, **typed)
     way, unit = ways[0], "URL"
     if way in ("sitemap", "feed") and not only_list:
@@ -113,22 +114,17 @@ def discover(
 def _write_urls(urls: Iterable[str], format_: str, output: str | None) -> None:
     if format_ != "txt":
         write_rows(({"url": url} for url in urls), ["url"], format_, output)
-        return
-    with text_output(output) as file:
-        file.writelines(f"{url}\n" for url in urls)
+    else:
+        write_text((f"{url}\n" for url in urls), output)
 
 
 def _write_texts(rows: Iterable[dict[str, Any]], format_: str, output: str | None) -> None:
-    from gossamer.reports.text.corpus import CORPUS_COLUMNS
-    from gossamer.reports.text.formats import as_txt
-
     if format_ != "txt":
-        write_rows(rows, list(CORPUS_COLUMNS), format_, output, ("url", "title", "language", "words"))
-        return
-    with text_output(output) as file:
-        file.writelines(terminal_block(as_txt(row)) for row in rows)
+        write_rows(rows, report_named("corpus").columns, format_, output, ("url", "title", "language", "words"))
+    else:
+        write_text((terminal_block(as_txt(row)) for row in rows), output)
 
 
-def _summarise(discovery: "Discovery", unit: str) -> None:
+def _summarise(discovery: Discovery, unit: str) -> None:
     left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
     say(f"Found {counted(discovery.found, unit)}." + (f" Left out: {left_out}." if left_out else ""))

@@ -1,29 +1,25 @@
 """`export`."""
 
+import textwrap
+
 import click
 
 import gossamer
+from gossamer.api.reports import export_targets
 from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import progress_bar
 
+_TARGETS = "\n".join(
+    textwrap.fill(f"{example:<13}{about}", 78, subsequent_indent=" " * 13)
+    for example, about in export_targets().items()
+)
 
-@click.command()
+
+@click.command(help=f"Write a crawl out for other tools. TARGET chooses the format:\n\n\b\n{_TARGETS}")
 @folder_argument
 @click.argument("target")
 @click.option("--external", is_flag=True, help="Add the links that leave the scope to the table of links.")
 def export(folder: str, target: str, external: bool) -> None:
-    """Write a crawl out for other tools. TARGET chooses the format:
-
-    \b
-    x.wacz             the archive with its index and page list, for replay
-    x.warc.gz          the archive as one file
-    tables/            pages, links and findings as Parquet
-    x.ttl              specs, pages and posts as RDF
-    sitemap.xml        the indexable pages
-    x.sqlite           pages(url, title, content) and links(source, target)
-    postgresql://USER:PASSWORD@HOST/DB, mysql://..., sqlite:///FILE
-                       the same tables; exporting again replaces this crawl's rows
-    """
     with progress_bar() as progress:
         exported = gossamer.open(folder).export(target, external=external, progress=progress)
     counts = ", ".join(

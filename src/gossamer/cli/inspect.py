@@ -1,4 +1,4 @@
-"""`pages`, `hosts`, `why` and `show`."""
+"""`why` and `show`."""
 
 import sys
 from collections.abc import Iterator
@@ -7,40 +7,11 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, json_line, listing_options, write_rows
+from gossamer.cli.output import folder_argument
 from gossamer.output.escaping import terminal_block, terminal_text
-from gossamer.reports.hosts import HOST_FIELDS
-from gossamer.reports.pages import PAGE_FIELDS
+from gossamer.output.rows import json_line
 
 _LINKS_SHOWN = 10
-
-
-@click.command()
-@folder_argument
-@click.option("--all", "everything", is_flag=True, help="Every known URL, with its outcome and reason.")
-@click.option("--sort", type=click.Choice(["fetched", "score"]), default="fetched", help="Default: in fetch order.")
-@click.option("--facts", is_flag=True, help="Add size in kB, words, links, images by type, description and more.")
-@listing_options()
-def pages(folder: str, everything: bool, sort: str, facts: bool, format_: str | None, output: str | None) -> None:
-    """List the pages of a crawl."""
-    shown = ("url", "outcome", "status", "reason") if everything else ("url", "depth", "size", "score", "title")
-    if not facts:
-        write_rows(gossamer.open(folder).pages(all=everything, sort=sort), PAGE_FIELDS, format_, output, shown)
-        return
-    from gossamer.cli.progress import progress_bar
-    from gossamer.reports.facts import FACT_FIELDS, FACTS_IN_A_TABLE
-
-    with progress_bar() as progress:
-        rows = gossamer.open(folder).pages(all=everything, sort=sort, facts=True, progress=progress)
-        write_rows(rows, (*PAGE_FIELDS, *FACT_FIELDS), format_, output, FACTS_IN_A_TABLE)
-
-
-@click.command()
-@folder_argument
-@listing_options()
-def hosts(folder: str, format_: str | None, output: str | None) -> None:
-    """List each host's pages, queue, errors, delay and robots.txt verdict."""
-    write_rows(gossamer.open(folder).hosts(), HOST_FIELDS, format_, output)
 
 
 @click.command()

@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING
 import click
 
 from gossamer import __version__
+from gossamer.api.reports import summaries
 from gossamer.errors import GossamerError
 from gossamer.output.escaping import terminal_block
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Section, then command: its module, and its line in the help.
-COMMANDS = {
+# Section, then command: its module, and its line in the help. A report brings its own line, and is named here
+# only to give it a place.
+_REPORT = ("reports", "")
+_SECTIONS = {
     "Crawl": {
         "crawl": ("crawl", "Crawl sites into a folder, or continue the crawl there."),
         "resume": ("crawl", "Continue a crawl."),
@@ -29,23 +32,23 @@ COMMANDS = {
     },
     "Look inside a crawl": {
         "status": ("status", "Its state, counts and speed."),
-        "pages": ("inspect", "Its pages, or every URL it knows."),
-        "hosts": ("inspect", "Each host's pages, queue, errors, delay and robots.txt."),
+        "pages": _REPORT,
+        "hosts": _REPORT,
         "why": ("inspect", "What became of a URL, and why."),
         "show": ("inspect", "A URL's stored body."),
-        "posts": ("campaigns", "What the API crawler found."),
+        "posts": _REPORT,
         "campaigns": ("campaigns", "The crawls under a folder, by campaign and spec."),
     },
     "Get answers": {
-        "graph": ("graph", "The link graph."),
-        "rank": ("graph", "Pages by PageRank."),
-        "audit": ("audit", "Broken links and other faults, with page and line."),
-        "report": ("report", "One HTML page with charts."),
-        "corpus": ("corpus", "The main text of each page."),
-        "extract": ("extract", "Fields by CSS, XPath or JSON-LD."),
-        "words": ("words", "Word counts."),
-        "search": ("search", "Full-text search."),
-        "diff": ("recrawl", "Pages added, removed and changed between two crawls."),
+        "graph": _REPORT,
+        "rank": _REPORT,
+        "audit": ("audit", ""),
+        "report": _REPORT,
+        "corpus": _REPORT,
+        "extract": _REPORT,
+        "words": _REPORT,
+        "search": _REPORT,
+        "diff": _REPORT,
         "analyse": ("analyse", "Run offline analyses now."),
     },
     "Keep and exchange": {
@@ -56,18 +59,38 @@ COMMANDS = {
         "spec": ("spec", "Make, check, convert and store crawl specs."),
     },
 }
-_MODULES = {name: module for section in COMMANDS.values() for name, (module, _) in section.items()}
+_MODULES = {name: module for section in _SECTIONS.values() for name, (module, _) in section.items()}
+
+
+def commands() -> dict[str, dict[str, str]]:
+    """Each command's line in the help, by section."""
+    reports = summaries()
+    sections = {
+        title: {name: line or reports[name] for name, (_, line) in section.items()}
+        for title, section in _SECTIONS.items()
+    }
+    sections["Get answers"] |= {name: line for name, line in reports.items() if name not in _MODULES}
+    return sections
+
+
+def _lines() -> dict[str, str]:
+    return {name: line for section in commands().values() for name, line in section.items()}
+
+
+def _exists(name: str) -> bool:
+    return name in _MODULES or name in summaries()
 
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_lines())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if not _exists(cmd_name):
             return None
-        members = vars(import_module(f"gossamer.cli.{_MODULES[cmd_name]}")).values()
-        command = next(item for item in members if isinstance(item, click.Command) and item.name == cmd_name)
+        module = import_module(f"gossamer.cli.{_MODULES.get(cmd_name, 'reports')}")
+        written = [each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name]
+        command = written[0] if written else module.report_command(cmd_name)
         for each in (command, *getattr(command, "commands", {}).values()):
             if not any(parameter.name == "debug" for parameter in each.params):
                 _debug_option(each)
@@ -76,10 +99,10 @@ class LazyGroup(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+        if not _exists(args[0]) and not args[0].startswith("-") and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            guesses = [f"crawl {args[0]}"] if "." in args[0] else get_close_matches(args[0], _MODULES, 1)
+            guesses = [f"crawl {args[0]}"] if "." in args[0] else get_close_matches(args[0], _lines(), 1)
             guess = f" Did you mean `gossamer {guesses[0]}`?" if guesses else ""
             raise click.UsageError(f"There is no command {args[0]!r}.{guess}", ctx)
         return super().resolve_command(ctx, args)
@@ -88,8 +111,7 @@ class LazyGroup(click.Group):
         """From the table, since click would import every command."""
         from click.shell_completion import CompletionItem
 
-        every = [(name, summary) for section in COMMANDS.values() for name, (_, summary) in section.items()]
-        items = [CompletionItem(name, help=summary) for name, summary in every if name.startswith(incomplete)]
+        items = [CompletionItem(name, help=line) for name, line in _lines().items() if name.startswith(incomplete)]
         return items + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> object:
@@ -99,9 +121,9 @@ class LazyGroup(click.Group):
             return _reader_left()
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in COMMANDS.items():
+        for title, section in commands().items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(9), summary) for name, (_, summary) in section.items()])
+                formatter.write_dl([(name.ljust(9), line) for name, line in section.items()])
 
 
 _debug_option = click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback with an error.")

@@ -1,6 +1,5 @@
 """`pcrawl`."""
 
-import logging
 import sys
 import time
 from hashlib import sha1
@@ -8,9 +7,14 @@ from typing import Any
 
 import click
 
-from gossamer.api.crawling import seed_failures
+from gossamer import Page
+from gossamer.api.backlog import crawl_domain
+from gossamer.api.crawling import seed_failures, take_over_process
+from gossamer.api.places import kept_or_temporary
 from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.output import say
+from gossamer.compat.pcrawler import earlier_crawl
+from gossamer.output.documents import pcrawler_block
 
 POLITENESS = (
     "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
@@ -26,11 +30,6 @@ POLITENESS = (
 @some_options(f"{POLITENESS} --concurrency --include --exclude --strip-param")
 def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: Any) -> int:
     """Crawl N pages from SEED, within DOMAIN and its subdomains, and print them in PCrawler's format."""
-    from gossamer.api.places import kept_or_temporary
-    from gossamer.compat.continuing import crawl_domain, earlier_crawl
-    from gossamer.page.page import Page
-    from gossamer.reports.graph.pcrawler import pcrawler_block
-
     typed, earlier = given((), options)[1], earlier_crawl(resume)
     quiet, number = typed.pop("quiet", False), earlier.last_number
 
@@ -44,9 +43,9 @@ def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: An
         sys.stdout.flush()
         return page.followed
 
-    logging.getLogger("gossamer").addHandler(logging.NullHandler())  # it would name the temporary folder
+    take_over_process()
     with kept_or_temporary(None) as folder:
-        done = crawl_domain([seed], domain, print_block, earlier, folder, count, **typed)
+        done = crawl_domain([seed], domain, print_block, earlier.visited, earlier.unvisited, folder, count, **typed)
         printed = number - earlier.last_number
         failures = seed_failures(done) if done and not printed and not earlier.visited else {}
     for url, reason in failures.items():

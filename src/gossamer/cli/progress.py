@@ -5,9 +5,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from gossamer.cli import live_line
+from gossamer import Status
+from gossamer.api.results import is_live
 from gossamer.cli.output import say
-from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.output import live_line
 from gossamer.output.escaping import terminal_text
 
 _QUIET_FOR = 0.5  # seconds; a quick analysis needs no bar
@@ -27,7 +28,7 @@ class Progress:
     def update(self, status: Status) -> None:
         """How a crawl stands."""
         self.status = status
-        if status.state not in LIVE_STATES:
+        if not is_live(status):
             live_line.erase()
         elif not self._quiet and (self._live or status.state == "running"):
             goal = min(status.pages + status.queued, status.max_pages or sys.maxsize)

@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
-from gossamer.api.specs import check_spec, find_spec, spec_facts, store_spec
+from gossamer.api.specs import SPEC_FIELDS, check_spec, find_spec, spec_facts, spec_row, store_spec
 from gossamer.cli.options import SectionedCommand, given, spec_options
-from gossamer.cli.output import Command, listing_options, say, text_output, write_rows
+from gossamer.cli.output import Command, listing_options, output_option, say
 from gossamer.output.escaping import terminal_text
+from gossamer.output.files import text_output
+from gossamer.output.rows import write_rows
 from gossamer.spec import CrawlSpec, dump_spec, open_store
 from gossamer.spec.differences import Difference, differences
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
@@ -20,9 +22,7 @@ from gossamer.spec.versions import reidentified
 def _written(command: Command) -> Command:
     choices = click.Choice(list(MEDIA_TYPES))
     syntax = click.option("--to", "--format", "syntax", type=choices, help="Default: by the file's name, else json.")
-    return syntax(
-        click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")(command)
-    )
+    return syntax(output_option(command))
 
 
 def _write(spec: CrawlSpec, syntax: str | None, output: str | None) -> None:
@@ -101,8 +101,6 @@ def get(id: str, syntax: str | None, output: str | None) -> None:
 @listing_options()
 def list_specs(campaign: str | None, format_: str | None, output: str | None) -> None:
     """List the stored specs, by campaign and version."""
-    from gossamer.reports.campaigns import SPEC_FIELDS, spec_row
-
     store = open_store()
     rows = map(spec_row, store.specs(campaign))
     if not write_rows(rows, SPEC_FIELDS, format_, output, ("spec", "campaign", "start_date", "end_date", "dates")):

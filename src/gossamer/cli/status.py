@@ -5,9 +5,10 @@ import sys
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, json_line, say
+from gossamer.cli.output import folder_argument, say
 from gossamer.cli.summary import hints, status_lines
 from gossamer.output.escaping import terminal_text
+from gossamer.output.rows import json_line
 
 
 @click.command()

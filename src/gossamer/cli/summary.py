@@ -3,9 +3,9 @@
 import shlex
 from collections.abc import Iterator
 
-from gossamer.cli.output import say
-from gossamer.crawler.status import LIVE_STATES, Status
-from gossamer.output.wording import counted, partial
+from gossamer import Status
+from gossamer.api.results import is_live
+from gossamer.output.wording import counted
 
 _STOP_REASONS = {
     "complete": "nothing is left to fetch",
@@ -30,7 +30,7 @@ def status_lines(status: Status) -> Iterator[str]:
     yield status.state.capitalize() + (f": {reason}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
-    if status.bytes_per_second or status.state in LIVE_STATES:  # a run that fetched nothing has no speed to explain
+    if status.bytes_per_second or is_live(status):  # a run that fetched nothing has no speed to explain
         yield from _speed_lines(status)
     if status.harvest is not None:
         yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
@@ -45,11 +45,6 @@ def _speed_lines(status: Status) -> Iterator[str]:
         yield f"  Time        {spent}"
     if status.bottleneck:
         yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
-
-
-def warn_if_partial(what: str, status: Status) -> None:
-    for note in partial(what, status.queued):
-        say(note, fg="yellow")
 
 
 def hints(status: Status, folder: str) -> Iterator[str]:
@@ -67,7 +62,7 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         yield f"Some requests failed. `gossamer resume {folder} --retry-failed` tries them again."
     if status.outcomes.get("refused"):
         yield "Some URLs lead to private addresses and were refused. --allow-private would fetch them."
-    if status.queued and status.state not in LIVE_STATES:
+    if status.queued and not is_live(status):
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         yield f"{counted(status.queued, 'URL')} still queued. To continue: gossamer resume {folder}{raised}"

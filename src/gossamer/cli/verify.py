@@ -1,17 +1,14 @@
 """`verify`."""
 
 import shlex
-from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 import gossamer
-from gossamer.cli.output import folder_argument, listing_options, say, write_rows
+from gossamer.cli.output import folder_argument, listing_options, say
+from gossamer.output.rows import write_rows
 from gossamer.output.wording import counted
-
-if TYPE_CHECKING:
-    from gossamer.archive.verify import Verification
 
 _FIELDS = ("kind", "file", "offset", "url", "detail")
 _FINDINGS = 3
@@ -29,11 +26,7 @@ def verify(folder: str, repair: bool, format_: str | None, output: str | None) -
     result = gossamer.open(folder).verify(repair=repair)
     if result.findings or format_ or output:
         write_rows(map(msgspec.structs.asdict, result.findings), _FIELDS, format_, output)
-    _summarise(result, shlex.quote(folder))
-    return 0 if result.ok else _FINDINGS
-
-
-def _summarise(result: "Verification", folder: str) -> None:
+    folder = shlex.quote(folder)
     sound = f"{result.records:,} records and {result.captures:,} captures agree"
     if not result.ok:
         say(f"Damaged: {counted(len(result.findings), 'finding')}; {sound}.", bold=True, fg="red")
@@ -49,3 +42,4 @@ def _summarise(result: "Verification", folder: str) -> None:
         say(f"To keep what is sound and queue the rest again: gossamer verify {folder} --repair")
     elif result.repaired and result.queued:
         say(f"To fetch them: gossamer resume {folder}")
+    return 0 if result.ok else _FINDINGS

@@ -1,4 +1,4 @@
-"""The application: the service's routes, the cockpit's views, and the gate before them all."""
+"""The application: the service's routes, the cockpit's views, and the access control before them all."""
 
 from typing import Any
 
@@ -9,9 +9,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gossamer import __version__
+from gossamer.cockpit.access import AccessControl, Policy
 from gossamer.cockpit.errors import handle
-from gossamer.cockpit.gate import AccessControl, Policy
-from gossamer.cockpit.service import crawls, metrics, results, specs
+from gossamer.cockpit.service import crawls, listings, metrics, results, specs
 from gossamer.cockpit.service.shapes import Failure, spec_components
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.errors import GossamerError
@@ -20,7 +20,7 @@ from gossamer.workspace.root import Workspace
 
 class _Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """What the routes say of themselves, plus what the gate and the spec's model know."""
+        """What the routes say of themselves, plus what access control and the spec's model know."""
         document = super().openapi()
         document["components"]["schemas"].update(spec_components())
         document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
@@ -41,7 +41,7 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     for kind in (GossamerError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, handle)
     app.state.workspace = workspace
-    for routes in (specs.routes, crawls.routes, results.routes, metrics.routes):
+    for routes in (specs.routes, crawls.routes, listings.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
     for routes in (watching.routes, setting_up.routes, reading.routes):
         app.include_router(routes, include_in_schema=False)

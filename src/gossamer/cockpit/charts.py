@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gossamer.crawler.timeline import Sample
+from gossamer.workspace.campaign import Sample
 
 _SMOOTHING = 3.0  # seconds; pages are counted in batches, so a shorter span would show the batches
 _BANDS = {

@@ -12,7 +12,7 @@ from gossamer.cockpit.rendering import render
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec import SpecConflict
 from gossamer.spec.problems import Problem
-from gossamer.workspace.problems import Conflict, NotFound
+from gossamer.workspace.errors import Conflict, NotFound
 
 _CODES = {
     400: "bad_request",

@@ -11,6 +11,7 @@ from gossamer import __version__
 from gossamer.cockpit import wording
 from gossamer.output.templating import templates_of
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign
+from gossamer.workspace.reading import language_name
 
 
 def address(path: str, /, **query: Any) -> str:
@@ -37,6 +38,7 @@ _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
+_templates.globals.update(language_name=language_name)
 
 
 def render(template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:

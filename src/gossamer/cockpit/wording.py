@@ -5,9 +5,6 @@ import re
 from datetime import datetime
 from typing import Any
 
-from gossamer.reports.audit.gaps import CONTINUE, Gap
-from gossamer.reports.audit.kinds import KINDS
-
 STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped"}
 STOP_REASONS = {
     "complete": "Everything in reach has been fetched.",
@@ -58,19 +55,15 @@ def state_name(state: str) -> str:
     return STATES.get(state, state.capitalize())
 
 
-def kind_name(kind: str) -> str:
-    return KINDS[kind].title if kind in KINDS else kind
-
-
 def part_name(label: str) -> str:
     """A part of a score."""
     kind, _, which = label.partition(" ")
     return f"{_PARTS.get(kind, kind.capitalize())}: {which}" if which else _PARTS.get(kind, kind.capitalize())
 
 
-def gap(gap: Gap) -> str:
+def gap(gap: Any) -> str:
     """Of the remedies, only continuing needs no command line."""
-    remark = str(gap) if gap.remedy == CONTINUE else gap.description
+    remark = gap.description if gap.remedy and (gap.remedy.option or gap.remedy.see) else str(gap)
     return remark[:1].upper() + remark[1:]
 
 

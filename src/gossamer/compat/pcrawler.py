@@ -6,10 +6,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
+from gossamer import Page
+from gossamer.api.backlog import crawl_domain
 from gossamer.api.places import kept_or_temporary
-from gossamer.compat.continuing import crawl_domain, earlier_crawl
+from gossamer.compat.pcrawler_files import Earlier, where_it_stopped
 from gossamer.errors import UsageError
-from gossamer.page.page import Page
 
 Result = TypeVar("Result")
 
@@ -40,8 +41,13 @@ def modular_crawler(
     if delay is not None:
         options["delay"] = delay
     seeds = [seed_urls] if isinstance(seed_urls, str) else list(seed_urls)
+    earlier = earlier_crawl(previous)
     with kept_or_temporary(folder) as place:
-        crawl_domain(seeds, domain, on_page, earlier_crawl(previous), place, max_pages, **options)
+        crawl_domain(seeds, domain, on_page, earlier.visited, earlier.unvisited, place, max_pages, **options)
+
+
+def earlier_crawl(previous: str | os.PathLike[str] | None) -> Earlier:
+    return Earlier() if previous is None else where_it_stopped(previous)
 
 
 class thread_pool(Generic[Result]):

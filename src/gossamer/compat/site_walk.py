@@ -2,23 +2,19 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import Any
 
 from turbohtml import Element, XPath, parse
 
+from gossamer import Page
+from gossamer.api.backlog import VISITED_BEFORE, crawl_backlog, links_met, navigation_first, site_of, usable_urls
 from gossamer.api.places import kept_or_temporary
 from gossamer.api.selection import Selection
-from gossamer.compat.continuing import VISITED_BEFORE, crawl_backlog
 from gossamer.errors import UsageError
-from gossamer.frontier.navigation import listing_promise
-from gossamer.frontier.scope import site_of
-from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
-from gossamer.store.rows import Found, Outcome
-from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
 
+_UNUSABLE = ("out_of_scope", "blocked", "invalid")
 _ENOUGH = "enough URLs are known"
 _FORBIDDEN = "forbidden by the caller's robots rules"
 
@@ -36,10 +32,10 @@ class SiteWalk:
         prune: Sequence[str],
         allows: Callable[[str], bool],
     ) -> None:
-        self._home = strip_session_ids(build_spec(None, [homepage], {}).get_seed_urls()[0])
+        self._home = usable_urls(build_spec(None, [homepage], {}).get_seed_urls())[0]
         self._selection, self._allows = Selection(language=language), allows
         self._prune = [_compiled(expression) for expression in prune]
-        self.todo, self.known = _normalised(todo), set(_normalised(known))
+        self.todo, self.known = usable_urls(todo), set(usable_urls(known))
         if not self.todo and self._home not in self.known:
             self.todo = [self._home]
         self._visited = self.known.difference(self.todo)
@@ -52,22 +48,17 @@ class SiteWalk:
         self._most_known = most_known
         pages = 0
         while self.todo and pages < most_pages and len(self.known) < most_known:
-            backlog = sorted(self.todo, key=listing_promise, reverse=True)
+            backlog = navigation_first(self.todo)
             with kept_or_temporary(None) as folder:
                 limits = {"max_pages": most_pages - pages, "navigation_first": True}
                 done = crawl_backlog(backlog, folder, self._choose, self._refuses, **limits | options)
-                with done._reading() as reader:
-                    rows = [entry.row for entry in reader.entries() if entry.row.found & (Found.LINK | Found.SEED)]
-                    pages += reader.tally().pages
+                met, pages = links_met(done), pages + done.status().pages
                 delay = done.spec.crawl_settings.delay
-            waiting = [
-                row.url for row in rows if row.outcome == Outcome.QUEUED or row.reason == Why.FILTERED(_ENOUGH)
-            ] + backlog
-            unusable = (Outcome.OUT_OF_SCOPE, Outcome.BLOCKED, Outcome.INVALID)
-            self.known.update(row.url for row in rows if row.outcome not in unusable)
-            self.known -= {row.url for row in rows if row.outcome in unusable or row.reason == Why.FILTERED(_FORBIDDEN)}
-            self._visited.update({row.url for row in rows}.difference(waiting))
-            waiting.sort(key=listing_promise, reverse=True)
+            waiting = [url for url, outcome, why in met if outcome == "queued" or why == Why.FILTERED(_ENOUGH)]
+            waiting = navigation_first(waiting + backlog)
+            unusable = {url for url, outcome, why in met if outcome in _UNUSABLE or why == Why.FILTERED(_FORBIDDEN)}
+            self.known = self.known.union(url for url, _, _ in met) - unusable
+            self._visited.update({url for url, _, _ in met}.difference(waiting))
             self.todo = [url for url in dict.fromkeys([*waiting, *self._behind_duplicates]) if url not in self._visited]
             if waiting:
                 return
@@ -87,7 +78,7 @@ class SiteWalk:
         if page.requested_url != self._home and self._selection.is_in_other_language(page):
             return []
         text = hash(" ".join(page.document.text.split()))
-        links = [url for url in map(strip_session_ids, self._links(page)) if self._is_wanted(url)]
+        links = [url for url in usable_urls(self._links(page)) if self._is_wanted(url)]
         self.known.update(links)
         if text in self._texts:  # a copy seldom leads anywhere new, so its links wait until all else is done
             self._behind_duplicates.update(dict.fromkeys(links))
@@ -108,14 +99,6 @@ class SiteWalk:
     def _is_wanted(self, url: str) -> bool:
         is_new_here = url not in self._visited and site_of(url) in self._sites
         return is_new_here and self._allows(url) and not self._selection.names_other_language(url)
-
-
-def _normalised(texts: Iterable[str]) -> list[str]:
-    urls: dict[str, None] = {}
-    for text in texts:
-        with suppress(InvalidUrl):
-            urls[strip_session_ids(normalise(text))] = None
-    return list(urls)
 
 
 def _compiled(expression: str) -> XPath:

@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from gossamer.api.backlog import USER_AGENT
 from gossamer.compat.site_walk import SiteWalk
-from gossamer.crawler.fetch_settings import USER_AGENT
 
 if TYPE_CHECKING:
     from configparser import ConfigParser

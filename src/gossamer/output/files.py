@@ -1,18 +1,17 @@
-"""Output files that appear whole or not at all, and the account of an export."""
+"""Output files: text to a file or stdout, and files that appear whole or not at all."""
 
+import gzip
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, TextIO
 
 from gossamer.errors import GossamerError, UsageError
-
-
-class Exported(NamedTuple):
-    target: str
-    counts: dict[str, int]
-    notes: list[str]  # what was left out or changed
+from gossamer.output.escaping import terminal_block
+from gossamer.output.file_names import is_gzip
 
 
 @contextmanager
@@ -39,3 +38,25 @@ def whole_file(path: Path) -> Iterator[IO[bytes]]:
     finally:
         if not in_place:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def text_output(output: str | None) -> Iterator[TextIO]:
+    if output is None or output == "-":
+        yield sys.stdout
+        return
+    opener: Callable[..., Any] = gzip.open if is_gzip(output) else open
+    try:
+        Path(output).parent.mkdir(parents=True, exist_ok=True)
+        file = opener(output, "wt", encoding="utf-8", errors="backslashreplace", newline="")
+    except OSError as error:
+        raise UsageError(f"Cannot write {output}: {error.strerror}.") from error
+    with file:
+        yield file
+
+
+def write_text(pieces: Iterable[str], output: str | None) -> None:
+    remaining = iter(pieces)
+    first = next(remaining, "")  # so that a report which cannot start leaves the file alone
+    with text_output(output) as file:
+        file.writelines(map(terminal_block if file.isatty() else str, chain([first], remaining)))

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from gossamer.errors import UsageError
-from gossamer.reports.pages import page_row
+from gossamer.reports.catalogue.pages import page_row
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.urls import InvalidUrl, host_of, origin_of, seed_url, strip_params, strip_session_ids
@@ -73,3 +73,11 @@ def _rule(reader: CrawlReader, entry: Entry) -> str:
 
             return explain_link(spec, row.url, row.evidence)
     return str(row.reason or ("a seed" if row.found & Found.SEED else "in scope, and no filter or limit excludes it"))
+
+
+def stored_body(reader: CrawlReader, text: str) -> tuple[bytes, str]:
+    """The body at the end of a URL's redirects, and its content type."""
+    _, row, capture = entry = reader.redirect_chain(look_up(reader, text))[-1]
+    if capture is None or capture.warc is None:
+        raise UsageError(f"No body is stored for {row.url}: {row.outcome}, {row.reason or 'not fetched yet'}.")
+    return reader.body(entry), capture.content_type

@@ -12,13 +12,15 @@ from msgspec import Struct
 
 import gossamer
 from gossamer.offline.analyser import Analyser, Progress
+from gossamer.reports.base import Listing
+from gossamer.reports.catalogue import listings
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.workspace.campaign import Campaign
 
 GraphView = Literal["pages", "content", "hosts"]
 
-_REST = 20  # beside a running crawl, a digest rests this many times the processor time that it took
+_REST = 20  # beside a running crawl, the work rests this many times the processor time that it took
 _LEAST_REST = 5.0
 _REST_AFTER_FAILURE = 30.0
 _RANKED = 1000
@@ -43,7 +45,7 @@ class CachedReport(Struct):
     error: str | None
 
 
-def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None) -> CachedReport:
+def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None) -> CachedReport:
     """What is stored, after having a newer one begun if it is due. Waits for that at most `wait` seconds."""
     name = f"{kind}-{key_of(other.location)}" if other else kind
     job, deadline = campaign.job(name), time.monotonic() + wait
@@ -66,7 +68,7 @@ def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | 
                 error, rest = record.error or "Its process was killed.", _REST_AFTER_FAILURE
             if time.time() >= ended + rest:
                 places = {"location": campaign.location, "other": other and other.location}
-                job.launch("digest", kind=kind, name=name, beside_a_crawl=crawling, **places)
+                job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, **places)
                 active, error, record.progress = True, None, None
         if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:
             progress = (record.progress or ("Starting", 0, 0)) if active and not current else None
@@ -75,7 +77,7 @@ def digest(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | 
 
 
 def _path(analyser: Analyser, name: str) -> Path:
-    return analyser.folder / f"digest-{name}.msgpack"
+    return analyser.folder / f"cached-{name}.msgpack"
 
 
 def _read(analyser: Analyser, name: str) -> Stored:
@@ -87,9 +89,9 @@ def _read(analyser: Analyser, name: str) -> Stored:
 
 def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl: bool, progress: Progress) -> None:
     crawl = gossamer.open(location)
-    with crawl._reading() as reader, Analyser(reader, 1 if beside_a_crawl else None, progress=progress) as analyser:
+    with crawl._analysing(workers=1 if beside_a_crawl else None, progress=progress) as analyser:
         if beside_a_crawl:
-            for shard in reader.shards:
+            for shard in analyser.reader.shards:
                 shard.detach()
         stamp = analyser.stamp()
         if other:
@@ -98,12 +100,23 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
                 stamp += before.stamp()
             value = _changes(earlier, crawl)
         else:
-            value = _MAKERS[kind](analyser)
-        stored = Stored(stamp, reader.tally().pages, value)
+            value = _MAKERS.get(kind, partial(_analyse, kind=kind))(analyser)
+        stored = Stored(stamp, analyser.reader.tally().pages, value)
         write_atomically(_path(analyser, name), msgspec.msgpack.encode(stored), durable=False)
 
 
-def _text(analyser: Analyser) -> list[dict[str, Any]]:
+def kind_for(listing: type[Listing]) -> str:
+    """Listings with the same needs share the work."""
+    return "-".join(need if isinstance(need, str) else need.name for need in listing.needs)
+
+
+def _analyse(analyser: Analyser, kind: str) -> None:
+    from gossamer.reports.analyses import analyse
+
+    analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
+
+
+def _index(analyser: Analyser) -> list[dict[str, Any]]:
     """Brings the index up to date, and counts the spec's entities."""
     from gossamer.page.entities import Entity
     from gossamer.page.folding import FoldedText
@@ -128,17 +141,11 @@ def _text(analyser: Analyser) -> list[dict[str, Any]]:
     ]
 
 
-def _audit(analyser: Analyser) -> None:
-    from gossamer.reports.audit.audit import Audit
-
-    Audit(analyser).counts()
-
-
 def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
     from gossamer.reports.graph.graph import Graph
     from gossamer.reports.graph.svg import draw
 
-    graph = Graph(analyser.reader, progress=analyser.progress, **options)
+    graph = Graph(analyser, **options)
     picture = graph.picture()
     return {
         "nodes": graph.node_count,
@@ -162,8 +169,7 @@ def _changes(earlier: "gossamer.Crawl", later: "gossamer.Crawl") -> dict[str, An
 
 
 _MAKERS: dict[str, Callable[[Analyser], Any]] = {
-    "text": _text,
-    "audit": _audit,
+    "index": _index,
     "graph-pages": _graph,
     "graph-content": partial(_graph, content_links=True),
     "graph-hosts": partial(_graph, hosts=True),

@@ -1,8 +1,8 @@
 """One crawl of a workspace, and the controls for it."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,10 @@ from gossamer.offline.analyser import Analyser
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.workspace.admission import admit, named_hosts
+from gossamer.workspace.errors import Conflict
 from gossamer.workspace.jobs import BackgroundJob
-from gossamer.workspace.problems import Conflict
+
+__all__ = ["ACTIVE_STATES", "Campaign", "Sample", "check_runnable"]
 
 STARTING = "starting"
 ACTIVE_STATES = (STARTING, *LIVE_STATES)
@@ -35,11 +37,9 @@ class Campaign:
     def job(self, name: str = "crawl") -> BackgroundJob:
         return BackgroundJob(self._jobs / name)
 
-    @contextmanager
-    def reading(self) -> Iterator[Analyser]:
+    def reading(self) -> AbstractContextManager[Analyser]:
         """A snapshot that computes nothing."""
-        with self.crawl._reading() as reader, Analyser(reader, refresh=False) as analyser:
-            yield analyser
+        return self.crawl._analysing(refresh=False)
 
     def status(self) -> Status:
         """The crawl's own, unless a crawler was launched that has yet to report, or never got that far."""

@@ -27,6 +27,7 @@ class Record(Struct):
     ended_at: float | None = None
     cpu_seconds: float = 0.0
     error: str | None = None
+    refused: bool = False  # the error is in what was asked
     progress: tuple[str, int, int] | None = None
 
 
@@ -55,10 +56,13 @@ class BackgroundJob:
         with _launching, storage_errors(self.stem.parent):
             if self.is_active:
                 return
-            self.save(Record(task, arguments, time.time()))
-            with open(f"{self.stem}.log", "wb") as log:
-                child = _children[self.stem] = spawn("gossamer.workspace.tasks", str(self.stem), errors=log)
+            child = _children[self.stem] = self._start(task, arguments)
         threading.Thread(target=self._reap, args=(child,), daemon=True).start()
+
+    def run(self, task: str, **arguments: Any) -> Record:
+        """Wait for it to end."""
+        self._start(task, arguments).wait()
+        return self.record
 
     def abandon(self, launched_at: float) -> None:
         """End that run and forget it, if it is still under way and this server began it."""
@@ -72,15 +76,17 @@ class BackgroundJob:
         child.wait()
         del _children[self.stem]
 
-
-def spawn(module: str, *arguments: str, errors: Any) -> subprocess.Popen[bytes]:
-    """Run one of gossamer's modules out of reach of the server's Ctrl-C, and without its token."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module, *arguments],  # -P: nothing is imported from the working directory
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=errors,
-        env={name: value for name, value in os.environ.items() if name != TOKEN_VARIABLE},
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    def _start(self, task: str, arguments: dict[str, Any]) -> subprocess.Popen[bytes]:
+        """Out of reach of the server's Ctrl-C, and without its token."""
+        self.save(Record(task, arguments, time.time()))
+        with open(f"{self.stem}.log", "wb") as log:
+            return subprocess.Popen(
+                # -P: nothing is imported from the working directory
+                [sys.executable, "-P", "-m", "gossamer.workspace.tasks", str(self.stem)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                env={name: value for name, value in os.environ.items() if name != TOKEN_VARIABLE},
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            )

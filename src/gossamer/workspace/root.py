@@ -5,15 +5,16 @@ import re
 import shutil
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from gossamer.api.specs import check_spec
-from gossamer.crawler.run.planning import lay_out
+from gossamer.crawler.run.planning import lay_out, next_spec
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec, Problem, quoted
@@ -25,8 +26,8 @@ from gossamer.store.folder import MANIFEST, SHARED_MANIFEST, CrawlFolder, is_sha
 from gossamer.web.urls import hostname_of
 from gossamer.workspace.admission import admit
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign, check_runnable
+from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.jobs import BackgroundJob
-from gossamer.workspace.problems import Conflict, NotFound
 
 OWN_FOLDER = ".gossamer"
 NESTED = ":"  # stands for the slash in the name of a crawl one folder down
@@ -173,6 +174,10 @@ class Workspace:
         if spec is None:
             raise NotFound(f"There is no spec {quoted(id)}. POST it to /api/specs first.")
         return spec
+
+    def spec_from(self, id: str | None, seeds: Sequence[str], options: Mapping[str, Any]) -> CrawlSpec:
+        """For a new crawl: a stored spec, if one is named, with these seeds added and these options set."""
+        return next_spec((), seeds, None if id is None else self.spec(id), options)
 
     def specs(self, campaign: str | None = None) -> list[CrawlSpec]:
         by_id = {spec.id: spec for spec in (*self._used_specs(), *self._store.scan())}

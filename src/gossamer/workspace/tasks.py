@@ -9,7 +9,7 @@ from typing import Any
 
 import gossamer
 from gossamer.crawler.process import tune_memory
-from gossamer.errors import GossamerError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.workspace.jobs import BackgroundJob, Record
 
 _PROGRESS_EVERY = 0.5
@@ -21,14 +21,19 @@ def main(job: BackgroundJob) -> None:
         return
     record = job.record
     try:
-        if record.task == "digest":
-            _digest(job, record, **record.arguments)
+        if record.task == "report":
+            _report(job, record, **record.arguments)
+        elif record.task == "download":
+            from gossamer.workspace.downloads import make
+
+            make(**record.arguments)
         else:
             _crawl(**record.arguments)
     except KeyboardInterrupt:
         return  # as at a shutdown: the record stays open, like that of a job that was killed
     except Exception as error:
         record.error = str(error) if isinstance(error, GossamerError) else f"{type(error).__name__}: {error}"
+        record.refused = isinstance(error, UsageError)
         sys.excepthook(type(error), error, error.__traceback__)
     record.ended_at, record.cpu_seconds = time.time(), sum(os.times()[:4])
     job.save(record)
@@ -42,7 +47,7 @@ def _crawl(location: str, earlier: str | None = None, **run: Any) -> None:
         gossamer.crawl((), location, **run)
 
 
-def _digest(job: BackgroundJob, record: Record, beside_a_crawl: bool, **arguments: Any) -> None:
+def _report(job: BackgroundJob, record: Record, beside_a_crawl: bool, **arguments: Any) -> None:
     if beside_a_crawl:
         _give_way()
     from gossamer.workspace.cached_reports import make

@@ -6,13 +6,13 @@ from typing import Any
 from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
-from gossamer.reports.hosts import host_row
+from gossamer.output.rows import Row
+from gossamer.output.window import Window
 from gossamer.spec.differences import differences
 from gossamer.store.browsing import busiest_hosts, head_of_queue
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.root import Workspace
-from gossamer.workspace.window import Row, Window
 
 _LOG_TAIL = 8192
 
@@ -33,12 +33,6 @@ def _summary(workspace: Workspace, name: str) -> Row:
 def summary(campaign: Campaign) -> Row:
     seeds = campaign.crawl.spec.get_seed_urls()
     return {"name": campaign.name, **campaign.status().to_dict(), "seeds": seeds[:3], "seed_count": len(seeds)}
-
-
-def hosts(campaign: Campaign, text: str, offset: int, limit: int) -> Window:
-    with campaign.crawl._reading() as reader:
-        found, total = busiest_hosts(reader, text.strip().lower(), offset, limit)
-        return Window([host_row(shard, host) for shard, host in found], offset, limit, total)
 
 
 def host_names(campaign: Campaign, most: int) -> list[str]:

@@ -17,8 +17,8 @@ from warcio import ArchiveIterator
 
 import gossamer
 from gossamer.errors import GossamerError, UsageError
-from gossamer.reports.export import sitemap as export_sitemap
 from gossamer.reports.export.cdxj import index_key
+from gossamer.reports.export.formats import sitemap as export_sitemap
 
 SITEMAP = "{http://www.sitemaps.org/schemas/sitemap/0.9}"
 

@@ -4,11 +4,11 @@ from urllib.parse import quote
 
 from fastapi import APIRouter, Response
 
-from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Text
+from gossamer.cockpit.parameters import Limit, Named, Offset, Root
 from gossamer.cockpit.service.shapes import STATUS_CONTENT, Listing, NewCrawl, Recrawl, Steering
-from gossamer.crawler.run.planning import next_spec
+from gossamer.output.rows import Row
+from gossamer.output.window import Window
 from gossamer.workspace import watching
-from gossamer.workspace.window import Row, Window
 
 routes = APIRouter(prefix="/api/crawls", tags=["crawls"])
 
@@ -16,8 +16,7 @@ routes = APIRouter(prefix="/api/crawls", tags=["crawls"])
 @routes.post("", status_code=201, responses={201: STATUS_CONTENT})
 def start_crawl(wanted: NewCrawl, workspace: Root, response: Response) -> Row:
     """Start a crawl in a process of its own. One with a start date waits for it. 409 if the name is taken."""
-    given = None if wanted.spec is None else workspace.spec(wanted.spec)
-    campaign = workspace.create(wanted.name, next_spec((), wanted.seeds, given, wanted.model_extra or {}))
+    campaign = workspace.create(wanted.name, workspace.spec_from(wanted.spec, wanted.seeds, wanted.model_extra or {}))
     response.headers["Location"] = f"/api/crawls/{quote(campaign.name)}"
     return watching.summary(campaign)
 
@@ -73,14 +72,7 @@ def recrawl(campaign: Named, workspace: Root, response: Response, wanted: Recraw
 @routes.get("/{name}/versions")
 def versions(campaign: Named, offset: Offset = 0, limit: Limit = 100) -> Listing:
     """Each version of the spec, with what it changed and the pages and posts gathered under it."""
-    rows = watching.versions(campaign)
-    return Listing.of(Window.of(rows, offset, limit, len(rows)))
-
-
-@routes.get("/{name}/hosts")
-def hosts(campaign: Named, q: Text = "", offset: Offset = 0, limit: Limit = 100) -> Listing:
-    """Each host's pages, queue, errors, delay and state; most pages first."""
-    return Listing.of(watching.hosts(campaign, q, offset, limit))
+    return Listing.of(Window.of(watching.versions(campaign), offset, limit))
 
 
 @routes.get("/{name}/queue")

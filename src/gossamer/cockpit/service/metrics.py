@@ -7,8 +7,8 @@ from fastapi import APIRouter
 from starlette.responses import PlainTextResponse
 
 from gossamer.cockpit.parameters import Root
+from gossamer.output.rows import Row
 from gossamer.workspace import watching
-from gossamer.workspace.window import Row
 
 routes = APIRouter(tags=["metrics"])
 

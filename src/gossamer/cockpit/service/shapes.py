@@ -1,15 +1,16 @@
 """The bodies of requests and answers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
-from gossamer.crawler.status import Status
+from gossamer import Status
+from gossamer.output.window import Window
 from gossamer.spec import CrawlSpec
 from gossamer.spec.formats import MEDIA_TYPES
 from gossamer.workspace.cached_reports import CachedReport
-from gossamer.workspace.window import Window
 
 SPEC_CONTENT = {
     media_type: {"schema": {"$ref": "#/components/schemas/CrawlSpec"} if syntax == "json" else {"type": "string"}}
@@ -60,9 +61,9 @@ class Analysed(Listing):
     notes: list[str] = Field(description="What was left out, or went wrong.")
 
     @classmethod
-    def by(cls, digest: CachedReport, window: Window, notes: list[str] | None = None) -> "Analysed":
-        notes = [*filter(None, [digest.error]), *(notes or ())]
-        return cls(**_fields(window), current=digest.current, pages_covered=digest.pages, notes=notes)
+    def by(cls, cached: CachedReport, window: Window, notes: Sequence[str] = ()) -> "Analysed":
+        notes = [*filter(None, [cached.error]), *notes]
+        return cls(**_fields(window), current=cached.current, pages_covered=cached.pages, notes=notes)
 
 
 def _fields(window: Window) -> dict[str, Any]:

@@ -9,9 +9,9 @@ from starlette.exceptions import HTTPException
 
 from gossamer.cockpit.parameters import Limit, Offset, Root
 from gossamer.cockpit.service.shapes import SPEC_CONTENT, Listing
+from gossamer.output.window import Window
 from gossamer.spec import dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES
-from gossamer.workspace.window import Window
 
 routes = APIRouter(prefix="/api/specs", tags=["specs"])
 

@@ -1,21 +1,22 @@
 """Reading a crawl's results. No view waits for an analysis: it shows what there is, and follows the progress."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
 from gossamer.cockpit.parameters import Named, Offset, Root, Text
 from gossamer.cockpit.rendering import render_view
 from gossamer.cockpit.views.watching import ROWS
-from gossamer.page.text.language import LANGUAGE_NAMES
-from gossamer.store.browsing import Order
+from gossamer.errors import has_extra
 from gossamer.workspace import reading, watching
-from gossamer.workspace.cached_reports import GraphView, digest
-from gossamer.workspace.downloads import SHELVES
+from gossamer.workspace.cached_reports import GraphView, cached_report
+from gossamer.workspace.downloads import sections
+from gossamer.workspace.reading import listing
 
 routes = APIRouter(prefix="/crawls/{name}")
 
 _HOSTS_OFFERED = 200
+_LANGUAGES = 1000
 
 
 @routes.get("/pages")
@@ -26,11 +27,11 @@ def pages(
     host: Text = "",
     outcome: Text = "",
     version: Annotated[int, Query(ge=0, le=10**9)] = 0,
-    sort: Order = "fetched",
+    sort: Text = "fetched",
     offset: Offset = 0,
 ) -> Response:
-    found = reading.pages(campaign, offset, ROWS, text=q, host=host, outcome=outcome, version=version, order=sort)
-    chosen = {"q": q, "host": host, "outcome": outcome, "version": version, "sort": sort}
+    chosen: dict[str, Any] = {"q": q, "host": host, "outcome": outcome, "version": version or None, "sort": sort}
+    found = listing(campaign, "pages", offset, ROWS, **chosen)
     hosts = watching.host_names(campaign, _HOSTS_OFFERED)
     return render_view(request, campaign, "pages.html", pages=found, chosen=chosen, hosts=hosts)
 
@@ -38,7 +39,7 @@ def pages(
 @routes.get("/page")
 def page(request: Request, campaign: Named, url: str) -> Response:
     about = reading.page(campaign, url)
-    return render_view(request, campaign, "page.html", page=about, listed=reading.LINKS_LISTED, names=LANGUAGE_NAMES)
+    return render_view(request, campaign, "page.html", page=about, listed=reading.LINKS_LISTED)
 
 
 @routes.get("/search")
@@ -46,13 +47,13 @@ def search(
     request: Request, campaign: Named, q: Text = "", host: Text = "", language: Text = "", offset: Offset = 0
 ) -> Response:
     values = {
-        "digest": digest(campaign, "text"),
-        "results": reading.search(campaign, q, offset, 20, host=host, language=language),
+        "cached": cached_report(campaign, "index"),
+        "results": listing(campaign, "search", offset, 20, query=q, host=host, language=language),
         "chosen": {"q": q, "host": host, "language": language},
         "hosts": watching.host_names(campaign, _HOSTS_OFFERED),
-        "languages": reading.languages(campaign),
+        "languages": listing(campaign, "languages", 0, _LANGUAGES).items,
     }
-    return render_view(request, campaign, "search.html", names=LANGUAGE_NAMES, **values)
+    return render_view(request, campaign, "search.html", **values)
 
 
 @routes.get("/words")
@@ -61,36 +62,35 @@ def words(
 ) -> Response:
     options = {"host": host, "language": language, "stop_words": not every, "min_length": 1 if every else 2}
     values = {
-        "digest": digest(campaign, "text"),
-        "words": reading.words(campaign, offset, 25, **options),
+        "cached": cached_report(campaign, "index"),
+        "words": listing(campaign, "words", offset, 25, **options),
         "chosen": {"host": host, "language": language, "every": every},
         "hosts": watching.host_names(campaign, _HOSTS_OFFERED),
-        "languages": reading.languages(campaign),
+        "languages": listing(campaign, "languages", 0, _LANGUAGES).items,
     }
-    return render_view(request, campaign, "words.html", names=LANGUAGE_NAMES, **values)
+    return render_view(request, campaign, "words.html", **values)
 
 
 @routes.get("/graph")
 def graph(request: Request, campaign: Named, view: GraphView = "pages") -> Response:
-    return render_view(request, campaign, "graph.html", view=view, digest=digest(campaign, f"graph-{view}"))
+    return render_view(request, campaign, "graph.html", view=view, cached=cached_report(campaign, f"graph-{view}"))
 
 
 @routes.get("/audit")
 def audit(
     request: Request, campaign: Named, kind: str | None = None, cause: str | None = None, offset: Offset = 0
 ) -> Response:
-    values: dict[str, object] = {"digest": digest(campaign, "audit"), "kind": kind, "cause": cause, "rows": None}
+    values: dict[str, object] = {"cached": cached_report(campaign, "audit"), "kind": kind, "cause": cause, "rows": None}
     if kind and cause:
-        values["rows"] = reading.findings(campaign, kind, cause, offset, ROWS)
+        values["rows"] = listing(campaign, "audit", offset, ROWS, kind=kind, cause=cause)
     elif kind:
-        values["rows"] = reading.causes(campaign, kind, offset, ROWS)
+        values["rows"] = listing(campaign, "audit/causes", offset, ROWS, kind=kind)
     return render_view(request, campaign, "audit.html", summary=reading.audit_summary(campaign), **values)
 
 
 @routes.get("/posts")
 def posts(request: Request, campaign: Named, offset: Offset = 0) -> Response:
-    found, left_out = reading.posts(campaign, offset, ROWS)
-    return render_view(request, campaign, "posts.html", posts=found, left_out=left_out)
+    return render_view(request, campaign, "posts.html", posts=listing(campaign, "posts", offset, ROWS))
 
 
 @routes.get("/changes")
@@ -98,9 +98,9 @@ def changes(
     request: Request, campaign: Named, workspace: Root, since: str = "", change: str = "", offset: Offset = 0
 ) -> Response:
     since = since or workspace.predecessor(campaign) or ""
-    compared = digest(campaign, "diff", other=workspace.campaign(since)) if since else None
+    compared = cached_report(campaign, "diff", other=workspace.campaign(since)) if since else None
     values = {
-        "digest": compared,
+        "cached": compared,
         "rows": reading.changes(compared.value if compared else None, change or None, offset, ROWS),
         "others": [name for name in workspace.names() if name != campaign.name],
         "can_recrawl": workspace.can_create,
@@ -110,4 +110,4 @@ def changes(
 
 @routes.get("/downloads")
 def downloads(request: Request, campaign: Named) -> Response:
-    return render_view(request, campaign, "downloads.html", shelves=SHELVES)
+    return render_view(request, campaign, "downloads.html", sections=sections(), has_extra=has_extra)

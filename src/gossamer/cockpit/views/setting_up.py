@@ -9,9 +9,9 @@ from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse
 
 from gossamer.api.specs import SUGGESTIONS
+from gossamer.cockpit.access import INERT, MAX_BODY
 from gossamer.cockpit.errors import status_of
 from gossamer.cockpit.form import SpecForm
-from gossamer.cockpit.gate import INERT, MAX_BODY
 from gossamer.cockpit.parameters import Named, Root
 from gossamer.cockpit.rendering import address, path_of, render, render_view
 from gossamer.errors import UsageError
@@ -19,8 +19,8 @@ from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
 from gossamer.spec.problems import Problem
 from gossamer.spec.sections import IDENTIFIERS
+from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.preview import preview
-from gossamer.workspace.problems import Conflict, NotFound
 from gossamer.workspace.root import Workspace
 
 routes = APIRouter()

@@ -15,6 +15,7 @@ from gossamer.spec import InvalidSpec
 from gossamer.spec.options import build_spec
 from gossamer.workspace import watching
 from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.reading import listing
 from gossamer.workspace.root import Workspace
 
 routes = APIRouter()
@@ -55,7 +56,7 @@ def _overview(request: Request, campaign: Campaign, status_code: int = 200, **ty
     values: dict[str, Any] = {
         "status": status,
         "charts": charts(campaign.timeline(status)),
-        "hosts": watching.hosts(campaign, "", 0, _GLIMPSE),
+        "hosts": listing(campaign, "hosts", 0, _GLIMPSE),
         "queue": watching.queue(campaign, 0, _GLIMPSE),
         "failures": watching.seed_failures(campaign) if status.stop_reason == "seeds_failed" else {},
         "log": watching.log_tail(campaign, 12),
@@ -99,7 +100,7 @@ def recrawl(campaign: Named, workspace: Root) -> Response:
 
 @routes.get("/crawls/{name}/sites")
 def sites(request: Request, campaign: Named, q: Text = "", offset: Offset = 0) -> Response:
-    return render_view(request, campaign, "sites.html", q=q, hosts=watching.hosts(campaign, q, offset, ROWS))
+    return render_view(request, campaign, "sites.html", q=q, hosts=listing(campaign, "hosts", offset, ROWS, q=q))
 
 
 @routes.get("/crawls/{name}/queue")

@@ -28,12 +28,15 @@ class Audit:
         self.analyser, self.kinds, self._baseline = analyser, chosen_kinds(kinds) or list(KINDS), baseline
         self.known = 0  # findings that the baseline left out
         self.has_baseline = baseline is not None
+        self._checked: FindingStore | None = None
 
-    @cached_property
+    @property
     def _all(self) -> FindingStore:
-        store = self.analyser.file("findings", FindingStore)
-        if self.analyser.refresh and (stale := stale_kinds(self.analyser, store, self.kinds)):
-            run_checks(self.analyser, store, stale)
+        """Brought up to date each time that the analyser opens it."""
+        if (store := self.analyser.file("findings", FindingStore)) is not self._checked:
+            if self.analyser.refresh and (stale := stale_kinds(self.analyser, store, self.kinds)):
+                run_checks(self.analyser, store, stale)
+            self._checked = store
         return store
 
     @property
@@ -41,24 +44,26 @@ class Audit:
         """False only with `refresh=False`, when the crawl has moved on since the findings were stored."""
         return not stale_kinds(self.analyser, self._all, self.kinds)
 
-    @cached_property
+    @property
     def _store(self) -> FindingStore:
-        if self._baseline is None:
-            return self._all
+        return self._new if self.has_baseline else self._all
+
+    @cached_property
+    def _new(self) -> FindingStore:
         from gossamer.reports.audit.baseline import only_new
 
         new = FindingStore(None)
         rows = (row for kind in self.kinds for row in self._all.rows(kind))
         with new.transaction():
-            new.replace(self.kinds, ((*row.values(), None) for row in only_new(rows, self._known_rows(self._baseline))))
+            new.replace(self.kinds, ((*row.values(), None) for row in only_new(rows, self._known_rows())))
         self.known = sum(self._all.totals(kind)[0] - new.totals(kind)[0] for kind in self.kinds)
         return new
 
-    def _known_rows(self, baseline: Baseline) -> Iterator[Mapping[str, Any]]:
+    def _known_rows(self) -> Iterator[Mapping[str, Any]]:
         from gossamer.reports.audit.baseline import read_baseline
 
-        if not isinstance(baseline, str | os.PathLike):
-            yield from baseline
+        if not isinstance(baseline := self._baseline, str | os.PathLike):
+            yield from baseline or ()
         elif Path(baseline).is_dir():
             with CrawlReader(baseline) as reader, Analyser(reader, progress=self.analyser.progress) as earlier:
                 yield from Audit(earlier, self.kinds)

@@ -1,18 +1,30 @@
 """A graph as a file. Each text format is a stream of lines."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from gossamer.errors import UsageError
-from gossamer.output.escaping import clip, dot_label, dot_string, terminal_text, xml_text
+from gossamer.output.escaping import clip, dot_label, dot_string, xml_text
 from gossamer.output.file_names import format_suffix
-from gossamer.reports.graph.graph import NODE_COLUMNS, Graph
-from gossamer.reports.graph.pcrawler import pcrawler_blocks
+from gossamer.output.rows import Row
 from gossamer.reports.graph.view import GraphOptions
-from gossamer.store.reader import CrawlReader
 
 FORMATS = ("edges", "pcrawler", "graphml", "dot", "parquet", "svg")
+NODE_COLUMNS: dict[str, type] = {
+    "url": str,
+    "kind": str,
+    "title": str,
+    "status": int,
+    "depth": int,
+    "size": int,
+    "pages": int,
+    "pagerank": float,
+    "rank": int,
+    "in_links": int,
+    "out_links": int,
+    "component": int,
+}
 
 _OTHER_SUFFIXES = {"gv": "dot", "xml": "graphml"} | dict.fromkeys(("", "tsv", "txt", "edgelist", "ncol"), "edges")
 _GRAPHML_TYPES = {str: "string", int: "long", float: "double"}
@@ -26,38 +38,25 @@ def format_for(path: Path) -> str:
     return _OTHER_SUFFIXES.get(suffix, suffix)
 
 
-def write_graph(graph: Graph, reader: CrawlReader, file: IO[bytes], format: str, *, nodes: bool) -> None:
+def check_format(format: str, options: GraphOptions, *, nodes: bool) -> None:
     if format not in FORMATS:
         raise UsageError(f"There is no graph format {format!r}. Use one of: {', '.join(FORMATS)}.")
     if nodes and format != "parquet":
         raise UsageError(f"The {format} format has no table of nodes. Use parquet, csv, jsonl or table with --nodes.")
-    if format == "pcrawler" and graph.options not in (GraphOptions(), GraphOptions(external=True)):
+    if format == "pcrawler" and options not in (GraphOptions(), GraphOptions(external=True)):
         raise UsageError("The pcrawler format lists every page with all its links. Drop the options that reshape it.")
-    if format == "parquet":
-        from gossamer.output.parquet import write_parquet
-
-        write_parquet(graph.nodes() if nodes else graph.edges(), NODE_COLUMNS if nodes else graph.edge_columns, file)
-    else:
-        lines = pcrawler_blocks(reader) if format == "pcrawler" else _TEXT_FORMATS[format](graph)
-        file.writelines(line.encode() for line in lines)
 
 
-def _edge_list(graph: Graph) -> Iterator[str]:
-    if graph.options.anchors:
-        return ("\t".join(map(terminal_text, row.values())) + "\n" for row in graph.edges())
-    return (f"{source}\t{target}\n" for source, target in graph)
-
-
-def _graphml(graph: Graph) -> Iterator[str]:
+def graphml(nodes: Iterator[Row], edges: Iterator[Row], edge_columns: dict[str, type]) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
-    edge_columns = dict(list(graph.edge_columns.items())[2:])
+    edge_columns = dict(list(edge_columns.items())[2:])
     for owner, columns in (("node", NODE_COLUMNS), ("edge", edge_columns)):
         for name, kind in columns.items():
             yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{_GRAPHML_TYPES[kind]}"/>\n'
     yield '<graph id="crawl" edgedefault="directed">\n'
-    for row in graph.nodes():
+    for row in nodes:
         yield f'<node id="{xml_text(row["url"])}">{_graphml_data(row)}</node>\n'
-    for row in graph.edges():
+    for row in edges:
         source, target = xml_text(row.pop("source")), xml_text(row.pop("target"))
         yield f'<edge source="{source}" target="{target}">{_graphml_data(row)}</edge>\n'
     yield "</graph>\n</graphml>\n"
@@ -68,13 +67,13 @@ def _graphml_data(row: Mapping[str, Any]) -> str:
     return "".join([f'<data key="{key}">{xml_text(str(value))}</data>' for key, value in known])
 
 
-def _dot(graph: Graph) -> Iterator[str]:
+def dot(nodes: Iterator[Row], edges: Iterator[Row], *, titled: bool) -> Iterator[str]:
     yield 'digraph crawl {\n  graph [overlap=false];\n  node [shape=box, style=rounded, fontname="Helvetica"];\n'
-    for row in graph.nodes():
+    for row in nodes:
         url = row.pop("url")
-        label = dot_label(clip(url if graph.options.hosts else row["title"] or url, 60))
+        label = dot_label(clip((titled and row["title"]) or url, 60))
         yield f"  {_dot_value(url)} [{', '.join([f'label={label}', *_dot_attributes(row)])}];\n"
-    for row in graph.edges():
+    for row in edges:
         ends = f"{_dot_value(row.pop('source'))} -> {_dot_value(row.pop('target'))}"
         yield f"  {ends} [{', '.join(_dot_attributes(row))}];\n" if row else f"  {ends};\n"
     yield "}\n"
@@ -89,17 +88,3 @@ def _dot_value(value: object) -> str:
         return str(value)
     text = str(value)
     return " + ".join([dot_string(text[at : at + _DOT_STRING]) for at in range(0, len(text) or 1, _DOT_STRING)])
-
-
-def _svg(graph: Graph) -> Iterator[str]:
-    from gossamer.reports.graph.svg import draw
-
-    yield draw(graph.picture(), inline=False)
-
-
-_TEXT_FORMATS: dict[str, Callable[[Graph], Iterator[str]]] = {
-    "edges": _edge_list,
-    "graphml": _graphml,
-    "dot": _dot,
-    "svg": _svg,
-}

@@ -2,7 +2,7 @@
 
 import gzip
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict
 from functools import cached_property
@@ -10,32 +10,22 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, cast
 
 from gossamer.errors import UsageError, require_extra
+from gossamer.offline.analyser import Analyser
+from gossamer.output.escaping import terminal_text
 from gossamer.output.file_names import is_gzip
+from gossamer.output.files import whole_file
+from gossamer.output.parquet import arrow_table, write_parquet
+from gossamer.output.rows import Row
 from gossamer.output.wording import partial
-from gossamer.reports.graph.view import GraphOptions, GraphView, Progress
-from gossamer.store.reader import CrawlReader
+from gossamer.reports.graph.formats import NODE_COLUMNS, check_format, dot, format_for, graphml
+from gossamer.reports.graph.pcrawler import pcrawler_blocks
+from gossamer.reports.graph.view import GraphOptions, GraphView
 from gossamer.store.rows import Outcome
 
 if TYPE_CHECKING:
     from gossamer.reports.graph.measures import Matrix, Measures
     from gossamer.reports.graph.picture import Picture
 
-Row = dict[str, Any]
-
-NODE_COLUMNS: dict[str, type] = {
-    "url": str,
-    "kind": str,
-    "title": str,
-    "status": int,
-    "depth": int,
-    "size": int,
-    "pages": int,
-    "pagerank": float,
-    "rank": int,
-    "in_links": int,
-    "out_links": int,
-    "component": int,
-}
 RANK_FIELDS = ("url", "pagerank", "in_links", "out_links")
 COMPONENT_FIELDS = ("component", "nodes", "share", "top_url")
 DEGREE_FIELDS = ("degree", "nodes_in", "nodes_out")
@@ -51,15 +41,15 @@ class Graph:
     content_links: drop the navigation template. anchors: give edges their link text and rel.
     """
 
-    def __init__(self, reader: CrawlReader, *, progress: Progress | None = None, **options: bool) -> None:
+    def __init__(self, analyser: Analyser, **options: bool) -> None:
         if unknown := options.keys() - asdict(GraphOptions()):
             raise UsageError(f"A graph has no option {min(unknown)}. Use {', '.join(asdict(GraphOptions()))}.")
         self.options = GraphOptions(**options)
-        self._reader, self._progress = reader, progress
+        self._analyser, self._reader = analyser, analyser.reader
 
     @cached_property
     def _view(self) -> GraphView:
-        return GraphView(self._reader, self.options, self._progress)
+        return GraphView(self._analyser, self.options)
 
     @cached_property
     def _measures(self) -> "Measures":
@@ -144,9 +134,7 @@ class Graph:
 
     def to_arrow(self, *, nodes: bool = False) -> Any:
         """A `pyarrow.Table` of the edges, or of the nodes."""
-        from gossamer.output.parquet import arrow_table
-
-        return arrow_table(self.nodes(), NODE_COLUMNS) if nodes else arrow_table(self.edges(), self.edge_columns)
+        return arrow_table(*self._table(nodes))
 
     def picture(self, limit: int = PICTURE_LIMIT) -> "Picture":
         """A layout of at most `limit` dots. A larger graph is summarised, by host if it has many."""
@@ -156,25 +144,41 @@ class Graph:
         crowded = self._reader.tally().pages > limit and hosts_with_pages(self._reader) > MANY_HOSTS
         if crowded and not self.options.hosts:
             options = asdict(self.options) | {"hosts": True, "anchors": False}
-            return Graph(self._reader, progress=self._progress, **options).picture(limit)
+            return Graph(self._analyser, **options).picture(limit)
         return picture_of(self._view, self._measures, limit, self.options)
 
     def write(
         self, target: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, nodes: bool = False
     ) -> None:
         """Write edges, pcrawler, graphml, dot, parquet or svg. By default, a path's suffix chooses."""
-        from gossamer.output.files import whole_file
-        from gossamer.reports.graph.formats import format_for, write_graph
-
-        if not isinstance(target, str | os.PathLike):
-            write_graph(self, self._reader, target, format or "edges", nodes=nodes)
+        if isinstance(target, str | os.PathLike):
+            with (
+                whole_file(path := Path(target)) as raw,
+                gzip.GzipFile("", "wb", fileobj=raw) if is_gzip(path) else nullcontext(raw) as file,
+            ):
+                self.write(cast(IO[bytes], file), format or format_for(path), nodes=nodes)
             return
-        path = Path(target)
-        with (
-            whole_file(path) as raw,
-            gzip.GzipFile("", "wb", fileobj=raw) if is_gzip(path) else nullcontext(raw) as file,
-        ):
-            write_graph(self, self._reader, cast(IO[bytes], file), format or format_for(path), nodes=nodes)
+        check_format(format := format or "edges", self.options, nodes=nodes)
+        if format == "parquet":
+            write_parquet(*self._table(nodes), target)
+        else:
+            target.writelines(line.encode() for line in self._lines(format))
+
+    def _table(self, nodes: bool) -> tuple[Iterator[Row], dict[str, type]]:
+        return (self.nodes(), NODE_COLUMNS) if nodes else (self.edges(), self.edge_columns)
+
+    def _lines(self, format: str) -> Iterable[str]:
+        if format == "pcrawler":
+            return pcrawler_blocks(self._reader)
+        if format == "svg":
+            return [self._repr_svg_()]
+        if format == "graphml":
+            return graphml(self.nodes(), self.edges(), self.edge_columns)
+        if format == "dot":
+            return dot(self.nodes(), self.edges(), titled=not self.options.hosts)
+        if self.options.anchors:
+            return ("\t".join(map(terminal_text, row.values())) + "\n" for row in self.edges())
+        return (f"{source}\t{target}\n" for source, target in self)
 
     def left_out(self) -> list[str]:
         """What the graph lacks, beyond what its options exclude."""

@@ -1,17 +1,9 @@
 """PCrawler's output: a block for each page, with its digest and every link on it."""
 
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
+from gossamer.output.documents import pcrawler_block
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry, PageEntry
-
-
-def pcrawler_block(
-    number: int, size: int, fetched_at: float, asked: str, final: str, sha1: str, links: Iterable[str]
-) -> str:
-    when = time.strftime("%Y-%m-%d/%H:%M:%S", time.gmtime(fetched_at))
-    alias = [f"#  {final}"] if final != asked else []
-    return "\n".join([f"*  {number}:{size}:{when} {asked}", *alias, sha1, *links, ""])
 
 
 def pcrawler_blocks(reader: CrawlReader) -> Iterator[str]:

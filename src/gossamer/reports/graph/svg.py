@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from unicodedata import east_asian_width
 
 from gossamer.output.escaping import clip, terminal_text, xml_text
-from gossamer.reports.graph.graph import Graph
 from gossamer.reports.graph.picture import Dot, Line, Picture
-from gossamer.store.reader import CrawlReader
 
 Box = tuple[float, float, float, float]
 
@@ -17,11 +15,6 @@ _LABEL_SIZE = 12
 _MAX_LABELS = 45
 _ROW = 22
 _INDENT = 32
-
-
-def graph_svg(reader: CrawlReader) -> str:
-    """The crawl's graph, to go inside an HTML page."""
-    return draw(Graph(reader).picture())
 
 
 def draw(picture: Picture, *, inline: bool = True) -> str:

@@ -1,7 +1,7 @@
 """One view of a crawl's links as numbered nodes. It holds a few bytes a node, and no edge."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
@@ -9,12 +9,10 @@ from typing import Any, NamedTuple
 
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
+from gossamer.offline.analyser import Analyser
 from gossamer.reports.graph.link_ends import LinkEnds
 from gossamer.reports.graph.page_graph import NOT_A_PAGE
-from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
-
-Progress = Callable[[str, int, int], None]
 
 _LAST = -1
 
@@ -45,15 +43,15 @@ _PLAIN = Edge()
 class GraphView:
     """A node has one or more members: pages or loose ends, in the numbering of `LinkEnds`."""
 
-    def __init__(self, reader: CrawlReader, options: GraphOptions, progress: Progress | None = None) -> None:
-        self._reader, self._options = reader, options
+    def __init__(self, analyser: Analyser, options: GraphOptions) -> None:
+        self._reader, self._options = analyser.reader, options
         wanted = (lambda _: True) if options.all_targets else self._is_external if options.external else None
-        self._ends = LinkEnds(reader, wanted)
+        self._ends = LinkEnds(analyser.reader, wanted)
         self._anchors = None
         if options.anchors or options.content_links:
             from gossamer.reports.graph.anchors import AnchorReader
 
-            self._anchors = AnchorReader(reader, self._ends, progress, content_only=options.content_links)
+            self._anchors = AnchorReader(analyser, self._ends, content_only=options.content_links)
         if wanted:
             for page in range(self._ends.pages):  # meeting the loose ends numbers them
                 self._links(page)

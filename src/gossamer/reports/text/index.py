@@ -7,7 +7,6 @@ from itertools import groupby
 import regex
 from msgspec import msgpack
 
-from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.page.text.blocks import plain_text
 from gossamer.page.text.main_text import FAST_TEXT, PageText
@@ -15,7 +14,7 @@ from gossamer.page.text.template import text_key
 from gossamer.page.text.words import MAX_WORD, UNSPACED, fold, split_words
 from gossamer.reports.text.store import ANY, IndexedPage, TextIndex
 from gossamer.reports.text.texts import Templates, unseen_results
-from gossamer.web.urls import InvalidUrl, host_of, seed_url
+from gossamer.web.urls import host_of
 
 UNKNOWN_LANGUAGE = "und"
 # Where words are not spaced, or run into their particles as in Korean, each character is a token and a query
@@ -29,14 +28,6 @@ _BATCH_ENTRIES = 400_000
 
 def spaced(text: str) -> str:
     return text if text.isascii() else GAP.join(filter(None, _OWN_TOKEN.split(text)))
-
-
-def host_filter(host: str | None) -> str:
-    """A host as the index spells it, from a name or a URL."""
-    try:
-        return host_of(seed_url(host)) if host else ANY
-    except InvalidUrl:
-        raise UsageError(f"{host!r} is not a host. Give a name such as example.org or example.org:8080.") from None
 
 
 def open_index(analyser: Analyser) -> TextIndex:

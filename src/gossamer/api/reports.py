@@ -1,0 +1,39 @@
+"""The declared reports and exports, for the doors that offer them. Importing this loads none of them."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from gossamer.reports.catalogue import listings, report_named, summaries
+
+if TYPE_CHECKING:
+    from gossamer.offline.analyser import Progress
+    from gossamer.reports.base import Listing, Report
+    from gossamer.reports.options import Option
+
+__all__ = ["Listing", "Option", "Report", "export_targets", "listings", "opened", "report_named", "summaries"]
+
+
+@contextmanager
+def opened(
+    name: str,
+    folder: str | os.PathLike[str],
+    workers: int | None = None,
+    progress: "Progress | None" = None,
+    **options: Any,
+) -> Iterator["Report"]:
+    """A report on one snapshot of a crawl, ready to be written."""
+    from gossamer.api.results import open
+
+    declared, crawl = report_named(name), open(folder)
+    options |= {each.name: open(options[each.name])._folder for each in declared.options() if each.names_a_crawl}
+    with crawl._analysing(workers=workers, progress=progress) as analyser:
+        yield declared(analyser, **options)
+
+
+def export_targets() -> dict[str, str]:
+    """An example of each format's target, and what it holds."""
+    from gossamer.reports.export.registry import exports
+
+    return {each.example: each.about for each in exports().values()}

@@ -1,0 +1,65 @@
+"""Listings: rows to stdout or a file, as a table, JSON or CSV."""
+
+import csv
+import json
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from gossamer.output import live_line
+from gossamer.output.escaping import csv_cell
+from gossamer.output.file_names import chosen_format, is_terminal
+from gossamer.output.files import text_output
+from gossamer.output.table import write_table
+
+Row = dict[str, Any]
+
+ROW_FORMATS = ("table", "jsonl", "json", "csv", "tsv")
+_CONTROLS_THAT_JSON_ALLOWS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def write_rows(
+    rows: Iterable[Row],
+    fields: Collection[str],
+    format_: str | None,
+    output: str | None,
+    table_fields: Collection[str] = (),
+) -> int:
+    """Stream the rows and return their number. A table shows only `table_fields`."""
+    format_, count = chosen_format(format_, output), 0
+    remaining, on_terminal = iter(rows), is_terminal(output)
+    first = list(islice(remaining, 1))  # so that a report which cannot start leaves the file alone
+
+    def counted() -> Iterator[Row]:
+        nonlocal count
+        for row in chain(first, remaining):
+            count += 1
+            if on_terminal:
+                live_line.erase()
+            yield row
+
+    with text_output(output) as file:
+        if format_ == "table":
+            write_table(counted(), table_fields or fields, file)
+        elif format_ == "json":
+            file.write("[")
+            file.writelines(f"{',' * (at > 0)}\n{json_line(row)[:-1]}" for at, row in enumerate(counted()))
+            file.write("\n]\n")
+        elif format_ in ("csv", "tsv"):
+            writer = csv.writer(file) if format_ == "csv" else csv.writer(file, delimiter="\t", lineterminator="\n")
+            writer.writerow(fields)
+            writer.writerows([_csv_value(row.get(name)) for name in fields] for row in counted())
+        else:
+            file.writelines(json_line(row) for row in counted())
+    return count
+
+
+def json_line(value: Any) -> str:
+    line = json.dumps(value, ensure_ascii=False, default=str)
+    return (line if line.isprintable() else line.translate(_CONTROLS_THAT_JSON_ALLOWS)) + "\n"
+
+
+def _csv_value(value: Any) -> Any:
+    if isinstance(value, list | tuple | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    return csv_cell(value) if isinstance(value, str) else value

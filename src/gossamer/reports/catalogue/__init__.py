@@ -1,0 +1,36 @@
+"""The reports. Each module here is one: it has the report's name, and its docstring is its line in the help."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gossamer.reports.base import Listing, Report
+
+
+@cache
+def summaries() -> dict[str, str]:
+    """Each report's docstring by its name. No report is imported for this: compiled code begins with its docstring."""
+    specs: list[Any] = [each.module_finder.find_spec(each.name, None) for each in iter_modules(__path__)]
+    return {spec.name: spec.loader.get_code(spec.name).co_consts[0] for spec in specs}
+
+
+def report_named(name: str) -> "type[Report]":
+    from gossamer.reports.base import Report
+
+    return [each for each in _declared_in(name) if issubclass(each, Report)][-1]
+
+
+@cache
+def listings() -> "dict[str, type[Listing]]":
+    """What the HTTP service lists, by route."""
+    return {each.route: each for name in summaries() for each in _declared_in(name) if each.route}
+
+
+def _declared_in(name: str) -> "list[type[Listing]]":
+    from gossamer.reports.base import Listing
+
+    module = import_module(f"{__name__}.{name}")
+    own = [each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__]
+    return [each for each in own if issubclass(each, Listing)]

@@ -1,0 +1,90 @@
+"""Broken links and other faults, with page and line."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from gossamer.output.rows import ROW_FORMATS
+from gossamer.output.window import Window
+from gossamer.reports.audit.audit import FIELDS, Audit
+from gossamer.reports.audit.formats import cause_lines, extent_of, junit_lines, summary, table_lines
+from gossamer.reports.audit.kinds import KINDS, chosen_kinds
+from gossamer.reports.base import Listing, Report
+from gossamer.reports.downloads import Download, Section, as_rows
+from gossamer.reports.options import option
+
+_CAUSES_SHOWN = 8
+_BY_SUFFIX = {"html": "html", "htm": "html", "xml": "junit", "txt": "table"}
+_FILES = [Download("audit.html", "HTML"), *as_rows("audit"), Download("audit.xml", "JUnit")]
+
+
+@dataclass
+class AuditReport(Report):
+    """List what is wrong with a site: each fault with its page, line and link text.
+
+    The table groups them by cause. Crawl with --preset audit to have everything checked.
+    """
+
+    kind: Iterable[str] = option((), "Only these kinds, and every cause of them.", "K")
+    fail_on: Iterable[str] = option((), "Exit with 3 if there is a finding of these kinds.", "K")
+    baseline: str | None = option(None, "Only findings that this saved audit, or earlier crawl, lacks.", "FILE|DIR")
+
+    columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit"), _BY_SUFFIX
+    needs, route, kinds = ("audit",), None, KINDS
+    downloads = (Section("Audit", "Broken links and other faults, each with its page and line.", _FILES),)
+
+    def __post_init__(self) -> None:
+        self.failing = chosen_kinds(self.fail_on)
+        self.audit = Audit(self.analyser, [*self.kind, *self.failing] if self.kind else None, self.baseline)
+
+    def rows(self) -> Audit:
+        return self.audit
+
+    def text(self, format_: str) -> Iterator[str]:
+        from gossamer.reports.html_pages import audit_html
+
+        lines = (f"{line}\n" for line in junit_lines(self.audit, self.failing))
+        return audit_html(self.audit) if format_ == "html" else lines
+
+    def table_lines(self) -> Iterator[tuple[str, str]]:
+        return table_lines(self.audit, None if self.kind else _CAUSES_SHOWN)
+
+    def closing_lines(self) -> list[str]:
+        """A CI job's log should say what failed, without a download of its report."""
+        groups = self.audit.groups(",".join(self.failing), limit=_CAUSES_SHOWN) if self.failing else ()
+        causes = [line for group in groups for _, line in cause_lines(group)]
+        return [*causes, summary(self.audit), *(f"Not checked: {gap}" for gap in self.left_out())]
+
+    def notes(self) -> list[str]:
+        return self.audit.not_checked()
+
+
+@dataclass
+class Findings(Listing):
+    """A row for each place where something is wrong."""
+
+    kind: str | None = option(None, "Only these kinds, with commas between.")
+    cause: str | None = option(None, "Only the places with this cause.", longest=None)
+
+    route, needs = "audit", ("audit",)
+
+    def window(self, offset: int, limit: int) -> Window:
+        audit = Audit(self.analyser, self.kind)
+        rows = audit.rows(cause=self.cause, offset=offset, limit=limit + 1)
+        return Window.starting(rows, offset, limit, None if self.cause else sum(audit.counts().values()))
+
+    def notes(self) -> list[str]:
+        return Audit(self.analyser).not_checked()
+
+
+@dataclass
+class Causes(Listing):
+    """The audit, grouped by what one repair would mend."""
+
+    kind: str | None = option(None, "Only these kinds, with commas between.")
+
+    route, needs = "audit/causes", ("audit",)
+
+    def window(self, offset: int, limit: int) -> Window:
+        audit = Audit(self.analyser, self.kind)
+        rows = [group._asdict() | {"extent": extent_of(group)} for group in audit.groups(None, offset, limit)]
+        return Window(rows, offset, limit, sum(map(audit.cause_count, audit.kinds)))

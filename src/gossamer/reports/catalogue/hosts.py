@@ -1,0 +1,77 @@
+"""Each host's pages, queue, errors, delay and robots.txt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gossamer.errors import UsageError
+from gossamer.output.rows import Row
+from gossamer.output.window import Window
+from gossamer.reasons import Reason
+from gossamer.reports.base import Listing, Report
+from gossamer.reports.downloads import Section, as_rows
+from gossamer.reports.options import option
+from gossamer.store.browsing import busiest_hosts
+from gossamer.store.reader import ShardReader
+from gossamer.store.rows import HostRow
+from gossamer.web.robots import RobotsRules
+from gossamer.web.urls import InvalidUrl, host_of, seed_url
+
+
+class Hosts(Report):
+    """List each host's pages, queue, errors, delay and robots.txt verdict."""
+
+    columns, route = ("host", "pages", "queued", "errors", "delay", "robots", "state", "note"), None
+    downloads = (Section("Sites", "Each host's pages, errors, delay and robots.txt.", as_rows("hosts")),)
+
+    def rows(self) -> Iterator[Row]:
+        return (_row(shard, host) for shard in self.reader.shards for host in shard.hosts())
+
+
+@dataclass
+class BusiestHosts(Listing):
+    """Each host's pages, queue, errors, delay and state; most pages first."""
+
+    q: str = option("", "A part of its name.")
+
+    route = "hosts"
+
+    def window(self, offset: int, limit: int) -> Window:
+        found, total = busiest_hosts(self.reader, self.q.strip().lower(), offset, limit)
+        return Window([_row(shard, host) for shard, host in found], offset, limit, total)
+
+
+def host_filter(host: str | None) -> str:
+    """A host as it is stored, from a name or a URL. Empty for any host."""
+    try:
+        return host_of(seed_url(host)) if host else ""
+    except InvalidUrl:
+        raise UsageError(f"{host!r} is not a host. Give a name such as example.org or example.org:8080.") from None
+
+
+def _row(shard: ShardReader, host: HostRow) -> Row:
+    queued = shard.queue_length(host.id)
+    robots, problem = _robots_verdict(shard, host.name)
+    return {
+        "host": host.name,
+        "pages": host.pages,
+        "queued": queued,
+        "errors": host.errors,
+        "delay": round(host.delay, 3),
+        "robots": robots,
+        "state": "set aside" if host.aside else "queued" if queued else "failed" if problem else "done",
+        "note": str(note) if (note := host.note or problem) else None,
+    }
+
+
+def _robots_verdict(shard: ShardReader, name: str) -> tuple[str, Reason | None]:
+    settings = shard.folder.spec().crawl_settings
+    known = [row for scheme in ("https", "http") if (row := shard.robots(f"{scheme}://{name}"))]
+    row = min(known, key=lambda row: bool(row.outcome), default=None)
+    if settings.ignore_robots or row is None:
+        return "ignored" if settings.ignore_robots else "not asked yet", row.reason if row else None
+    if row.outcome:
+        return "unavailable", row.reason
+    if not row.body:
+        return "none", None
+    rules = RobotsRules(row.body, settings.user_agent or "gossamer", f"{row.origin}/robots.txt")
+    return "allows" if rules.allows(f"{row.origin}/") else "disallows", None

@@ -1,0 +1,1 @@
+"""The export formats. Each module here is one, and declares it as `EXPORT`."""
