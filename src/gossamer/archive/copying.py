@@ -12,8 +12,6 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.tables import ShardTables
 
-_CACHE_KB = 32_000
-
 
 def copy_shard(source: ShardReader, folder: CrawlFolder, first: int, specs: Mapping[int, int]) -> None:
     """Its crawl's shards are renumbered from `first`, and its specs as the mapping says."""
@@ -25,7 +23,7 @@ def copy_shard(source: ShardReader, folder: CrawlFolder, first: int, specs: Mapp
         shutil.copyfile(original, copy)
         with copy.open("r+b") as file:
             file.truncate(size)
-    with closing(database.open_for_writing(folder.database_path(number), _CACHE_KB)) as db:
+    with closing(database.open_for_writing(folder.database_path(number))) as db:
         source.db.backup(db)
         tables = ShardTables(folder, number, db)
         state = {

@@ -3,7 +3,6 @@
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing
 from hashlib import sha1
 from pathlib import Path
 
@@ -98,7 +97,7 @@ class Inspection:
         self.needs_rebuilding = False
         self._at_rest = at_rest
         try:
-            with closing(ShardReader(folder, shard)) as reader:
+            with ShardReader(folder, shard) as reader:
                 for fault in _database_faults(reader):
                     self._condemn(fault)
                 if not self.needs_rebuilding:
@@ -165,8 +164,7 @@ class Inspection:
     def _lose_dependants(self, reader: ShardReader) -> None:
         sizes = reader.warc_sizes()
         for capture in reader.captures() if self.lost else ():
-            # A rendering is stored straight after the response that it was made from.
-            basis = capture.id - 1 if capture.kind == "conversion" else capture.original
+            basis = reader.rendered_from(capture).id if capture.kind == "conversion" else capture.original
             if basis in self.lost and capture.warc and capture.id not in self.lost:
                 self._lose(capture, f"the record that this {capture.kind} refers to is lost")
                 self.to_rewrite.setdefault(capture.warc, sizes[capture.warc])

@@ -1,7 +1,5 @@
 """Hands the links between the parts of a merged crawl to their owners, as the shards of one crawl would have."""
 
-from contextlib import closing
-
 from gossamer.archive.replay import shard_at_rest
 from gossamer.crawler.shard.state import ShardState
 from gossamer.store.folder import CrawlFolder
@@ -29,9 +27,9 @@ def _unread_mail(folder: CrawlFolder) -> dict[int, list[int]]:
     """For each shard that has any, the senders."""
     unread: dict[int, list[int]] = {}
     with CrawlReader(folder) as reader:
-        received = [shard.get("received", dict[int, int], {}) for shard in reader.shards]
+        received = [shard.mail_cursors("received") for shard in reader.shards]
         for shard in reader.shards:
-            for target, last in shard.get("sent", dict[int, int], {}).items():
+            for target, last in shard.mail_cursors("sent").items():
                 if received[target].get(shard.number, 0) < last:
                     unread.setdefault(target, []).append(shard.number)
     return unread
@@ -39,9 +37,9 @@ def _unread_mail(folder: CrawlFolder) -> dict[int, list[int]]:
 
 def _receive(state: ShardState, source: int) -> None:
     store = state.store
-    received = store.get("received", dict[int, int], {})
-    with closing(ShardReader(store.folder, source)) as sender:
-        for sequence in range(received.get(source, 0) + 1, sender.get("sent", dict[int, int], {})[store.number] + 1):
+    received = store.mail_cursors("received")
+    with ShardReader(store.folder, source) as sender:
+        for sequence in range(received.get(source, 0) + 1, sender.mail_cursors("sent")[store.number] + 1):
             for message in sender.mail(store.number, sequence):
                 state.frontier.url_table.receive(message)
             received[source] = sequence

@@ -1,6 +1,5 @@
 """Surgery on a shard at rest. A kill at any step leaves something that the next repair can finish."""
 
-import os
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,20 +8,19 @@ import msgspec
 
 from gossamer.archive.inspection import Inspection, is_warcinfo, pair_up, warc_files
 from gossamer.store import database
-from gossamer.store.folder import CrawlFolder, sync_directory
+from gossamer.store.folder import CrawlFolder, replacing, sync_directory
 from gossamer.store.rows import Message
 from gossamer.store.tables import ShardTables
 from gossamer.store.warc.scan import Stored
 from gossamer.store.warc.writer import warcinfo
 
-_CACHE_KB = 32_000
 _SQLITE_FILES = ("-wal", "-shm", "")
 
 
 def rewrite_files(inspection: Inspection) -> None:
     """Leave in each damaged file only the sound records that the database knows, and note their new places."""
     folder, number = inspection.folder, inspection.shard
-    with closing(database.open_for_writing(folder.database_path(number), _CACHE_KB)) as db:
+    with closing(database.open_for_writing(folder.database_path(number))) as db:
         shard = ShardTables(folder, number, db)
         for warc, extent in inspection.to_rewrite.items():
             if warc not in shard.warc_sizes():
@@ -39,9 +37,9 @@ def rewrite_files(inspection: Inspection) -> None:
 
 def _rewrite(shard: ShardTables, warc: int, extent: int, lost: Collection[int]) -> tuple[int, list[tuple[int, ...]]]:
     path, places = shard.folder.warc_path(shard.number, warc), list[tuple[int, ...]]()
-    draft, heading = path.with_name(f".{path.name}.draft"), warcinfo(path.name, shard.folder.spec().id)
+    heading = warcinfo(path.name, shard.folder.spec().id)
     path.touch()
-    with path.open("rb") as source, draft.open("wb") as target:
+    with replacing(path) as target, path.open("rb") as source:
         for piece, capture in pair_up(shard, warc, extent):
             if isinstance(piece, Stored) and (capture.id not in lost if capture else is_warcinfo(piece)):
                 if capture:
@@ -50,10 +48,6 @@ def _rewrite(shard: ShardTables, warc: int, extent: int, lost: Collection[int]) 
                 source.seek(piece.offset)
                 target.write(source.read(piece.end - piece.offset))
         target.write(b"" if target.tell() else heading)
-        target.flush()
-        os.fsync(target.fileno())
-    draft.replace(path)
-    sync_directory(path.parent)
     return path.stat().st_size, places
 
 
@@ -75,7 +69,7 @@ def new_database(folder: CrawlFolder, shard: int) -> Iterator[CrawlFolder]:
     for suffix in _SQLITE_FILES:
         Path(f"{draft}{suffix}").unlink(missing_ok=True)
     database.create(draft)
-    with closing(database.open_for_writing(draft, _CACHE_KB)) as db:  # or the writer would cut the archive off
+    with closing(database.open_for_writing(draft)) as db:  # or the writer would cut the archive off
         sizes = [(number, path.stat().st_size) for number, path in warc_files(folder, shard).items()]
         db.executemany("INSERT INTO warcs VALUES (?, ?, 0)", sizes)
     yield view

@@ -1,7 +1,6 @@
 """Repairs: queueing again what the archive lost, and making a lost database anew from the archive."""
 
 from collections.abc import Collection
-from contextlib import closing
 
 from msgspec.structs import replace
 
@@ -51,14 +50,14 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
         _index(state.store, catalogue)
         received = {}
         for number in sound:
-            with closing(ShardReader(folder, number)) as other:
+            with ShardReader(folder, number) as other:
                 # Its own mail is sent again, numbered on from what each shard has already taken.
-                if taken := other.get("received", dict[int, int], {}).get(shard):
+                if taken := other.mail_cursors("received").get(shard):
                     state.store.sent[number] = taken
-                received[number] = other.get("sent", dict[int, int], {}).get(shard, 0)
+                received[number] = other.mail_cursors("sent").get(shard, 0)
                 state.adopt(other.get("adopted", list[str], []))
         for number in sound:
-            with closing(ShardReader(folder, number)) as other:
+            with ShardReader(folder, number) as other:
                 for message in all_mail(other, shard):
                     state.frontier.url_table.receive(message)
         state.store.put("received", received)

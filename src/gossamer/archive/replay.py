@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from gossamer.archive.catalogue import Catalogue
@@ -30,7 +30,7 @@ def shard_at_rest(folder: CrawlFolder, shard: int, *, focused: bool = True) -> I
 
     Work that reads no page goes unfocused, which spares it loading a topic's model.
     """
-    with closing(ShardWriter(folder, shard)) as store:
+    with ShardWriter(folder, shard) as store:
         state = ShardState(store, "offline", notice=lambda text: None)
         state.configure(folder.spec_count, folder.spec(), focused=focused)
         yield state

@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable
-from contextlib import closing
 
 from msgspec import Struct
 
@@ -78,7 +77,7 @@ def repair(folder: CrawlFolder) -> Verification:
 def mend_torn_ends(folder: CrawlFolder, notice: Callable[[str], None]) -> None:
     """Under the folder's lock, repair each shard whose last file is shorter than was committed."""
     for shard in range(folder.shards):
-        with closing(ShardReader(folder, shard)) as reader:
+        with ShardReader(folder, shard) as reader:
             sizes = reader.warc_sizes()
         path = folder.warc_path(shard, max(sizes, default=0))
         if path.exists() and path.stat().st_size < sizes.get(max(sizes, default=0), 0):

@@ -29,9 +29,9 @@ class ClusterLink:
     ) -> None:
         """`ask` gives None if the coordinator is gone. The slice lasts `seconds`."""
         self._shared, self._folder, self._publisher, self._ask = shared, folder, publisher, ask
-        self._tenure = publisher.lease
-        self._seconds, self._started = seconds, max(time.monotonic(), self._tenure.starts)
-        self._requests_before = self._tenure.manifest.tally.requests
+        self._lease = publisher.lease
+        self._seconds, self._started = seconds, max(time.monotonic(), self._lease.starts)
+        self._requests_before = self._lease.manifest.tally.requests
         self._reply: Reply | None = None
         self._told: object = None
         self._told_at = 0.0
@@ -74,7 +74,7 @@ class ClusterLink:
         return bool(report.permits_wanted and self._reply and not self._reply.orders.permits)
 
     def _published(self, report: Report) -> Report:
-        manifest = self._tenure.manifest
+        manifest = self._lease.manifest
         return replace(
             report,
             sent=manifest.sent,
@@ -85,8 +85,8 @@ class ClusterLink:
         )
 
     def _within_lease(self, orders: Orders) -> Orders:
-        too_early = time.monotonic() < self._tenure.starts
-        return replace(orders, stop=self._ending, paused=orders.paused or too_early, expires=self._tenure.expires)
+        too_early = time.monotonic() < self._lease.starts
+        return replace(orders, stop=self._ending, paused=orders.paused or too_early, expires=self._lease.expires)
 
     def _use_spec(self, number: int, text: str) -> None:
         write_atomically(self._folder.spec_path(number), text.encode(), durable=False)

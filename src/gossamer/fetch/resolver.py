@@ -5,10 +5,10 @@ import contextlib
 import ipaddress
 import socket
 import threading
-from collections import OrderedDict
 from collections.abc import Mapping
 from time import monotonic
 
+from gossamer.bounded import BoundedDict
 from gossamer.errors import UsageError
 from gossamer.fetch.results import FailureKind, FetchError
 from gossamer.reasons import Why
@@ -62,7 +62,7 @@ class Resolver:
     """
 
     def __init__(self) -> None:
-        self._answers: OrderedDict[str, tuple[list[str], float]] = OrderedDict()
+        self._answers: BoundedDict[str, tuple[list[str], float]] = BoundedDict(MAX_CACHED_NAMES)
         self._running: dict[str, asyncio.Future[Answer]] = {}
         self._threads = asyncio.Semaphore(MAX_LOOKUPS)
 
@@ -77,9 +77,6 @@ class Resolver:
                 raise FetchError(FailureKind.OFFLINE, Why.NO_NAME_SERVER(hostname))
             raise FetchError(FailureKind.DNS, Why.UNKNOWN_HOST(hostname, str(answer.strerror or answer)))
         self._answers[hostname] = answer, monotonic() + DNS_SECONDS
-        self._answers.move_to_end(hostname)
-        if len(self._answers) > MAX_CACHED_NAMES:
-            self._answers.popitem(last=False)
         return answer
 
     async def _works_for_others(self, hostname: str) -> bool:

@@ -1,10 +1,10 @@
 """How an origin is reached: its vetted addresses, or a proxy."""
 
 import asyncio
-from collections import OrderedDict
 from dataclasses import dataclass
 from time import monotonic
 
+from gossamer.bounded import BoundedDict
 from gossamer.fetch.guard import Guard
 from gossamer.fetch.proxies import Proxies, Proxy
 from gossamer.fetch.resolver import MAX_CACHED_NAMES, Pins, Resolver, literal_address
@@ -43,7 +43,7 @@ class Router:
         self._settings = settings
         self._pins = Pins(settings.resolve)
         self._proxies = Proxies(settings.proxy)
-        self._routes: OrderedDict[str, Route] = OrderedDict()
+        self._routes: BoundedDict[str, Route] = BoundedDict(MAX_CACHED_NAMES)
 
     def known(self, origin: str, now: float) -> Route | None:
         route = self._routes.get(origin)
@@ -76,8 +76,6 @@ class Router:
             if earlier.addresses[0] in addresses and proxy is None:
                 prefer(route, earlier.addresses[0])
         self._routes[origin] = route
-        if len(self._routes) > MAX_CACHED_NAMES:
-            self._routes.popitem(last=False)
         return route
 
     async def _addresses(self, hostname: str) -> list[str]:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import msgspec
 
 from gossamer.focus.guide import Guide
+from gossamer.focus.queries import best_link, last_capture, latest_scores, titles
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Capture, Outcome, UrlRow
-from gossamer.store.steering import best_link, last_capture, latest_scores, titles
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import PageReading, read_page
 

@@ -134,7 +134,7 @@ class Frontier:
         return True
 
     def answered(self, ticket: Ticket, latency: float) -> None:
-        """The host answered, and not with trouble."""
+        """The host answered, and not with a failure."""
         ticket.host.row.answered, ticket.host.row.failures = True, 0
         ticket.host.pace.succeeded(latency)
 

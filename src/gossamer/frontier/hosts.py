@@ -3,6 +3,7 @@
 import heapq
 from itertools import count
 
+from gossamer.bounded import BoundedDict
 from gossamer.frontier.pace import Pace
 from gossamer.frontier.traps.watch import TrapWatch
 from gossamer.reasons import Reason
@@ -44,7 +45,7 @@ class HostBoard:
         self._sleeping: list[tuple[float, int, Host]] = []
         self._ready: list[tuple[tuple[float, bool], int, Host]] = []
         self._turns = count(1)
-        self._guests: dict[str, Pace] = {}  # hosts that pages load from, with no queue here
+        self._guests: BoundedDict[str, Pace] = BoundedDict(capacity)  # hosts with no queue here, that pages load from
         self._more_on_disk = True
         self.configure(CrawlSettings())
 
@@ -78,8 +79,6 @@ class HostBoard:
         if name not in self._guests and (name in self._loaded or self._store.host(name)):
             return self.get(name).pace
         pace = self._guests[name] = self._take_pace(name)
-        if len(self._guests) > self._capacity:
-            del self._guests[next(iter(self._guests))]
         return pace
 
     def _take_pace(self, name: str) -> Pace:

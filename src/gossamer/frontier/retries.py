@@ -1,4 +1,4 @@
-"""What each kind of trouble costs the URL and its host."""
+"""What each kind of failure costs the URL and its host."""
 
 from typing import NamedTuple
 

@@ -9,7 +9,6 @@ from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.reasons import Reason, Why
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
-from gossamer.store.steering import set_priorities
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
@@ -252,7 +251,7 @@ class UrlTable:
         if priority is None or (host := self._hosts.get(host_of(row.url))).traps.is_stale(row.url):
             self.requeue(row)
         elif abs(priority - row.priority) > _NOTABLE_CHANGE * row.priority:
-            set_priorities(self._store, self.spec, [(priority, row.id)])
+            self._store.set_priorities(self.spec, [(priority, row.id)])
             self._hosts.offer(host, priority)
 
     def rejudge(self, outcomes: Sequence[str]) -> Iterator[None]:

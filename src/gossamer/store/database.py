@@ -80,7 +80,7 @@ def create(path: Path) -> None:
         db.close()
 
 
-def open_for_writing(path: Path, cache_kb: int) -> sqlite3.Connection:
+def open_for_writing(path: Path, cache_kb: int = 32_000) -> sqlite3.Connection:
     db = _connect(path, "mode=rw")
     # FULL, because other shards act on a commit as soon as they can read it.
     db.executescript(

@@ -4,13 +4,13 @@ import heapq
 import os
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from gossamer.store import database
 from gossamer.store.database import columns
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Tally, UrlRow
-from gossamer.store.tables import CAPTURES, ShardTables, pack_ids, unpack_ids
+from gossamer.store.tables import CAPTURES, Closing, ShardTables, pack_ids, unpack_ids
 
 MAX_REDIRECTS = 20
 
@@ -63,17 +63,11 @@ class ShardReader(ShardTables):
                 yield source
 
 
-class CrawlReader:
+class CrawlReader(Closing):
     def __init__(self, folder: CrawlFolder | str | os.PathLike[str]) -> None:
         self.folder = folder if isinstance(folder, CrawlFolder) else CrawlFolder(folder)
         self.shards = [ShardReader(self.folder, number) for number in range(self.folder.shards)]
         self._first_alias = lru_cache(maxsize=4096)(self._find_first_alias)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         for shard in self.shards:

@@ -3,7 +3,7 @@
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 import msgspec
 
@@ -31,7 +31,19 @@ def unpack_ids(packed: bytes | None) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 4}I", packed) if packed else ()
 
 
-class ShardTables:
+class Closing:
+    """Closes itself at the end of a `with` block."""
+
+    def close(self) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class ShardTables(Closing):
     def __init__(self, folder: CrawlFolder, number: int, db: sqlite3.Connection) -> None:
         self.folder, self.number, self.db = folder, number, db
 
@@ -51,6 +63,10 @@ class ShardTables:
     @property
     def last_commit(self) -> int:
         return self.get("commit", int, 0)
+
+    def mail_cursors(self, direction: Literal["sent", "received"]) -> dict[int, int]:
+        """The last batch to or from each other shard."""
+        return self.get(direction, dict[int, int], {})
 
     def committed_tally(self) -> Tally:
         return self.get("tally", Tally, Tally())

@@ -37,7 +37,7 @@ class ShardWriter(ShardTables):
             self.commit_number = self.last_commit + 1
             self.epoch = self.get("epoch", int, 0) + 1
             self.tally = self.committed_tally()
-            self.sent = self.get("sent", dict[int, int], {})
+            self.sent = self.mail_cursors("sent")
             self._outbox: defaultdict[int, list[Message]] = defaultdict(list)
             self._last_url, self._last_capture, self._last_host = (
                 first(self.db, f"SELECT coalesce(max(id), 0) FROM {table}") for table in ("urls", "captures", "hosts")
@@ -62,6 +62,10 @@ class ShardWriter(ShardTables):
         outcomes = self.tally.outcomes
         outcomes[former_outcome] -= 1
         outcomes[row.outcome] = outcomes.get(row.outcome, 0) + 1
+
+    def set_priorities(self, spec: int, priorities: list[tuple[float, int]]) -> None:
+        query = f"UPDATE urls SET priority = ?, spec = {spec:d}, changed = {self.commit_number:d} WHERE id = ?"
+        self.db.executemany(query, priorities)
 
     def add_capture(self, capture: Capture) -> None:
         capture.id = self._last_capture = self._last_capture + 1

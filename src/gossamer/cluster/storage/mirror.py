@@ -59,7 +59,7 @@ class Mirror:
         """Download the rest of what an ordinary crawl folder holds: the archive, and mail that is under way."""
         with self._updating():
             with CrawlReader(self.folder) as reader:
-                received = [shard.get("received", dict[int, int], {}) for shard in reader.shards]
+                received = [shard.mail_cursors("received") for shard in reader.shards]
 
             def download(log: ShardLog) -> None:
                 replica = Replica(self.folder, log)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from gossamer.bounded import batched
 from gossamer.cluster.storage.shard_log import Piece, Segment, ShardLog, ShardManifest, packed
 from gossamer.store.changes import TableChanges, changes_since
 from gossamer.store.folder import CrawlFolder
@@ -40,10 +41,10 @@ class Sealed:
 
 
 def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:
-    reader = ShardReader(folder, shard)
-    try:
+    with ShardReader(folder, shard) as reader:
         outbox: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
-        changes = [packed(tables) for tables in _in_files(changes_since(reader.db, last.commit), outbox)]
+        tables = _without_mail(changes_since(reader.db, last.commit), outbox)
+        changes = [packed(file) for file in batched(tables, lambda table: len(table.rows), _ROWS_PER_FILE)]
         mail, ranges = bytearray(), {}
         for target, batches in outbox.items():
             start = len(mail)
@@ -61,27 +62,18 @@ def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:
             commit=reader.commit_number,
             tally=reader.committed_tally(),
             adopted=reader.get("adopted", list[str], []),
-            sent=reader.get("sent", dict[int, int], {}),
+            sent=reader.mail_cursors("sent"),
             archive=(pieces[-1].warc, pieces[-1].end) if pieces else last.archive,
             segment=Segment(len(changes), pieces, ranges),
         )
-    finally:
-        reader.close()
     return Sealed(manifest, changes, bytes(mail), {piece.warc: folder.warc_path(shard, piece.warc) for piece in pieces})
 
 
-def _in_files(changes: Iterator[TableChanges], outbox: dict[int, dict[int, bytes]]) -> Iterator[list[TableChanges]]:
-    """Groups the changes, except the mail: that goes to `outbox`, since only its targets will read it."""
-    group, rows = [], 0
+def _without_mail(changes: Iterator[TableChanges], outbox: dict[int, dict[int, bytes]]) -> Iterator[TableChanges]:
+    """The mail goes to `outbox`, since only its targets will read it."""
     for change in changes:
         if change.table == "outbox":
             for target, sequence, _epoch, messages, _commit in change.rows:
                 outbox[target][sequence] = messages
-            continue
-        group.append(change)
-        rows += len(change.rows)
-        if rows >= _ROWS_PER_FILE:
-            yield group
-            group, rows = [], 0
-    if group:
-        yield group
+        else:
+            yield change

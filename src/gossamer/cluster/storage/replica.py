@@ -17,7 +17,6 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.store.tables import ShardTables
 
 _DOWNLOADS = 8
-_CACHE_KB = 32_000
 
 
 class ReplicaFolder(CrawlFolder):
@@ -41,7 +40,7 @@ class Replica:
 
     @contextmanager
     def _opened(self) -> Iterator[ShardTables]:
-        with closing(database.open_for_writing(self._folder.database_path(self._shard), _CACHE_KB)) as db:
+        with closing(database.open_for_writing(self._folder.database_path(self._shard))) as db:
             yield ShardTables(self._folder, self._shard, db)
 
     @property
@@ -100,7 +99,7 @@ class Replica:
     def download_mail(self, received: dict[int, int]) -> None:
         """Put back in the outbox the batches that their targets have not read."""
         with self._opened() as tables:
-            for target, last in tables.get("sent", dict[int, int], {}).items():
+            for target, last in tables.mail_cursors("sent").items():
                 sequence, number = received.get(target, 0), 0
                 while sequence < last:
                     number, batches = self._log.mail(target, sequence + 1, number)

@@ -3,9 +3,9 @@
 import asyncio
 import re
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 
+from gossamer.bounded import BoundedDict
 from gossamer.crawler.render.browser import Browser, RenderingFailed
 from gossamer.crawler.render.subresources import PageRequests, Subresources
 from gossamer.crawler.render.tab import Snapshot
@@ -33,7 +33,7 @@ class RenderHistory:
     """Some sites have small pages that only look like shells. A site's shells are told apart by their scripts."""
 
     def __init__(self) -> None:
-        self._fruitless: OrderedDict[int, int | None] = OrderedDict()  # None once a rendering has paid
+        self._fruitless: BoundedDict[int, int | None] = BoundedDict(_MAX_SHELLS)  # None once a rendering has paid
 
     def worth_rendering(self, shell: int) -> bool:
         count = self._fruitless.get(shell, 0)
@@ -43,10 +43,8 @@ class RenderHistory:
         return False
 
     def learn(self, shell: int, *, paid: bool) -> None:
-        count = self._fruitless.pop(shell, 0)
+        count = self._fruitless.get(shell, 0)
         self._fruitless[shell] = None if paid or count is None else count + 1
-        if len(self._fruitless) > _MAX_SHELLS:
-            self._fruitless.popitem(last=False)
 
 
 class Renderer:

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from weakref import WeakValueDictionary
 
+from gossamer.bounded import BoundedDict
 from gossamer.crawler.visit.paced import Paced
 from gossamer.crawler.visit.redirects import fetch_robots
 from gossamer.fetch.results import Failure, Response
@@ -33,7 +34,7 @@ class Subresources:
     def __init__(self, frontier: Frontier, user_agent: str) -> None:
         self._frontier, self._user_agent = frontier, user_agent
         self._exclude = [UrlPattern(text) for text in frontier.settings.exclude]
-        self._origins: dict[str, Origin] = {}  # those that the frontier does not know
+        self._origins: BoundedDict[str, Origin] = BoundedDict(_MAX_ORIGINS)  # those that the frontier does not know
         self._asking_robots: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._cache: OrderedDict[tuple[str, str], Response] = OrderedDict()
         self._cached_bytes = 0
@@ -53,7 +54,7 @@ class Subresources:
 
     async def _robots(self, origin: str, send: Send) -> Origin:
         async with self._asking_robots.setdefault(origin, asyncio.Lock()):
-            known = self._origins.pop(origin, None)
+            known = self._origins.get(origin)
             if known is None or abs(time.time() - known.fetched_at) > FAILURE_LIFETIME:
                 file = await fetch_robots(send, origin)
                 if isinstance(file, RetryableFailure):
@@ -63,8 +64,6 @@ class Subresources:
                 else:
                     known = Origin(RobotsRules(file.body, self._user_agent, f"{origin}/robots.txt"), None, time.time())
             self._origins[origin] = known
-            if len(self._origins) > _MAX_ORIGINS:
-                del self._origins[next(iter(self._origins))]
         return known
 
     def cached(self, origin: str, url: str) -> Response | None:

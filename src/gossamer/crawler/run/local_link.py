@@ -16,8 +16,5 @@ class LocalLink:
         return await self._exchange(report)
 
     async def mail(self, source: int, target: int, sequence: int) -> list[Message]:
-        sender = ShardReader(self._folder, source)
-        try:
+        with ShardReader(self._folder, source) as sender:
             return sender.mail(target, sequence)
-        finally:
-            sender.close()

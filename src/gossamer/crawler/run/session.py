@@ -1,18 +1,18 @@
 """One run of a crawl, from the first request to the final status."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 
 from gossamer.crawler.process import allow_many_sockets
 from gossamer.crawler.run.coordinator import Coordinator
-from gossamer.crawler.run.opening import opening_notices
 from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import STATUS_FILE
 from gossamer.store.reader import CrawlReader
+from gossamer.web.urls import host_of
 
 _TICK = 0.1
 _SEEDS_SHOWN = 10
@@ -22,7 +22,7 @@ async def run_session(coordinator: Coordinator, runner: Callable[[Coordinator], 
     """Cancelling this stops the crawl gracefully."""
     allow_many_sockets()
     folder = coordinator.folder
-    for text in opening_notices(coordinator):
+    for text in _opening_notices(coordinator):
         coordinator.notice(text)
     _tick(coordinator)
     shards = asyncio.ensure_future(runner(coordinator))
@@ -41,6 +41,22 @@ async def run_session(coordinator: Coordinator, runner: Callable[[Coordinator], 
             coordinator.timeline.record(folder, status, last=True)
     shards.result()
     return status
+
+
+def _opening_notices(coordinator: Coordinator) -> Iterator[str]:
+    spec = coordinator.folder.spec()
+    settings, hosts = spec.crawl_settings, len({host_of(seed) for seed in spec.get_seed_urls()})
+    if hosts and settings.delay:
+        rate = 1 / settings.delay
+        in_all = f", {rate * hosts:,.4g} over the {hosts:,} seed hosts" if hosts > 1 else ""
+        yield (
+            f"Politeness allows {rate:,.3g} pages/s for each host{in_all}. "
+            "On a site of your own, --delay 0 --per-host 8 is much faster."
+        )
+    elif hosts:
+        yield f"No delay: each host is asked as fast as it answers, {settings.per_host} at a time (--per-host)."
+    if coordinator.before_start:
+        yield f"Waiting for the start date, {spec.crawl_start_date} (UTC). --ignore-dates would start now."
 
 
 def _tick(coordinator: Coordinator) -> None:

@@ -20,7 +20,7 @@ class CoordinatorClient:
         self.orders = orders
         self.permits = Permits()
         self.report_due = Wakeup()
-        self._received = state.store.get("received", dict[int, int], {})
+        self._received = state.store.mail_cursors("received")
         self._cpu_at_start = busy_seconds()
 
     def is_halted(self) -> bool:

@@ -47,7 +47,7 @@ async def run_shard(
     """Crawl until the coordinator says stop. On any error the uncommitted batch is dropped, as in a kill."""
     with storage_errors(folder.path):
         async with AsyncExitStack() as opened:
-            store = opened.enter_context(closing(ShardWriter(folder, number, _CACHE_KB // job.shards_per_worker)))
+            store = opened.enter_context(ShardWriter(folder, number, _CACHE_KB // job.shards_per_worker))
             activity = Activity(store.tally)
             greeting = Report(shard=number, tally=store.tally, permits_held=store.tally.pages, times=activity.times)
             orders = await link.exchange(greeting)

@@ -4,6 +4,8 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 
+from gossamer.bounded import BoundedDict
+
 _WITNESSES = 3
 _PATIENCE = 60.0
 
@@ -13,7 +15,7 @@ class OutageWatch:
 
     def __init__(self, reachable: Callable[[str], Awaitable[bool]], notify: Callable[[str], None]) -> None:
         self._reachable, self._notify = reachable, notify
-        self._witnesses: dict[str, None] = {}
+        self._witnesses: BoundedDict[str, None] = BoundedDict(_WITNESSES)
         self._up_at = self._down_at = float("-inf")
         self._asking = asyncio.Lock()
 
@@ -21,8 +23,6 @@ class OutageWatch:
         self._up_at = time.monotonic()
         if origin not in self._witnesses:
             self._witnesses[origin] = None
-            if len(self._witnesses) > _WITNESSES:
-                del self._witnesses[next(iter(self._witnesses))]
 
     async def was_down(self, origin: str, *, no_route: bool) -> bool:
         """Whether a failure to reach `origin` just now was the network's. Waits a while for the network's return."""

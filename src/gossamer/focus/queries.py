@@ -1,9 +1,7 @@
 """The queries of a focused crawl."""
 
 from gossamer.store.database import first
-from gossamer.store.rows import UNLINKED, Found, Purpose
 from gossamer.store.tables import ShardTables
-from gossamer.store.writer import ShardWriter
 
 
 def last_capture(shard: ShardTables) -> int:
@@ -20,20 +18,6 @@ def titles(shard: ShardTables, after: int, last: int, count: int) -> list[tuple[
     """Capture ids and titles of the latest pages in a range."""
     query = "SELECT id, title FROM captures WHERE id > ? AND id <= ? AND page AND title NOT NULL ORDER BY id DESC"
     return shard.db.execute(f"{query} LIMIT ?", (after, last, count)).fetchall()
-
-
-def queued_links(shard: ShardTables, after: int, count: int) -> list[tuple[int, str, int, bytes | None, int | None]]:
-    """Id, URL, depth, evidence and host of queued URLs after an id. The host is None unless it is an ordinary link."""
-    ordinary = f"attempts = 0 AND purpose & {Purpose.PAGE} AND NOT found & {Found.SEED | Found.POSTED}"
-    query = f"SELECT id, url, depth % {UNLINKED}, evidence, CASE WHEN {ordinary} THEN host END FROM urls NOT INDEXED"
-    return shard.db.execute(
-        f"{query} WHERE id > ? AND outcome = 'queued' ORDER BY id LIMIT ?", (after, count)
-    ).fetchall()
-
-
-def set_priorities(shard: ShardWriter, spec: int, priorities: list[tuple[float, int]]) -> None:
-    query = f"UPDATE urls SET priority = ?, spec = {spec:d}, changed = {shard.commit_number:d} WHERE id = ?"
-    shard.db.executemany(query, priorities)
 
 
 def best_link(shard: ShardTables) -> float:
