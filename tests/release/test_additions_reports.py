@@ -19,17 +19,13 @@ FORMS = '''\
 """Pages with forms."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from gossamer.output.rows import Row
 from gossamer.page.analysis import Analysis
-from gossamer.reports.base import Report
-from gossamer.reports.options import option
+from gossamer.reports.base import Report, Row, option
 
 ACTIONS = Analysis("form_actions", lambda page: [form.attr("action") for form in page.document.select("form")])
 
 
-@dataclass
 class Forms(Report):
     """List the pages that have forms, and where those are sent."""
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, update_wrapper
 from inspect import isfunction
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from gossamer.output.rows import Row
 from gossamer.store.database import storage_errors
@@ -25,7 +25,7 @@ class Reopening:
 
     def __init__(self, analyser: "Analyser", make: Callable[["Analyser"], Any]) -> None:
         self._analyser, self._make, self._stamp = analyser, make, analyser.stamp()
-        self._lock, self._users = threading.Lock(), 0
+        self._lock, self._users = threading.RLock(), 0
         self._result = make(analyser)  # while the caller has the analyser open
 
     def __getattr__(self, name: str) -> Any:
@@ -90,10 +90,8 @@ class Rows(Iterator[Row], Generic[Summary]):
         self._report, self._rows = report, iter(report)
 
     def __next__(self) -> Row:
-        row: Row = next(self._rows)
-        return row
+        return cast(Row, next(self._rows))
 
     @property
     def summary(self) -> Summary:
-        summary: Summary = self._report.summary
-        return summary
+        return cast(Summary, self._report.summary)

@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -88,14 +87,15 @@ class Crawl:
         with self._reading() as reader, Analyser(reader, **run) as analyser:
             yield analyser
 
-    def _result(self, make: Callable[["Analyser"], Any], **run: Any) -> Any:
+    def _result(self, make: Callable[..., Any], run: dict[str, Any], /, *arguments: Any, **options: Any) -> Any:
+        """It may be made more than once, so an iterator among the arguments is read now."""
+        given, named = [*map(_lasting, arguments)], {name: _lasting(value) for name, value in options.items()}
         with self._analysing(**run) as analyser:
-            return Reopening(analyser, make)
+            return Reopening(analyser, lambda analyser: make(analyser, *given, **named))
 
     def _report(self, name: str, /, *arguments: Any, **options: Any) -> Reopening:
         run = {key: options.pop(key, None) for key in ("workers", "progress")}
-        report: Reopening = self._result(lambda analyser: report_named(name)(analyser, *arguments, **options), **run)
-        return report
+        return cast(Reopening, self._result(report_named(name), run, *arguments, **options))
 
     if not TYPE_CHECKING:  # or a type checker would accept any attribute
 
@@ -144,8 +144,7 @@ class Crawl:
         """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
         from gossamer.reports.graph.graph import Graph
 
-        progress = options.pop("progress", None)
-        return cast(Graph, self._result(partial(Graph, **options), progress=progress))
+        return cast(Graph, self._result(Graph, {"progress": options.pop("progress", None)}, **options))
 
     def rank(self, top: int | None = None) -> list[Row]:
         return list(self._report("rank", top=top))
@@ -156,9 +155,7 @@ class Crawl:
         """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
         from gossamer.reports.audit.audit import Audit
 
-        kinds = list(kinds) if isinstance(kinds, Iterator) else kinds  # these may be read more than once
-        baseline = list(baseline) if isinstance(baseline, Iterator) else baseline
-        return cast(Audit, self._result(lambda analyser: Audit(analyser, kinds, baseline), **run))
+        return cast(Audit, self._result(Audit, run, kinds, baseline))
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
@@ -281,3 +278,7 @@ class Crawl:
     def stop(self) -> bool:
         """Ask the running crawler to commit its work and exit."""
         return self._place.command({"command": "stop"})
+
+
+def _lasting(value: Any) -> Any:
+    return list(value) if isinstance(value, Iterator) else value

@@ -1,4 +1,4 @@
-"""`crawl`, `resume` and `steer`."""
+"""`crawl`, `resume`, `steer` and `recrawl`."""
 
 import os
 import shlex
@@ -38,7 +38,7 @@ def crawl(urls: tuple[str, ...], output: str | None, **options: Any) -> int:
     seeds, typed = given(urls, options)
     if output is None:
         output = folder_for(seeds, **{name: value for name, value in typed.items() if name != "quiet"})
-    return run_crawl(partial(gossamer.crawl, seeds), output, typed)
+    return _run(partial(gossamer.crawl, seeds), output, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -50,7 +50,7 @@ def resume(folder: str, **options: Any) -> int:
     seeds, typed = given((), options)
     if not typed.get("cluster"):
         gossamer.open(folder)
-    return run_crawl(partial(gossamer.crawl, seeds), folder, typed)
+    return _run(partial(gossamer.crawl, seeds), folder, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -76,7 +76,25 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
         say(f"To crawl under it: gossamer resume {shlex.quote(folder)}")
 
 
-def run_crawl(start: Callable[..., object], folder: str, options: dict[str, Any]) -> int:
+@click.command(cls=SectionedCommand)
+@folder_argument
+@click.option("-o", "--output", metavar="NEW", required=True, type=click.Path(), help="The new crawl folder.")
+@spec_options
+@run_options
+def recrawl(folder: str, output: str, **options: Any) -> int:
+    """Crawl the sites of DIR again, downloading only what ETag, Last-Modified or a sitemap says has changed.
+
+    NEW is complete by itself, and DIR is left as it is. The spec is DIR's, changed by any options given. Running
+    it again, or `gossamer resume NEW`, continues it.
+    """
+    seeds, typed = given((), options)
+    code = _run(partial(gossamer.open(folder).recrawl, seeds=seeds), output, typed)
+    if not code and not options["quiet"]:
+        say(f"To see what changed: gossamer diff {shlex.quote(folder)} {shlex.quote(output)}")
+    return code
+
+
+def _run(start: Callable[..., object], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
     progress = Progress(quiet=(quiet := options.pop("quiet", False)))
     take_over_process()

@@ -1,4 +1,4 @@
-"""`why` and `show`."""
+"""`why`, `show` and `status`."""
 
 import sys
 from collections.abc import Iterator
@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument
+from gossamer.cli.output import folder_argument, say
+from gossamer.cli.summary import hints, status_lines
 from gossamer.output.escaping import terminal_block, terminal_text
 from gossamer.output.rows import json_line
 
@@ -56,3 +57,18 @@ def show(folder: str, url: str) -> None:
         click.echo(terminal_block(body.decode("utf-8", "replace")))
     else:
         sys.stdout.buffer.write(body)
+
+
+@click.command()
+@folder_argument
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def status(folder: str, as_json: bool) -> None:
+    """Show the state, counts and speed of a crawl, finished or running."""
+    now = gossamer.open(folder).status()
+    if as_json:
+        sys.stdout.write(json_line(now.to_dict()))
+        return
+    for line in (*status_lines(now), f"  Spec        {terminal_text(now.spec)}"):
+        click.echo(line)
+    for hint in hints(now, folder):
+        say(hint)

@@ -10,14 +10,14 @@ from gossamer.page.text.main_text import FAST_TEXT, LANGUAGE, TEXT
 from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS, needs_of
 from gossamer.reports.duplicates.clusters import FINGERPRINT, duplicates
-from gossamer.reports.text.index import update_index
+from gossamer.reports.text.index import open_index
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 BUILT_IN: dict[str, Analysis | Step] = {
     "audit": Step(needs_of(KINDS), lambda analyser: Audit(analyser).counts()),
     "duplicates": Step([FINGERPRINT], duplicates),
-    "index": Step([], update_index),
+    "index": Step([], open_index),
     **{analysis.name: analysis for analysis in (*needs_of(KINDS), LANGUAGE, TEXT)},
     "fast_text": FAST_TEXT,
 }

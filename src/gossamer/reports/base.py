@@ -1,8 +1,8 @@
 """What a report declares. Its command, route, downloads and method of `Crawl` are all made from this."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, dataclass_transform
 
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
@@ -10,13 +10,22 @@ from gossamer.output.file_names import chosen_format
 from gossamer.output.files import write_text
 from gossamer.output.rows import ROW_FORMATS, Row, write_rows
 from gossamer.output.window import Window
-from gossamer.output.wording import partial
+from gossamer.output.wording import counted
 from gossamer.page.analysis import Analysis
-from gossamer.reports.downloads import Section
-from gossamer.reports.options import Option, options_of
+from gossamer.reports.downloads import Download, Section, as_rows
+from gossamer.reports.options import Option, argument, option, options_of
 from gossamer.store.reader import CrawlReader
 
+__all__ = ["Download", "Listing", "Report", "Row", "Section", "Window", "argument", "as_rows", "crawl_gaps", "option"]
 
+
+def crawl_gaps(reader: CrawlReader, what: str) -> list[str]:
+    """What the crawl itself lacks, as a warning about something that was read from it."""
+    queued = reader.tally().outcomes.get("queued", 0)
+    return [f"The {what} is partial, with {counted(queued, 'URL')} still queued."] if queued else []
+
+
+@dataclass_transform()
 @dataclass
 class Listing:
     """Rows that the HTTP service gives a window at a time. Its docstring is its help, and its fields its options."""
@@ -28,6 +37,9 @@ class Listing:
     needs: ClassVar[Sequence[Analysis | Literal["audit", "duplicates", "index"]]] = ()
     window_size: ClassVar[int] = 100
     partial_as: ClassVar[str | None] = None  # what to call it in the warning that URLs are still queued
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls)
 
     def __post_init__(self) -> None:
         for each in self.options():
@@ -70,23 +82,23 @@ class Listing:
     def left_out(self) -> list[str]:
         """What every door says after the rows. The service, which refreshes nothing, says how current they are."""
         warns = self.partial_as and self.analyser.refresh
-        queued = self.reader.tally().outcomes.get("queued", 0) if warns else 0
-        return [*self.notes(), *partial(self.partial_as or "", queued)]
+        return [*self.notes(), *(crawl_gaps(self.reader, str(self.partial_as)) if warns else ())]
 
 
 class Report(Listing):
     """A listing that is also a command, a download and a method. Its route is its name, unless it says otherwise."""
 
-    columns: Collection[str] = ()
-    table: Collection[str] = ()  # the columns that a table shows, if not all
-    summary: Any = None  # the command's closing lines, as str() gives them
-    formats: tuple[str, ...] = ROW_FORMATS  # `text` gives those that are not rows
-    suffixes: Mapping[str, str] = {}  # that choose those
-    downloads: Sequence[Section] | None = None  # by default CSV and JSON lines
+    columns: ClassVar[Collection[str]] = ()
+    table: ClassVar[Collection[str]] = ()  # the columns that a table shows, if not all
+    summary: Any = field(default=None, init=False)  # the command's closing lines, as str() gives them
+    formats: ClassVar[tuple[str, ...]] = ROW_FORMATS  # `text` gives those that are not rows
+    suffixes: ClassVar[Mapping[str, str]] = {}  # that choose those
+    downloads: ClassVar[Sequence[Section] | None] = None  # by default CSV and JSON lines
     folder_as = "DIR"  # in the command's usage
     parallel = False  # it takes --workers, as every report with `needs` does
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.route = vars(cls).get("route", cls.__module__.rpartition(".")[2])
 
     def text(self, format_: str) -> Iterable[str]:

@@ -1,4 +1,4 @@
-"""A report's options: fields of its dataclass, with what the doors need in order to offer them."""
+"""A report's options: fields of its class, with what the doors need in order to offer them."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING, field, fields

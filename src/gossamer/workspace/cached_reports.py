@@ -120,10 +120,10 @@ def _index(analyser: Analyser) -> list[dict[str, Any]]:
     """Brings the index up to date, and counts the spec's entities."""
     from gossamer.page.entities import Entity
     from gossamer.page.folding import FoldedText
-    from gossamer.reports.text.index import update_index
+    from gossamer.reports.text.index import open_index
     from gossamer.reports.text.texts import page_texts
 
-    update_index(analyser)
+    open_index(analyser)
     names = [wanted.name for wanted in analyser.reader.folder.spec().online_analysis_config.entity_preferences]
     entities = {name: (Entity(name), Counter[str]()) for name in names}
     for url, page in page_texts(analyser, fast=True) if names else ():

@@ -15,7 +15,7 @@ from gossamer.offline.cache import ResultStore
 from gossamer.page.text.words import fold, split_words
 from gossamer.reports.catalogue.search import Search
 from gossamer.reports.catalogue.words import Languages
-from gossamer.reports.text.index import indexed_pages
+from gossamer.reports.text.index import open_index
 from gossamer.reports.text.store import TextIndex
 from gossamer.reports.text.texts import text_of
 from gossamer.store.reader import CrawlReader
@@ -137,9 +137,9 @@ def test_a_reader_that_does_not_refresh_sees_what_is_stored(tmp_path):
     with Server({"/": page("Home", paragraph(1), "kumquat")}) as site:
         crawl = gossamer.crawl([site.url()], tmp_path / "crawl", delay=0)
     with CrawlReader(crawl.path) as reader, Analyser(reader, refresh=False) as analyser:
-        assert (list(Search(analyser, "kumquat")), indexed_pages(analyser)) == ([], 0)
+        assert (list(Search(analyser, "kumquat")), len(open_index(analyser))) == ([], 0)
         assert "kumquat" in text_of(analyser, site.url()).text
         assert text_of(analyser, site.url("/absent")) is None
         crawl.search("kumquat")
-        assert (len(list(Search(analyser, "kumquat"))), indexed_pages(analyser)) == (1, 1)
+        assert (len(list(Search(analyser, "kumquat"))), len(open_index(analyser))) == (1, 1)
         assert [(row["language"], row["pages"]) for row in Languages(analyser)] == [("en", 1)]

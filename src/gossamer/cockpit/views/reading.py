@@ -46,29 +46,26 @@ def page(request: Request, campaign: Named, url: str) -> Response:
 def search(
     request: Request, campaign: Named, q: Text = "", host: Text = "", language: Text = "", offset: Offset = 0
 ) -> Response:
-    values = {
-        "cached": cached_report(campaign, "index"),
-        "results": listing(campaign, "search", offset, 20, query=q, host=host, language=language),
-        "chosen": {"q": q, "host": host, "language": language},
-        "hosts": watching.host_names(campaign, _HOSTS_OFFERED),
-        "languages": listing(campaign, "languages", 0, _LANGUAGES).items,
-    }
-    return render_view(request, campaign, "search.html", **values)
+    values = _text_values(campaign, q=q, host=host, language=language)
+    results = listing(campaign, "search", offset, 20, query=q, host=host, language=language)
+    return render_view(request, campaign, "search.html", results=results, **values)
 
 
 @routes.get("/words")
 def words(
     request: Request, campaign: Named, host: Text = "", language: Text = "", every: bool = False, offset: Offset = 0
 ) -> Response:
+    values = _text_values(campaign, host=host, language=language, every=every)
     options = {"host": host, "language": language, "stop_words": not every, "min_length": 1 if every else 2}
-    values = {
-        "cached": cached_report(campaign, "index"),
-        "words": listing(campaign, "words", offset, 25, **options),
-        "chosen": {"host": host, "language": language, "every": every},
-        "hosts": watching.host_names(campaign, _HOSTS_OFFERED),
-        "languages": listing(campaign, "languages", 0, _LANGUAGES).items,
-    }
-    return render_view(request, campaign, "words.html", **values)
+    return render_view(
+        request, campaign, "words.html", words=listing(campaign, "words", offset, 25, **options), **values
+    )
+
+
+def _text_values(campaign: Named, **chosen: object) -> dict[str, Any]:
+    cached, languages = cached_report(campaign, "index"), listing(campaign, "languages", 0, _LANGUAGES).items
+    hosts = watching.host_names(campaign, _HOSTS_OFFERED)
+    return {"cached": cached, "chosen": chosen, "hosts": hosts, "languages": languages}
 
 
 @routes.get("/graph")

@@ -1,23 +1,18 @@
 """Broken links and other faults, with page and line."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from gossamer.output.rows import ROW_FORMATS
-from gossamer.output.window import Window
 from gossamer.reports.audit.audit import FIELDS, Audit
 from gossamer.reports.audit.formats import cause_lines, extent_of, junit_lines, summary, table_lines
 from gossamer.reports.audit.kinds import KINDS, chosen_kinds
-from gossamer.reports.base import Listing, Report
-from gossamer.reports.downloads import Download, Section, as_rows
-from gossamer.reports.options import option
+from gossamer.reports.base import Download, Listing, Report, Section, Window, as_rows, option
 
 _CAUSES_SHOWN = 8
 _BY_SUFFIX = {"html": "html", "htm": "html", "xml": "junit", "txt": "table"}
 _FILES = [Download("audit.html", "HTML"), *as_rows("audit"), Download("audit.xml", "JUnit")]
 
 
-@dataclass
 class AuditReport(Report):
     """List what is wrong with a site: each fault with its page, line and link text.
 
@@ -58,7 +53,6 @@ class AuditReport(Report):
         return self.audit.not_checked()
 
 
-@dataclass
 class Findings(Listing):
     """A row for each place where something is wrong."""
 
@@ -76,7 +70,6 @@ class Findings(Listing):
         return Audit(self.analyser).not_checked()
 
 
-@dataclass
 class Causes(Listing):
     """The audit, grouped by what one repair would mend."""
 

@@ -13,7 +13,7 @@ from gossamer.errors import UsageError
 from gossamer.output.documents import as_markdown, as_txt
 from gossamer.output.file_names import chosen_format, file_named, is_terminal
 from gossamer.output.parquet import write_parquet
-from gossamer.output.rows import ROW_FORMATS, Row
+from gossamer.output.rows import ROW_FORMATS
 from gossamer.output.wording import counted
 from gossamer.page.text.blocks import Block, Kind, plain_text
 from gossamer.page.text.language import known_language
@@ -21,9 +21,7 @@ from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
 from gossamer.page.text.markdown import to_markdown
 from gossamer.page.text.template import text_key
 from gossamer.page.text.words import count_words
-from gossamer.reports.base import Report
-from gossamer.reports.downloads import Download, Section, as_rows
-from gossamer.reports.options import option
+from gossamer.reports.base import Download, Report, Row, Section, as_rows, option
 from gossamer.reports.text.store import SeenKeys
 from gossamer.reports.text.texts import Templates
 
@@ -58,7 +56,6 @@ class CorpusSummary:
         return "\n".join(lines + [f"Could not read {url}: {error}" for url, error in self.failures[:3]])
 
 
-@dataclass
 class Corpus(Report):
     """The main text of each page, with its metadata and comments.
 

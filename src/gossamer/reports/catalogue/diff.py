@@ -1,16 +1,12 @@
 """Pages added, removed and changed between two crawls."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from gossamer.output.rows import Row
-from gossamer.reports.base import Report
+from gossamer.reports.base import Report, Row, argument
 from gossamer.reports.changes.diff import FIELDS, Changes
-from gossamer.reports.options import argument
 from gossamer.store.folder import CrawlFolder
 
 
-@dataclass
 class Diff(Report):
     """List the pages added, removed and changed between two crawls, and the links newly broken.
 

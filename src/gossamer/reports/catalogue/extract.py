@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from gossamer.errors import UsageError
-from gossamer.output.rows import Row
+from gossamer.output.rows import write_rows
 from gossamer.page.fields import Field, make_field, read_fields, split_definition
 from gossamer.page.page import Page
-from gossamer.reports.base import Report
-from gossamer.reports.options import option
+from gossamer.reports.base import Report, Row, option
 from gossamer.web.patterns import UrlPattern
 
 Fields = Mapping[str, str] | Iterable[tuple[str, str]]
@@ -31,7 +30,6 @@ def _definitions(texts: Iterable[str]) -> Fields:
     return [*map(split_definition, texts)]
 
 
-@dataclass
 class Extraction(Report):
     """Fields from the stored pages, a row for each page. The site is not visited again.
 
@@ -47,7 +45,7 @@ class Extraction(Report):
     include: str | Iterable[str] = option((), "Only pages whose URL matches (re:..., glob:...).", "PATTERN")
     skip_empty: bool = option(False, "Leave out pages on which no field matched.")
 
-    route, downloads, parallel, partial_as = None, (), True, "listing"
+    columns, route, downloads, parallel, partial_as = ("url",), None, (), True, "listing"
 
     def __post_init__(self) -> None:
         self._fields = [
@@ -60,9 +58,11 @@ class Extraction(Report):
             raise UsageError("Name at least one field with --css, --xpath or --json-ld, as in --css title=h1")
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise UsageError(f"Two fields are named {twice}. Give each a name of its own.")
-        self.columns, include = ("url", *names), self.include
-        self._patterns = [UrlPattern(text) for text in ([include] if isinstance(include, str) else include)]
+        self._patterns = [*map(UrlPattern, [self.include] if isinstance(self.include, str) else self.include)]
         self.summary = ExtractionSummary(dict.fromkeys(names, 0))
+
+    def write(self, format_: str | None, output: str | None) -> None:
+        write_rows(self, [*self.columns, *self.summary.matched], format_, output)
 
     def rows(self) -> Iterator[Row]:
         self.summary = summary = ExtractionSummary(dict.fromkeys(self.summary.matched, 0))

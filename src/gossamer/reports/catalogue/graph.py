@@ -1,19 +1,17 @@
 """The link graph."""
 
 import sys
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import cached_property
 
 from gossamer.errors import UsageError
 from gossamer.output.file_names import file_named, format_suffix, is_terminal
 from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
-from gossamer.reports.base import Report
-from gossamer.reports.downloads import Download, Section
+from gossamer.reports.base import Download, Report, Section, option
 from gossamer.reports.graph.formats import FORMATS, NODE_COLUMNS, format_for
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.graph.view import GraphOptions
-from gossamer.reports.options import option
 
 _FILES = [
     Download("graph.graphml", "GraphML"),
@@ -26,7 +24,6 @@ _FILES = [
 ]
 
 
-@dataclass
 class OfTheGraph(Report):
     hosts: bool = option(False, "One node a host; an edge's weight is the number of links it stands for.")
     external: bool = option(False, "Add the link targets outside the scope.")
@@ -44,7 +41,6 @@ class OfTheGraph(Report):
         return self.graph.left_out()
 
 
-@dataclass
 class LinkGraph(OfTheGraph):
     """Write the link graph: distinct links from page to page, with redirects resolved and no self-loops."""
 

@@ -1,15 +1,10 @@
 """Each host's pages, queue, errors, delay and robots.txt."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from gossamer.errors import UsageError
-from gossamer.output.rows import Row
-from gossamer.output.window import Window
 from gossamer.reasons import Reason
-from gossamer.reports.base import Listing, Report
-from gossamer.reports.downloads import Section, as_rows
-from gossamer.reports.options import option
+from gossamer.reports.base import Listing, Report, Row, Section, Window, as_rows, option
 from gossamer.store.browsing import busiest_hosts
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import HostRow
@@ -27,7 +22,6 @@ class Hosts(Report):
         return (_row(shard, host) for shard in self.reader.shards for host in shard.hosts())
 
 
-@dataclass
 class BusiestHosts(Listing):
     """Each host's pages, queue, errors, delay and state; most pages first."""
 

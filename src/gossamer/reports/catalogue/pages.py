@@ -1,17 +1,13 @@
 """Its pages, or every URL it knows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
 from gossamer.errors import UsageError
-from gossamer.output.rows import Row, write_rows
-from gossamer.output.window import Window
-from gossamer.reports.base import Listing, Report
+from gossamer.output.rows import write_rows
+from gossamer.reports.base import Listing, Report, Row, Section, Window, as_rows, option
 from gossamer.reports.catalogue.hosts import host_filter
-from gossamer.reports.downloads import Section, as_rows
-from gossamer.reports.options import option
 from gossamer.store.browsing import Order, UrlFilter, matching_entries
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
 from gossamer.store.rows import Outcome
@@ -22,7 +18,6 @@ PAGE_FIELDS = (
 )
 
 
-@dataclass
 class Pages(Report):
     """List the pages of a crawl."""
 
@@ -56,7 +51,6 @@ class Pages(Report):
         return rows_with_facts(self.reader, rows, self.analyser.progress)
 
 
-@dataclass
 class MatchingPages(Listing):
     """Pages, with the fields of `gossamer pages`."""
 

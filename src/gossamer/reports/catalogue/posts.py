@@ -1,20 +1,14 @@
 """What the API crawler found."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from gossamer.output.rows import Row
-from gossamer.output.window import Window
-from gossamer.reports.base import Report
+from gossamer.reports.base import Report, Row, Section, Window, as_rows, option
 from gossamer.reports.catalogue.pages import timestamp
-from gossamer.reports.downloads import Section, as_rows
-from gossamer.reports.options import option
 from gossamer.sources.search import progress_of_searches
 from gossamer.store.browsing import count_posts
 from gossamer.store.posts import stored_posts
 
 
-@dataclass
 class Posts(Report):
     """List what the API crawler found, in the order it was found."""
 

@@ -1,19 +1,16 @@
 """Pages by PageRank."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import islice
 
 from gossamer.errors import UsageError
-from gossamer.output.rows import Row, write_rows
+from gossamer.output.rows import write_rows
 from gossamer.output.wording import counted
+from gossamer.reports.base import Row, Section, as_rows, option
 from gossamer.reports.catalogue.graph import OfTheGraph
-from gossamer.reports.downloads import Section, as_rows
 from gossamer.reports.graph.graph import COMPONENT_FIELDS, DEGREE_FIELDS, RANK_FIELDS
-from gossamer.reports.options import option
 
 
-@dataclass
 class Rank(OfTheGraph):
     """List pages by PageRank (damping 0.85), with their links in and out."""
 

@@ -16,8 +16,7 @@ from gossamer.page.text.main_text import LANGUAGE
 from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS, needs_of
 from gossamer.reports.audit.queries import robots_files
-from gossamer.reports.base import Report
-from gossamer.reports.downloads import Download, Section
+from gossamer.reports.base import Download, Report, Section
 from gossamer.reports.duplicates.clusters import duplicates
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.graph.svg import draw

@@ -1,17 +1,14 @@
 """Full-text search."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
-from gossamer.output.rows import Row
-from gossamer.output.window import Window
 from gossamer.page.text.blocks import tidy
 from gossamer.page.text.language import known_language
 from gossamer.page.text.words import split_words, stop_words
-from gossamer.reports.base import Report
+from gossamer.reports.base import Report, Row, Window, argument, option
 from gossamer.reports.catalogue.hosts import host_filter
-from gossamer.reports.options import argument, option
 from gossamer.reports.text.index import GAP, open_index, spaced
 from gossamer.reports.text.store import ANY, MATCH_END, MATCH_START
 
@@ -32,7 +29,6 @@ class _Term(NamedTuple):
     common: bool
 
 
-@dataclass
 class Search(Report):
     """The pages that hold every word of QUERY, best first.
 

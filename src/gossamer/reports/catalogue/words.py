@@ -7,14 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from gossamer.output.rows import Row, write_rows
+from gossamer.output.rows import write_rows
 from gossamer.page.text import words as lists
 from gossamer.page.text.language import known_language
 from gossamer.page.text.main_text import FAST_TEXT
-from gossamer.reports.base import Listing, Report
+from gossamer.reports.base import Listing, Report, Row, Section, as_rows, option
 from gossamer.reports.catalogue.hosts import host_filter
-from gossamer.reports.downloads import Section, as_rows
-from gossamer.reports.options import option
 from gossamer.reports.text.index import UNKNOWN_LANGUAGE, open_index
 from gossamer.reports.text.store import ANY, TextIndex
 
@@ -36,7 +34,6 @@ class WordsSummary:
         return f"Counted {self.words:,} words on {self.pages:,} pages." + (left_out and f" Pages left out: {left_out}.")
 
 
-@dataclass
 class Words(Report):
     """How often each word occurs in the pages' main text and comments, and on how many pages."""
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from gossamer.offline.analyser import Analyser
+from gossamer.output.rows import Row
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.reports.audit.targets import BROKEN, Targets
@@ -15,7 +16,6 @@ from gossamer.store.reader import CrawlReader, Entry, PageEntry
 from gossamer.store.rows import Outcome
 
 FIELDS = ("url", "change", "title", "detail", "broken_from")
-Row = dict[str, Any]
 
 _DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|(?:\w{3,9},? )?(?:\d\d? \w{3,9}|\w{3,9} \d\d?,?) \d{4}"
 _DAY_AND = rf"(?:{_DAY})(?:T|,? (?:at )?)"

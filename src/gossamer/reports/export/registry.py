@@ -9,7 +9,7 @@ from pkgutil import iter_modules
 from gossamer.crawler.run.place import Place
 from gossamer.errors import UsageError, require_extra
 from gossamer.offline.analyser import Analyser, Progress
-from gossamer.output.wording import partial
+from gossamer.reports.base import crawl_gaps
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export import formats
 from gossamer.reports.export.base import Export, Exported, is_url
@@ -43,7 +43,7 @@ def export(place: Place, target: str, *, external: bool = False, progress: Progr
         raise UsageError(f"{target} lies among the crawl's own files. Name a place outside its shards folder.")
     with storage_errors(folder.path), CrawlReader(folder) as reader, Analyser(reader, progress=progress) as analyser:
         exported = chosen.write(analyser, target, **({"external": external} if chosen.links else {}))
-        exported.notes.extend(partial("export", reader.tally().outcomes.get("queued", 0)))
+        exported.notes.extend(crawl_gaps(reader, "export"))
     return exported
 
 

@@ -1,10 +1,37 @@
 """The text, rel and place of each link, which only the archive knows."""
 
+from collections import Counter
+
+import msgspec
+
 from gossamer.offline.analyser import Analyser
-from gossamer.page.places import REFERENCES
+from gossamer.offline.cache import DerivedFile
+from gossamer.page.places import REFERENCES, Place
 from gossamer.reports.graph.link_ends import LinkEnds
-from gossamer.reports.graph.page_links import links_of
-from gossamer.web.urls import strip_params, strip_session_ids
+from gossamer.web.urls import origin_of, strip_params, strip_session_ids
+
+SAMPLE = 200  # pages of a site from which its template is learnt
+LEAST_PAGES = 3
+LINK_SHARE = 0.4  # the same words to the same URL on this share of the pages: a menu
+TEXT_SHARE = 0.6  # the same words to any URL: "Next", "Up", "Edit this page"
+_SEQUENCE = frozenset({"prev", "previous", "next", "up", "home"})
+
+
+class _Template(msgspec.Struct):
+    stamp: str
+    links: set[tuple[str, str]]
+    texts: set[str]
+
+    def holds(self, place: Place) -> bool:
+        return (
+            place.navigation
+            or place.rel in _SEQUENCE
+            or place.text in self.texts
+            or (place.url, place.text) in self.links
+        )
+
+
+_decode = msgspec.json.Decoder(_Template).decode
 
 
 class AnchorReader:
@@ -21,9 +48,11 @@ class AnchorReader:
         """Text and rel for each target. Of several links to one target, the first with text speaks, content first."""
         found = {} if self._content_only else dict.fromkeys(self._ends.ends_of(page), ("", ""))
         spoken: set[int] = set()
-        links = links_of(self._analyser, self._ends.url(page))
-        for link in sorted(links, key=lambda link: (not link.text, link.template)):
-            if link.template and self._content_only:
+        url = self._ends.url(page)
+        in_template = _template(self._analyser, origin_of(url)).holds
+        links = [each for each in self._analyser.result(REFERENCES, url) or () if not each.asset and not each.invalid]
+        for link in sorted(links, key=lambda link: (not link.text, in_template(link))):
+            if self._content_only and in_template(link):
                 continue
             end = self._ends.end_of(page, strip_params(strip_session_ids(link.url), self._stripped))
             if end is None:
@@ -32,3 +61,31 @@ class AnchorReader:
                 spoken.add(end)
                 found[end] = (link.text, link.rel)
         return found
+
+
+def _template(analyser: Analyser, origin: str) -> _Template:
+    file = analyser.file("link-templates", DerivedFile)
+    stored = file.note(origin)
+    if stored and ((template := _decode(stored)).stamp == analyser.stamp() or not analyser.refresh):
+        return template
+    template = _learn(analyser, origin)
+    if analyser.refresh and analyser.is_current(REFERENCES):
+        file.set_note(origin, msgspec.json.encode(template).decode())
+    return template
+
+
+def _learn(analyser: Analyser, origin: str) -> _Template:
+    links: Counter[tuple[str, str]] = Counter()
+    texts: Counter[str] = Counter()
+    pages = analyser.sample(REFERENCES, origin, SAMPLE)
+    for places in pages:
+        seen = Counter((place.url, place.text) for place in places if not place.asset)
+        links.update(seen.keys())
+        # Words that lead to many places from one page, like "Read more", are a listing's content.
+        targets = Counter(text for _, text in seen)
+        texts.update(text for text, count in targets.items() if text and count == 1)
+    return _Template(
+        analyser.stamp(),
+        {link for link, count in links.items() if count >= max(LINK_SHARE * len(pages), LEAST_PAGES)},
+        {text for text, count in texts.items() if count >= max(TEXT_SHARE * len(pages), LEAST_PAGES)},
+    )

@@ -15,12 +15,10 @@ from gossamer.output.escaping import terminal_text
 from gossamer.output.file_names import is_gzip
 from gossamer.output.files import whole_file
 from gossamer.output.parquet import arrow_table, write_parquet
-from gossamer.output.rows import Row
-from gossamer.output.wording import partial
+from gossamer.reports.base import Row, crawl_gaps
 from gossamer.reports.graph.formats import NODE_COLUMNS, check_format, dot, format_for, graphml
 from gossamer.reports.graph.pcrawler import pcrawler_blocks
 from gossamer.reports.graph.view import GraphOptions, GraphView
-from gossamer.store.rows import Outcome
 
 if TYPE_CHECKING:
     from gossamer.reports.graph.measures import Matrix, Measures
@@ -182,7 +180,7 @@ class Graph:
 
     def left_out(self) -> list[str]:
         """What the graph lacks, beyond what its options exclude."""
-        notes = partial("graph", self._reader.tally().outcomes.get(Outcome.QUEUED, 0))
+        notes = crawl_gaps(self._reader, "graph")
         if (self.options.anchors or self.options.content_links) and (unread := self._view.unread_pages()):
             notes.append(f"The link details of {unread:,} pages could not be read. `gossamer verify` may say why.")
         return notes

@@ -1,24 +1,38 @@
-"""The link graph with its loose ends: link targets that are not pages."""
+"""Where links lead, with redirects resolved and shards joined: to pages, or to loose ends that are not pages."""
 
 from array import array
 from collections.abc import Callable, Sequence
 
-from gossamer.reports.graph.page_graph import NOT_A_PAGE, PageGraph
 from gossamer.store.database import first
 from gossamer.store.reader import CrawlReader, Entry
-from gossamer.store.rows import Outcome
+from gossamer.store.rows import ELSEWHERE, Outcome
 
+NOT_A_PAGE = -1
 _UNSEEN = -2
 
 
-class LinkEnds(PageGraph):
-    """Numbers the pages, and after them each wanted target that is not a page, as it is first met."""
+class LinkEnds:
+    """Numbers the pages in fetch order, and after them each wanted target that is not a page, as it is first met.
+
+    Takes four bytes a known URL and twelve a page.
+    """
 
     def __init__(self, crawl: CrawlReader, wanted: Callable[[str], bool] | None) -> None:
-        super().__init__(crawl)
+        self._crawl = crawl
+        self._numbers = [
+            array("i", [_UNSEEN]) * ((first(shard.db, "SELECT max(id) FROM urls") or 0) + 1) for shard in crawl.shards
+        ]
+        self._shards, self._ids = array("I"), array("Q")
+        for number, page in enumerate(crawl.pages()):
+            self._numbers[page.shard][page.row.id] = number
+            self._shards.append(page.shard)
+            self._ids.append(page.row.id)
         self.pages = len(self)
         self._wanted = wanted
         self._ends = [array("i", [_UNSEEN]) * len(numbers) for numbers in self._numbers] if wanted else []
+
+    def __len__(self) -> int:
+        return len(self._ids)
 
     def url(self, number: int) -> str:
         db = self._crawl.shards[self._shards[number]].db
@@ -27,6 +41,21 @@ class LinkEnds(PageGraph):
     def entry(self, number: int) -> Entry:
         shard = self._crawl.shards[self._shards[number]]
         return shard.entry(shard.url(self._ids[number]))
+
+    def number_of(self, shard: int, url_id: int) -> int:
+        """The page that a shard's URL id leads to, or NOT_A_PAGE."""
+        number = self._numbers[shard][url_id]
+        if number == _UNSEEN:
+            number = self._numbers[shard][url_id] = self._resolve(shard, url_id)
+        return number
+
+    def _resolve(self, shard: int, url_id: int) -> int:
+        row = self._crawl.shards[shard].url(url_id)
+        entry = self._crawl.find(row.url) if row.outcome in (ELSEWHERE, Outcome.REDIRECT) else None
+        if entry is None:
+            return NOT_A_PAGE
+        end = self._crawl.redirect_chain(entry)[-1]
+        return max(self._numbers[end.shard][end.row.id], NOT_A_PAGE)
 
     def ends_of(self, page: int) -> list[int]:
         """Where each of a page's links leads, in document order: a number, or NOT_A_PAGE."""

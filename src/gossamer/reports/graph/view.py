@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
 from gossamer.offline.analyser import Analyser
-from gossamer.reports.graph.link_ends import LinkEnds
-from gossamer.reports.graph.page_graph import NOT_A_PAGE
+from gossamer.reports.graph.link_ends import NOT_A_PAGE, LinkEnds
 from gossamer.web.urls import host_of
 
 _LAST = -1
@@ -135,7 +134,7 @@ class GraphView:
         pages = [member for member in self._members(node) if member < self._ends.pages]
         size = capture and capture.size
         if self._options.hosts:
-            size = sum(self._ends.page(page).capture.size or 0 for page in pages)
+            size = sum(each.size or 0 for page in pages if (each := self._ends.entry(page).capture))
         inner_kind = "host" if self._options.hosts else "page" if pages else row.outcome
         return {
             "url": self.name(node),

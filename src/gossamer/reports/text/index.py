@@ -32,22 +32,9 @@ def spaced(text: str) -> str:
 
 def open_index(analyser: Analyser) -> TextIndex:
     """The index: up to date, unless the analyses are not to be refreshed."""
-    update_index(analyser)
-    return _file(analyser)
-
-
-def indexed_pages(analyser: Analyser) -> int:
-    return len(_file(analyser))
-
-
-def _file(analyser: Analyser) -> TextIndex:
-    return analyser.file("text-index", TextIndex)
-
-
-def update_index(analyser: Analyser) -> None:
-    index = _file(analyser)
+    index = analyser.file("text-index", TextIndex)
     if not analyser.refresh or index.note("stamp") == analyser.stamp():
-        return
+        return index
     templates = Templates(analyser, FAST_TEXT)
     templates.update()
     total = analyser.count(FAST_TEXT) - len(analyser.failures(FAST_TEXT))
@@ -61,6 +48,7 @@ def update_index(analyser: Analyser) -> None:
                 index.set_note("stamp", analyser.stamp())
             batch.save_counts()
         analyser.progress("Indexing text", min(len(index), total), total)
+    return index
 
 
 class _Tally:
@@ -88,14 +76,14 @@ class _Tally:
 
 class _Batch:
     def __init__(self, analyser: Analyser, index: TextIndex, templates: Templates) -> None:
-        self._offline, self._index, self._templates = analyser, index, templates
+        self._analyser, self._index, self._templates = analyser, index, templates
         self._tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
         self._characters = self._entries = 0
         self._learnt = templates.file.note("after") or "0"
 
     def add_new_pages(self) -> bool:
         """Returns whether the batch filled up before they ran out."""
-        results = unseen_results(self._offline, FAST_TEXT, self._index)
+        results = unseen_results(self._analyser, FAST_TEXT, self._index)
         if self._index.note("revised") is None:
             self._index.set_note("revised", self._learnt)
         for number, url, page in results:
@@ -110,12 +98,12 @@ class _Batch:
         self._redo(self._templates.file.urls_affected_after(int(self._index.note("revised") or 0)))
         self._index.set_note("revised", self._learnt)
         if len(self._index) != total:
-            self._redo([url for url in self._index.urls() if self._offline.result(FAST_TEXT, url) is None])
+            self._redo([url for url in self._index.urls() if self._analyser.result(FAST_TEXT, url) is None])
 
     def _redo(self, urls: Iterable[str]) -> None:
         for url in urls:
             if url in self._index:
-                self._put(url, self._offline.result(FAST_TEXT, url))
+                self._put(url, self._analyser.result(FAST_TEXT, url))
                 if self._entries > _BATCH_ENTRIES:
                     self.save_counts()
 

@@ -144,9 +144,6 @@ class TextIndex(DerivedFile):
         query = "SELECT host FROM totals WHERE host != '' AND language = '' AND words"
         return (host for (host,) in self.db.execute(query))
 
-    def matches(self, query: str) -> bool:
-        return bool(first(self.db, "SELECT 1 FROM texts WHERE texts MATCH ? LIMIT 1", query))
-
     def best(self, query: str, host: str, language: str, limit: int, offset: int) -> list[tuple[int, float]]:
         """The ids and scores of the best matches of an FTS5 query. A word in the title counts as ten in the text."""
         scope = "CROSS JOIN pages ON id = texts.rowid AND ?2 IN ('', host) AND ?3 IN ('', language)"

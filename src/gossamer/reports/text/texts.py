@@ -20,17 +20,17 @@ class Templates:
     """Each section's template, learnt from its first pages, so that it settles early in a crawl and stays put."""
 
     def __init__(self, analyser: Analyser, analysis: Analysis) -> None:
-        self._offline, self._analysis = analyser, analysis
+        self._analyser, self._analysis = analyser, analysis
         self.file = analyser.file(f"templates-{analysis.name}", TemplateFile)
         self._keys = lru_cache(maxsize=1024)(self._stored_keys)
 
     def update(self) -> None:
-        if not self._offline.refresh:
+        if not self._analyser.refresh:
             return
-        self._offline.update(self._analysis)
+        self._analyser.update(self._analysis)
         while True:
             with self.file.transaction():
-                batch = list(islice(unseen_results(self._offline, self._analysis, self.file), _BATCH))
+                batch = list(islice(unseen_results(self._analyser, self._analysis, self.file), _BATCH))
                 if not batch:
                     break
                 self._learn(batch)
