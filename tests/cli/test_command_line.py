@@ -85,6 +85,8 @@ def test_failed_seeds_are_reported_and_fail_the_crawl_only_if_all_do(tmp_path):
         assert "refused" in said
         assert "Disallow: /no" in said
         assert f"Seed {dead} failed" in run("crawl", site.url(), "-o", tmp_path).stderr
+        quietly = run("resume", tmp_path, "--quiet").stderr.splitlines()
+        assert [line.partition(" failed: ")[0] for line in quietly] == [f"Seed {dead}", f"Seed {site.url('/no')}"]
 
 
 def test_a_closed_pipe_is_no_error(tmp_path):

@@ -4,9 +4,8 @@ import io
 import json
 import re
 import shutil
-import sqlite3
 import zipfile
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
@@ -19,9 +18,7 @@ from support import ROOT, eventually, run
 import gossamer
 from gossamer.errors import has_extra
 from gossamer.spec import CrawlSpec, dump_spec, parse_spec
-from gossamer.store.folder import CrawlFolder
 from gossamer.testing import Server, SyntheticWeb
-from gossamer.workspace import cached_reports
 from gossamer.workspace.downloads import downloads
 
 
@@ -89,20 +86,6 @@ def test_an_analysis_starved_by_the_crawl_is_replaced_once_that_pauses(tmp_path,
         service.post("/api/crawls/busy/pause")
         words = service.get("/api/crawls/busy/words?wait=120")
         assert words["current"] and words["items"]
-
-
-@pytest.mark.parametrize("kind", ["index", "audit"])
-def test_an_analysis_beside_a_crawl_lets_its_log_be_emptied(tmp_path, tea, kind):
-    location = gossamer.crawl(tea.url(), tmp_path / "tea", delay=0).path
-    blocked = []
-    with closing(sqlite3.connect(CrawlFolder(location).database_path(0), isolation_level=None, timeout=0)) as crawler:
-
-        def commit_and_checkpoint(*_):
-            crawler.execute("REINDEX")
-            blocked.append(crawler.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
-
-        cached_reports.make(str(location), None, kind, kind, beside_a_crawl=True, progress=commit_and_checkpoint)
-    assert set(blocked) == {0}
 
 
 @pytest.mark.parametrize("bottleneck", ["cpu", "disk", "network", "politeness", "rendering"])

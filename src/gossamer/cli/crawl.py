@@ -10,12 +10,12 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.api.crawling import folder_for, take_over_process
+from gossamer.api.crawling import folder_for, seed_failures, take_over_process
 from gossamer.api.results import is_live
 from gossamer.cli.options import SectionedCommand, given, run_options, spec_options
 from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import Progress
-from gossamer.cli.summary import hints, status_lines
+from gossamer.cli.summary import hints, say_failed_seeds, status_lines
 from gossamer.output.rows import json_line
 
 _CHANGES_SHOWN = 20
@@ -94,15 +94,17 @@ def recrawl(folder: str, output: str, **options: Any) -> int:
     return code
 
 
-def _run(start: Callable[..., object], folder: str, options: dict[str, Any]) -> int:
+def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
     progress = Progress(quiet=(quiet := options.pop("quiet", False)))
     take_over_process()
     try:
-        start(folder, on_progress=progress.update, on_notice=progress.notice, **options)
+        done = start(folder, on_progress=progress.update, on_notice=progress.notice, **options)
     finally:
         if progress.status and not quiet:
             _summarise(progress.status, folder)
+    if quiet:  # otherwise they were among the notices
+        say_failed_seeds(seed_failures(done))
     return 1 if progress.status and progress.status.state == "failed" else 0
 
 

@@ -13,6 +13,7 @@ from gossamer.api.crawling import seed_failures, take_over_process
 from gossamer.api.places import kept_or_temporary
 from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.output import say
+from gossamer.cli.summary import say_failed_seeds
 from gossamer.compat.pcrawler import earlier_crawl
 from gossamer.output.documents import pcrawler_block
 
@@ -48,8 +49,7 @@ def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: An
         done = crawl_domain([seed], domain, print_block, earlier.visited, earlier.unvisited, folder, count, **typed)
         printed = number - earlier.last_number
         failures = seed_failures(done) if done and not printed and not earlier.visited else {}
-    for url, reason in failures.items():
-        say(f"Seed {url} failed: {reason}")
+    say_failed_seeds(failures)
     if printed < count and not quiet and not failures:
         say(f"Found only {printed:,} of {count:,} pages: no more links lead to one in {domain}.")
     return 1 if failures else 0

@@ -22,7 +22,7 @@ class Progress:
         self._started = self._said_at = time.monotonic()
 
     def notice(self, text: str) -> None:
-        if not self._quiet or (self.status and text.startswith("Seed ")):
+        if not self._quiet:
             say(terminal_text(text))
 
     def update(self, status: Status) -> None:

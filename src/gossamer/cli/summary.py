@@ -1,10 +1,13 @@
 """A crawl's status in words."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from gossamer import Status
 from gossamer.api.results import is_live
+from gossamer.cli.output import say
+from gossamer.output.escaping import terminal_text
 from gossamer.output.wording import counted
 
 _STOP_REASONS = {
@@ -22,6 +25,7 @@ _STOP_REASONS = {
     "repaired": "verify --repair queued what was damaged",
     "seeds_failed": "every seed failed",
 }
+_SEEDS_SHOWN = 10
 _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
 
 
@@ -45,6 +49,11 @@ def _speed_lines(status: Status) -> Iterator[str]:
         yield f"  Time        {spent}"
     if status.bottleneck:
         yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
+
+
+def say_failed_seeds(failures: Mapping[str, object]) -> None:
+    for url, failure in islice(failures.items(), _SEEDS_SHOWN):
+        say(terminal_text(f"Seed {url} failed: {failure}"))
 
 
 def hints(status: Status, folder: str) -> Iterator[str]:
