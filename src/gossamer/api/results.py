@@ -1,6 +1,5 @@
 """A crawl folder, as programs see it."""
 
-import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -259,6 +258,8 @@ class Crawl:
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
+        import logging
+
         from gossamer.crawler.run.planning import next_spec, preflight
 
         revised = next_spec(self.specs, seeds, spec, options)

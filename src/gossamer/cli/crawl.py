@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.api.crawling import folder_for, seed_failures, take_over_process
 from gossamer.api.results import is_live
 from gossamer.cli.options import SectionedCommand, given, run_options, spec_options
 from gossamer.cli.output import folder_argument, say
@@ -37,6 +36,8 @@ def crawl(urls: tuple[str, ...], output: str | None, **options: Any) -> int:
             raise gossamer.UsageError(f"{url} is a crawl folder. To continue it: gossamer resume {shlex.quote(url)}")
     seeds, typed = given(urls, options)
     if output is None:
+        from gossamer.api.crawling import folder_for
+
         output = folder_for(seeds, **{name: value for name, value in typed.items() if name != "quiet"})
     return _run(partial(gossamer.crawl, seeds), output, typed)
 
@@ -96,6 +97,8 @@ def recrawl(folder: str, output: str, **options: Any) -> int:
 
 def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
+    from gossamer.api.crawling import seed_failures, take_over_process
+
     progress = Progress(quiet=(quiet := options.pop("quiet", False)))
     take_over_process()
     try:

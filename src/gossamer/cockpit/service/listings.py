@@ -1,6 +1,6 @@
 """A route for each declared listing."""
 
-from inspect import Parameter, Signature, getdoc
+from inspect import Parameter, Signature
 from itertools import starmap
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -33,7 +33,8 @@ def _add_route(route: str) -> None:
         [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind, default=value) for name, kind, value in parameters],
         return_annotation=Analysed if declared.needs else Listing,
     )
-    routes.get(f"/{route}", name=route.rpartition("/")[2], description=getdoc(declared))(answer)
+    summary = (declared.__doc__ or "").partition("\n")[0]  # the rest is about the command
+    routes.get(f"/{route}", name=route.rpartition("/")[2], description=summary)(answer)
 
 
 def _parameter(name: str, option: "Option") -> tuple[str, Any, Any]:
