@@ -10,8 +10,6 @@ import subprocess
 import sys
 import time
 
-from gossamer.fetch.transport import Request
-
 CONNECTIONS = 8
 USUAL_HEADERS = {
     "Server": "nginx",
@@ -26,6 +24,7 @@ USUAL_HEADERS = {
 def gossamer_client():
     from gossamer.fetch.client import Fetcher
     from gossamer.fetch.settings import FetchSettings
+    from gossamer.fetch.transport import Request
 
     fetcher = Fetcher(FetchSettings("benchmark", 30, 10**7, CONNECTIONS, allow_private=True), lambda name: name)
 

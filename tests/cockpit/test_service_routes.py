@@ -181,7 +181,7 @@ def test_metrics_and_the_schema(service, tea):
 
     schema = service.ask("GET", "/openapi.json", Authorization=None)
     assert set(re.findall(r'schemas/(\w+)"', schema.body.decode())) <= schema.json["components"]["schemas"].keys()
-    manual = (ROOT / "docs/http.md").read_text()
+    manual = (ROOT / "docs/http.md").read_text() + (ROOT / "docs/reports.md").read_text()
     assert [path for path in schema.json["paths"] if path.removeprefix("/api/crawls/{name}") not in manual] == []
 
 
