@@ -99,6 +99,12 @@ def test_a_bad_cookie_file_is_named_but_not_quoted(tmp_path, text, words):
     assert "hunter2" not in str(caught.value).replace(str(tmp_path), "")
 
 
+def test_a_cookies_bytes_are_kept_whatever_they_are(tmp_path):
+    for value in ("thé".encode(), b"th\xe9"):
+        (tmp_path / "cookies.txt").write_bytes(b"site.test\tFALSE\t/\tFALSE\t0\tid\t" + value)
+        assert read_cookie_file(tmp_path / "cookies.txt")[0].value.encode("latin-1") == value
+
+
 def test_credentials_reach_their_origin_only_and_are_not_recorded(client):
     with Server(fallback=Response(headers={"Set-Cookie": "id=new"})) as site, Server() as other:
         headers = (("X-Key", "k\xe9y"), ("accept", "text/plain"), ("Cookie", "id=old; theme=dark"))

@@ -10,9 +10,9 @@ from support import ROOT
 from gossamer.testing import SyntheticWeb
 
 POSIX_ONLY = {"curses", "fcntl", "grp", "posix", "pty", "pwd", "readline", "resource", "termios", "tty", "uvloop"}
-HEAVY = {"cloudpickle", "dask", "distributed", "fastapi", "feedparser", "fsspec", "icu4py", "jinja2", "loky", "lxml"}
+HEAVY = {"chardet", "cloudpickle", "dask", "distributed", "fastapi", "fsspec", "icu4py", "jinja2", "loky", "lxml"}
 HEAVY |= {"networkx", "numpy", "onnxruntime", "playwright", "pyarrow", "pydantic", "pyoxigraph", "regex", "requests"}
-HEAVY |= {"scipy", "sqlalchemy", "tldextract", "tokenizers", "trafilatura", "uvicorn"}
+HEAVY |= {"scipy", "sqlalchemy", "tokenizers", "trafilatura", "uvicorn"}
 ELSEWHERE_ONLY = "if sys.platform == 'win32':\n    return"
 SOURCES = sorted((ROOT / "src").rglob("*.py"))
 

@@ -11,6 +11,9 @@ from support import eventually, rows, run
 
 import gossamer
 from gossamer.errors import GossamerError, UsageError
+from gossamer.sources.base import Reply
+from gossamer.sources.search_feed import SearchFeed
+from gossamer.spec.settings import ApiSource
 from gossamer.store.folder import CrawlFolder
 from gossamer.testing import Response, Server
 
@@ -144,6 +147,40 @@ def test_feeds_in_three_formats_with_paging(tmp_path):
     first = by_url[server.url("/one")]
     assert (first["text"], first["created_at"]) == ("1 < 2 see", "2031-03-14T10:00:00.000Z")
     assert {page["url"] for page in listed(tmp_path, "pages")} == {*by_url, server.url("/cited")}
+
+
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        (
+            "<item><title>Tea &amp;amp; cake</title><guid>7</guid><link>/a</link><dc:creator>Lu Yu</dc:creator>"
+            "<description>short</description><content:encoded><![CDATA[<a href='b'>long</a>]]></content:encoded>"
+            "<pubDate>Fri, 14 Mar 2031 10:00:00 GMT</pubDate></item>",
+            {
+                "text": "Tea & cake long",
+                "author": "Lu Yu",
+                "created_at": 1931248800,
+                "id": "http://a.test http://a.test/7",
+            },
+        ),
+        (
+            "<entry xml:base='/d/'><link href='a'/><author><name>Lu</name><email>l@a.test</email></author>"
+            "<content type='xhtml'><div><p>1 &lt; 2</p><a href='b'>see</a></div></content></entry>",
+            {"text": "1 < 2 see", "author": "Lu (l@a.test)", "links": ["http://a.test/d/a", "http://a.test/d/b"]},
+        ),
+        (
+            "<entry><id>/a</id><media:group><media:title>no</media:title>"
+            "<media:description>A film</media:description></media:group></entry>",
+            {"text": "A film", "url": "http://a.test/a"},
+        ),
+        ("<entry><summary type='text/html' mode='base64'>PGI+dGjDqTwvYj4=</summary></entry>", {"text": "thé"}),
+    ],
+)
+def test_what_is_read_of_a_feeds_entry(entry, expected):
+    root = "rss" if entry.startswith("<item") else "feed"
+    reply = Reply("http://a.test/search", 200, {}, f"<{root}>{entry}</{root}>".encode("utf-16"), 0)
+    (post,) = SearchFeed(ApiSource(type="feed")).read(reply, {}).posts
+    assert {name: getattr(post, name) for name in expected} == expected
 
 
 @pytest.mark.parametrize("shards", [1, 3])

@@ -9,7 +9,7 @@ from datetime import datetime
 from pathlib import Path
 
 from gossamer.errors import UsageError
-from gossamer.web.charsets import unicode_codec
+from gossamer.spec.text import UNICODE, encoding_of
 from gossamer.web.urls import InvalidUrl, normalise
 
 _HEADER = re.compile(r"\*\s+([0-9]{1,18}):([0-9]{1,18}):(\S+)\s+(\S.*)")
@@ -52,7 +52,7 @@ def read_pcrawler(path: str | os.PathLike[str]) -> Iterator[PCrawlerPage]:
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     try:
         with path.open("rb") as file:
-            encoding = unicode_codec(file.read(4)) or "utf-8"  # PowerShell's > writes UTF-16
+            encoding = encoding_of(file.read(4096), UNICODE)  # PowerShell's > writes UTF-16
         with path.open(encoding=encoding, errors="replace") as text:
             yield from ((number, line.strip()) for number, line in enumerate(text, 1) if line.strip())
     except OSError as error:

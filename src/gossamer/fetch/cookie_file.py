@@ -1,6 +1,5 @@
 """Read cookies as browsers, their extensions, curl and wget export them. Messages never quote the file."""
 
-import codecs
 import json
 import re
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from gossamer.errors import UsageError
 from gossamer.fetch.cookies import CONTROL_CHARACTER, Cookie
+from gossamer.spec.text import UNICODE, encoding_of
 
 _REMEDY = "Export the cookies again in the Netscape (cookies.txt) format."
 _FLAGS = {"TRUE": True, "FALSE": False}
@@ -16,11 +16,12 @@ _FLAGS = {"TRUE": True, "FALSE": False}
 def read_cookie_file(path: str) -> list[Cookie]:
     try:
         data = Path(path).read_bytes()
+        # A value goes back to its server as the bytes that it is, even if they are no text.
+        data = data.decode(encoding_of(data, UNICODE), "surrogateescape").encode(errors="surrogateescape")
+    except UnicodeError:
+        raise UsageError(f"--cookies {path} is cut short or damaged. {_REMEDY}") from None
     except OSError as error:
         raise UsageError(f"--cookies {path} cannot be read: {error.strerror}. Check the path.") from None
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", "replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8)
     cookies = _from_json(data, path) if re.match(rb"\s*(\{|\[\s*[{\]])", data) else _from_lines(data, path)
     if not cookies:
         raise UsageError(f"--cookies {path} holds no cookies. {_REMEDY}")

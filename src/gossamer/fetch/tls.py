@@ -1,10 +1,13 @@
 """TLS set up to accept what browsers accept."""
 
 import os
+import re
 import ssl
 from functools import lru_cache
+from pathlib import Path
 
 from gossamer.errors import UsageError
+from gossamer.spec.text import decode
 
 _LEGACY_SERVER_CONNECT = 0x4  # named in `ssl` only from Python 3.12
 
@@ -36,12 +39,16 @@ def check_ca_file(path: str) -> None:
     _trust(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), path)
 
 
+def read_certificates(path: str | os.PathLike[str]) -> str | bytes:
+    """PEM as text, without the private key that such files sometimes hold too; DER as it is."""
+    data = Path(path).read_bytes()
+    blocks = re.findall(r"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----.*?CERTIFICATE-----", decode(data, "replace"), re.DOTALL)
+    return "".join(f"{block}\n" for block in blocks).encode("ascii", "ignore").decode() or data
+
+
 def _trust(context: ssl.SSLContext, path: str) -> None:
     try:
-        with open(path, "rb") as file:
-            data = file.read()
-        text = data.replace(b"\0", b"").decode("ascii", "ignore")  # PEM is ASCII, whatever an editor saved it as
-        context.load_verify_locations(cadata=text if "-----BEGIN" in text else data)
+        context.load_verify_locations(cadata=read_certificates(path))
     except (ssl.SSLError, ValueError):
         raise UsageError(f"--ca-file {path} holds no certificate. Give a PEM or DER file.") from None
     except OSError as error:

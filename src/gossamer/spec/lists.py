@@ -1,22 +1,19 @@
 """Seed lists and whitelists, however they were saved: plain lines, a spreadsheet's CSV, or JSON."""
 
-import csv
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
-from gossamer.web.charsets import decode_text
+from gossamer.spec.tables import SEPARATORS, SPACES, Splittings, lines_of, read_table
+from gossamer.spec.text import decode
 from gossamer.web.domains import domain_name
 from gossamer.web.urls import InvalidUrl, seed_url
 
 _Row = tuple[str, list[str]]  # where it stands, and its cells
 
-_SEPARATORS = "\t;,|"
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
-_SPACES = " \t\r\n\xa0\u2007\u202f\u3000\u200b\u200e\u200f\ufeff\x1a"
-_COMMENT = re.compile(r"#|```|//(?:\s|$)")
 _CELL_BOUNDARY = re.compile(r'^(?:https?://)?[^/]*[;,|]|/[;,|]|[;,|](?:["\s]|https?://)|"[;,|]|\s|\.html?[,|]', re.I)
 _BULLET = re.compile(r"(?:[-*•]|[0-9]+[.)])\s+")
 _URL_START = re.compile(r"https?://", re.IGNORECASE)
@@ -45,8 +42,7 @@ def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
     for signature, kind in _NOT_TEXT.items():
         if data.startswith(signature):
             return Listing([], [f"line 1: the file is {kind}; save it as plain text or CSV"])
-    text = decode_text(data).strip("\ufeff")
-    lines = ["" if _COMMENT.match(line.lstrip(_SPACES)) else line for line in re.split(r"\r\n|\r|\n", text)]
+    lines = lines_of(decode(data, errors="replace"))
     rows = _json_rows("\n".join(lines))
     if rows is None:
         rows = _text_rows(lines)
@@ -59,6 +55,8 @@ def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
             continue
         for cell in _candidates(cells, column):
             try:
+                if "\ufffd" in cell:
+                    raise InvalidUrl("a letter cannot be read; save the file as UTF-8")
                 entries[convert(cell)] = None
             except InvalidUrl as error:
                 if not _HEADING.fullmatch(cell):
@@ -111,25 +109,22 @@ def _url_column(rows: list[_Row]) -> tuple[int | None, int]:
 
 
 def _clean(cell: str) -> str:
-    cell = cell.strip(_SPACES)
+    cell = cell.strip(SPACES)
     while len(cell) > 1 and _QUOTES.get(cell[0]) == cell[-1]:
-        cell = cell[1:-1].strip(_SPACES)
+        cell = cell[1:-1].strip(SPACES)
     return cell.strip('"').lstrip("'")  # an unpaired quote; a spreadsheet marks text with a leading apostrophe
 
 
 def _text_rows(lines: list[str]) -> list[_Row]:
-    declared = re.fullmatch(r'"?sep=(.)"?', lines[0].strip(" "), re.IGNORECASE)
-    if declared:
-        lines[0] = ""
-    separator = declared[1] if declared and declared[1] != '"' else _separator(lines)
-    split = _table_rows(lines, separator) if separator else enumerate(map(_words, lines), 1)
+    table = read_table(lines, lambda cell: _HEADING.fullmatch(_clean(cell)), _separator)
+    split = table or enumerate(map(_words, lines), 1)
     rows = ((f"line {number}", [_clean(cell) for cell in cells]) for number, cells in split)
     return [row for row in rows if any(row[1])]
 
 
 def _words(line: str) -> list[str]:
     """A line outside a table: one entry, perhaps with a bullet before it or a comment after it, or several."""
-    line = re.split(r"\s#", line, maxsplit=1)[0].strip(_SPACES).rstrip(",;")
+    line = re.split(r"\s#", line, maxsplit=1)[0].strip(SPACES).rstrip(",;")
     if bullet := _BULLET.match(line):
         line = line[bullet.end() :]
     words = [word.rstrip(",;") for word in line.split()]
@@ -138,13 +133,8 @@ def _words(line: str) -> list[str]:
     return words if len(words) > 1 and _rank(_clean(words[1])) == 2 else [line]
 
 
-def _separator(lines: list[str]) -> str | None:
-    """The separator, if the lines are a table. URLs hold commas and semicolons too, so that takes evidence."""
-    sample = [line.strip(" ") for line in lines if line.strip(_SPACES)][:200]
-    tables = {mark: [cells for _, cells in _table_rows(sample, mark) if len(cells) > 1] for mark in _SEPARATORS}
-    for mark, rows in tables.items():
-        if any(_HEADING.fullmatch(_clean(cell)) for cells in rows[:20] for cell in cells):
-            return mark
+def _separator(sample: list[str], tables: Splittings) -> str | None:
+    """The separator of a table without a header. URLs hold commas and semicolons too, so that takes evidence."""
     plain = [_clean(word) for line in sample for word in _words(line)]
     if not any(_runs_on(word) for word in plain) and not any("\t" in line for line in sample):
         return None
@@ -159,21 +149,7 @@ def _separator(lines: list[str]) -> str | None:
 
 def _runs_on(text: str) -> bool:
     """Whether the text holds a separator where a single URL would not."""
-    return any(mark in text for mark in _SEPARATORS) and (not _rank(text) or _CELL_BOUNDARY.search(text) is not None)
-
-
-def _table_rows(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """A quoted cell may span lines, but a stray quote must not swallow the rows below it."""
-    start = 0
-    while start < len(lines):
-        following = (lines[at] + "\n" for at in range(start, min(start + 20, len(lines))))
-        reader = csv.reader(following, delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            cells, length = next(reader), reader.line_num
-        except csv.Error:
-            cells, length = lines[start].split(separator), 1
-        yield start + 1, cells
-        start += length
+    return any(mark in text for mark in SEPARATORS) and (not _rank(text) or _CELL_BOUNDARY.search(text) is not None)
 
 
 def _json_rows(text: str) -> list[_Row] | None:

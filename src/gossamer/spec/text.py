@@ -1,38 +1,32 @@
 """From the bytes of a file, as editors and shells save it, to text and JSON data."""
 
-import codecs
 import json
+from contextlib import suppress
 from typing import Any
 
 from gossamer.spec.problems import InvalidSpec, Problem
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# A few accented letters cannot tell one legacy encoding from another, so only the commonest is a candidate.
+_SAVED_AS = (*UNICODE, "ascii", "cp1252")
 
 
-def decode(data: bytes | str) -> str:
-    """Text in UTF-8, UTF-16 or UTF-32, with or without a byte order mark, or else in Windows-1252."""
-    if isinstance(data, bytes):
-        encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or json.detect_encoding(data)
-        try:
-            return decode(data.decode(encoding))
-        except UnicodeDecodeError:
-            return decode(_legacy_text(data, encoding))
-    return data.lstrip("\ufeff").rstrip("\x1a\x00")
+def encoding_of(data: bytes, among: tuple[str, ...] = _SAVED_AS) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=among, no_match_encoding="utf-8")
+    return found["encoding"] or "utf-8"
 
 
-def _legacy_text(data: bytes, encoding: str) -> str:
-    try:
-        # A file with some valid UTF-8 beyond ASCII is damaged UTF-8, and Windows-1252 would garble it.
-        if encoding == "utf-8" and data.decode("utf-8", "ignore").isascii():
-            return data.decode("cp1252")
-    except UnicodeDecodeError:
-        pass
+def decode(data: bytes | str, errors: str = "strict") -> str:
+    """The text of a file that a user hands us. Unless `errors` says otherwise, a doubtful one is refused."""
+    if isinstance(data, str):
+        return data.lstrip("\ufeff").rstrip("\x1a\x00")
+    encoding = encoding_of(data)
+    # A file with some valid UTF-8 beyond ASCII is damaged UTF-8, and Windows-1252 would garble it.
+    if errors != "strict" or encoding != "Windows-1252" or data.decode(errors="ignore").isascii():
+        with suppress(UnicodeDecodeError):
+            return decode(data.decode(encoding, errors))
     raise InvalidSpec([Problem("", "this is not text in a known encoding. Save it as UTF-8.")])
 
 

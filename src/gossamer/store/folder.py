@@ -14,8 +14,8 @@ from msgspec.structs import replace
 
 from gossamer import __version__
 from gossamer.errors import GossamerError, UsageError
+from gossamer.lock import FileLock
 from gossamer.store import database
-from gossamer.store.lock import FileLock
 from gossamer.store.manifest import Manifest, read_manifest
 from gossamer.store.migrations import FORMAT
 
@@ -186,7 +186,7 @@ class CrawlFolder:
 
         number = number or self.spec_count
         if number not in self._specs:
-            self._specs[number] = CrawlSpec.from_json(self.spec_path(number).read_bytes())
+            self._specs[number] = CrawlSpec.from_json(self.spec_path(number).read_text("utf-8"))
         return self._specs[number]
 
     @property

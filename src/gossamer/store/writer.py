@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import astuple
 
 from gossamer.errors import GossamerError
+from gossamer.lock import FileLock
 from gossamer.store import database
 from gossamer.store.database import first, upsert
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.lock import FileLock
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, UrlRow
 from gossamer.store.tables import CAPTURES, ShardTables, pack_ids
 from gossamer.store.warc.writer import ArchiveWriter

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
-from importlib.util import find_spec
 from pathlib import Path
 
-from gossamer.errors import GossamerError
 from gossamer.web.urls import InvalidUrl, host_of, normalise, seed_url
 
 
@@ -49,11 +47,10 @@ def _unicode_label(label: str) -> str:
 
 
 def bundled_suffixes() -> str:
-    """The copy of the list that tldextract ships. Importing that package would cost more than reading the file."""
-    package = find_spec("tldextract")
-    if package is None or package.origin is None:
-        raise GossamerError("The Public Suffix List is missing. Run: pip install tldextract")
-    return Path(package.origin).with_name(".tld_set_snapshot").read_text(encoding="utf-8")
+    """The list's text, of which each crawl keeps a copy so that its domains never move to another shard."""
+    from publicsuffixlist import PSLFILE
+
+    return Path(PSLFILE).read_text(encoding="utf-8")
 
 
 def domain_name(text: str) -> str:

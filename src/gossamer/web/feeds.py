@@ -18,14 +18,17 @@ def read_xml_feed(xml: LooseXml, url: str, listing: UrlListing) -> None:
         if listing.is_full:
             break
         if node.name != "link":
-            target, holder = _page_of(node)
-            dates = (field.text for name in _DATE_FIELDS for field in node.fields if field.name == name)
-            listing.add(target, holder.base(url), next(filter(None, dates), ""))
-        elif _relation(node) in _FURTHER_PAGES:
+            target, holder = page_of(node)
+            listing.add(target, holder.base(url), first_text(node, *_DATE_FIELDS))
+        elif relation(node) in _FURTHER_PAGES:
             listing.add(node.attribute("href") or "", node.base(url), is_sitemap=True)
 
 
-def _relation(link: Node) -> str:
+def first_text(item: Node, *names: str) -> str:
+    return next(filter(None, (field.text for name in names for field in item.fields if field.name == name)), "")
+
+
+def relation(link: Node) -> str:
     return (link.attribute("rel") or "alternate").lower().removeprefix("http://www.iana.org/assignments/relation/")
 
 
@@ -34,9 +37,9 @@ def _preference(link: Node) -> tuple[int, bool]:
     return 1 if not media else 0 if "html" in media else 2, bool(link.prefix)
 
 
-def _page_of(item: Node) -> tuple[str, Node]:
+def page_of(item: Node) -> tuple[str, Node]:
     """The entry's own page as written, and the element that names it. Enclosures and `self` links are not it."""
-    links = [field for field in item.fields if field.name == "link" and _relation(field) == "alternate"]
+    links = [field for field in item.fields if field.name == "link" and relation(field) == "alternate"]
     for link in sorted(links, key=_preference):
         if target := link.attribute("href") or link.text:
             return target, link

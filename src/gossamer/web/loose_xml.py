@@ -10,13 +10,15 @@ from contextlib import suppress
 from html import unescape
 from html.entities import html5
 
-from gossamer.web.charsets import decode_text
+from gossamer.web.charsets import decode_text, media_type, unicode_codec, xml_encoding
 from gossamer.web.urls import InvalidUrl, normalise
 
 _MAX_DEPTH = 64
 _MAX_FIELDS = 200  # of one record
 _MAX_TEXT_BYTES = 64 * 1024
 
+XML_START = re.compile(rb"<(?:\?xml|urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]")
+_ROOTS = ("urlset", "sitemapindex", "rss", "feed", "rdf", "html")
 _CDATA_OR_COMMENT = rb"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _TAG = re.compile(
     _CDATA_OR_COMMENT + rb"""|<[?!](?:[^<>"]++|"[^"]{0,2000}+")*+"""
@@ -31,6 +33,13 @@ _REFERENCE = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|(\w+));")
 _NOT_XML_REFERENCE = re.compile(
     _CDATA_OR_COMMENT + rb"|(?P<stray>&(?!(?:amp|lt|gt|quot|apos|#[0-9]+|#x[0-9a-fA-F]+);)\w{0,20};?)", re.DOTALL
 )
+
+
+def ascii_based(body: bytes, content_type: str) -> tuple[bytes, str | None]:
+    """A document in an encoding that extends ASCII, and the label of that encoding."""
+    if codec := unicode_codec(body):
+        return body.decode(codec, "replace").encode(errors="replace").lstrip(), "utf-8"
+    return body.lstrip(), media_type(content_type)[1] or xml_encoding(body.lstrip())
 
 
 class Node:
@@ -50,7 +59,21 @@ class Node:
 
     @property
     def text(self) -> str:
-        content = self._data[self.start : min(self.end, self.start + _MAX_TEXT_BYTES)]
+        return self._text(self._data[self.start : min(self.end, self.start + _MAX_TEXT_BYTES)])
+
+    @property
+    def html(self) -> str:
+        """All of the content as HTML, whether that is escaped, in CDATA or written as child elements."""
+        content = self._data[self.start : self.end]
+        has_children = any(tag["name"] for tag in _TAG.finditer(content))
+        return self._decode(content) if has_children else self._text(content)
+
+    def text_of(self, name: str) -> str:
+        """That of the first element with this name inside."""
+        inside = LooseXml(self._data[self.start : self.end], self._encoding)
+        return next((node.text for node in inside.records(name)), "")
+
+    def _text(self, content: bytes) -> str:
         if b"<" not in content:
             return _unescape(self._decode(content)).strip()
         pieces = _TEXT_PIECE.finditer(content)
@@ -82,9 +105,16 @@ class LooseXml:
 
     def __init__(self, data: bytes, encoding: str | None) -> None:
         self._data, self._encoding = data, encoding
-        first = next((tag for tag in _TAG.finditer(data) if tag["name"]), None)
-        self.root = Node(data, encoding, first, None) if first else None
+        self.root = self._first_element()
+        # A script's warnings may stand before the document.
+        if self.root and self.root.name not in _ROOTS and (start := XML_START.search(data, 1, 4096)):
+            self._data = data[start.start() :]
+            self.root = self._first_element()
         self.is_complete = False  # known once `records` has been read to its end
+
+    def _first_element(self) -> Node | None:
+        first = next((tag for tag in _TAG.finditer(self._data) if tag["name"]), None)
+        return Node(self._data, self._encoding, first, None) if first else None
 
     def records(self, *names: str) -> Iterator[Node]:
         """The outermost elements with these local names, each with its children. One left unfinished is dropped."""
@@ -101,7 +131,9 @@ class LooseXml:
             if not tag["name"]:
                 continue
             node = Node(self._data, self._encoding, tag, stack[-1] if stack else None)
-            is_record = node.name in names and self.root is not None and node.prefix in ("", "atom", self.root.prefix)
+            is_record = (
+                node.name in names and self.root is not None and node.prefix in ("", "atom", "rss", self.root.prefix)
+            )
             if is_record and record and node.parent is record and node.name == record.name:
                 _close(stack, record.prefix, record.name, tag.start())  # its end tag was forgotten
                 yield record

@@ -2,10 +2,10 @@
 
 import re
 
-from gossamer.web.charsets import decode_text, media_type, unicode_codec, xml_encoding
+from gossamer.web.charsets import decode_text
 from gossamer.web.codings import decode_body
 from gossamer.web.feeds import FEED_KINDS, read_json_feed, read_xml_feed
-from gossamer.web.loose_xml import LooseXml
+from gossamer.web.loose_xml import XML_START, LooseXml, ascii_based
 from gossamer.web.url_listing import MAX_ENTRIES, Entry, UrlListing
 
 __all__ = ["MAX_SITEMAP_BYTES", "USUAL_FEED_PATHS", "USUAL_SITEMAP_PATHS", "Entry", "UrlListing", "read_sitemap"]
@@ -16,7 +16,6 @@ USUAL_FEED_PATHS = ("/feed", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml",
 
 _KINDS = {"urlset": "sitemap", "sitemapindex": "index", **FEED_KINDS}  # by root element
 _GZIP_LAYERS = 2
-_XML_START = re.compile(rb"<(?:\?xml|urlset|sitemapindex|rss|feed|rdf:RDF)[\s>]")
 _TEXT_LINE = re.compile(rb"\S[^\r\n]*")
 _ABSOLUTE = re.compile(rb"https?://", re.IGNORECASE)
 
@@ -25,13 +24,10 @@ def read_sitemap(body: bytes, url: str, content_type: str = "") -> UrlListing:
     """Read the sitemap or feed that was fetched from `url`. Its content decides its form, and no content raises."""
     listing = UrlListing()
     body, is_whole = _unpack(body, listing)
-    if codec := unicode_codec(body):
-        body = body.decode(codec, "replace").encode(errors="replace")
-    body = body.lstrip()
-    encoding = "utf-8" if codec else media_type(content_type)[1] or xml_encoding(body)
+    body, encoding = ascii_based(body, content_type)
     if body.startswith(b"{"):
         read_json_feed(decode_text(body, encoding), url, listing)
-    elif body.startswith(b"<") or _XML_START.search(body, 0, 4096):
+    elif body.startswith(b"<") or XML_START.search(body, 0, 4096):
         _read_xml(body, encoding, url, listing)
     else:
         _read_text(body if is_whole else body[: body.rfind(b"\n") + 1], encoding, url, listing)
@@ -56,9 +52,6 @@ def _unpack(body: bytes, listing: UrlListing) -> tuple[bytes, bool]:
 
 def _read_xml(body: bytes, encoding: str | None, url: str, listing: UrlListing) -> None:
     xml = LooseXml(body, encoding)
-    # A script's warnings may stand before the document.
-    if xml.root and xml.root.name not in (*_KINDS, "html") and (start := _XML_START.search(body, 1, 4096)):
-        xml = LooseXml(body[start.start() :], encoding)
     listing.kind = _KINDS.get(xml.root.name) if xml.root else None
     if listing.kind is None:
         return

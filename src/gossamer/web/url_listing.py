@@ -47,7 +47,7 @@ class UrlListing:
         if is_sitemap:
             self.sitemaps.append(url)
             return
-        lastmod = _iso_time(when) if when else None
+        lastmod = iso_time(when) if when else None
         if when and not lastmod:
             self.note(f"entry {self._entries}: {when[:50]!r} is not a date")
         self.pages.append(Entry(url, lastmod))
@@ -57,7 +57,7 @@ class UrlListing:
             self.problems.append(problem if len(self.problems) < _MAX_PROBLEMS else "more entries have problems")
 
 
-def _iso_time(text: str) -> str | None:
+def iso_time(text: str) -> str | None:
     """Read a W3C or RFC 822 time. One without a zone is taken as UTC."""
     with suppress(ValueError, OverflowError, IndexError, TypeError):
         if re.fullmatch(r"[0-9]{4}(-[0-9]{2}){0,2}", text):

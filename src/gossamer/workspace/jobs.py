@@ -11,9 +11,9 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gossamer.lock import FileLock
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import write_atomically
-from gossamer.store.lock import FileLock
 
 TOKEN_VARIABLE = "GOSSAMER_TOKEN"
 _children: dict[Path, subprocess.Popen[bytes]] = {}  # a child needs a moment to take its lock

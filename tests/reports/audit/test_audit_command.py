@@ -93,7 +93,10 @@ def test_a_baseline_leaves_only_new_findings(serve, crawled, tmp_path, form):
     assert [row["url"] for row in rows("audit", new, "--baseline", baseline)] == [site.url("/new")]
 
 
-@pytest.mark.parametrize(("name", "first_line"), [("known.jsonl", "# accepted in March"), ("known.csv", "sep=,")])
+@pytest.mark.parametrize(
+    ("name", "first_line"),
+    [("known.jsonl", "# accepted in March"), ("known.csv", "sep=,"), ("known.csv", "Findings; March")],
+)
 def test_a_baseline_may_have_comments_and_a_spreadsheets_hint(folder, tmp_path, name, first_line):
     run("audit", folder, "-o", path := tmp_path / name)
     path.write_bytes(f"{first_line}\r\n".encode() + path.read_bytes())

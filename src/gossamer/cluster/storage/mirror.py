@@ -11,9 +11,9 @@ from gossamer.cluster.storage.folder import LOGS, SharedFolder
 from gossamer.cluster.storage.replica import Replica, ReplicaFolder
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.errors import GossamerError
+from gossamer.lock import FileLock
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE
-from gossamer.store.lock import FileLock
 from gossamer.store.reader import CrawlReader
 
 _PATIENCE = 3600.0

@@ -3,11 +3,11 @@
 import math
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from gossamer.crawler.protocol import Job
 from gossamer.errors import UsageError
+from gossamer.fetch.tls import read_certificates
 from gossamer.spec.fields import fields_of
 from gossamer.spec.run_options import Pairs, RunOptions
 from gossamer.store.folder import CERTIFICATES, NETWORK_FILE, CrawlFolder, write_atomically
@@ -75,18 +75,10 @@ class RunSettings(RunOptions, frozen=True):
             proxy = None if "proxy" in self.secret_names else job.proxy
             folder.write_json(NETWORK_FILE, {"resolve": job.resolve, "proxy": proxy})
         if self.ca_file:
-            write_atomically(folder.path / CERTIFICATES, _certificates_in(Path(self.ca_file).read_bytes()))
+            found = read_certificates(self.ca_file)
+            write_atomically(folder.path / CERTIFICATES, found.encode() if isinstance(found, str) else found)
         if self.warc_size:
             folder.amend_manifest(warc_size=self.warc_size)
-
-
-def _certificates_in(data: bytes) -> bytes:
-    """Without the private key that such files sometimes hold too."""
-    begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
-    pem = data.replace(b"\0", b"").decode("latin-1")
-    if begin not in pem:
-        return data  # DER
-    return "".join(f"{begin}{block.partition(end)[0]}{end}\n" for block in pem.split(begin)[1:]).encode("latin-1")
 
 
 def _pairs(given: Pairs, option: str, form: str) -> list[tuple[str, str]]:

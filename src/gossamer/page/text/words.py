@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from typing import TYPE_CHECKING
 
+from gossamer.spec.text import decode
+
 if TYPE_CHECKING:
     import regex
 
@@ -85,11 +87,8 @@ def fold(text: str) -> str:
 
 def read_word_list(data: bytes) -> list[str]:
     """The words of a text file, however they are separated. `#` starts a comment."""
-    try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
-    return [word for line in text.splitlines() for word in split_words(fold(line.partition("#")[0]))]
+    lines = decode(data, errors="replace").splitlines()
+    return [word for line in lines for word in split_words(fold(line.partition("#")[0]))]
 
 
 @cache

@@ -1,14 +1,10 @@
 """The findings of an earlier audit, which a later one is to leave out."""
 
-import csv
 import gzip
-import io
 import json
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +12,10 @@ from gossamer.errors import UsageError
 from gossamer.output.escaping import csv_cell
 from gossamer.output.file_names import is_gzip
 from gossamer.reports.audit.kinds import KINDS
-from gossamer.web.charsets import unicode_codec
+from gossamer.spec.tables import lines_of, read_table
+from gossamer.spec.text import decode
 
 Row = Mapping[str, Any]
-_NO_FINDING = re.compile(r'(?:#|"?sep=.).*\s*')  # a comment on why a finding is accepted; Excel's hint
 _REMEDY = "Make one with `gossamer audit DIR --format jsonl -o FILE`, or name an earlier crawl's folder."
 
 
@@ -43,30 +39,27 @@ def _identity(row: Row) -> int:
 def read_baseline(path: str | os.PathLike[str]) -> Iterator[Row]:
     """Findings saved as JSON lines, a JSON array or CSV, perhaps compressed."""
     try:
-        with gzip.open(path) if is_gzip(path) else Path(path).open("rb") as raw:
-            codec = unicode_codec(raw.peek(4)[:4]) or "utf-8"
-            for number, row in enumerate(_rows(io.TextIOWrapper(raw, codec, newline="")), 1):
-                if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in ("kind", "url")):
-                    raise ValueError(f"row {number} has no kind and url")
-                if (kind := row["kind"].strip().lower()) not in KINDS:
-                    raise ValueError(f"row {number} has the unknown kind {kind[:40]!r}")
-                yield row | {"kind": kind}
+        data = Path(path).read_bytes()
+        for number, row in enumerate(_rows(lines_of(decode(gzip.decompress(data) if is_gzip(path) else data))), 1):
+            if not isinstance(row, dict) or not all(isinstance(row.get(name), str) for name in ("kind", "url")):
+                raise ValueError(f"row {number} has no kind and url")
+            if (kind := row["kind"].strip().lower()) not in KINDS:
+                raise ValueError(f"row {number} has the unknown kind {kind[:40]!r}")
+            yield row | {"kind": kind}
     except OSError as error:
         raise UsageError(f"Cannot read the baseline {path}: {error.strerror or error}. {_REMEDY}") from error
-    except (ValueError, EOFError, csv.Error, RecursionError) as error:
+    except (ValueError, EOFError, RecursionError) as error:
         raise UsageError(f"{path} is not a list of findings ({error}). {_REMEDY}") from error
 
 
-def _rows(file: io.TextIOWrapper) -> Iterable[Any]:
-    lines: Iterator[str] = (line for line in file if not _NO_FINDING.fullmatch(line))
-    start = next((line for line in lines if line.strip()), "")
-    lines = chain([start], lines)
-    if start.lstrip().startswith("["):
-        return list(json.loads("".join(lines)))
-    if not start or start.lstrip().startswith("{"):
+def _rows(lines: list[str]) -> Iterable[Any]:
+    start = next(filter(None, map(str.strip, lines)), "{")
+    if start.startswith("["):
+        return list(json.loads("\n".join(lines)))
+    if start.startswith("{"):
         return (json.loads(line) for line in lines if line.strip())
-    table = csv.DictReader(lines, delimiter=max(",;\t", key=start.count), skipinitialspace=True)
-    table.fieldnames = [name.strip().lower() for name in table.fieldnames or ()]
-    if not {"kind", "url"}.issubset(table.fieldnames):
-        raise ValueError("it is neither JSON nor CSV with the columns kind and url")
-    return (row for row in table if any(str(value or "").strip() for value in row.values()))
+    table = (cells for _, cells in read_table(lines, lambda cell: cell.strip().lower() == "kind") or ())
+    for header in table:
+        if {"kind", "url"}.issubset(names := [name.strip().lower() for name in header]):
+            return (dict(zip(names, cells, strict=False)) for cells in table if any(map(str.strip, cells)))
+    raise ValueError("it is neither JSON nor CSV with the columns kind and url")

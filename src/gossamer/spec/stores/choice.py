@@ -9,6 +9,7 @@ from typing import Any
 from gossamer.errors import UsageError
 from gossamer.spec.problems import InvalidSpec, quoted, suggestion
 from gossamer.spec.stores.base import SpecStore
+from gossamer.spec.text import decode
 
 CONFIG_FILE = "gossamer.toml"
 # Each is called with the location (None if there is none) and the mapping `crawlspec.options`.
@@ -68,8 +69,6 @@ def _from_file() -> dict[str, Any]:
     import tomllib
 
     from platformdirs import user_config_path
-
-    from gossamer.spec.text import decode
 
     named = os.environ.get("GOSSAMER_CONFIG")
     places = (Path(CONFIG_FILE), user_config_path("gossamer") / CONFIG_FILE)

@@ -1,6 +1,8 @@
 """Two ways to run SPARQL: on an Oxigraph database in a folder, and on an endpoint over HTTP."""
 
 import os
+import sqlite3
+import threading
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -10,10 +12,10 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
-from filelock import FileLock
 from pyoxigraph import QueryTriples, RdfFormat, Store, Triple, parse
 
 from gossamer.errors import GossamerError, UsageError
+from gossamer.lock import FileLock
 
 _LOCK_PATIENCE = 30
 
@@ -23,37 +25,36 @@ class Embedded:
 
     def __init__(self, folder: str) -> None:
         self.location = str(Path(folder).expanduser().absolute())
-        self._turn = FileLock(Path(self.location) / "gossamer.lock", timeout=_LOCK_PATIENCE)
-        self._store: Store | None = None
+        self._held = threading.local()
 
     @contextmanager
     def session(self) -> Iterator[None]:
+        if hasattr(self._held, "store"):
+            yield
+            return
+        lock = FileLock(Path(self.location) / "gossamer.lock")
         try:
             Path(self.location).mkdir(parents=True, exist_ok=True)
-            with self._turn:
-                outermost = self._store is None
-                if outermost:
-                    self._store = Store(self.location)
-                try:
-                    yield
-                finally:
-                    if outermost:
-                        self._store = None
-        except (OSError, RuntimeError) as error:
+            if not lock.acquire(_LOCK_PATIENCE):
+                raise TimeoutError("another process is using it")
+            self._held.store = Store(self.location)
+            yield
+        except (OSError, RuntimeError, sqlite3.Error) as error:
             raise GossamerError(
                 f"Cannot use the triple store {self.location}: {error}. If a server has it open, "
                 "set crawlspec.location to that server's URL."
             ) from error
+        finally:
+            vars(self._held).clear()  # which closes the database
+            lock.release()
 
     def construct(self, query: str) -> list[Triple]:
         with self.session():
-            assert self._store is not None
-            return _listed(self._store.query(query))
+            return _listed(self._held.store.query(query))
 
     def update(self, update: str) -> None:
         with self.session():
-            assert self._store is not None
-            self._store.update(update)
+            self._held.store.update(update)
 
 
 def _listed(results: object) -> list[Triple]:
