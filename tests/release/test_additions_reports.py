@@ -53,6 +53,28 @@ def write(analyser: Analyser, target: str) -> Exported:
 
 EXPORT = Export("the pages' URLs, one on each line", write, suffixes=(".urls",))
 '''
+EVERY_KIND_OF_OPTION = '''\
+"""Its options."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from gossamer.reports.base import Report, argument, option
+
+
+class Echo(Report):
+    """List the options."""
+
+    url: str = argument("Required.", "URL")
+    tag: Sequence[str] = option((), "Repeats.")
+    share: float = option(0.5, "A fraction.")
+    side: Literal["left", "right"] | None = option(None, "A choice.")
+    file: Path | None = option(None, "On this machine.")
+
+    def rows(self):
+        yield {"url": self.url, "tag": self.tag, "share": self.share, "side": self.side, "file": bool(self.file)}
+'''
 PAGES = {"/": "<form action=/find></form><a href=/a></a><a href=/b></a>", "/a": "<form></form>" * 2, "/b": "<p>Tea"}
 
 
@@ -95,6 +117,19 @@ def test_a_new_report_appears_at_every_door(folder, tmp_path, monkeypatch):
     assert json.loads(python(call, folder)) == [other]
     assert "| Pages with forms. | **url**, **forms**, actions | `forms.csv`, `forms.jsonl` |" in (page := manual())
     assert "| `/forms` | `at_least` | `form_actions` |" in page
+
+
+def test_every_kind_of_option_is_read_alike_but_no_file_is_named_over_http(folder, tmp_path, monkeypatch):
+    package_with(tmp_path, monkeypatch, {"reports/catalogue/echo.py": EVERY_KIND_OF_OPTION})
+    row = {"url": "u", "tag": ["a", "b"], "share": 0.25, "side": "left", "file": False}
+    given = ("u", "--tag", "a", "--tag", "b", "--share", 0.25, "--side", "left", "--file", folder / "crawl.json")
+    assert rows("echo", folder, *given) == [row | {"file": True}]
+    with serving(folder.parent) as service:
+        route = "/api/crawls/tea/echo"
+        assert service.get(f"{route}?url=u&tag=a&tag=b&share=0.25&side=left&file=crawl.json")["items"] == [row]
+        assert service.get(f"{route}?url=u")["items"] == [row | {"tag": [], "share": 0.5, "side": None}]
+        assert [service.ask("GET", route + query).status for query in ("", "?url=u&side=up")] == [422, 422]
+        assert service.ask("GET", "/api/crawls/tea/downloads/echo.csv").status == 404
 
 
 def test_a_new_export_appears_at_every_door(folder, tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 """A report's options: fields of its class, with what the doors need in order to offer them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import MISSING, field, fields
 from pathlib import Path
 from types import UnionType
@@ -57,5 +57,5 @@ def _shape(annotation: Any) -> dict[str, Any]:
     return {
         "kind": next((each for each in members if each in (bool, int, float, Path, CrawlFolder)), str),
         "choices": next((get_args(each) for each in members if get_origin(each) is Literal), ()),
-        "repeats": any(get_origin(each) is Iterable for each in members),
+        "repeats": any(get_origin(each) in (Iterable, Sequence, list, tuple) for each in members),
     }
