@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from additions import package_with
@@ -149,3 +151,12 @@ def test_a_new_export_appears_at_every_door(folder, tmp_path, monkeypatch):
 
 def test_the_line_in_the_help_is_the_reports_docstring():
     assert summaries() == {name: import_module(f"gossamer.reports.catalogue.{name}").__doc__ for name in summaries()}
+
+
+def test_the_doors_contract_forbids_every_package_but_those_meant_for_doors():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]["contracts"]
+    (contract,) = [each for each in contracts if each["name"] == "No door reaches past the API"]
+    named = {name.removeprefix("gossamer.") for name in contract["forbidden_modules"] + contract["source_modules"]}
+    allowed = {module.name for module in iter_modules(gossamer.__path__)} - named
+    assert allowed == {"__main__", "api", "workspace", "spec", "output", "errors", "reasons", "testing"}
+    assert "ignore_imports" not in contract

@@ -85,7 +85,7 @@ def crawl_domain(
     domain: str | None,
     on_page: Callable[[Page], Iterable[str]],
     visited: Collection[str],
-    unvisited: Iterable[str],
+    linked: Iterable[str],
     folder: Location,
     more_pages: int | None,
     **options: Any,
@@ -100,8 +100,8 @@ def crawl_domain(
     options["max_pages"] = more_pages and more_pages + pages_held
     if not visited:
         return crawl(seeds, folder, on_page=on_page, **reach | options)
-    visited = set(map(strip_session_ids, visited))
-    backlog = [url for url in (*seeds, *unvisited) if url not in visited and not scope.forbids(url)]
+    visited = set(usable_urls(visited))
+    backlog = [url for url in (*seeds, *usable_urls(linked)) if url not in visited and not scope.forbids(url)]
     if not backlog:
         return None
     return crawl_backlog(

@@ -46,7 +46,7 @@ def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: An
 
     take_over_process()
     with kept_or_temporary(None) as folder:
-        done = crawl_domain([seed], domain, print_block, earlier.visited, earlier.unvisited, folder, count, **typed)
+        done = crawl_domain([seed], domain, print_block, earlier.visited, earlier.linked, folder, count, **typed)
         printed = number - earlier.last_number
         failures = seed_failures(done) if done and not printed and not earlier.visited else {}
     say_failed_seeds(failures)

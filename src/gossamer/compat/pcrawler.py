@@ -43,7 +43,7 @@ def modular_crawler(
     seeds = [seed_urls] if isinstance(seed_urls, str) else list(seed_urls)
     earlier = earlier_crawl(previous)
     with kept_or_temporary(folder) as place:
-        crawl_domain(seeds, domain, on_page, earlier.visited, earlier.unvisited, place, max_pages, **options)
+        crawl_domain(seeds, domain, on_page, earlier.visited, earlier.linked, place, max_pages, **options)
 
 
 def earlier_crawl(previous: str | os.PathLike[str] | None) -> Earlier:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from gossamer.errors import UsageError
 from gossamer.spec.text import UNICODE, encoding_of
-from gossamer.web.urls import InvalidUrl, normalise
 
 _HEADER = re.compile(r"\*\s+([0-9]{1,18}):([0-9]{1,18}):(\S+)\s+(\S.*)")
 _DIGEST = re.compile(r"[0-9a-fA-F]{40}")
@@ -69,25 +68,17 @@ def _block(line: str) -> PCrawlerPage | None:
 
 @dataclass
 class Earlier:
-    """Where an earlier crawl stopped, in normalised URLs."""
+    """Where an earlier crawl stopped, in URLs as its file has them."""
 
     last_number: int = 0
     visited: set[str] = field(default_factory=set)
-    unvisited: list[str] = field(default_factory=list)
+    linked: dict[str, None] = field(default_factory=dict)  # in the order they were met
 
 
 def where_it_stopped(path: str | os.PathLike[str]) -> Earlier:
     earlier = Earlier()
-    linked: dict[str, None] = {}
     for page in read_pcrawler(path):
         earlier.last_number = page.number
-        earlier.visited.update(_usable([page.url, page.canonical_url]))
-        linked.update(dict.fromkeys(page.links))
-    earlier.unvisited = [url for url in dict.fromkeys(_usable(list(linked))) if url not in earlier.visited]
+        earlier.visited.update((page.url, page.canonical_url))
+        earlier.linked.update(dict.fromkeys(page.links))
     return earlier
-
-
-def _usable(texts: list[str]) -> Iterator[str]:
-    for text in texts:
-        with suppress(InvalidUrl):
-            yield normalise(text)
