@@ -14,12 +14,11 @@ from fsspec.implementations.memory import MemoryFileSystem
 import gossamer
 from gossamer.cluster.lease import ShardLease, Superseded
 from gossamer.cluster.link import ClusterLink
-from gossamer.cluster.messages import Reply
+from gossamer.cluster.messages import Reply, Timing
 from gossamer.cluster.publisher import Publisher
 from gossamer.cluster.storage.files import SharedStorage
 from gossamer.cluster.storage.publishing import seal
 from gossamer.cluster.storage.shard_log import ShardLog
-from gossamer.cluster.timing import Timing
 from gossamer.crawler.protocol import Job, Orders
 from gossamer.crawler.shard.loop import run_shard
 from gossamer.store.folder import CrawlFolder

@@ -6,9 +6,8 @@ import shutil
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from gossamer.archive.copying import copy_shard
 from gossamer.archive.draft import drafted
-from gossamer.archive.join import join_shards
+from gossamer.archive.join import copy_shard, join_shards
 from gossamer.crawler.run.place import Place
 from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import UsageError

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.repair import orphan_role
-from gossamer.archive.replay import Replay
+from gossamer.archive.replay import Catalogue, Replay
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture

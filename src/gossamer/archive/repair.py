@@ -4,10 +4,9 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from gossamer.archive.catalogue import Catalogue
 from gossamer.archive.inspection import Inspection, is_warcinfo
 from gossamer.archive.mending import all_mail, new_database, rewrite_files
-from gossamer.archive.replay import Replay, shard_at_rest
+from gossamer.archive.replay import Catalogue, Replay, shard_at_rest
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from

@@ -1,27 +1,69 @@
 """A crawl with an archive in place of the network. It makes the state for `import` and for `verify --repair`."""
 
 import time
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
-from gossamer.archive.catalogue import Catalogue
 from gossamer.crawler.shard.state import ShardState
-from gossamer.crawler.visit.effects import Effects
+from gossamer.crawler.visit.readers import Effects
 from gossamer.crawler.visit.recording import describe
-from gossamer.crawler.visit.redirects import RobotsFile, fetch_robots
+from gossamer.crawler.visit.side_requests import RobotsFile, fetch_robots
 from gossamer.crawler.visit.stored import Stored, parts_of, stored_response
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.fetch.transport import Request, Transport
 from gossamer.reasons import Why
+from gossamer.store.database import first
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, RobotsRow
 from gossamer.store.tables import ShardTables
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import host_of, origin_of
 
+_SCHEMA = (
+    "CREATE TEMP TABLE latest (url TEXT PRIMARY KEY, capture INTEGER, fetched_at REAL) WITHOUT ROWID",
+    "CREATE TEMP TABLE names (name TEXT PRIMARY KEY, capture INTEGER) WITHOUT ROWID",
+    "CREATE TEMP TABLE postponed (item BLOB)",
+)
+_NOTE_LATEST = """
+    INSERT INTO latest VALUES (?, ?, ?) ON CONFLICT DO UPDATE
+    SET capture = excluded.capture, fetched_at = excluded.fetched_at WHERE excluded.fetched_at >= fetched_at"""
 _COMMIT_EVERY = 5.0
 T = TypeVar("T")
+
+
+class Catalogue:
+    """Temporary look-ups over a shard's captures, on disk."""
+
+    def __init__(self, shard: ShardTables) -> None:
+        self._shard, self._db = shard, shard.db
+        for statement in _SCHEMA:
+            self._db.execute(statement)
+
+    def add(self, capture: Capture, names: Iterable[str] = ()) -> None:
+        """`names` are whatever a revisit record may call it by."""
+        self._db.execute(_NOTE_LATEST, (capture.url, capture.id, capture.fetched_at))
+        self._db.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", [(name, capture.id) for name in names])
+
+    def latest(self, url: str) -> Capture | None:
+        found = first(self._db, "SELECT capture FROM latest WHERE url = ?", url)
+        return self._shard.capture(found) if found else None
+
+    def is_latest(self, capture: Capture) -> bool:
+        return bool(first(self._db, "SELECT capture = ? FROM latest WHERE url = ?", capture.id, capture.url))
+
+    def named(self, names: Iterable[str]) -> Capture | None:
+        for name in names:
+            if found := first(self._db, "SELECT capture FROM names WHERE name = ?", name):
+                return self._shard.capture(found)
+        return None
+
+    def postpone(self, item: bytes) -> None:
+        self._db.execute("INSERT INTO postponed VALUES (?)", (item,))
+
+    def postponed(self) -> Iterator[bytes]:
+        for number in range(first(self._db, "SELECT count(*) FROM postponed")):
+            yield first(self._db, "SELECT item FROM postponed WHERE rowid = ?", number + 1)
 
 
 @contextmanager

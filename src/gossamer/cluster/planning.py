@@ -12,13 +12,12 @@ from msgspec.structs import replace
 
 from gossamer.cluster.connection import check_storage, check_versions, clear_workers, connected, threads_of
 from gossamer.cluster.lease import claim
-from gossamer.cluster.messages import Slice
+from gossamer.cluster.messages import Slice, Timing
 from gossamer.cluster.runner import ClusterRunner
 from gossamer.cluster.status_sync import StatusSync
 from gossamer.cluster.storage.folder import LOGS, SharedFolder
 from gossamer.cluster.storage.replica import Replica
 from gossamer.cluster.storage.shard_log import ShardLog
-from gossamer.cluster.timing import Timing
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.settings import RunSettings

@@ -4,8 +4,8 @@ import asyncio
 import time
 
 from gossamer.cluster.lease import ShardLease
+from gossamer.cluster.messages import Timing
 from gossamer.cluster.storage.publishing import seal
-from gossamer.cluster.timing import Timing
 from gossamer.crawler.wakeup import Wakeup
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader

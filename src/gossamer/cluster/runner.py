@@ -34,7 +34,7 @@ from gossamer.cluster.task import run_slice
 from gossamer.crawler.protocol import Orders, Report, Times
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.pipes import WorkerFailure
-from gossamer.crawler.run.supervision import supervise
+from gossamer.crawler.run.runners import supervise
 from gossamer.errors import GossamerError
 
 _POLL = 0.05

@@ -10,8 +10,7 @@ from gossamer.crawler.run.coordinator import Watcher
 from gossamer.crawler.run.planning import prepared
 from gossamer.crawler.run.runners import run_locally
 from gossamer.crawler.run.session import run_session
-from gossamer.crawler.visit.effects import Contents
-from gossamer.crawler.visit.readers import READERS
+from gossamer.crawler.visit.readers import READERS, Contents
 from gossamer.crawler.visit.stored import response_from
 from gossamer.fetch.transport import Transport
 from gossamer.testing import Response, Server

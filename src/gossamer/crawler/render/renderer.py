@@ -11,7 +11,7 @@ from gossamer.crawler.render.subresources import PageRequests, Subresources
 from gossamer.crawler.render.tab import Snapshot
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outcomes import failure_of
-from gossamer.crawler.visit.paced import Paced
+from gossamer.crawler.visit.side_requests import Paced
 from gossamer.fetch.results import Failure, Rendering, Response
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Send

@@ -7,8 +7,7 @@ from collections.abc import Callable, Mapping
 from weakref import WeakValueDictionary
 
 from gossamer.bounded import BoundedDict
-from gossamer.crawler.visit.paced import Paced
-from gossamer.crawler.visit.redirects import fetch_robots
+from gossamer.crawler.visit.side_requests import Paced, fetch_robots
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.transport import Request, Send
 from gossamer.frontier.frontier import Frontier

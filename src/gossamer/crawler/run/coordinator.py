@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from gossamer.crawler.permits import PermitBank
 from gossamer.crawler.protocol import Event, Job, Orders, Report
 from gossamer.crawler.run.bottleneck import diagnose, total_times
 from gossamer.crawler.run.breaker import LIMIT, Breaker
 from gossamer.crawler.run.logs import Logs
-from gossamer.crawler.run.permits import PermitBank
 from gossamer.crawler.status import Status
 from gossamer.crawler.timeline import Timeline
 from gossamer.spec.model import CrawlSpec

@@ -1,13 +1,31 @@
-"""The frames that pass between the coordinator's process and a worker."""
+"""How shards on one machine reach their coordinator, and each other's mail."""
 
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from gossamer.crawler.protocol import Job, Orders, Report
+from gossamer.store.folder import CrawlFolder
+from gossamer.store.reader import ShardReader
+from gossamer.store.rows import Message
 
 PREFIX = 4
+
+
+class LocalLink:
+    """Shards that share a folder read each other's committed mail from it."""
+
+    def __init__(self, folder: CrawlFolder, exchange: Callable[[Report], Awaitable[Orders]]) -> None:
+        self._folder, self._exchange = folder, exchange
+
+    async def exchange(self, report: Report) -> Orders:
+        return await self._exchange(report)
+
+    async def mail(self, source: int, target: int, sequence: int) -> list[Message]:
+        with ShardReader(self._folder, source) as sender:
+            return sender.mail(target, sequence)
 
 
 class Assignment(Struct, tag=True):

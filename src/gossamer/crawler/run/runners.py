@@ -3,7 +3,9 @@
 import asyncio
 import os
 import sys
+import time
 import traceback
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,15 +13,39 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from gossamer.crawler.callback import CallbackError, OnPage
-from gossamer.crawler.protocol import Orders, Report
+from gossamer.crawler.protocol import Event, Orders, Report
 from gossamer.crawler.run.coordinator import Coordinator
-from gossamer.crawler.run.local_link import LocalLink
-from gossamer.crawler.run.pipes import PREFIX, Assignment, Ordering, WorkerFailure, pack, unpack
-from gossamer.crawler.run.supervision import supervise
+from gossamer.crawler.run.pipes import PREFIX, Assignment, LocalLink, Ordering, WorkerFailure, pack, unpack
 from gossamer.errors import GossamerError
 
 if TYPE_CHECKING:
     from gossamer.fetch.transport import OpenTransport
+
+
+async def supervise(
+    coordinator: Coordinator,
+    shards: list[int],
+    run: Callable[[], Awaitable[WorkerFailure | None]],
+    most_deaths: int = 10,
+    pause: float = 0.0,
+) -> None:
+    """Run again after each death. The crawl fails after `most_deaths` in a row with no page between."""
+    deaths, pages, name = 0, -1, f"The worker of shard {', '.join(map(str, shards))}"
+    while death := await run():
+        for shard in shards:
+            coordinator.forget(shard)
+        if death.expected:
+            return coordinator.stop("error", "failed", death.text)
+        deaths, pages = (deaths + 1 if pages == coordinator.pages else 1), coordinator.pages
+        coordinator.log(Event("critical", f"{name} died: {death.text}", time.time(), 0), -1)
+        if deaths >= most_deaths:
+            last_line, log = death.text.strip().rpartition("\n")[2], coordinator.folder.path / "critical.log"
+            coordinator.stop("errors", "failed", f"{name} keeps dying ({last_line}); see {log}.")
+        if coordinator.stopping:
+            break
+        coordinator.notice(f"{name} died (see critical.log). A new one continues from its last commit.")
+        await asyncio.sleep(pause * deaths)
+    return None
 
 
 async def run_locally(

@@ -10,8 +10,7 @@ from typing import Any, BinaryIO
 
 from gossamer.crawler.process import run_loop, tune_memory
 from gossamer.crawler.protocol import Orders, Report
-from gossamer.crawler.run.local_link import LocalLink
-from gossamer.crawler.run.pipes import PREFIX, Assignment, Ordering, Reporting, WorkerFailure, pack, unpack
+from gossamer.crawler.run.pipes import PREFIX, Assignment, LocalLink, Ordering, Reporting, WorkerFailure, pack, unpack
 from gossamer.crawler.shard.loop import run_shard
 from gossamer.errors import GossamerError
 from gossamer.store.folder import CrawlFolder

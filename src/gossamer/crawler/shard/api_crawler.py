@@ -9,7 +9,7 @@ from functools import partial
 from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.outcomes import redirect_target
-from gossamer.crawler.visit.redirects import follow
+from gossamer.crawler.visit.side_requests import follow
 from gossamer.errors import UsageError
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.fetch.transport import Request, Send

@@ -3,9 +3,9 @@
 import time
 
 from gossamer.crawler.activity import Activity
+from gossamer.crawler.permits import Permits
 from gossamer.crawler.process import busy_seconds
 from gossamer.crawler.protocol import Link, Orders, Report
-from gossamer.crawler.shard.permits import Permits
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.wakeup import Wakeup
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from gossamer.crawler.activity import Activity
 from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.side_requests import Paced
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Send, Transport
@@ -37,7 +38,6 @@ class Network:
         self.transport.reconfigure(settings)
         if self._frontier.settings.render != "never" and self._renderer is None:
             from gossamer.crawler.render import renderer
-            from gossamer.crawler.visit.paced import Paced
 
             paced, log = Paced(self.transport.send, self._frontier.hosts), partial(self._activity.log, "info")
             self._renderer = renderer.Renderer(self._outermost, paced, self._frontier, self._site_of, self._marker, log)

@@ -3,7 +3,7 @@
 from hashlib import sha1
 from typing import TYPE_CHECKING
 
-from gossamer.crawler.visit.effects import Contents, Effects
+from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.fetch.results import Response
 from gossamer.frontier.frontier import Frontier

@@ -1,23 +1,49 @@
 """Reads a response, by its media type, into effects. Nothing is written, so an error here loses nothing."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from gossamer.crawler.callback import OnPage, chosen_links
-from gossamer.crawler.visit.effects import Contents, Effects
 from gossamer.crawler.visit.outcomes import outcome_of
 from gossamer.crawler.visit.recording import describe
 from gossamer.fetch.results import Response
 from gossamer.frontier.retries import RetryableFailure
 from gossamer.page.page import Page
-from gossamer.reasons import Why
+from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
-from gossamer.web.html import MAX_LINKS, is_html, read_page
+from gossamer.web.html import MAX_LINKS, PageReading, is_html, read_page
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
+
+
+@dataclass(slots=True)
+class Contents:
+    """What a body says about other URLs."""
+
+    reading: PageReading | None = None  # if it is a page
+    chosen: list[str] | None = None  # by the request's handler
+    evidence: Mapping[str, bytes] | None = None
+    assets: list[str] = field(default_factory=list)
+    guessed: list[str] = field(default_factory=list)
+    sitemaps: list[str] = field(default_factory=list)
+    listed: list[str] = field(default_factory=list)
+    fault: Reason | None = None
+
+
+@dataclass(slots=True)
+class Effects:
+    """What one response does to a crawl, worked out before anything is written."""
+
+    response: Response
+    capture: Capture
+    outcome: str
+    reason: Reason | None
+    redirect_to: str | None = None
+    contents: Contents | None = None
 
 
 class Body(NamedTuple):

@@ -14,7 +14,7 @@ from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.crawler.visit.outcomes import failure_of
 from gossamer.crawler.visit.readers import ResponseReader, wants_body
-from gossamer.crawler.visit.redirects import fetch_robots
+from gossamer.crawler.visit.side_requests import fetch_robots
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, FailureKind, Rendering, Response
 from gossamer.fetch.transport import Request, Send

@@ -1,18 +1,45 @@
-"""Requests outside the link graph, whose redirects are followed on the spot: robots.txt above all."""
+"""Requests that no ticket covers: robots.txt, API calls, and what a page loads."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from gossamer.crawler.visit.outcomes import failure_of, redirect_target
-from gossamer.fetch.results import Failure, Response
+from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.fetch.transport import Request, Send
 from gossamer.frontier import retries
-from gossamer.frontier.retries import RetryableFailure
+from gossamer.frontier.hosts import HostBoard
+from gossamer.frontier.retries import LONGEST_RETRY_AFTER, RetryableFailure
 from gossamer.reasons import Why
 from gossamer.web.robots import MAX_ROBOTS_BYTES
-from gossamer.web.urls import InvalidUrl
+from gossamer.web.urls import InvalidUrl, host_of
 
 _ROBOTS_REDIRECTS = 9
+
+
+class Paced:
+    """Wraps a transport."""
+
+    def __init__(self, inner: Send, hosts: HostBoard) -> None:
+        self._inner, self._hosts = inner, hosts
+        self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    async def send(self, request: Request, objection: Callable[[], str | None] = lambda: None) -> Response | Failure:
+        """`objection` is asked at the last moment."""
+        hosts, name = self._hosts, host_of(request.url)
+        async with self._slots.setdefault(name, asyncio.Semaphore(hosts.pace_of(name).parallel)):
+            while 0 < (wait := hosts.pace_of(name).next_at - time.monotonic()) <= LONGEST_RETRY_AFTER:
+                await asyncio.sleep(wait)
+            if refusal := (f"its host asks for a pause of {wait:.0f} s" if wait > 0 else objection()):
+                return Failure(FailureKind.REFUSED, Why.FILTERED(refusal))
+            delay = hosts.pace_of(name).delay
+            hosts.pause(name, time.monotonic() + delay)
+            result = await self._inner(request)
+            failure = failure_of(result)
+            hosts.pause(name, max((result.sent_at or 0.0) + delay, time.monotonic() + (failure.wait if failure else 0)))
+        return result
 
 
 class RobotsFile(NamedTuple):
