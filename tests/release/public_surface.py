@@ -55,7 +55,6 @@ INTERNAL = {
     "Analysed.own",
     "Audit.gaps",
     "Audit.has_baseline",
-    "Audit.is_current",
     "Audit.analyser",
     "Graph.options",
     "Graph.picture",

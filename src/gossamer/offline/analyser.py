@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from gossamer import __version__
+from gossamer.bounded import batched
 from gossamer.errors import GossamerError, UsageError
 from gossamer.offline.batches import Batch, StoredPage, unpacker
 from gossamer.offline.cache import DerivedFile, ResultStore, StoredResult, derived_folder
@@ -143,15 +144,8 @@ class Analyser:
 
     def _batches(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
         for (shard, functions), run in groupby(tasks, key=lambda task: (task.shard, task.functions)):
-            pages, size = [], 0
-            for task in run:
-                pages.append(self._stored_page(shard, task.capture))
-                size += task.capture.size or 0
-                if len(pages) >= BATCH_PAGES or size >= BATCH_BYTES:
-                    yield Batch(self.reader.folder, shard, pages, functions)
-                    pages, size = [], 0
-            if pages:
-                yield Batch(self.reader.folder, shard, pages, functions)
+            for captures in batched((task.capture for task in run), lambda c: c.size or 0, BATCH_BYTES, BATCH_PAGES):
+                yield Batch(self.reader.folder, shard, [self._stored_page(shard, c) for c in captures], functions)
 
     def _stored_page(self, shard: int, capture: Capture) -> StoredPage:
         assert capture.url_id is not None
@@ -178,13 +172,8 @@ class Analyser:
         data = store.value(url)
         return None if data is None else unpack(data)
 
-    def count(self, analysis: Analysis, origin: str | None = None) -> int:
-        return self._store(analysis).count(origin)
-
-    def origins(self, analysis: Analysis) -> Iterator[tuple[str, int]]:
-        """Each origin that has results, and how many."""
-        self.update(analysis)
-        return self._store(analysis).origins()
+    def count(self, analysis: Analysis) -> int:
+        return self._store(analysis).count()
 
     def sample(self, analysis: Analysis, origin: str, size: int) -> list[Any]:
         """Up to `size` results from all over one origin; the same ones whatever the order of the crawl."""

@@ -14,6 +14,7 @@ from gossamer.store.folder import CrawlFolder
 
 _PATIENCE = 3600  # seconds to wait for another process that is building the same table
 _BATCH = 200
+_OF_ORIGIN = "FROM results WHERE url >= ?1 || '/' AND url < ?1 || '0'"  # "0" is the character after "/"
 
 
 def derived_folder(crawl: CrawlFolder) -> Path:
@@ -145,8 +146,7 @@ class ResultStore(DerivedFile):
 
     def values(self, after: int, origin: str | None) -> Iterator[tuple[int, str, bytes]]:
         if origin is not None:
-            query = "SELECT number FROM results WHERE url >= ? AND url < ? AND number > ? ORDER BY number"
-            for (number,) in self.db.execute(query, (*_span(origin), after)):
+            for (number,) in self.db.execute(f"SELECT number {_OF_ORIGIN} AND number > ?2 ORDER BY 1", (origin, after)):
                 query = "SELECT number, url, value FROM results WHERE number = ? AND error IS NULL"
                 yield from self.db.execute(query, (number,)).fetchall()
             return
@@ -155,21 +155,13 @@ class ResultStore(DerivedFile):
             yield from rows
             after = rows[-1][0]
 
-    def origins(self) -> Iterator[tuple[str, int]]:
-        after = ""
-        while url := first(self.db, "SELECT min(url) FROM results WHERE url >= ?", after):
-            origin = "/".join(url.split("/", 3)[:3])
-            start, after = _span(origin)
-            yield origin, self.count(origin)
-            after = max(after, f"{url}\x01", start)
-
-    def count(self, origin: str | None = None) -> int:
-        return int(first(self.db, "SELECT count(*) FROM results WHERE url >= ? AND url < ?", *_span(origin)))
+    def count(self) -> int:
+        return int(first(self.db, "SELECT count(*) FROM results"))
 
     def sample(self, origin: str, size: int) -> Iterator[bytes]:
         """At most `size` results, evenly spread over the origin's URLs in alphabetical order."""
-        total = self.count(origin)
-        urls = self.db.execute("SELECT url FROM results WHERE url >= ? AND url < ? ORDER BY url", _span(origin))
+        total = first(self.db, f"SELECT count(*) {_OF_ORIGIN}", origin)
+        urls = self.db.execute(f"SELECT url {_OF_ORIGIN} ORDER BY url", (origin,))
         chosen = [url for place, (url,) in enumerate(urls) if place * size % max(total, 1) < size]
         return (value for url in chosen if (value := self.value(url)) is not None)
 
@@ -181,8 +173,3 @@ class ResultStore(DerivedFile):
 
     def failures(self) -> list[tuple[str, str]]:
         return self.db.execute("SELECT url, error FROM results WHERE error IS NOT NULL ORDER BY number").fetchall()
-
-
-def _span(origin: str | None) -> tuple[str, str]:
-    """The range of text in which an origin's URLs lie: "0" is the character after "/"."""
-    return ("", "\U0010ffff") if origin is None else (f"{origin}/", f"{origin}0")

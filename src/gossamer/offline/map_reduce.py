@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from gossamer.bounded import batched
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.batches import pack, unpacker
@@ -71,16 +72,9 @@ def _map_page(mapper: Mapper, context: Context, page: Page) -> list[bytes]:
 
 
 def _batches(pairs: Iterable[bytes]) -> Iterator[_Batch]:
-    batch, size = [], 0
-    for key, group in groupby((line.partition(_SEPARATOR) for line in pairs), key=lambda parts: parts[0]):
-        values = [value for _, _, value in group]
-        batch.append((key, values))
-        size += len(key) + sum(map(len, values))
-        if size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+    groups = groupby((line.partition(_SEPARATOR) for line in pairs), key=lambda parts: parts[0])
+    keyed = ((key, [value for _, _, value in group]) for key, group in groups)
+    return batched(keyed, lambda pair: len(pair[0]) + sum(map(len, pair[1])), _BATCH_BYTES)
 
 
 def _reduce_batch(reducer: Reducer, context: Context, batch: _Batch) -> list[tuple[Any, Any]]:

@@ -15,7 +15,6 @@ from gossamer.page.analysis import PageFunction
 
 WORTH_A_POOL = 0.4  # seconds of work done here before workers, which take about that long to start, are called in
 
-
 Done = Iterator[tuple[Batch, Answers]]
 
 

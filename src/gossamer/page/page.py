@@ -21,7 +21,7 @@ def _on_demand(compute: "Callable[[Page], Any]") -> Any:
 def _parse(page: "Page") -> "Document":
     from gossamer.web.html import parse_html
 
-    return parse_html(page.body, page.content_type, positions=True)
+    return parse_html(page.body, page.content_type)
 
 
 @dataclass(frozen=True)

@@ -66,9 +66,9 @@ def is_html(content_type: str, body: bytes | None = None) -> bool:
     return body is None or _HTML_START.match(decode_text(body[:1024])) is not None
 
 
-def parse_html(body: bytes, content_type: str, *, positions: bool = False) -> Document:
+def parse_html(body: bytes, content_type: str) -> Document:
     """The tree a browser would build. The encoding is the BOM's, the header's, the page's own, or else detected."""
-    document = _build_tree(body, content_type, positions)
+    document = _build_tree(body, content_type, positions=True)
     _close_nested_noscripts(document)
     return document
 
@@ -100,7 +100,7 @@ def read_page(
     body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    return read_document(_build_tree(body, content_type, False), body, url, robots_header, assets)
+    return read_document(_build_tree(body, content_type, positions=False), body, url, robots_header, assets)
 
 
 def read_document(document: Document, body: bytes, url: str, robots: str = "", assets: bool = False) -> PageReading:

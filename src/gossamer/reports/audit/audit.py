@@ -40,11 +40,6 @@ class Audit:
         return store
 
     @property
-    def is_current(self) -> bool:
-        """False only with `refresh=False`, when the crawl has moved on since the findings were stored."""
-        return not stale_kinds(self.analyser, self._all, self.kinds)
-
-    @property
     def _store(self) -> FindingStore:
         return self._new if self.has_baseline else self._all
 
