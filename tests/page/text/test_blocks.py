@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gossamer.page.page import Page
 from gossamer.page.text.blocks import AFTER, BEFORE, CODE_END, CODE_START, tidy
-from gossamer.page.text.main_text import read_text
+from gossamer.page.text.content import find_content
 
 
 def page_of(html):
@@ -24,7 +24,7 @@ def spans(html):
 
 def test_the_main_text_keeps_links_emphasis_and_images():
     html = "<p>Green tea is tea: see <a href=/tea> <b>tea</b>\n <code>now</code></a><img src=cup.png alt=Cup>, or not."
-    (block,) = read_text(page_of(html), fast=True).blocks
+    (block,) = find_content(page_of(html), fast=True).blocks
     assert spans_of(block) == [("b", "tea", ""), ("a", "tea now", "/tea"), ("img", "", "cup.png")]
     assert (block.text, block.spans[-1].alt) == ("Green tea is tea: see tea now, or not.", "Cup")
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import Final, NamedTuple
 
@@ -19,6 +19,7 @@ _CELL_BREAK = "\ufdd3"
 BEFORE, AFTER = -1, -2
 
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+_SPACES = re.compile(" {2,}")
 _HEADINGS = {f"h{rank}": rank for rank in range(1, 7)}
 _PREFORMATTED = frozenset({"pre", "xmp", "listing", "plaintext"})
 _LISTS = frozenset({"ul", "ol", "menu", "dir"})
@@ -51,6 +52,9 @@ class Kind(IntEnum):
     ROW = 3  # cells are separated by tabs
 
 
+PARAGRAPH, HEADING, CODE, ROW = Kind  # for hot loops: an enum's members are slow to look up
+
+
 class Span(Struct, array_like=True, omit_defaults=True, gc=False):
     """An inline element, and the slice of its block's parts inside it."""
 
@@ -73,11 +77,11 @@ class Block(Struct, array_like=True, omit_defaults=True, gc=False):
     marked: str = ""  # the text with CODE_START and CODE_END around inline code, if it has any
     # If it has links, images or emphasis: those, inner before outer, and the text before its white space was shaped.
     # They stay as the walk met them, since placing them in `text` would make every page a third slower.
-    spans: Sequence[Span] = ()
-    parts: Sequence[str] = ()
+    spans: tuple[Span, ...] = ()
+    parts: tuple[str, ...] = ()
 
 
-class Region(NamedTuple):
+class Region(Struct, gc=False):
     """An element and the slice of blocks inside it."""
 
     element: Element
@@ -104,7 +108,8 @@ def tidy(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable():
         text = " ".join(_UNSEEN.sub("", text).split())
-    return normalize("NFC", text)  # unicodedata takes quadratic time on a pile of combining marks
+    # unicodedata takes quadratic time on a pile of combining marks.
+    return text if text.isascii() else normalize("NFC", text)
 
 
 def _number(element: Element, attribute: str, digits: int) -> int:
@@ -159,7 +164,7 @@ class _Walk:
         self._bullet = ""
         self._grid = _Grid()
         self._whole: Element | None = None  # the open heading, row or code, which is one block whatever it holds
-        self._kind, self._rank = Kind.PARAGRAPH, 0
+        self._kind, self._rank = PARAGRAPH, 0
 
     def run(self) -> Layout:
         hidden = {element for element in self._root.select(_HIDDEN) if element.tag not in ("html", "body")}
@@ -204,7 +209,7 @@ class _Walk:
                 if not stack:
                     self._flush()
                     for last in self._blocks[-1:] if self._lone_images else ():
-                        last.spans = [*last.spans, *(replace(s, start=AFTER, end=AFTER) for s in self._lone_images)]
+                        last.spans += tuple(replace(image, start=AFTER, end=AFTER) for image in self._lone_images)
                     return Layout(self._blocks, self._regions)
                 children, element, tag, start = stack.pop()
                 if tag in _BLOCKS:
@@ -220,7 +225,7 @@ class _Walk:
     def _open_block(self, element: Element, tag: str) -> None:
         if self._whole is not None:
             self._separate()
-            if self._kind is Kind.ROW and tag in _CELLS:
+            if self._kind is ROW and tag in _CELLS:
                 self._parts.append(_CELL_BREAK * self._grid.skip_taken())
             return
         if self._parts or self._spans:
@@ -232,9 +237,9 @@ class _Walk:
         elif tag in _LISTS:
             self._counters.append(_number(element, "start", 8) if tag == "ol" else None)
         elif tag in _HEADINGS and len(element.text) < _MAX_UNHEADED_ROW:  # an unclosed heading swallows the page
-            self._whole, self._kind, self._rank = element, Kind.HEADING, _HEADINGS[tag]
+            self._whole, self._kind, self._rank = element, HEADING, _HEADINGS[tag]
         elif tag in _PREFORMATTED:
-            self._whole, self._kind = element, Kind.CODE
+            self._whole, self._kind = element, CODE
         elif tag == "blockquote":
             self._quotes += 1
         elif tag == "table":
@@ -244,7 +249,7 @@ class _Walk:
         elif tag == "tr":
             self._grid.next_row()
             if self._holds_data(element):
-                self._whole, self._kind, self._rank = element, Kind.ROW, self._tables
+                self._whole, self._kind, self._rank = element, ROW, self._tables
 
     def _open_item(self) -> None:
         number = self._counters[-1] if self._counters else None
@@ -266,13 +271,13 @@ class _Walk:
     def _close_block(self, element: Element, tag: str, start: int) -> None:
         if self._whole is not None and element is not self._whole:
             self._separate()
-            if self._kind is Kind.ROW and tag in _CELLS:
+            if self._kind is ROW and tag in _CELLS:
                 self._parts.append(_CELL_BREAK * self._grid.place(element))
             return
         if self._parts or self._spans:
             self._flush()
         if self._whole is not None:
-            self._whole, self._kind, self._rank = None, Kind.PARAGRAPH, 0
+            self._whole, self._kind, self._rank = None, PARAGRAPH, 0
         elif tag == "li":
             self._indent -= 1
             self._bullet = ""
@@ -286,7 +291,7 @@ class _Walk:
             self._regions.append(Region(element, start, len(self._blocks)))
 
     def _separate(self) -> None:
-        if self._kind is not Kind.CODE:
+        if self._kind is not CODE:
             self._parts.append(" ")
         elif self._parts and not self._parts[-1].endswith(("\n", _LINE_BREAK)):
             self._parts.append("\n")
@@ -302,18 +307,18 @@ class _Walk:
         self._linked = 0
 
     def _add_blocks(self, raw: str) -> None:
-        paragraphs, linked = _shape(raw, self._kind), self._linked
+        kind, linked = self._kind, self._linked
+        paragraphs = _shape(raw, kind)
         for marked in paragraphs:
             text = marked
             if CODE_START in marked or CODE_END in marked:
                 bare = marked.replace(CODE_START, "").replace(CODE_END, "")
-                text = bare if self._kind is Kind.CODE else re.sub(" {2,}", " ", bare).strip(" \n")
+                text = bare if kind is CODE else (_SPACES.sub(" ", bare) if "  " in bare else bare).strip(" \n")
             if text.strip():
                 share = min(len(text), linked * len(marked) // len(raw) if len(paragraphs) > 1 else linked)
-                block = Block(text, self._kind, None, share, self._rank, min(self._indent, _MAX_INDENT), self._bullet)
-                block.quoted = self._quotes > 0
-                block.marked = marked if marked is not text and self._kind is not Kind.CODE else ""
-                self._blocks.append(block)
+                indent, quoted = min(self._indent, _MAX_INDENT), self._quotes > 0
+                marks = marked if marked is not text and kind is not CODE else ""
+                self._blocks.append(Block(text, kind, None, share, self._rank, indent, self._bullet, quoted, marks))
                 self._bullet = ""
 
     def _hand_out_spans(self, blocks: list[Block]) -> None:
@@ -324,11 +329,11 @@ class _Walk:
         if not blocks:
             self._lone_images += [replace(span, start=BEFORE, end=BEFORE) for span in spans if span.tag == "img"]
         elif len(blocks) == 1:
-            blocks[0].parts, blocks[0].spans = parts[:], spans[:]
+            blocks[0].parts, blocks[0].spans = tuple(parts), tuple(spans)
         else:
             _share_out(parts, spans, blocks)
         if blocks and self._lone_images:
-            blocks[0].spans, self._lone_images = [*self._lone_images, *blocks[0].spans], []
+            blocks[0].spans, self._lone_images = (*self._lone_images, *blocks[0].spans), []
         spans.clear()
 
 
@@ -342,21 +347,23 @@ def _share_out(parts: list[str], spans: list[Span], paragraphs: list[Block]) -> 
             starts += [number] * (breaks > 1)
             breaks = 0
     starts = [0, *starts[1 : len(paragraphs)]]
+    ends = [*starts[1:], len(parts)]
     shares: list[list[Span]] = [[] for _ in starts]
-    for block, start, end, share in zip(paragraphs, starts, [*starts[1:], len(parts)], shares, strict=False):
-        block.parts, block.spans = parts[start:end], share
     for span in spans:
         for number in range(bisect_right(starts, span.start) - 1, bisect_right(starts, max(span.start, span.end - 1))):
-            start, size = starts[number], len(paragraphs[number].parts)
-            shares[number].append(replace(span, start=max(span.start - start, 0), end=min(span.end - start, size)))
+            start, end = starts[number], ends[number]
+            shares[number].append(replace(span, start=max(span.start - start, 0), end=min(span.end, end) - start))
+    for block, start, end, share in zip(paragraphs, starts, ends, shares, strict=False):
+        if share:
+            block.parts, block.spans = tuple(parts[start:end]), tuple(share)
 
 
 def _shape(raw: str, kind: Kind) -> list[str]:
     """Apply the white-space rules of a kind of block. Two line breaks in a row end a paragraph."""
-    if kind is Kind.CODE:
+    if kind is CODE:
         return [_UNSEEN.sub("", raw.replace(_LINE_BREAK, "\n")).replace("\r", "").rstrip().lstrip("\n")]
-    if kind is Kind.ROW:
+    if kind is ROW:
         return ["\t".join(map(tidy, raw.replace(_LINE_BREAK, " ").split(_CELL_BREAK)[:-1]))]
-    if kind is Kind.HEADING or _LINE_BREAK not in raw:
+    if kind is HEADING or _LINE_BREAK not in raw:
         return [tidy(raw.replace(_LINE_BREAK, " "))]
     return [paragraph.strip("\n") for paragraph in "\n".join(map(tidy, raw.split(_LINE_BREAK))).split("\n\n")]

@@ -57,8 +57,9 @@ def read_text(page: Page, fast: bool = False) -> PageText:
     declared = root and (root.attr("lang") or root.attr("xml:lang"))
     blocks = content.blocks + content.comments
     languages = languages_of(list(map(_prose, blocks)), declared or None)
-    # Copies, since the page's blocks are shared.
-    blocks = [structs.replace(block, language=language) for block, language in zip(blocks, languages, strict=True)]
+    # Copies, since the page's blocks are shared. No report reads their spans, which would swell the cache by a quarter.
+    pairs = zip(blocks, languages, strict=True)
+    blocks = [structs.replace(block, language=language, spans=(), parts=()) for block, language in pairs]
     own = len(content.blocks)
     return PageText(title, date, author, blocks[:own], blocks[own:], count_words(plain_text(content.rest)))
 
@@ -76,6 +77,6 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, "2", result=PageText)
-FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), "2", result=PageText)
+TEXT = Analysis("text", read_text, result=PageText)
+FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), result=PageText)
 LANGUAGE = Analysis("language", page_language, "2", result=str | None)

@@ -8,7 +8,7 @@ from itertools import accumulate
 from turbohtml import Element
 
 from gossamer.page.navigation import FURNITURE_NAMES, FURNITURE_ROLES, FURNITURE_TAGS
-from gossamer.page.text.blocks import Block, Kind, Layout
+from gossamer.page.text.blocks import CODE, HEADING, Block, Layout
 
 
 class Zone(IntEnum):
@@ -28,6 +28,7 @@ _ASIDE_NAMES = re.compile(
 # Such classes describe the state or subject of their element, not its purpose: "has-sidebar", "tag-social".
 _DESCRIPTIVE = re.compile(r"(?<!\S)(?:has|no|with|is|tag|category|topic|language)[-_]\S*")
 _WORD_BREAK = re.compile(r"[-_]|(?<=[a-z])(?=[A-Z])")
+_NEVER_NAMED = ("body", "main", "pre")
 _NAMED_AFTER_CONTENT = frozenset({"section", "dt", "dl", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _SEPARATOR = re.compile(r" [|>»›·•/-] |, ")
 _SHORT = 25
@@ -40,7 +41,7 @@ def prose_size(block: Block) -> int:
 
 
 def is_link(block: Block) -> bool:
-    if not block.linked or block.kind is Kind.CODE:
+    if not block.linked or block.kind is CODE:
         return False
     text = block.text
     if 0.3 * len(text) < block.linked <= 0.7 * len(text):
@@ -52,7 +53,8 @@ def zones_of(layout: Layout) -> list[Zone]:
     """The zone of each block."""
     zones = [Zone.BODY] * len(layout.blocks)
     prose = [0, *accumulate(map(prose_size, layout.blocks))]
-    for element, start, end in layout.regions:
+    for region in layout.regions:
+        element, start, end = region.element, region.start, region.end
         zone = _declared(element, layout.blocks[start])
         if zone and not _wraps_page(element, zone, (prose[end] - prose[start]) / (prose[-1] or 1)):
             zones[start:end] = [max(zone, inner) for inner in zones[start:end]]
@@ -60,17 +62,17 @@ def zones_of(layout: Layout) -> list[Zone]:
 
 
 def _declared(element: Element, first: Block) -> Zone:
-    tag = element.tag
-    zone = _TAGS.get(tag, Zone.BODY)
-    if tag in ("body", "main", "pre"):
-        return zone
-    if element.attr("role") in FURNITURE_ROLES:
-        return Zone.FURNITURE
-    if classes := element.attr("class"):
-        zone = max(zone, _named(classes))
-    if (name := element.attr("id")) and (by_id := _named(name)) > zone and not _is_anchor(element, name, first):
-        zone = by_id
+    zone = _declared_by(element.tag, element.attr("role"), element.attr("class"))
+    if (name := element.attr("id")) and (by_id := _named(name)) > zone and element.tag not in _NEVER_NAMED:
+        return zone if _is_anchor(element, name, first) else by_id
     return zone
+
+
+@lru_cache(maxsize=8192)
+def _declared_by(tag: str, role: str | None, classes: str | None) -> Zone:
+    if tag in _NEVER_NAMED:
+        return Zone.BODY
+    return Zone.FURNITURE if role in FURNITURE_ROLES else max(_TAGS.get(tag, Zone.BODY), _named(classes or ""))
 
 
 def _is_anchor(element: Element, name: str, first: Block) -> bool:
@@ -79,7 +81,7 @@ def _is_anchor(element: Element, name: str, first: Block) -> bool:
         return False
     return (
         element.tag in _NAMED_AFTER_CONTENT
-        or (first.kind is Kind.HEADING and "sect" in (element.attr("class") or ""))
+        or (first.kind is HEADING and "sect" in (element.attr("class") or ""))
         or name.isupper()
     )
 
