@@ -88,6 +88,7 @@ def test_a_new_check_appears_at_every_door(folder, tmp_path, monkeypatch):
         view = service.ask("GET", "/crawls/tea/audit").body.decode()
     assert "Barriers to readers" in view
     assert "What keeps some readers out" in view
+    assert "<li>Orphans, because no sitemap was read</li>" in view  # without the advice for a terminal
     manual = python("from check_reference import check_reference; print(check_reference())")
     assert "| `missing_alt` | `accessibility` | warning | Describe the image in its alt. |" in manual
 

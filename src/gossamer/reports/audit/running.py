@@ -15,6 +15,7 @@ def stale_kinds(analyser: Analyser, store: FindingStore, kinds: Sequence[str]) -
 
 
 def _stamp(analyser: Analyser, kind: str) -> str:
+    """A new check, or a new version of an analysis, also makes the findings stale."""
     versions = [analysis.version for analysis in needs_of([kind])]
     return " ".join([analyser.stamp(), *(check.name for check in checks_of([kind])), *versions])
 
