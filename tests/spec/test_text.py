@@ -1,9 +1,11 @@
 """Files as editors, shells and spreadsheets save them."""
 
 import pytest
+import trustme
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from gossamer.fetch.tls import read_certificates
 from gossamer.spec import InvalidSpec
 from gossamer.spec.lists import read_seeds
 from gossamer.spec.text import UNICODE, decode
@@ -42,3 +44,12 @@ def test_a_list_loses_only_the_urls_that_cannot_be_read():
     entries, [problem] = read_seeds("url,title\na.test,日本語、です\nb.test/日本語、,x\n".encode("cp932"))
     assert entries == ["http://a.test/"]
     assert problem.startswith("line 3") and "UTF-8" in problem
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-16", "\r\n"), ("cp1252", "\r")])
+def test_certificates_are_read_without_the_key_beside_them(tmp_path, encoding, newline):
+    authority = trustme.CA()
+    certificate = authority.cert_pem.bytes().decode()
+    text = f"# Société\n{authority.private_key_pem.bytes().decode()}{certificate}"
+    (tmp_path / "ca.pem").write_text(text, encoding, newline=newline)
+    assert read_certificates(tmp_path / "ca.pem") == certificate

@@ -43,7 +43,8 @@ def read_certificates(path: str | os.PathLike[str]) -> str | bytes:
     """PEM as text, without the private key that such files sometimes hold too; DER as it is."""
     data = Path(path).read_bytes()
     blocks = re.findall(r"-----BEGIN [A-Z0-9 ]*CERTIFICATE-----.*?CERTIFICATE-----", decode(data, "replace"), re.DOTALL)
-    return "".join(f"{block}\n" for block in blocks).encode("ascii", "ignore").decode() or data
+    pem = "".join(f"{line}\n" for block in blocks for line in block.splitlines())
+    return pem.encode("ascii", "ignore").decode() or data
 
 
 def _trust(context: ssl.SSLContext, path: str) -> None:

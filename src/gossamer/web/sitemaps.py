@@ -6,9 +6,7 @@ from gossamer.web.charsets import decode_text
 from gossamer.web.codings import decode_body
 from gossamer.web.feeds import FEED_KINDS, read_json_feed, read_xml_feed
 from gossamer.web.loose_xml import XML_START, LooseXml, ascii_based
-from gossamer.web.url_listing import MAX_ENTRIES, Entry, UrlListing
-
-__all__ = ["MAX_SITEMAP_BYTES", "USUAL_FEED_PATHS", "USUAL_SITEMAP_PATHS", "Entry", "UrlListing", "read_sitemap"]
+from gossamer.web.url_listing import MAX_ENTRIES, UrlListing
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # after decompression, as the protocol says
 USUAL_SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz", "/sitemap.txt")
