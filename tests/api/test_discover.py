@@ -6,7 +6,7 @@ from blogs import SENTENCES, blog, index, page, robots, rss, urlset, visits
 from support import rows, run
 
 import gossamer
-from gossamer.frontier.navigation import is_navigation
+from gossamer.frontier.lists_first import is_navigation
 from gossamer.testing import Response, Server
 
 

@@ -27,7 +27,7 @@ SOURCE_PLUG_INS = ("Batch", "Post", "Reply", "Source", "SourceError", "TryLater"
 
 # What public calls return or pass to a callback. Their members are public; their homes and constructors are not.
 RESULTS = (
-    "api.reopening:Rows",
+    "api.snapshots:Rows",
     "archive.verify:Verification",
     "offline.map_reduce:Context",
     "offline.analyses:Analysed",

@@ -11,7 +11,7 @@ from gossamer.crawler.callback import RequestFilter
 from gossamer.crawler.fetch_settings import USER_AGENT
 from gossamer.crawler.run.planning import Location
 from gossamer.errors import UsageError
-from gossamer.frontier.navigation import listing_promise
+from gossamer.frontier.lists_first import listing_promise
 from gossamer.frontier.scope import Scope, site_of
 from gossamer.page.page import Page
 from gossamer.reasons import Reason

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from gossamer.api.places import place_of
-from gossamer.api.reopening import Reopening, Rows
+from gossamer.api.snapshots import Kept, Rows, snapshot_of
 from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import UsageError
 from gossamer.output.rows import Row
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from gossamer.reports.changes.diff import Changes
     from gossamer.reports.export.base import Exported
     from gossamer.reports.graph.graph import Graph
+
+Result = TypeVar("Result")
 
 
 def open(folder: str | os.PathLike[str]) -> "Crawl":
@@ -86,15 +88,20 @@ class Crawl:
         with self._reading() as reader, Analyser(reader, **run) as analyser:
             yield analyser
 
-    def _result(self, make: Callable[..., Any], run: dict[str, Any], /, *arguments: Any, **options: Any) -> Any:
-        """It may be made more than once, so an iterator among the arguments is read now."""
-        given, named = [*map(_lasting, arguments)], {name: _lasting(value) for name, value in options.items()}
-        with self._analysing(**run) as analyser:
-            return Reopening(analyser, lambda analyser: make(analyser, *given, **named))
+    def _kept(self, make: Callable[["Analyser"], Result], **run: Any) -> Result:
+        from gossamer.api.map_reduce import analyser_on
 
-    def _report(self, name: str, /, *arguments: Any, **options: Any) -> Reopening:
-        run = {key: options.pop(key, None) for key in ("workers", "progress")}
-        return cast(Reopening, self._result(report_named(name), run, *arguments, **options))
+        with storage_errors(self.path), analyser_on((snapshot := snapshot_of(self._folder)).reader, **run) as analyser:
+            return cast(Result, Kept(make(analyser), analyser, snapshot))
+
+    @contextmanager
+    def _report(self, name: str, /, *arguments: Any, **options: Any) -> Iterator[Any]:
+        with self._analysing(**{key: options.pop(key, None) for key in ("workers", "progress")}) as analyser:
+            yield report_named(name)(analyser, *arguments, **options)
+
+    def _rows(self, name: str, /, *arguments: Any, **options: Any) -> Iterator[Row]:
+        with self._report(name, *arguments, **options) as report:
+            yield from report
 
     if not TYPE_CHECKING:  # or a type checker would accept any attribute
 
@@ -116,14 +123,14 @@ class Crawl:
 
         `facts` adds columns that are read from the archive: words, links, images by type and so on.
         """
-        return iter(self._report("pages", all, sort, facts, progress=progress))
+        return self._rows("pages", all, sort, facts, progress=progress)
 
     def hosts(self) -> Iterator[Row]:
-        return iter(self._report("hosts"))
+        return self._rows("hosts")
 
     def posts(self) -> Iterator[Row]:
         """What the API crawler found."""
-        return iter(self._report("posts"))
+        return self._rows("posts")
 
     def why(self, url: str) -> Row:
         """A URL's outcome, the rule behind it, its path from a seed, the links to it and its score by parts."""
@@ -143,10 +150,10 @@ class Crawl:
         """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
         from gossamer.reports.graph.graph import Graph
 
-        return cast(Graph, self._result(Graph, {"progress": options.pop("progress", None)}, **options))
+        return self._kept(lambda analyser: Graph(analyser, **options), progress=options.pop("progress", None))
 
     def rank(self, top: int | None = None) -> list[Row]:
-        return list(self._report("rank", top=top))
+        return list(self._rows("rank", top=top))
 
     def audit(
         self, kinds: str | Iterable[str] | None = None, *, baseline: "Baseline | None" = None, **run: Any
@@ -154,17 +161,13 @@ class Crawl:
         """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
         from gossamer.reports.audit.audit import Audit
 
-        return cast(Audit, self._result(Audit, run, kinds, baseline))
+        return self._kept(lambda analyser: Audit(analyser, kinds, baseline), **run)
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""
-        from gossamer.api.map_reduce import analyser_on
         from gossamer.reports.analyses import analyse
 
-        with self._reading() as reader, analyser_on(reader, **run) as analyser:
-            done = analyse(analyser, analyses, allow_code=allow_code)
-            analyser.refresh = False
-            return cast("Analysed", Reopening(analyser, lambda analyser: done))
+        return self._kept(lambda analyser: analyse(analyser, analyses, allow_code=allow_code), **run)
 
     def map_reduce(self, map: "Mapper | str", reduce: "Reducer | str", **run: Any) -> Iterator[tuple[Any, Any]]:
         """`map(page, context)` yields (key, value) pairs, and `reduce(key, values, context)` gives a key's result.
@@ -223,7 +226,7 @@ class Crawl:
         **options: Any,
     ) -> list[Row]:
         """The best pages for a query, with snippets. `offset`, `host` and `language` narrow the list."""
-        return list(self._report("search", query, limit, workers=workers, progress=progress, **options))
+        return list(self._rows("search", query, limit, workers=workers, progress=progress, **options))
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
         """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
@@ -279,7 +282,3 @@ class Crawl:
     def stop(self) -> bool:
         """Ask the running crawler to commit its work and exit."""
         return self._place.command({"command": "stop"})
-
-
-def _lasting(value: Any) -> Any:
-    return list(value) if isinstance(value, Iterator) else value

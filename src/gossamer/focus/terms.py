@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
 from gossamer.page.folding import FoldedText, is_letter
-from gossamer.page.text.words import is_unspaced
+from gossamer.page.words import is_unspaced
 
 _ALTERNATIVES = re.compile(r"[,;|、，]|\s(?:&|and|or|und|oder|et|ou|y)\s")
 _WORD = re.compile(r"[^\s\-_/:()\"?!]+")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gossamer.frontier.hosts import Host, HostBoard
-from gossamer.frontier.navigation import NavigationFirst
+from gossamer.frontier.lists_first import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, BreadthFirst, Ranker
 from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, RetryableFailure

@@ -9,8 +9,8 @@ from urllib.parse import urljoin
 from turbohtml import Document, Element, Node, Text, parse
 
 from gossamer.errors import UsageError
+from gossamer.page.blocks import lay_out, plain_text, tidy
 from gossamer.page.metadata import json_ld_things
-from gossamer.page.text.blocks import lay_out, plain_text, tidy
 
 _PSEUDO = re.compile(r"::(?:(text|html)|(attr|url)\(\s*([^\s()]+)\s*\))\s*$")
 _DEFINITION = re.compile(r"([\w .-]*(?:\[\])?)=(.*)", re.DOTALL)

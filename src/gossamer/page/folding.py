@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from gossamer.page.text.words import is_unspaced
+from gossamer.page.words import is_unspaced
 
 # Letters that Unicode does not decompose, and marks as typesetters write them.
 _PLAIN = dict(zip("øØłŁđĐðÐıςʼ’", "oOlLdDdDiσ''", strict=True))

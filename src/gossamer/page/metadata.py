@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from turbohtml import Document
 
-from gossamer.page.text.blocks import tidy
+from gossamer.page.blocks import tidy
 
 _DATES = (
     "meta:is([property='article:published_time'], [itemprop=datePublished], [name=date i], [name=pubdate i], "

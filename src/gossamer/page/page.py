@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from turbohtml import Document, Element
 
-    from gossamer.page.text.blocks import Layout
+    from gossamer.page.blocks import Layout
     from gossamer.web.html import PageReading
 
 
@@ -69,7 +69,7 @@ class Page:
 
     @cached_property
     def _layout(self) -> "Layout":
-        from gossamer.page.text.blocks import lay_out
+        from gossamer.page.blocks import lay_out
 
         return lay_out(self.document)
 
@@ -110,6 +110,6 @@ class Page:
     @cached_property
     def words(self) -> list[bytes]:
         """The words outside those regions, in UTF-8."""
-        from gossamer.page.text.words import rough_words
+        from gossamer.page.words import rough_words
 
         return rough_words(self._own_text)

@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gossamer.page.blocks import AFTER, BEFORE, CODE_END, CODE_START, tidy
 from gossamer.page.page import Page
-from gossamer.page.text.blocks import AFTER, BEFORE, CODE_END, CODE_START, tidy
 from gossamer.page.text.content import find_content
 
 

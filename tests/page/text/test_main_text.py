@@ -13,12 +13,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import shared
 
+from gossamer.page.blocks import lay_out, plain_text
 from gossamer.page.page import Page
-from gossamer.page.text.blocks import lay_out, plain_text
 from gossamer.page.text.language import language_of, primary_tag
 from gossamer.page.text.main_text import read_text
 from gossamer.page.text.markdown import to_markdown
-from gossamer.page.text.words import fold, split_words
+from gossamer.page.words import fold, split_words
 
 ARTICLE = "<meta property=og:type content=article>"
 MENU = "<ul>" + "".join(f"<li><a href=/{n}>Menu entry {n}</a>" for n in range(6)) + "</ul>"

@@ -8,7 +8,7 @@ import warnings
 
 from turbohtml import Document
 
-from gossamer.page.text.blocks import Block, Kind, tidy
+from gossamer.page.blocks import Block, Kind, tidy
 from gossamer.page.text.zones import Zone, prose_size
 
 with warnings.catch_warnings(action="ignore"):  # about SOCKS, for a downloader that we never use

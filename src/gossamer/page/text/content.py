@@ -8,8 +8,8 @@ import re
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from gossamer.page.blocks import Block, Kind, Layout
 from gossamer.page.page import Page
-from gossamer.page.text.blocks import Block, Kind, Layout
 from gossamer.page.text.zones import Zone, is_link, prose_size, zones_of
 
 _ARTICLE_MARKS = (

@@ -7,12 +7,12 @@ from functools import partial
 from msgspec import Struct, structs
 
 from gossamer.page.analysis import Analysis
+from gossamer.page.blocks import CODE_END, CODE_START, Block, Kind, plain_text
 from gossamer.page.metadata import read_metadata
 from gossamer.page.page import Page
-from gossamer.page.text.blocks import CODE_END, CODE_START, Block, Kind, plain_text
 from gossamer.page.text.content import find_content
 from gossamer.page.text.language import language_of, languages_of
-from gossamer.page.text.words import count_words
+from gossamer.page.words import count_words
 
 _INLINE_CODE = re.compile(f"{CODE_START}[^{CODE_START}{CODE_END}]*{CODE_END}")
 

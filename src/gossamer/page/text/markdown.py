@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from gossamer.page.text.blocks import CODE_END, CODE_START, Block, Kind
+from gossamer.page.blocks import CODE_END, CODE_START, Block, Kind
 
 _SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _LINE_START = re.compile(r"^(?:[#>+=|:-]|(\d+)(?=[.)](?:\s|$)))", re.MULTILINE)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import blake2b
 
-from gossamer.page.text.blocks import Block, Kind
+from gossamer.page.blocks import Block, Kind
 
 Outline = dict[int, int]  # the key and the length of each of a page's blocks
 

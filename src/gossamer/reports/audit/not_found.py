@@ -5,7 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from gossamer.page.text.words import rough_words
+from gossamer.page.words import rough_words
 
 SHORT = 120  # words; a longer page with such a heading is more likely about the error than an instance of it
 

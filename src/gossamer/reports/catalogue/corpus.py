@@ -15,12 +15,12 @@ from gossamer.output.file_names import chosen_format, file_named, is_terminal
 from gossamer.output.parquet import write_parquet
 from gossamer.output.rows import ROW_FORMATS
 from gossamer.output.wording import counted
-from gossamer.page.text.blocks import Block, Kind, plain_text
+from gossamer.page.blocks import Block, Kind, plain_text
 from gossamer.page.text.language import known_language
 from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
 from gossamer.page.text.markdown import to_markdown
 from gossamer.page.text.template import text_key
-from gossamer.page.text.words import count_words
+from gossamer.page.words import count_words
 from gossamer.reports.base import Download, Report, Row, Section, as_rows, option
 from gossamer.reports.text.store import SeenKeys
 from gossamer.reports.text.texts import Templates

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from gossamer.page.text.blocks import tidy
+from gossamer.page.blocks import tidy
 from gossamer.page.text.language import known_language
-from gossamer.page.text.words import split_words, stop_words
+from gossamer.page.words import split_words, stop_words
 from gossamer.reports.base import Report, Row, Window, argument, option
 from gossamer.reports.catalogue.hosts import host_filter
 from gossamer.reports.text.index import GAP, open_index, spaced

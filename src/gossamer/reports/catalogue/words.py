@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from gossamer.output.rows import write_rows
-from gossamer.page.text import words as lists
+from gossamer.page import words as lists
 from gossamer.page.text.language import known_language
 from gossamer.page.text.main_text import FAST_TEXT
 from gossamer.reports.base import Listing, Report, Row, Section, as_rows, option

@@ -8,10 +8,10 @@ import regex
 from msgspec import msgpack
 
 from gossamer.offline.analyser import Analyser
-from gossamer.page.text.blocks import plain_text
+from gossamer.page.blocks import plain_text
 from gossamer.page.text.main_text import FAST_TEXT, PageText
 from gossamer.page.text.template import text_key
-from gossamer.page.text.words import MAX_WORD, UNSPACED, fold, split_words
+from gossamer.page.words import MAX_WORD, UNSPACED, fold, split_words
 from gossamer.reports.text.store import ANY, IndexedPage, TextIndex
 from gossamer.reports.text.texts import Templates, unseen_results
 from gossamer.web.urls import host_of

@@ -1,14 +1,16 @@
-"""Results that hold files only while they are being read, so that nobody has to close them."""
+"""Results that close their own files, so that nobody has to."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import weakref
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial, update_wrapper
 from inspect import isfunction
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from gossamer.output.rows import Row
 from gossamer.store.database import storage_errors
+from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
@@ -17,16 +19,29 @@ if TYPE_CHECKING:
 Summary = TypeVar("Summary")
 
 
-class Reopening:
-    """Stands for what `make` gives. A call or an iteration opens the crawl, and the last one to end closes it.
+class Snapshot:
+    """One state of a crawl, shared by all the results made of it, and closed when the last of them is dropped."""
 
-    The result keeps what it has worked out. If the crawl has moved on in between, it is made again.
-    """
+    def __init__(self, reader: CrawlReader) -> None:
+        self.reader = reader
+        weakref.finalize(self, reader.close)
 
-    def __init__(self, analyser: "Analyser", make: Callable[["Analyser"], Any]) -> None:
-        self._analyser, self._make, self._stamp = analyser, make, analyser.stamp()
+
+_snapshots: weakref.WeakValueDictionary[object, Snapshot] = weakref.WeakValueDictionary()
+
+
+def snapshot_of(folder: CrawlFolder) -> Snapshot:
+    reader = CrawlReader(folder)
+    files = [(folder.database_path(shard.number).stat().st_ino, shard.commit_number) for shard in reader.shards]
+    return _snapshots.setdefault((threading.get_ident(), folder.path.resolve(), *files), Snapshot(reader))
+
+
+class Kept:
+    """Stands for a result that can be read again and again. Its derived files are open only while it is being read."""
+
+    def __init__(self, result: object, analyser: "Analyser", snapshot: Snapshot) -> None:
+        self._result, self._analyser, self._snapshot = result, analyser, snapshot
         self._lock, self._users = threading.RLock(), 0
-        self._result = make(analyser)  # while the caller has the analyser open
 
     def __getattr__(self, name: str) -> Any:
         result = object.__getattribute__(self, "_result")  # which a half-made copy lacks
@@ -59,35 +74,24 @@ class Reopening:
 
     @contextmanager
     def _open(self) -> Iterator[Any]:
-        analyser = self._analyser
-        with storage_errors(analyser.reader.folder.path):
-            try:
-                with self._lock:
-                    self._users += 1
-                    if self._users == 1:
-                        self._reopen()
+        with self._lock:
+            self._users += 1
+        try:
+            with storage_errors(self._snapshot.reader.folder.path):
                 yield self._result
-            finally:
-                with self._lock:
-                    self._users -= 1
-                    if not self._users:
-                        analyser.close()
-                        analyser.reader.close()
-
-    def _reopen(self) -> None:
-        analyser, known = self._analyser, self._analyser.reader
-        analyser.reader = CrawlReader(known.folder)
-        if (stamp := analyser.stamp()) == self._stamp:
-            known.shards, analyser.reader = analyser.reader.shards, known
-        else:
-            self._result, self._stamp = self._make(analyser), stamp
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._analyser.close()
 
 
 class Rows(Iterator[Row], Generic[Summary]):
     """Streamed rows with a `summary`, which is complete once they have all been read."""
 
-    def __init__(self, report: Reopening) -> None:
-        self._report, self._rows = report, iter(report)
+    def __init__(self, opened: AbstractContextManager[Any]) -> None:
+        self._rows = _report_then_rows(opened)
+        self._report = next(self._rows)  # so that a bad option fails at the call
 
     def __next__(self) -> Row:
         return cast(Row, next(self._rows))
@@ -95,3 +99,9 @@ class Rows(Iterator[Row], Generic[Summary]):
     @property
     def summary(self) -> Summary:
         return cast(Summary, self._report.summary)
+
+
+def _report_then_rows(opened: AbstractContextManager[Any]) -> Iterator[Any]:
+    with opened as report:
+        yield report
+        yield from report

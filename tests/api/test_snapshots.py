@@ -1,4 +1,4 @@
-"""A result holds no file while nobody reads it, and can be read at any time."""
+"""A result can be read at any time, shows the crawl as it stood, and leaves no file open."""
 
 import gc
 import os
@@ -41,7 +41,7 @@ def site():
 
 @pytest.fixture(scope="module")
 def crawl(site, tmp_path_factory):
-    root = tmp_path_factory.mktemp("reopening")
+    root = tmp_path_factory.mktemp("snapshots")
     with Server({"/": "<p>Coffee"}) as other:
         gossamer.crawl(other.url("/"), root / "other", delay=0)
     return gossamer.crawl(site.url("/"), root / "tea", delay=0, shards=2, workers=1)
@@ -57,33 +57,38 @@ def open_files(crawl):
 
 
 @pytest.mark.parametrize("ask", RESULTS.values(), ids=RESULTS)
-def test_a_kept_result_holds_no_file_and_can_be_read_twice(crawl, open_files, ask):
+def test_thirty_results_hold_no_more_than_one_and_nothing_once_dropped(crawl, open_files, ask):
     result = ask(crawl)
-    assert open_files() == []
     assert list(result) == list(result) != []
+    held = open_files()
+    assert not [path for path in held if "derived" in path]
+    others = [ask(crawl) for _ in range(30)]
+    assert all(map(list, others)) and len(open_files()) <= len(held) + 2  # SQLite keeps a closed file for reuse
+    del result, others
     assert open_files() == []
 
 
 @pytest.mark.parametrize("ask", STREAMS.values(), ids=STREAMS)
-def test_rows_hold_files_only_from_the_first_until_they_end_or_are_dropped(crawl, open_files, ask):
-    kept, dropped = ask(crawl), ask(crawl)
-    assert open_files() == []
+def test_rows_hold_files_only_until_they_end_or_are_dropped(crawl, open_files, ask):
+    dropped = ask(crawl)
     first = next(dropped)
     assert open_files()
     del dropped
     assert open_files() == []
+    kept = ask(crawl)
     assert next(iter(list(kept))) == first
     assert open_files() == []
 
 
-def test_calls_leave_nothing_open_even_if_they_fail(crawl, open_files, tmp_path):
+def test_calls_leave_nothing_more_open_even_if_they_fail(crawl, open_files, tmp_path):
     audit, graph = crawl.audit(), crawl.graph()
     assert audit.counts() and audit.groups() and audit.not_checked() and graph.edge_count == 3
     crawl.export(tmp_path / "x.ttl"), crawl.report(), graph.write(tmp_path / "x.graphml")
+    held = sorted(set(open_files()))
     for mistake in (lambda: crawl.audit("odd"), lambda: audit.rows("odd"), lambda: graph.rank(-1)):
         with pytest.raises(gossamer.UsageError) as kept:
             mistake()
-        assert open_files() == [], kept
+        assert sorted(set(open_files())) == held and not [path for path in held if "derived" in path], kept
 
 
 def test_a_result_can_be_asked_while_it_is_being_read(crawl):
@@ -92,9 +97,10 @@ def test_a_result_can_be_asked_while_it_is_being_read(crawl):
     assert audit.known > 0
 
 
-def test_a_result_follows_a_crawl_that_has_moved_on(site, tmp_path):
+def test_a_result_stays_as_it_was_when_the_crawl_moves_on(site, tmp_path):
     crawl = gossamer.crawl(site.url("/"), tmp_path, delay=0, max_pages=2)
     graph, audit = crawl.graph(), crawl.audit("metadata")
     assert (graph.node_count, len({row["page"] for row in audit})) == (2, 2)
     gossamer.crawl((), tmp_path, max_pages=4)
-    assert (graph.node_count, len(list(graph)), len({row["page"] for row in audit})) == (4, 3, 4)
+    assert (graph.node_count, len(list(graph)), len({row["page"] for row in audit})) == (2, 1, 2)
+    assert crawl.graph().node_count == 4
