@@ -86,7 +86,7 @@ class ArchiveTransport(Transport):
         self._shard, self._catalogue = shard, catalogue
 
     async def send(self, request: Request) -> Response | Failure:
-        if capture := self._catalogue.latest(request.url):
+        if request.method == "GET" and (capture := self._catalogue.latest(request.url)):
             return Stored(**parts_of(stored_response(self._shard, capture)), capture=capture)
         return Failure(FailureKind.REFUSED, Why.OTHER("it is not in the archive"))
 

@@ -26,7 +26,7 @@ class Conditional:
         self._warned = False
 
     async def send(self, request: Request) -> Response | Failure:
-        earlier = self._response(request.url) if request.purpose else None
+        earlier = self._response(request.url) if request.purpose and request.method == "GET" else None
         result = await (self._revalidate(request, earlier) if earlier else self._inner(request))
         if request.purpose & Purpose.LIST and isinstance(result, Response) and result.status == 200:
             self._note_dates(result)

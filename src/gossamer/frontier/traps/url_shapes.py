@@ -42,10 +42,6 @@ class Shape(NamedTuple):
         return f"{self.kind}: {self.pattern}"
 
 
-def target_of(url: str) -> str:
-    return url[url.find("/", 8) :]
-
-
 def looks_random(text: str) -> bool:
     return len(text) >= 8 and "%" not in text and _MIXED.search(text) is not None
 

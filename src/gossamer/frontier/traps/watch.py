@@ -24,8 +24,8 @@ from gossamer.frontier.traps.url_shapes import (
     repeats_beyond_doubt,
     repeats_shape,
     sequence_shape,
-    target_of,
 )
+from gossamer.web.urls import target_of
 
 if TYPE_CHECKING:
     from gossamer.web.html import PageReading
