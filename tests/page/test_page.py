@@ -7,8 +7,8 @@ import pytest
 from support import ROOT
 
 import gossamer
+from gossamer.page import blocks
 from gossamer.page.page import Page
-from gossamer.page.text import blocks
 from gossamer.testing import Response, Server
 from gossamer.web import html
 
