@@ -8,27 +8,13 @@ from typing import Any
 from gossamer.api.crawling import crawl
 from gossamer.api.results import Crawl
 from gossamer.crawler.callback import RequestFilter
-from gossamer.crawler.fetch_settings import USER_AGENT
 from gossamer.crawler.run.planning import Location
 from gossamer.errors import UsageError
-from gossamer.frontier.lists_first import listing_promise
-from gossamer.frontier.scope import Scope, site_of
+from gossamer.frontier.scope import Scope
 from gossamer.page.page import Page
-from gossamer.reasons import Reason
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.rows import Found
 from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
-
-__all__ = [
-    "USER_AGENT",
-    "VISITED_BEFORE",
-    "crawl_backlog",
-    "crawl_domain",
-    "navigation_first",
-    "site_of",
-    "usable_urls",
-]
 
 VISITED_BEFORE = "visited by an earlier crawl"
 
@@ -40,17 +26,6 @@ def usable_urls(texts: Iterable[str]) -> list[str]:
         with suppress(InvalidUrl):
             urls[strip_session_ids(normalise(text))] = None
     return list(urls)
-
-
-def navigation_first(urls: Iterable[str]) -> list[str]:
-    return sorted(urls, key=listing_promise, reverse=True)
-
-
-def links_met(done: Crawl) -> list[tuple[str, str, Reason | None]]:
-    """The seeds and the links, each with its outcome and reason."""
-    with done._reading() as reader:
-        rows = (entry.row for entry in reader.entries())
-        return [(row.url, row.outcome, row.reason) for row in rows if row.found & (Found.LINK | Found.SEED)]
 
 
 def crawl_backlog(

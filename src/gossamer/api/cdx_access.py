@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from typing import Any
 
-from gossamer.api.places import kept_or_temporary
+from gossamer.api.places import temporary_folder
 from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.fetch.client import Fetcher
@@ -25,7 +25,7 @@ def cdx_client(server: str, given: Mapping[str, Any], tell: Callable[[str], None
     run = RunSettings.take_from(options)
     spec = build_spec(None, [SERVERS.get(server, server)], options)
     server, settings = spec.get_seed_urls()[0], spec.crawl_settings
-    with kept_or_temporary(None) as folder:
+    with temporary_folder() as folder:
         fetching = fetch_settings(spec, run.job(CrawlFolder(folder), shards=1, workers=1))
     check_settings(fetching)
     delay = settings.delay if "delay" in options else usual_delay(server)

@@ -1,14 +1,14 @@
 """Find sites' URLs: in their sitemaps or feeds, by a short crawl, or in a CDX index."""
 
-import os
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from gossamer.api.cdx_access import cdx_client
 from gossamer.api.crawling import crawl, seed_failures
-from gossamer.api.places import kept_or_temporary
+from gossamer.api.places import temporary_folder
 from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
 from gossamer.crawler.callback import RequestFilter
@@ -26,7 +26,6 @@ from gossamer.web.robots import RobotsRules
 from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS
 from gossamer.web.urls import origin_of, target_of
 
-VISITS = 30
 _PROBLEMS_SHOWN = 10
 _LEFT_OUT = {
     Outcome.OUT_OF_SCOPE: "on other sites",
@@ -47,7 +46,7 @@ class Discovery:
         sites: Sequence[str],
         selection: Selection,
         tell: Callable[[str], None],
-        on_progress: Callable[[Status], None] | None = None,
+        on_progress: Callable[[Status], None],
         **options: Any,
     ) -> None:
         self._sites = list(build_spec(None, sites, {}).get_seed_urls())
@@ -58,7 +57,7 @@ class Discovery:
         self.left_out: Counter[str] = Counter()
         self.failed = False
 
-    def by_crawling(self, visits: int = VISITS, sites: Sequence[str] = ()) -> Iterator[str]:
+    def by_crawling(self, visits: int, sites: Sequence[str] = ()) -> Iterator[str]:
         foreign: set[str] = set()
 
         def choose(page: Page) -> list[str]:
@@ -69,7 +68,7 @@ class Discovery:
             return [url for url in page.followed if not self._selection.names_other_language(url)]
 
         on_page = choose if self._selection.language else None
-        with kept_or_temporary(None) as folder:
+        with temporary_folder() as folder:
             done = self._crawl(
                 sites or self._sites, folder, on_page=on_page, navigation_first=True, max_pages_per_host=visits
             )
@@ -82,11 +81,11 @@ class Discovery:
 
     def listed(self, kind: str, *, is_last_resort: bool = True) -> Iterator[str]:
         """What the sites' `sitemaps` or `feeds` list."""
-        with kept_or_temporary(None) as folder:
+        with temporary_folder() as folder:
             done = self._read_lists(kind, folder, is_last_resort=is_last_resort)
             yield from self._wanted(self._urls(done, Found.LISTED))
 
-    def exploring(self, visits: int = VISITS) -> Iterator[str]:
+    def exploring(self, visits: int) -> Iterator[str]:
         yield from self.listed("sitemaps", is_last_resort=False)
         if barren := [site for site in self._sites if site not in self._fruitful]:
             yield from self.by_crawling(visits, barren)
@@ -95,7 +94,7 @@ class Discovery:
         """Corpus rows for the pages that `listed` would give."""
         from gossamer.reports.catalogue.corpus import Corpus
 
-        with kept_or_temporary(None) as folder:
+        with temporary_folder() as folder:
             done = self._read_lists(kind, folder, is_last_resort=True)
             wanted = list(self._wanted(self._urls(done, Found.LISTED)))
             if not wanted:
@@ -114,8 +113,6 @@ class Discovery:
                 self.left_out["duplicates, or without text to keep"] += len(pages) - self.found
 
     def in_cdx(self, server: str, indexes: Sequence[str]) -> Iterator[str]:
-        from gossamer.api.cdx_access import cdx_client
-
         subdomains = self._options.get("scope") == "domain"
         with cdx_client(server, self._options, self._tell) as client:
             endpoints = client.endpoints(indexes)
@@ -127,13 +124,13 @@ class Discovery:
                     self._tell(f"{site}: {error}")
                     self.failed = True
 
-    def _crawl(self, seeds: Sequence[str], folder: str | os.PathLike[str], **options: Any) -> Crawl:
+    def _crawl(self, seeds: Sequence[str], folder: str, **options: Any) -> Crawl:
         time.sleep(self._pause)
         done = crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)
         self._pause = done.spec.crawl_settings.delay
         return done
 
-    def _read_lists(self, kind: str, folder: str | os.PathLike[str], *, is_last_resort: bool) -> Crawl:
+    def _read_lists(self, kind: str, folder: str, *, is_last_resort: bool) -> Crawl:
         done = self._crawl(self._sites, folder, only_listed=kind, max_depth=0)
         problems, listing_sites = [], set()
         with done._reading() as reader:

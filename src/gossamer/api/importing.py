@@ -7,8 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from gossamer.api.results import Crawl, open
-
-Location = str | os.PathLike[str]
+from gossamer.archive.importing import import_files
+from gossamer.archive.merge import merge_parts
+from gossamer.crawler.run.planning import Location
 
 
 def import_warc(
@@ -22,8 +23,6 @@ def import_warc(
 
     Depths count from `seeds`, which by default are the earliest page of each site.
     """
-    from gossamer.archive.importing import import_files
-
     notice = on_notice or partial(logging.getLogger("gossamer").warning, "%s")
     paths = [Path(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
     import_files(paths, folder, [seeds] if isinstance(seeds, str) else list(seeds), notice)
@@ -32,7 +31,5 @@ def import_warc(
 
 def merge(sources: Sequence[Location], target: Location, notice: Callable[[str], None]) -> Crawl:
     """The sources are only read. One whole crawl, such as a cluster's, is copied into an ordinary folder."""
-    from gossamer.archive.merge import merge_parts
-
     merge_parts([open(source)._place for source in sources], target, notice)
     return Crawl(Path(target).absolute())

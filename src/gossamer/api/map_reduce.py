@@ -1,5 +1,6 @@
 """Offline work, on this machine or on a cluster."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from gossamer.errors import UsageError, require_extra
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.map_reduce import Mapper, Reducer, map_reduce
+from gossamer.offline.user_functions import load_function
 from gossamer.store.reader import CrawlReader
 
 
@@ -31,10 +33,6 @@ def run_map_reduce(
 
 
 def _function(given: Any, role: str, parameters: str) -> Any:
-    import inspect
-
-    from gossamer.offline.user_functions import load_function
-
     function = load_function(given) if isinstance(given, str) and ":" in given else given
     try:
         inspect.signature(function).bind(*parameters.split())

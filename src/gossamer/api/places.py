@@ -17,10 +17,7 @@ def place_of(location: str | os.PathLike[str]) -> Place:
 
 
 @contextmanager
-def kept_or_temporary(folder: str | os.PathLike[str] | None) -> Iterator[str | os.PathLike[str]]:
-    if folder is not None:
-        yield folder
-        return
+def temporary_folder() -> Iterator[str]:
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="gossamer-", ignore_cleanup_errors=True) as scratch:

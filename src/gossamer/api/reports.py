@@ -1,31 +1,23 @@
-"""The declared reports and exports, for the doors that offer them. Importing this loads none of them."""
+"""The declared reports and exports, for the doors that offer them."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from gossamer.api.results import open
+from gossamer.offline.analyser import Progress
+from gossamer.reports.base import Report
 from gossamer.reports.catalogue import listings, report_named, summaries
+from gossamer.reports.options import Option
 
-if TYPE_CHECKING:
-    from gossamer.offline.analyser import Progress
-    from gossamer.reports.base import Listing, Report
-    from gossamer.reports.options import Option
-
-__all__ = ["Listing", "Option", "Report", "export_targets", "listings", "opened", "report_named", "summaries"]
+__all__ = ["Option", "Report", "export_targets", "listings", "opened", "report_named", "summaries"]
 
 
 @contextmanager
 def opened(
-    name: str,
-    folder: str | os.PathLike[str],
-    workers: int | None = None,
-    progress: "Progress | None" = None,
-    **options: Any,
-) -> Iterator["Report"]:
+    name: str, folder: str, workers: int | None = None, progress: Progress | None = None, **options: Any
+) -> Iterator[Report]:
     """A report on one snapshot of a crawl, ready to be written."""
-    from gossamer.api.results import open
-
     declared, crawl = report_named(name), open(folder)
     options |= {each.name: open(options[each.name])._folder for each in declared.options() if each.names_a_crawl}
     with crawl._analysing(workers=workers, progress=progress) as analyser:

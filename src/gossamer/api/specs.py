@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+from gossamer.crawler.run.place import Place
 from gossamer.output.escaping import clip
 from gossamer.page.applications import KINDS
 from gossamer.sources.catalogue import BUILT_IN, check_sources
@@ -14,7 +15,6 @@ from gossamer.spec.loading import read_spec
 from gossamer.spec.model import plain
 from gossamer.spec.problems import suggestion
 from gossamer.spec.versions import reidentified
-from gossamer.store.folder import CrawlFolder
 from gossamer.web.patterns import UrlPattern
 
 SUGGESTIONS = {"applicationTag": KINDS, "type": tuple(BUILT_IN)}  # known values of keys that take any text
@@ -25,9 +25,7 @@ _TOLD_APART = ("apiSources", "include", "exclude", "notTrap")  # settings with l
 def find_spec(place: str) -> CrawlSpec:
     """The spec in a file, in force in a crawl folder, or stored under an identifier."""
     if os.path.isdir(place):
-        folder = CrawlFolder(place)
-        _ = folder.manifest
-        return folder.spec()
+        return Place(place).folder.spec()
     return read_spec(place)
 
 
@@ -40,7 +38,6 @@ def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
 
 def check_spec(spec: CrawlSpec) -> list[str]:
     """Refuse what no crawl could run, and return warnings about what may not be meant."""
-
     warnings = check_sources(spec, tokens=False)
     for name in spec.offline_analysis_config.analyses:
         if ":" in name:
@@ -90,10 +87,9 @@ def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
     if api.keywords:
         when = f"every {api.crawl_period:g} h" if api.crawl_period else "once"
         yield "keywords", f"{', '.join(api.keywords)} (searched {when})"
-    changed = {key: value for key, value in plain(settings).items() if key not in _TOLD_APART}
-    yield from (
-        ("setting", f"{key}: {clip(json.dumps(value, ensure_ascii=False), 100)}") for key, value in changed.items()
-    )
+    for key, value in plain(settings).items():
+        if key not in _TOLD_APART:
+            yield "setting", f"{key}: {clip(json.dumps(value, ensure_ascii=False), 100)}"
     yield from (("source", f"{source.type} {source.url or ''}".strip()) for source in settings.api_sources)
     for label in ("include", "exclude", "not_trap"):
         yield from ((label.replace("_", " "), _as_read(text)) for text in getattr(settings, label))

@@ -28,8 +28,8 @@ def _present(name: str, folder: str, format_: str | None, output: str | None, **
             _write_table(report.table_lines(), output)
         else:
             report.write(format_, output)
-        for line in report.closing_lines() if format_ != "table" or output else ():
-            say(line)
+        if format_ != "table" or output:
+            say(*report.closing_lines())
     if failed := [f"{counted(count, 'place')} of {kind}" for kind, count in counts.items() if kind in failing]:
         say(f"Failed: {', '.join(failed)}.", fg="red")
         return FINDINGS_EXIT_CODE

@@ -16,6 +16,7 @@ from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import Progress
 from gossamer.cli.summary import hints, say_failed_seeds, status_lines
 from gossamer.output.rows import json_line
+from gossamer.spec.differences import differences
 
 _CHANGES_SHOWN = 20
 
@@ -63,8 +64,6 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
 
     URLs are added to the seeds. An option replaces its earlier values, so repeat those that should stay.
     """
-    from gossamer.spec.differences import differences
-
     seeds, typed = given(urls, options)
     target = gossamer.open(folder)
     before, after = target.spec, target.steer(seeds, **typed)
@@ -114,5 +113,4 @@ def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, A
 def _summarise(status: gossamer.Status, folder: str) -> None:
     headline, *details = status_lines(status)
     say(headline, bold=True, fg={"finished": "green", "failed": "red"}.get(status.state, "yellow"))
-    for line in (*details, f"  Folder      {folder}", *hints(status, folder)):
-        say(line)
+    say(*details, f"  Folder      {folder}", *hints(status, folder))

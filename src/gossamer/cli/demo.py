@@ -29,10 +29,8 @@ def demo(output: str | None) -> int:
         code = code or _show(name, folder, *options)
     if not code:
         program = "gossamer" if shutil.which("gossamer") else f"{shlex.quote(sys.executable)} -m gossamer"
-        say(
-            f"\nTo explore this crawl in the browser: {program} serve {shlex.quote(str(Path(folder).parent))}",
-            bold=True,
-        )
+        root = shlex.quote(str(Path(folder).parent))
+        say(f"\nTo explore this crawl in the browser: {program} serve {root}", bold=True)
     return code
 
 

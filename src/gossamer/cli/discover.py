@@ -96,9 +96,9 @@ def discover(
     quiet = typed.pop("quiet", False)
     take_over_process()
     discovery = Discovery(sites, selection, say, Progress(quiet=quiet).update, **typed)
-    way, unit = ways[0], "URL"
-    if way in ("sitemap", "feed") and not only_list:
-        unit = "page"
+    way = ways[0]
+    as_texts = way in ("sitemap", "feed") and not only_list
+    if as_texts:
         _write_texts(discovery.texts(way + "s"), format_, output)
     elif way == "cdx":
         _write_urls(discovery.in_cdx(server or "commoncrawl", indexes), format_, output)
@@ -107,7 +107,9 @@ def discover(
     else:
         _write_urls(discovery.by_crawling(visits) if way == "crawl" else discovery.exploring(visits), format_, output)
     if not quiet:
-        _summarise(discovery, unit)
+        left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
+        found = counted(discovery.found, "page" if as_texts else "URL")
+        say(f"Found {found}." + (f" Left out: {left_out}." if left_out else ""))
     return int(discovery.failed)
 
 
@@ -123,8 +125,3 @@ def _write_texts(rows: Iterable[dict[str, Any]], format_: str, output: str | Non
         write_rows(rows, report_named("corpus").columns, format_, output, ("url", "title", "language", "words"))
     else:
         write_text((terminal_block(as_txt(row)) for row in rows), output)
-
-
-def _summarise(discovery: Discovery, unit: str) -> None:
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
-    say(f"Found {counted(discovery.found, unit)}." + (f" Left out: {left_out}." if left_out else ""))

@@ -26,5 +26,4 @@ def export(folder: str, target: str, external: bool) -> None:
         f"{count:,} {what.removesuffix('s') if count == 1 else what}" for what, count in exported.counts.items()
     )
     say(f"Wrote {counts} to {exported.target}")
-    for note in exported.notes:
-        say(note, fg="yellow")
+    say(*exported.notes, fg="yellow")

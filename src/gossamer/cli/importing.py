@@ -21,8 +21,7 @@ def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...]) -> None:
     """
     status = gossamer.import_warc(files, output, seeds=seed, on_notice=lambda text: say(text, fg="yellow")).status()
     say(f"Imported into {output}", bold=True, fg="green")
-    for line in list(status_lines(status))[1:]:
-        say(line)
+    say(*list(status_lines(status))[1:])
     if status.queued:
         lacking = counted(status.queued, "linked URL")
         say(f"The archive lacks {lacking}. To fetch them: gossamer resume {shlex.quote(output)}")
@@ -41,5 +40,4 @@ def merge(folders: tuple[str, ...], output: str) -> None:
 
     status = merge(folders, output, say).status()
     say(f"Merged into {output}", bold=True, fg="green")
-    for line in (*list(status_lines(status))[1:], *hints(status, output)):
-        say(line)
+    say(*list(status_lines(status))[1:], *hints(status, output))

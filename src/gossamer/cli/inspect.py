@@ -70,5 +70,4 @@ def status(folder: str, as_json: bool) -> None:
         return
     for line in (*status_lines(now), f"  Spec        {terminal_text(now.spec)}"):
         click.echo(line)
-    for hint in hints(now, folder):
-        say(hint)
+    say(*hints(now, folder))

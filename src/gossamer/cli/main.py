@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gossamer import __version__
-from gossamer.api.reports import summaries
+from gossamer.api import summaries
 from gossamer.errors import GossamerError
 from gossamer.output.escaping import terminal_block
 

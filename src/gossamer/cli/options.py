@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
@@ -11,12 +11,10 @@ from click.core import ParameterSource
 from gossamer.cli.output import Command, say
 from gossamer.errors import UsageError
 from gossamer.spec.fields import Field, Part, fields_of, option
+from gossamer.spec.lists import Listing, read_domains, read_seeds
 from gossamer.spec.options import FIELDS, PRESETS
 from gossamer.spec.run_options import RunOptions
 from gossamer.spec.sections import GATHER, HEADINGS, RUN, SCOPE
-
-if TYPE_CHECKING:
-    from gossamer.spec.lists import Listing
 
 _PROBLEMS_SHOWN = 20
 
@@ -62,38 +60,28 @@ class SectionedCommand(click.Command):
                 formatter.write_dl(records)
 
 
+def _option(field: Field, negatable: bool) -> Callable[[Command], Command]:
+    flags, metavar, text = field.flags, field.metavar, field.option.help
+    if not metavar:
+        return click.option(*[f"{flags[0]}/--no-{flags[0][2:]}"] if negatable else flags, is_flag=True, help=text)
+    # A spec's values stay text: its reader parses them, so that flags, files and forms share its rules.
+    kind = click.Path() if "FILE" in metavar else field.type if field in RUN_OPTIONS else str
+    repeats = metavar.endswith("...")
+    words = click.Choice(metavar.rstrip(".").split("|")).shell_complete if metavar.islower() else None
+    return click.option(*flags, metavar=metavar, type=kind, multiple=repeats, help=text, shell_complete=words)
+
+
 def _options(fields: list[Field], *, negatable: bool) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for field in reversed(fields):
-            flags, metavar, text = field.flags, field.metavar, field.option.help
-            if metavar:
-                # A spec's values stay text: its reader parses them, so that flags, files and forms share its rules.
-                kind = click.Path() if "FILE" in metavar else field.type if field in RUN_OPTIONS else str
-                repeats = metavar.endswith("...")
-                words = _completing(metavar.rstrip(".").split("|")) if metavar.islower() else None
-                add = click.option(
-                    *flags, metavar=metavar, type=kind, multiple=repeats, help=text, shell_complete=words
-                )
-            else:
-                add = click.option(
-                    *[f"{flags[0]}/--no-{flags[0][2:]}"] if negatable else flags, is_flag=True, help=text
-                )
-            command = add(command)
+            command = _option(field, negatable)(command)
         return command
 
     return decorate
 
 
-def _completing(words: list[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    return lambda context, parameter, typed: [word for word in words if word.startswith(typed)]
-
-
-def spec_options(command: Command) -> Command:
-    return _options(SPEC_OPTIONS, negatable=True)(command)
-
-
-def run_options(command: Command) -> Command:
-    return _options(RUN_OPTIONS, negatable=False)(command)
+spec_options = _options(SPEC_OPTIONS, negatable=True)
+run_options = _options(RUN_OPTIONS, negatable=False)
 
 
 def some_options(names: str) -> Callable[[Command], Command]:
@@ -103,8 +91,6 @@ def some_options(names: str) -> Callable[[Command], Command]:
 
 def given(urls: tuple[str, ...], options: dict[str, Any]) -> tuple[list[str], dict[str, Any]]:
     """The seeds, and only those options that the user typed, with their files read."""
-    from gossamer.spec.lists import read_domains, read_seeds
-
     context = click.get_current_context()
     typed = {
         name: value for name, value in options.items() if context.get_parameter_source(name) != ParameterSource.DEFAULT
@@ -115,7 +101,7 @@ def given(urls: tuple[str, ...], options: dict[str, Any]) -> tuple[list[str], di
     return seeds, typed
 
 
-def read_list(name: str, read: Callable[[bytes], "Listing"]) -> list[str]:
+def read_list(name: str, read: Callable[[bytes], Listing]) -> list[str]:
     """A file's usable entries. Its other lines are reported, and stop nothing."""
     try:
         listing = read(sys.stdin.buffer.read() if name == "-" else Path(name).read_bytes())

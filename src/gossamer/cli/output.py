@@ -28,8 +28,8 @@ def listing_options(
     return lambda command: choose(output_option(command))
 
 
-def say(text: str = "", **style: Any) -> None:
-    """A line for the person, on stderr."""
+def say(*lines: str, **style: Any) -> None:
+    """Lines for the person, on stderr."""
     live_line.erase()
-    text = terminal_block(text)
-    click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=True)
+    for text in map(terminal_block, lines):
+        click.echo(click.style(text, **style) if style and not os.environ.get("NO_COLOR") else text, err=True)

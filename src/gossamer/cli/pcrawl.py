@@ -10,11 +10,11 @@ import click
 from gossamer import Page
 from gossamer.api.backlog import crawl_domain
 from gossamer.api.crawling import seed_failures, take_over_process
-from gossamer.api.places import kept_or_temporary
+from gossamer.api.places import temporary_folder
 from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.output import say
 from gossamer.cli.summary import say_failed_seeds
-from gossamer.compat.pcrawler import earlier_crawl
+from gossamer.compat.pcrawler_files import where_it_stopped
 from gossamer.output.documents import pcrawler_block
 
 POLITENESS = (
@@ -31,7 +31,7 @@ POLITENESS = (
 @some_options(f"{POLITENESS} --concurrency --include --exclude --strip-param")
 def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: Any) -> int:
     """Crawl N pages from SEED, within DOMAIN and its subdomains, and print them in PCrawler's format."""
-    typed, earlier = given((), options)[1], earlier_crawl(resume)
+    typed, earlier = given((), options)[1], where_it_stopped(resume)
     quiet, number = typed.pop("quiet", False), earlier.last_number
 
     def print_block(page: Page) -> list[str]:
@@ -45,7 +45,7 @@ def pcrawl(domain: str, seed: str, count: int, resume: str | None, **options: An
         return page.followed
 
     take_over_process()
-    with kept_or_temporary(None) as folder:
+    with temporary_folder() as folder:
         done = crawl_domain([seed], domain, print_block, earlier.visited, earlier.linked, folder, count, **typed)
         printed = number - earlier.last_number
         failures = seed_failures(done) if done and not printed and not earlier.visited else {}

@@ -7,19 +7,16 @@ import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gossamer.api.reports import opened, report_named
+from gossamer.api.reports import Option, Report, opened, report_named
 from gossamer.cli.output import listing_options, output_option, say, workers_option
 from gossamer.cli.progress import progress_bar
 from gossamer.output.escaping import terminal_text
 from gossamer.output.file_names import chosen_format
 from gossamer.output.rows import Row
-
-if TYPE_CHECKING:
-    from gossamer.api.reports import Option, Report
 
 _WORDS_ON_A_TERMINAL = 30
 
@@ -40,7 +37,7 @@ def report_command(name: str, run: Callable[..., int | None] | None = None) -> c
     return click.command(name, params=parameters, help=inspect.getdoc(declared))(callback)
 
 
-def _parameter(option: "Option") -> click.Parameter:
+def _parameter(option: Option) -> click.Parameter:
     kinds: dict[type, Any] = {int: click.IntRange(option.least), float: click.FloatRange(option.least)}
     kinds[Path] = click.Path(exists=True, dir_okay=False, path_type=Path)
     kind = click.Choice(option.choices) if option.choices else kinds.get(option.kind)
@@ -57,13 +54,12 @@ def _parameter(option: "Option") -> click.Parameter:
 
 
 @contextmanager
-def _presenting(name: str, **options: Any) -> Iterator["Report"]:
+def _presenting(name: str, **options: Any) -> Iterator[Report]:
     with progress_bar() as progress, opened(name, progress=progress, **options) as report:
         yield report
         if report.summary is not None:
             say(str(report.summary))
-        for note in report.left_out():
-            say(note, fg="yellow")
+        say(*report.left_out(), fg="yellow")
 
 
 def _write(name: str, format_: str | None, output: str | None, **options: Any) -> None:

@@ -10,12 +10,13 @@ from gossamer.api.specs import SPEC_FIELDS, check_spec, find_spec, spec_facts, s
 from gossamer.cli.options import SectionedCommand, given, spec_options
 from gossamer.cli.output import Command, listing_options, output_option, say
 from gossamer.output.escaping import terminal_text
-from gossamer.output.files import text_output
+from gossamer.output.files import write_text
 from gossamer.output.rows import write_rows
 from gossamer.spec import CrawlSpec, dump_spec, open_store
 from gossamer.spec.differences import Difference, differences
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
 from gossamer.spec.options import build_spec
+from gossamer.spec.schema import json_schema
 from gossamer.spec.versions import reidentified
 
 
@@ -26,9 +27,7 @@ def _written(command: Command) -> Command:
 
 
 def _write(spec: CrawlSpec, syntax: str | None, output: str | None) -> None:
-    text = dump_spec(spec, syntax or SUFFIXES.get(Path(output or "").suffix.lower(), "json"))
-    with text_output(output) as file:
-        file.write(text)
+    write_text([dump_spec(spec, syntax or SUFFIXES.get(Path(output or "").suffix.lower(), "json"))], output)
 
 
 @click.group("spec")
@@ -51,8 +50,7 @@ def new(urls: tuple[str, ...], syntax: str | None, output: str | None, **options
     """
     seeds, typed = given(urls, options)
     spec = build_spec(reidentified(find_spec(typed.pop("spec"))) if "spec" in typed else None, seeds, typed)
-    for warning in check_spec(spec):
-        say(warning, fg="yellow")
+    say(*check_spec(spec), fg="yellow")
     _write(spec, syntax, output)
 
 
@@ -64,8 +62,7 @@ def check(place: str) -> None:
     warnings = check_spec(spec)
     for label, text in spec_facts(spec):
         click.echo(f"{label:<12} {terminal_text(text)}")
-    for warning in warnings:
-        say(warning, fg="yellow")
+    say(*warnings, fg="yellow")
     say("The spec is valid.", fg="green")
 
 
@@ -121,6 +118,4 @@ def diff(old: str, new: str, format_: str | None, output: str | None) -> None:
 @spec_group.command()
 def schema() -> None:
     """Print the JSON Schema of a spec."""
-    from gossamer.spec.schema import json_schema
-
     click.echo(json.dumps(json_schema(), indent=2))

@@ -35,20 +35,16 @@ def status_lines(status: Status) -> Iterator[str]:
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
     if status.bytes_per_second or is_live(status):  # a run that fetched nothing has no speed to explain
-        yield from _speed_lines(status)
+        if status.seconds:
+            speed = f"{status.pages_per_second:,.1f} pages/s, {status.bytes_per_second / 1e6:,.2f} MB/s"
+            yield f"  Speed       {speed} over {status.seconds:,.1f} s with {counted(status.workers, 'worker')}"
+        if status.times:
+            spent = ", ".join(f"{_PHASES.get(name, name)} {seconds:,.1f} s" for name, seconds in status.times.items())
+            yield f"  Time        {spent}"
+        if status.bottleneck:
+            yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
     if status.harvest is not None:
         yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
-
-
-def _speed_lines(status: Status) -> Iterator[str]:
-    if status.seconds:
-        speed = f"{status.pages_per_second:,.1f} pages/s, {status.bytes_per_second / 1e6:,.2f} MB/s"
-        yield f"  Speed       {speed} over {status.seconds:,.1f} s with {counted(status.workers, 'worker')}"
-    if status.times:
-        spent = ", ".join(f"{_PHASES.get(name, name)} {seconds:,.1f} s" for name, seconds in status.times.items())
-        yield f"  Time        {spent}"
-    if status.bottleneck:
-        yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
 
 
 def say_failed_seeds(failures: Mapping[str, object]) -> None:

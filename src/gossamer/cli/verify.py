@@ -36,8 +36,7 @@ def verify(folder: str, repair: bool, format_: str | None, output: str | None) -
         verdict = "finished" if result.finished else f"has not finished: it is {result.state}"
         why = f" ({result.stop_reason})" if result.stop_reason else ""
         say(f"The crawl {verdict}{why}, with {counted(result.queued, 'URL')} queued.")
-    for note in result.notes:
-        say(note)
+    say(*result.notes)
     if not result.ok and not result.repaired:
         say(f"To keep what is sound and queue the rest again: gossamer verify {folder} --repair")
     elif result.repaired and result.queued:

@@ -10,9 +10,9 @@ from starlette.types import ASGIApp
 
 from gossamer import __version__
 from gossamer.cockpit.access import AccessControl, Policy
-from gossamer.cockpit.errors import handle
+from gossamer.cockpit.errors import Failure, handle
 from gossamer.cockpit.service import crawls, listings, metrics, results, specs
-from gossamer.cockpit.service.shapes import Failure, spec_components
+from gossamer.cockpit.service.shapes import spec_components
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.errors import GossamerError
 from gossamer.workspace.root import Workspace

@@ -4,28 +4,35 @@ from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
 from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from gossamer.cockpit.rendering import render
 from gossamer.errors import GossamerError, UsageError
-from gossamer.spec import SpecConflict
+from gossamer.spec import InvalidSpec, SpecConflict
 from gossamer.spec.problems import Problem
 from gossamer.workspace.errors import Conflict, NotFound
 
-_CODES = {
-    400: "bad_request",
-    401: "unauthorized",
-    403: "forbidden",
-    404: "not_found",
-    405: "method_not_allowed",
-    409: "conflict",
-    413: "too_large",
-    421: "unknown_host",
-    422: "invalid",
-}
+_CODES = {413: "too_large", 421: "unknown_host", 422: "invalid"}  # the rest go by HTTP's names
 _PLAINER = {"Not Found": "There is nothing at this address.", "Method Not Allowed": "This route has no such method."}
+
+
+class FieldProblem(BaseModel):
+    field: str
+    message: str
+
+
+class Error(BaseModel):
+    status: int
+    code: str
+    message: str
+    problems: list[FieldProblem]
+
+
+class Failure(BaseModel):
+    error: Error
 
 
 def is_service(request: Request) -> bool:
@@ -41,13 +48,10 @@ def error_response(
     headers: Mapping[str, str] | None = None,
 ) -> Response:
     if is_service(request) and "text/html" not in request.headers.get("accept", ""):
-        error = {
-            "status": status,
-            "code": _CODES.get(status, HTTPStatus(status).name.lower()),
-            "message": _encodable(message),
-            "problems": [{"field": _encodable(field), "message": _encodable(text)} for field, text in problems],
-        }
-        return JSONResponse({"error": error}, status, headers)
+        listed = [FieldProblem(field=_encodable(field), message=_encodable(text)) for field, text in problems]
+        code = _CODES.get(status, HTTPStatus(status).name.lower())
+        error = Error(status=status, code=code, message=_encodable(message), problems=listed)
+        return JSONResponse(Failure(error=error).model_dump(), status, headers)
     response = render("login.html" if status == 401 else "error.html", status, code=status, message=message)
     response.headers.update(headers or {})
     return response
@@ -57,6 +61,11 @@ def status_of(error: GossamerError) -> int:
     if isinstance(error, Conflict | SpecConflict):
         return 409
     return 404 if isinstance(error, NotFound) else 422 if isinstance(error, UsageError) else 500
+
+
+def first_message(error: UsageError) -> str:
+    """For a form with one field, which needs no naming."""
+    return error.problems[0].message if isinstance(error, InvalidSpec) else str(error)
 
 
 def handle(request: Request, error: Exception) -> Response:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
+from gossamer.cockpit.wording import sentence
 from gossamer.spec import CrawlSpec
 from gossamer.spec.fields import Field, leaves
 from gossamer.spec.options import FIELDS
@@ -84,7 +85,7 @@ class Control:
             message = f"Row {int(index) + 1}{label}: {message}"
         elif index is not None and int(index) < len(lines := self._lines()):
             message = f"Line {lines[int(index)][0]}: {message}"
-        self.errors.append(message[:1].upper() + message[1:])
+        self.errors.append(sentence(message))
 
 
 class SpecForm:
@@ -133,7 +134,7 @@ class SpecForm:
             if found and found[1] in self.controls:
                 self.controls[found[1]].blame(found[2], found[3], message)
             else:
-                self.errors[place].append(message[:1].upper() + message[1:])
+                self.errors[place].append(sentence(message))
 
     @property
     def faults(self) -> list[tuple[str, str, str]]:

@@ -1,17 +1,22 @@
 """Templates to responses. Everything is escaped unless it is marked as our own markup."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
-from starlette.requests import Request
+from fastapi import Depends, Request
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
 from gossamer.cockpit import wording
+from gossamer.cockpit.parameters import Named
 from gossamer.output.templating import templates_of
-from gossamer.workspace.campaign import ACTIVE_STATES, Campaign
-from gossamer.workspace.reading import language_name
+from gossamer.output.window import Window
+from gossamer.workspace.campaign import ACTIVE_STATES
+from gossamer.workspace.reading import language_name, listing
+
+ROWS = 50
 
 
 def address(path: str, /, **query: Any) -> str:
@@ -45,23 +50,22 @@ def render(template: str, status_code: int = 200, /, **values: Any) -> HTMLRespo
     return HTMLResponse(_templates.get_template(template).render(**values).encode(errors="replace"), status_code)
 
 
-def render_view(
-    request: Request, campaign: Campaign, template: str, status_code: int = 200, /, **values: Any
-) -> HTMLResponse:
+@dataclass
+class CrawlView:
     """A view of one crawl, under its heading and beside its menu."""
-    base = path_of(campaign.name)
-    section = request.scope["path"].split("/")[3:4]
-    here = "/".join([base, *section])
-    return render(
-        template,
-        status_code,
-        **{
-            "campaign": campaign,
-            "spec": campaign.crawl.spec,
-            "status": values.pop("status", None) or campaign.status(),
-            "base": base,
-            "section": "".join(section),
-            "changed": lambda **changes: address(here, **{**request.query_params, "offset": None, **changes}),
-            **values,
-        },
-    )
+
+    request: Request
+    campaign: Named
+
+    def listing(self, route: str, offset: int, limit: int = ROWS, **options: Any) -> Window:
+        return listing(self.campaign, route, offset, limit, **options)
+
+    def render(self, template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
+        base, section = path_of(self.campaign.name), self.request.scope["path"].split("/")[3:4]
+        here, query = "/".join([base, *section]), {**self.request.query_params, "offset": None}
+        values.update(campaign=self.campaign, spec=self.campaign.crawl.spec, base=base, section="".join(section))
+        values["status"] = values.get("status") or self.campaign.status()
+        return render(template, status_code, changed=lambda **changes: address(here, **query | changes), **values)
+
+
+View = Annotated[CrawlView, Depends()]

@@ -58,13 +58,16 @@ def state_name(state: str) -> str:
 def part_name(label: str) -> str:
     """A part of a score."""
     kind, _, which = label.partition(" ")
-    return f"{_PARTS.get(kind, kind.capitalize())}: {which}" if which else _PARTS.get(kind, kind.capitalize())
+    return _PARTS.get(kind, kind.capitalize()) + (which and f": {which}")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
 
 
 def gap(gap: Any) -> str:
     """Of the remedies, only continuing needs no command line."""
-    remark = gap.description if gap.remedy and (gap.remedy.option or gap.remedy.see) else str(gap)
-    return remark[:1].upper() + remark[1:]
+    return sentence(gap.description if gap.remedy and (gap.remedy.option or gap.remedy.see) else str(gap))
 
 
 def size(count: float) -> str:

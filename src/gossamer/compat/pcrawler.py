@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
 from gossamer import Page
 from gossamer.api.backlog import crawl_domain
-from gossamer.api.places import kept_or_temporary
-from gossamer.compat.pcrawler_files import Earlier, where_it_stopped
+from gossamer.api.places import temporary_folder
+from gossamer.compat.pcrawler_files import where_it_stopped
 from gossamer.errors import UsageError
 
 Result = TypeVar("Result")
@@ -41,13 +42,9 @@ def modular_crawler(
     if delay is not None:
         options["delay"] = delay
     seeds = [seed_urls] if isinstance(seed_urls, str) else list(seed_urls)
-    earlier = earlier_crawl(previous)
-    with kept_or_temporary(folder) as place:
+    earlier = where_it_stopped(previous)
+    with temporary_folder() if folder is None else nullcontext(folder) as place:
         crawl_domain(seeds, domain, on_page, earlier.visited, earlier.linked, place, max_pages, **options)
-
-
-def earlier_crawl(previous: str | os.PathLike[str] | None) -> Earlier:
-    return Earlier() if previous is None else where_it_stopped(previous)
 
 
 class thread_pool(Generic[Result]):

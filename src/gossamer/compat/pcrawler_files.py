@@ -75,9 +75,9 @@ class Earlier:
     linked: dict[str, None] = field(default_factory=dict)  # in the order they were met
 
 
-def where_it_stopped(path: str | os.PathLike[str]) -> Earlier:
+def where_it_stopped(path: str | os.PathLike[str] | None) -> Earlier:
     earlier = Earlier()
-    for page in read_pcrawler(path):
+    for page in () if path is None else read_pcrawler(path):
         earlier.last_number = page.number
         earlier.visited.update((page.url, page.canonical_url))
         earlier.linked.update(dict.fromkeys(page.links))

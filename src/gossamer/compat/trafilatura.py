@@ -2,14 +2,11 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from configparser import ConfigParser
+from typing import Any
+from urllib.robotparser import RobotFileParser
 
-from gossamer.api.backlog import USER_AGENT
-from gossamer.compat.site_walk import SiteWalk
-
-if TYPE_CHECKING:
-    from configparser import ConfigParser
-    from urllib.robotparser import RobotFileParser
+from gossamer.api.site_walk import USER_AGENT, SiteWalk
 
 _OPTIONS = {
     "SLEEP_TIME": "delay",
@@ -26,8 +23,8 @@ def focused_crawler(
     todo: Iterable[str] | None = None,
     known_links: Iterable[str] | None = None,
     lang: str | None = None,
-    config: "ConfigParser | None" = None,
-    rules: "RobotFileParser | None" = None,
+    config: ConfigParser | None = None,
+    rules: RobotFileParser | None = None,
     prune_xpath: str | Iterable[str] | None = None,
     **options: Any,
 ) -> tuple[deque[str], set[str]]:
@@ -36,12 +33,9 @@ def focused_crawler(
     Pass those back as `todo` and `known_links` to continue. `rules` stand in for the site's robots.txt.
     Further `options` are those of `gossamer.crawl`.
     """
-    configured = (
-        {option: config.get("DEFAULT", key, raw=True, fallback="").strip() for key, option in _OPTIONS.items()}
-        if config
-        else {}
-    )
-    options = {option: value.splitlines()[0] for option, value in configured.items() if value} | options
+    for key, option in _OPTIONS.items():
+        if config and (value := config.get("DEFAULT", key, raw=True, fallback="").strip()):
+            options.setdefault(option, value.splitlines()[0])
     agent = options.get("user_agent") or USER_AGENT
     if rules is not None:
         options["ignore_robots"] = True

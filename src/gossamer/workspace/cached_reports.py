@@ -12,8 +12,14 @@ from msgspec import Struct
 
 import gossamer
 from gossamer.offline.analyser import Analyser, Progress
+from gossamer.page.entities import Entity
+from gossamer.page.folding import FoldedText
+from gossamer.reports.analyses import analyse
 from gossamer.reports.base import Listing
 from gossamer.reports.catalogue import listings
+from gossamer.reports.graph.graph import Graph
+from gossamer.reports.text.index import open_index
+from gossamer.reports.text.texts import page_texts
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.workspace.campaign import Campaign
@@ -93,14 +99,16 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
         if beside_a_crawl:
             for shard in analyser.reader.shards:
                 shard.detach()
-        stamp = analyser.stamp()
+        stamp, value = analyser.stamp(), None
         if other:
             earlier = gossamer.open(other)
             with earlier._analysing() as before:
                 stamp += before.stamp()
             value = _changes(earlier, crawl)
+        elif kind in _MAKERS:
+            value = _MAKERS[kind](analyser)
         else:
-            value = _MAKERS.get(kind, partial(_analyse, kind=kind))(analyser)
+            analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
         stored = Stored(stamp, analyser.reader.tally().pages, value)
         write_atomically(_path(analyser, name), msgspec.msgpack.encode(stored), durable=False)
 
@@ -110,19 +118,8 @@ def kind_for(listing: type[Listing]) -> str:
     return "-".join(need if isinstance(need, str) else need.name for need in listing.needs)
 
 
-def _analyse(analyser: Analyser, kind: str) -> None:
-    from gossamer.reports.analyses import analyse
-
-    analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
-
-
 def _index(analyser: Analyser) -> list[dict[str, Any]]:
     """Brings the index up to date, and counts the spec's entities."""
-    from gossamer.page.entities import Entity
-    from gossamer.page.folding import FoldedText
-    from gossamer.reports.text.index import open_index
-    from gossamer.reports.text.texts import page_texts
-
     open_index(analyser)
     names = [wanted.name for wanted in analyser.reader.folder.spec().online_analysis_config.entity_preferences]
     entities = {name: (Entity(name), Counter[str]()) for name in names}
@@ -132,17 +129,12 @@ def _index(analyser: Analyser) -> list[dict[str, Any]]:
             if mentions := entity.mentions(text):
                 by_page[url] = int(mentions)
     return [
-        {
-            "entity": name,
-            "pages": len(by_page),
-            "top_pages": [url for url, _ in by_page.most_common(_PAGES_FOR_AN_ENTITY)],
-        }
-        for name, (_, by_page) in entities.items()
+        {"entity": name, "pages": len(pages), "top_pages": [url for url, _ in pages.most_common(_PAGES_FOR_AN_ENTITY)]}
+        for name, (_, pages) in entities.items()
     ]
 
 
 def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
-    from gossamer.reports.graph.graph import Graph
     from gossamer.reports.graph.svg import draw
 
     graph = Graph(analyser, **options)
@@ -156,7 +148,7 @@ def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
     }
 
 
-def _changes(earlier: "gossamer.Crawl", later: "gossamer.Crawl") -> dict[str, Any]:
+def _changes(earlier: gossamer.Crawl, later: gossamer.Crawl) -> dict[str, Any]:
     counts: Counter[str] = Counter()
     rows = []
     for row in (changes := earlier.diff(later)):

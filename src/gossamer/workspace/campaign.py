@@ -1,7 +1,7 @@
 """One crawl of a workspace, and the controls for it."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.workspace.admission import admit, named_hosts
 from gossamer.workspace.errors import Conflict
-from gossamer.workspace.jobs import BackgroundJob
+from gossamer.workspace.jobs import BackgroundJob, wait_until
 
 __all__ = ["ACTIVE_STATES", "Campaign", "Sample", "check_runnable"]
 
@@ -67,32 +67,30 @@ class Campaign:
         self._seen.add(status)
         return self._seen.samples
 
-    def pause(self) -> Status:
-        self._once(lambda state: state != STARTING)
+    def pause(self) -> None:
+        self._wait_while(STARTING)
         if not self.crawl.pause():
             raise Conflict(f"{self.name} is not running, so there is nothing to pause.")
-        return self._once(lambda state: state not in ("running", "waiting"))
+        self._wait_while("running", "waiting")
 
-    def stop(self) -> Status:
-        self._once(lambda state: state != STARTING)
+    def stop(self) -> None:
+        self._wait_while(STARTING)
         if not self.crawl.stop():
             raise Conflict(f"{self.name} is not running, so there is nothing to stop.")
-        return self._once(lambda state: state not in LIVE_STATES)
+        self._wait_while(*LIVE_STATES)
 
-    def resume(self, *, retry_failed: bool = False) -> Status:
+    def resume(self, *, retry_failed: bool = False) -> None:
         """Lift a pause, or start a crawler."""
         if self.status().state in LIVE_STATES and self.crawl.unpause():
-            return self._once(lambda state: state != "paused")
+            return self._wait_while("paused")
         if self.on_cluster:
             raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
         check_runnable(self.crawl.spec)
-        job, deadline = self.job(), time.monotonic() + _PATIENCE
-        while job.is_active and self.status().state not in ACTIVE_STATES:
-            if time.monotonic() > deadline:
-                raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
-            time.sleep(0.05)
+        job = self.job()
+        if not wait_until(lambda: not job.is_active or self.status().state in ACTIVE_STATES, _PATIENCE):
+            raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
         job.launch("crawl", location=self.location, public_only=self.public_only, retry_failed=retry_failed)
-        return self._once(lambda state: state != STARTING)
+        return self._wait_while(STARTING)
 
     def steer(
         self, spec: CrawlSpec | None = None, seeds: Sequence[str] = (), options: Mapping[str, Any] | None = None
@@ -102,7 +100,8 @@ class Campaign:
         current, revised = history[-1], next_spec(history, seeds, spec, options or {})
         admit(revised, current, public_only=self.public_only)
         check_spec(revised)
-        state, job = self._once(lambda state: state != STARTING).state, self.job()
+        self._wait_while(STARTING)
+        state, job = self.status().state, self.job()
         guarded = state not in LIVE_STATES or (job.is_active and job.record.arguments.get("public_only"))
         if self.public_only and not guarded and named_hosts(revised).keys() - named_hosts(current).keys():
             raise Conflict("This run was started elsewhere, and may reach private addresses. Stop it to add a site.")
@@ -127,20 +126,13 @@ class Campaign:
         job = self.job()
         record, starts_at = job.record, self.crawl.spec.starts_at or 0
         was_waiting = record.task and record.ended_at is None and record.launched_at < starts_at
-        if (
-            was_waiting
-            and not job.is_active
-            and (status := self.status()).state not in LIVE_STATES
-            and not status.pages
-        ):
-            job.launch("crawl", location=self.location, public_only=self.public_only)
+        if was_waiting and not job.is_active:
+            status = self.status()
+            if status.state not in LIVE_STATES and not status.pages:
+                job.launch("crawl", location=self.location, public_only=self.public_only)
 
-    def _once(self, reached: Callable[[str], bool]) -> Status:
-        """The status once its state is as wanted, or else after a while."""
-        deadline = time.monotonic() + _PATIENCE
-        while not reached((status := self.status()).state) and time.monotonic() < deadline:
-            time.sleep(0.05)
-        return status
+    def _wait_while(self, *states: str) -> None:
+        wait_until(lambda: self.status().state not in states, _PATIENCE)
 
 
 def check_runnable(spec: CrawlSpec) -> None:

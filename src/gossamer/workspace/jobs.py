@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,13 @@ class Record(Struct):
     error: str | None = None
     refused: bool = False  # the error is in what was asked
     progress: tuple[str, int, int] | None = None
+
+
+def wait_until(reached: Callable[[], object], patience: float) -> bool:
+    deadline = time.monotonic() + patience
+    while not (done := reached()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return bool(done)
 
 
 class BackgroundJob:

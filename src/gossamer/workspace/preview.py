@@ -1,12 +1,12 @@
 """How one page would score, before any campaign runs."""
 
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec.structs import replace
 
 import gossamer
 from gossamer.api.crawling import seed_failures
+from gossamer.api.places import temporary_folder
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
@@ -26,7 +26,7 @@ def preview(spec: CrawlSpec, url: str, *, public_only: bool) -> dict[str, Any]:
     limits = {"max_pages": 1, "max_depth": 0, "retries": 0, "delay": 0, "timeout": _SECONDS, "max_time": _SECONDS}
     trial = build_spec(wishes, [url], kept | limits)
     admit(trial, public_only=public_only)
-    with TemporaryDirectory(prefix="gossamer-preview-", ignore_cleanup_errors=True) as scratch:
+    with temporary_folder() as scratch:
         done = gossamer.crawl((), scratch, spec=trial, workers=1, public_only=public_only)
         for page in list(done.pages()):
             about = done.why(page["url"])

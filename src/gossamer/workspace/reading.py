@@ -19,6 +19,7 @@ from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.errors import NotFound
 
 LINKS_LISTED = 100
+language_name = LANGUAGE_NAMES.get
 
 
 def listing(campaign: Campaign, route: str, offset: int, limit: int, **options: Any) -> Window:
@@ -52,10 +53,6 @@ def page(campaign: Campaign, url: str) -> Row:
 def _glance(reader: CrawlReader, url: str) -> Row:
     entry = reader.find(url)
     return {"title": entry and entry.capture and entry.capture.title, "outcome": entry and entry.row.outcome}
-
-
-def language_name(code: str) -> str | None:
-    return LANGUAGE_NAMES.get(code)
 
 
 def audit_summary(campaign: Campaign) -> Row:

@@ -27,7 +27,7 @@ from gossamer.web.urls import hostname_of
 from gossamer.workspace.admission import admit
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign, check_runnable
 from gossamer.workspace.errors import Conflict, NotFound
-from gossamer.workspace.jobs import BackgroundJob
+from gossamer.workspace.jobs import BackgroundJob, wait_until
 
 OWN_FOLDER = ".gossamer"
 NESTED = ":"  # stands for the slash in the name of a crawl one folder down
@@ -101,14 +101,11 @@ class Workspace:
             with suppress(GossamerError):
                 campaign.revive()
 
-    def check(self, spec: CrawlSpec) -> list[str]:
-        """Refuse what may not or cannot run here, and return warnings about the rest."""
-        admit(spec, public_only=self.public_only)
-        return check_spec(spec)
-
     def create(self, name: str | None, spec: CrawlSpec, *, start: bool = True) -> Campaign:
         """Without a name, the crawl is called after its first seed."""
-        self.check(spec := reidentified(spec))
+        spec = reidentified(spec)
+        admit(spec, public_only=self.public_only)
+        check_spec(spec)
         if start:
             check_runnable(spec)
         with self._creating:
@@ -126,14 +123,12 @@ class Workspace:
         if earlier.status().state in ACTIVE_STATES:
             raise Conflict(f"{earlier.name} is still running. Let it finish, or stop it, before you crawl it again.")
         check_runnable(earlier.crawl.spec)
+        undated = re.sub(r"-\d{4}-\d\d-\d\d(-\d+)?$", "", earlier.name)[:40]
         with self._creating:
-            name = self._claim(
-                name, re.sub(r"-\d{4}-\d\d-\d\d(-\d+)?$", "", earlier.name)[:40] + time.strftime("-%Y-%m-%d")
-            )
-        job, deadline = BackgroundJob(self._jobs(name) / "crawl"), time.monotonic() + _PATIENCE
+            name = self._claim(name, undated + time.strftime("-%Y-%m-%d"))
+        job = BackgroundJob(self._jobs(name) / "crawl")
         job.launch("crawl", location=str(self._root / name), earlier=earlier.location, public_only=self.public_only)
-        while job.is_active and not self._place(name) and time.monotonic() < deadline:
-            time.sleep(0.05)
+        wait_until(lambda: not job.is_active or self._place(name), _PATIENCE)
         if not self._place(name):
             with suppress(OSError):
                 (self._root / name).rmdir()

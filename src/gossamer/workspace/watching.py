@@ -3,11 +3,12 @@
 import os
 from typing import Any
 
-from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
+from gossamer.focus.explain import explain_link
 from gossamer.output.rows import Row
 from gossamer.output.window import Window
+from gossamer.output.wording import counted
 from gossamer.spec.differences import differences
 from gossamer.store.browsing import busiest_hosts, head_of_queue
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
@@ -46,19 +47,14 @@ def queue(campaign: Campaign, offset: int, limit: int) -> Window:
     with campaign.crawl._reading() as reader:
         spec, rows = reader.folder.spec(), []
         for _, row, _ in head_of_queue(reader, offset + limit)[offset:]:
-            reason = str(row.reason or "") or (
-                f"{row.clicks} link{'s' * (row.clicks > 1)} from a seed" if row.clicks else "a seed"
-            )
-            if spec.has_preferences and row.clicks and not row.reason:
-                from gossamer.focus.explain import explain_link
-
+            if row.reason or not row.clicks:
+                reason = str(row.reason or "a seed")
+            elif spec.has_preferences:
                 reason = explain_link(spec, row.url, row.evidence)
+            else:
+                reason = f"{counted(row.clicks, 'link')} from a seed"
             rows.append({"url": row.url, "priority": row.priority, "depth": row.clicks, "reason": reason})
         return Window(rows, offset, limit, reader.tally().outcomes.get("queued", 0))
-
-
-def seed_failures(campaign: Campaign) -> dict[str, SeedFailure]:
-    return failed_seeds(campaign.crawl._folder)
 
 
 def log_tail(campaign: Campaign, lines: int) -> list[str]:

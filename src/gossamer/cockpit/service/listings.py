@@ -2,18 +2,15 @@
 
 from inspect import Parameter, Signature
 from itertools import starmap
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 
-from gossamer.api.reports import listings
+from gossamer.api.reports import Option, listings
 from gossamer.cockpit.parameters import Limit, Named, Offset, Wait
 from gossamer.cockpit.service.shapes import Analysed, Listing
 from gossamer.workspace import reading
 from gossamer.workspace.cached_reports import cached_report, kind_for
-
-if TYPE_CHECKING:
-    from gossamer.api.reports import Option
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
 
@@ -37,7 +34,7 @@ def _add_route(route: str) -> None:
     routes.get(f"/{route}", name=route.rpartition("/")[2], description=summary)(answer)
 
 
-def _parameter(name: str, option: "Option") -> tuple[str, Any, Any]:
+def _parameter(name: str, option: Option) -> tuple[str, Any, Any]:
     kind: Any = Literal[option.choices] if option.choices else option.kind
     limits: dict[str, Any] = {"ge": option.least, "le": 10**9} if kind in (int, float) else {}
     limits |= {"max_length": option.longest} if kind is str else {}

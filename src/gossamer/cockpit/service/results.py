@@ -1,14 +1,13 @@
 """The results that are no declared listing: one page, what a cached report holds, and downloads."""
 
 import re
-import shutil
 import tempfile
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from starlette.responses import FileResponse
-from starlette.types import Receive, Scope, Send
 
 from gossamer.cockpit.access import INERT
 from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Wait
@@ -21,19 +20,13 @@ from gossamer.workspace.downloads import downloads, write_download
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
 
+_BYTES = "application/octet-stream"
 
-class _ScratchFile(FileResponse):
-    """Its folder goes once it has been sent, or the client has left."""
 
-    def __init__(self, scratch: Path, path: Path, **options: Any) -> None:
-        super().__init__(path, **options)
-        self._scratch = scratch
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            shutil.rmtree(self._scratch, ignore_errors=True)
+async def _scratch() -> AsyncIterator[Path]:
+    """It goes once the answer has been sent, or the client has left."""
+    with tempfile.TemporaryDirectory(prefix="gossamer-download-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 @routes.get("/page")
@@ -47,9 +40,7 @@ def body(campaign: Named, url: str) -> Response:
     """A URL's stored body, always labelled as plain text or as bytes, so that no browser runs it."""
     data, content_type = reading.body(campaign, url)
     if not re.match(r"text/|[^;]*(xml|json|script)", content_type):
-        return Response(
-            data, headers=INERT | {"Content-Disposition": "attachment"}, media_type="application/octet-stream"
-        )
+        return Response(data, headers=INERT | {"Content-Disposition": "attachment"}, media_type=_BYTES)
     charset = re.search(r"charset=\"?([\w-]{1,40})", content_type, re.ASCII | re.IGNORECASE)
     return Response(data, headers=INERT, media_type=f"text/plain; charset={charset[1] if charset else 'utf-8'}")
 
@@ -91,20 +82,9 @@ def diff(
 @routes.get(
     "/downloads/{file}",
     response_class=FileResponse,
-    responses={200: {"content": {"application/octet-stream": {}}}},
+    responses={200: {"content": {_BYTES: {}}}},
     description=f"An export, written for this request: {', '.join(downloads())}.",
 )
-def download(campaign: Named, file: str) -> FileResponse:
-    scratch = Path(tempfile.mkdtemp(prefix="gossamer-download-"))
-    try:
-        path = write_download(campaign, file, scratch)
-    except BaseException:
-        shutil.rmtree(scratch, ignore_errors=True)
-        raise
-    return _ScratchFile(
-        scratch,
-        path,
-        headers=INERT,
-        media_type="application/octet-stream",
-        filename=f"{campaign.name}-{path.name}",
-    )
+def download(campaign: Named, file: str, scratch: Annotated[Path, Depends(_scratch)]) -> FileResponse:
+    path = write_download(campaign, file, scratch)
+    return FileResponse(path, 200, INERT, _BYTES, filename=f"{campaign.name}-{path.name}")

@@ -1,7 +1,7 @@
 """The bodies of requests and answers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field
@@ -25,22 +25,6 @@ def spec_components() -> dict[str, Any]:
     return plain
 
 
-class FieldProblem(BaseModel):
-    field: str
-    message: str
-
-
-class Error(BaseModel):
-    status: int
-    code: str
-    message: str
-    problems: list[FieldProblem]
-
-
-class Failure(BaseModel):
-    error: Error
-
-
 class Listing(BaseModel):
     items: list[dict[str, Any]]
     offset: int
@@ -49,8 +33,8 @@ class Listing(BaseModel):
     next_offset: int | None = Field(description="Null on the last page.")
 
     @classmethod
-    def of(cls, window: Window) -> "Listing":
-        return cls(**_fields(window))
+    def of(cls, window: Window, **more: Any) -> Self:
+        return cls(**{name: getattr(window, name) for name in Listing.model_fields}, **more)
 
 
 class Analysed(Listing):
@@ -61,13 +45,9 @@ class Analysed(Listing):
     notes: list[str] = Field(description="What was left out, or went wrong.")
 
     @classmethod
-    def by(cls, cached: CachedReport, window: Window, notes: Sequence[str] = ()) -> "Analysed":
+    def by(cls, cached: CachedReport, window: Window, notes: Sequence[str] = ()) -> Self:
         notes = [*filter(None, [cached.error]), *notes]
-        return cls(**_fields(window), current=cached.current, pages_covered=cached.pages, notes=notes)
-
-
-def _fields(window: Window) -> dict[str, Any]:
-    return {name: getattr(window, name) for name in Listing.model_fields}
+        return cls.of(window, current=cached.current, pages_covered=cached.pages, notes=notes)
 
 
 class Steering(BaseModel):

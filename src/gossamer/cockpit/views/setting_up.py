@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -10,10 +11,10 @@ from starlette.responses import RedirectResponse
 
 from gossamer.api.specs import SUGGESTIONS
 from gossamer.cockpit.access import INERT, MAX_BODY
-from gossamer.cockpit.errors import status_of
+from gossamer.cockpit.errors import first_message, status_of
 from gossamer.cockpit.form import SpecForm
 from gossamer.cockpit.parameters import Named, Root
-from gossamer.cockpit.rendering import address, path_of, render, render_view
+from gossamer.cockpit.rendering import View, address, path_of, render
 from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
@@ -21,7 +22,6 @@ from gossamer.spec.problems import Problem
 from gossamer.spec.sections import IDENTIFIERS
 from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.preview import preview
-from gossamer.workspace.root import Workspace
 
 routes = APIRouter()
 
@@ -56,30 +56,27 @@ def create(sent: Submitted, workspace: Root) -> Response:
         name = sent.values.get("name", "").strip() or None
         return path_of(workspace.create(name, spec, start=sent.values.get("action") != "save").name)
 
-    return _act(sent, workspace, save, lambda status, values: render("new.html", status, **values))
+    return _act(sent, workspace, save, partial(render, "new.html"))
 
 
 @routes.get("/crawls/{name}/edit")
-def edit(request: Request, campaign: Named, version: int | None = None) -> Response:
-    specs = campaign.crawl.specs
+def edit(view: View, version: int | None = None) -> Response:
+    specs = view.campaign.crawl.specs
     form = SpecForm.showing(_numbered(specs, version or len(specs)))
-    return render_view(request, campaign, "edit.html", **_shown(form, {"edited": specs[-1].id}))
+    return view.render("edit.html", **_shown(form, {"edited": specs[-1].id}))
 
 
 @routes.post("/crawls/{name}/edit")
-def revise(request: Request, sent: Submitted, campaign: Named, workspace: Root) -> Response:
+def revise(view: View, sent: Submitted, workspace: Root) -> Response:
     def save(spec: CrawlSpec) -> str:
-        current = campaign.crawl.spec
+        current = view.campaign.crawl.spec
         if sent.values.get("edited") != current.id:
             sent.values["edited"] = current.id
             raise Conflict("Someone made a new version while you were editing. Save again to replace it with yours.")
-        revised = campaign.steer(current.revised_as(spec))
-        return address(f"{path_of(campaign.name)}/versions", saved="same" if revised == current else "new")
+        revised = view.campaign.steer(current.revised_as(spec))
+        return address(f"{path_of(view.campaign.name)}/versions", saved="same" if revised == current else "new")
 
-    def show(status: int, values: dict[str, Any]) -> Response:
-        return render_view(request, campaign, "edit.html", status, **values)
-
-    return _act(sent, workspace, save, show)
+    return _act(sent, workspace, save, partial(view.render, "edit.html"))
 
 
 @routes.get("/crawls/{name}/versions/{version}.{suffix}")
@@ -88,25 +85,22 @@ def export_version(campaign: Named, version: int, suffix: str) -> Response:
 
 
 def _act(
-    sent: Submission,
-    workspace: Workspace,
-    save: Callable[[CrawlSpec], str],
-    show: Callable[[int, dict[str, Any]], Response],
+    sent: Submission, workspace: Root, save: Callable[[CrawlSpec], str], show: Callable[..., Response]
 ) -> Response:
     """Do what the pressed button says. Whatever goes wrong, the form comes back as it was typed."""
     form, action = SpecForm.typed(sent.values), sent.values.get("action", "")
     try:
         if action == "import":
             form = SpecForm.showing(_imported(sent.upload))
-            return show(200, _shown(form, sent.values, notice="The file has filled in the form. Nothing is saved yet."))
+            return show(**_shown(form, sent.values, notice="The file has filled in the form. Nothing is saved yet."))
         if action == "preview":
-            return show(200, _shown(form, sent.values, scored=_scored(form, sent.values, workspace)))
+            return show(**_shown(form, sent.values, scored=_scored(form, sent.values, workspace)))
         if action.startswith("export."):
             return _attachment(form.spec(), action.removeprefix("export."))
         return RedirectResponse(save(form.spec()), 303)
     except UsageError as error:
         form.blame(error.problems if isinstance(error, InvalidSpec) else [Problem("", str(error))])
-        return show(status_of(error), _shown(form, sent.values))
+        return show(status_of(error), **_shown(form, sent.values))
 
 
 def _shown(form: SpecForm, typed: dict[str, str], notice: str = "", scored: object = None) -> dict[str, Any]:
@@ -122,14 +116,13 @@ def _imported(upload: bytes) -> CrawlSpec:
         raise InvalidSpec([Problem("file", f"in the file: {problem}") for problem in error.problems]) from error
 
 
-def _scored(form: SpecForm, typed: dict[str, str], workspace: Workspace) -> dict[str, Any]:
+def _scored(form: SpecForm, typed: dict[str, str], workspace: Root) -> dict[str, Any]:
     spec = form.spec()
     url = typed.get("preview", "").strip() or next(iter(spec.get_seed_urls()), "")
     try:
         return preview(spec, url, public_only=workspace.public_only)
     except UsageError as error:
-        message = error.problems[0].message if isinstance(error, InvalidSpec) else str(error)
-        raise InvalidSpec([Problem("preview", message)]) from error
+        raise InvalidSpec([Problem("preview", first_message(error))]) from error
 
 
 def _numbered(specs: list[CrawlSpec], version: int) -> CrawlSpec:

@@ -6,13 +6,19 @@ from typing import Any
 
 from turbohtml import Element, XPath, parse
 
-from gossamer import Page
-from gossamer.api.backlog import VISITED_BEFORE, crawl_backlog, links_met, navigation_first, site_of, usable_urls
-from gossamer.api.places import kept_or_temporary
+from gossamer.api.backlog import VISITED_BEFORE, crawl_backlog, usable_urls
+from gossamer.api.places import temporary_folder
 from gossamer.api.selection import Selection
+from gossamer.crawler.fetch_settings import USER_AGENT
 from gossamer.errors import UsageError
+from gossamer.frontier.lists_first import listing_promise
+from gossamer.frontier.scope import site_of
+from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
+from gossamer.store.rows import Found
+
+__all__ = ["USER_AGENT", "SiteWalk"]
 
 _UNUSABLE = ("out_of_scope", "blocked", "invalid")
 _ENOUGH = "enough URLs are known"
@@ -46,19 +52,21 @@ class SiteWalk:
 
     def walk(self, most_pages: int, most_known: int, **options: Any) -> None:
         self._most_known = most_known
-        pages = 0
+        pages, enough, forbidden = 0, Why.FILTERED(_ENOUGH), Why.FILTERED(_FORBIDDEN)
         while self.todo and pages < most_pages and len(self.known) < most_known:
-            backlog = navigation_first(self.todo)
-            with kept_or_temporary(None) as folder:
+            backlog = sorted(self.todo, key=listing_promise, reverse=True)
+            with temporary_folder() as folder:
                 limits = {"max_pages": most_pages - pages, "navigation_first": True}
                 done = crawl_backlog(backlog, folder, self._choose, self._refuses, **limits | options)
-                met, pages = links_met(done), pages + done.status().pages
+                with done._reading() as reader:
+                    met = {row.url: row for _, row, _ in reader.entries() if row.found & (Found.LINK | Found.SEED)}
+                pages += done.status().pages
                 delay = done.spec.crawl_settings.delay
-            waiting = [url for url, outcome, why in met if outcome == "queued" or why == Why.FILTERED(_ENOUGH)]
-            waiting = navigation_first(waiting + backlog)
-            unusable = {url for url, outcome, why in met if outcome in _UNUSABLE or why == Why.FILTERED(_FORBIDDEN)}
-            self.known = self.known.union(url for url, _, _ in met) - unusable
-            self._visited.update({url for url, _, _ in met}.difference(waiting))
+            waiting = [url for url, row in met.items() if row.outcome == "queued" or row.reason == enough]
+            waiting = sorted(waiting + backlog, key=listing_promise, reverse=True)
+            unusable = {url for url, row in met.items() if row.outcome in _UNUSABLE or row.reason == forbidden}
+            self.known = self.known.union(met) - unusable
+            self._visited.update(met.keys() - waiting)
             self.todo = [url for url in dict.fromkeys([*waiting, *self._behind_duplicates]) if url not in self._visited]
             if waiting:
                 return
