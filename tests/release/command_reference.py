@@ -7,6 +7,9 @@ from command_tree import commands, name_of, options_of, usage_of
 
 from gossamer.cli import main
 from gossamer.cli.options import RUN_OPTIONS, SPEC_OPTIONS
+from gossamer.spec.fields import fields_of
+from gossamer.spec.options import FIELDS
+from gossamer.spec.run_options import RunOptions
 
 PAGE = "commands.md"
 INTRODUCTION = """\
@@ -34,40 +37,37 @@ else it is a table on a terminal, and otherwise JSON lines. A table shows only t
 
 The tests cover bash. The scripts for all three are [click](https://click.palletsprojects.com/)'s.
 """
+SHARED = """\
+## Shared options
+
+[Options](options.md) lists the spec options, which later runs keep, and the run options, which they do not. These four
+count among them on the command line: `--quiet` as a run option, and the others as spec options."""
 LISTING = {
     ("--format [table|jsonl|json|csv|tsv]", "Default: by the file's suffix; else a table on a terminal, or jsonl."),
     ("-o, --output FILE", "Write to this file."),
 }
-SECTIONS = {}
-for field in SPEC_OPTIONS + RUN_OPTIONS:
-    SECTIONS.setdefault(field.option.section.heading, []).append(field.flags[-1])
+OF_CRAWLS = [field.flags[-1] for field in SPEC_OPTIONS + RUN_OPTIONS]
 
 
 def command_reference():
     contexts = list(commands())
     crawl = _records(next(context for context in contexts if name_of(context) == "crawl"))
-    shared = {flag: crawl[flag] for flags in SECTIONS.values() for flag in flags}
+    shared = {flag: crawl[flag] for flag in OF_CRAWLS}
     index = [(title, ", ".join(f"[{name}](#{name})" for name in names)) for title, names in main.commands().items()]
     parts = [INTRODUCTION.format(index="\n".join(f"- **{title}:** {links}" for title, links in index)).strip()]
     for title, names in main.commands().items():
         parts.append(f"## {title.replace('Crawl', 'Make a crawl')}")
         parts += [part for each in contexts if name_of(each).split()[0] in names for part in _command(each, shared)]
-    for heading, table in (("Spec options", SPEC_OPTIONS), ("Run options", RUN_OPTIONS)):
-        kept = "These make the crawl's [spec](spec.md), and later runs keep them. Each switch has a `--no-` form."
-        parts += [f"## {heading}", kept if table is SPEC_OPTIONS else "These are not part of the spec."]
-        parts += [
-            _table(title, [shared[flag] for flag in SECTIONS[title]])
-            for title in dict.fromkeys(field.option.section.heading for field in table)
-        ]
+    declared = {field.flags[-1] for field in (*FIELDS.values(), *fields_of(RunOptions))}
+    parts += [SHARED, _table("option", [record for flag, record in shared.items() if flag not in declared])]
     return "\n\n".join(parts) + "\n"
 
 
 def _records(context):
     """Each option's line in the help, by its long flag."""
     records = {option.opts[-1]: option.get_help_record(context) for option in options_of(context) if not option.hidden}
-    of_crawls = {flag for flags in SECTIONS.values() for flag in flags}
     return {
-        flag: (re.sub(r" / --no-\S+", "", name) if flag in of_crawls else name, _plain(text))
+        flag: (re.sub(r" / --no-\S+", "", name) if flag in OF_CRAWLS else name, _plain(text))
         for flag, (name, text) in records.items()
     }
 
@@ -89,7 +89,8 @@ def _command(context, shared):
     if own:
         yield _table("option", own)
     taken = []
-    for link, table in (("[spec options](#spec-options)", SPEC_OPTIONS), ("[run options](#run-options)", RUN_OPTIONS)):
+    for kind, table in (("spec", SPEC_OPTIONS), ("run", RUN_OPTIONS)):
+        link = f"[{kind} options](#shared-options)"
         flags = [field.flags[-1] for field in table]
         have = [flag for flag in flags if flag in borrowed]
         if len(have) > len(flags) * 0.75:
