@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import shutil
 import socket
 import subprocess
 from hashlib import sha1
@@ -9,6 +10,7 @@ import pytest
 from core_sites import page
 from support import GOSSAMER, rows, run
 
+from gossamer.store.folder import STATUS_FILE
 from gossamer.testing import Response, Server, SyntheticWeb
 
 HOME = "<title>=cmd()\x1b[31m</title>" + page("/copy", "/gone", "/private", "http://[bad")
@@ -102,3 +104,11 @@ def test_the_demo_runs(tmp_path):
     done = run("demo", cwd=tmp_path)
     assert "broken_link" in done.stdout
     assert "gossamer serve" in done.stdout + done.stderr
+
+
+def test_status_shows_an_error_without_its_control_characters(crawled, tmp_path):
+    saved = shutil.copytree(crawled[1], tmp_path / "copy") / STATUS_FILE
+    failed = {"state": "failed", "stop_reason": "error", "error": "bad \x1b]0;title\x07 page"}
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | failed))
+    headline = run("status", saved.parent).stdout.splitlines()[0]
+    assert headline.startswith("Failed: bad") and headline.isprintable()

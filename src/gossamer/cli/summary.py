@@ -31,7 +31,7 @@ _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
 
 def status_lines(status: Status) -> Iterator[str]:
     reason = _STOP_REASONS.get(status.stop_reason or "", status.error)
-    yield status.state.capitalize() + (f": {reason}" if reason else "")
+    yield status.state.capitalize() + (f": {terminal_text(reason)}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
     if status.bytes_per_second or is_live(status):  # a run that fetched nothing has no speed to explain
