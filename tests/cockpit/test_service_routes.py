@@ -5,8 +5,9 @@ import json
 import re
 import shutil
 import zipfile
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
 from urllib.parse import quote
 
 import psutil
@@ -235,3 +236,19 @@ def test_one_crawl_can_be_the_root(service, tea):
         assert single.get("/api/crawls/tea/pages")["total"] == service.get("/api/crawls/tea")["pages"]
         single.post("/api/crawls", {"seeds": [tea.url()]}, 409)
     assert "--port" in run("serve", service.root, "--port", service.port, code=2).stderr
+
+
+def test_a_download_leaves_no_folder_whether_it_is_sent_refused_or_abandoned(service, tea, tmp_path, monkeypatch):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    shutil.copytree(service.root / "tea", tmp_path / "root/tea")
+    with serving(tmp_path / "root") as own:
+        assert own.ask("GET", "/api/crawls/tea/downloads/pages.csv").body.startswith(b"url,")
+        assert own.ask("GET", "/api/crawls/tea/downloads/nothing").status == 404
+        eventually(lambda: not any(scratch.iterdir()))
+        with closing(HTTPConnection("127.0.0.1", own.port)) as leaving:
+            leaving.request(
+                "GET", "/api/crawls/tea/downloads/report.html", None, {"Authorization": f"Bearer {own.token}"}
+            )
+            eventually(lambda: any(scratch.iterdir()))
+        eventually(lambda: not any(scratch.iterdir()))

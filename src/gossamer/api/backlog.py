@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
 from typing import Any
 
 from gossamer.api.crawling import crawl
@@ -12,20 +11,17 @@ from gossamer.crawler.run.planning import Location
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
 from gossamer.page.page import Page
+from gossamer.sources.fields import web_links
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
-from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
+from gossamer.web.urls import strip_session_ids
 
 VISITED_BEFORE = "visited by an earlier crawl"
 
 
 def usable_urls(texts: Iterable[str]) -> list[str]:
     """The valid ones, each once and as a crawl would spell it."""
-    urls: dict[str, None] = {}
-    for text in texts:
-        with suppress(InvalidUrl):
-            urls[strip_session_ids(normalise(text))] = None
-    return list(urls)
+    return list(dict.fromkeys(map(strip_session_ids, web_links(texts))))
 
 
 def crawl_backlog(

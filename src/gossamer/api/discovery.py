@@ -1,25 +1,32 @@
 """Find sites' URLs: in their sitemaps or feeds, by a short crawl, or in a CDX index."""
 
+import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any
 
-from gossamer.api.cdx_access import cdx_client
 from gossamer.api.crawling import crawl, seed_failures
 from gossamer.api.places import temporary_folder
 from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
 from gossamer.crawler.callback import RequestFilter
-from gossamer.crawler.fetch_settings import USER_AGENT
+from gossamer.crawler.fetch_settings import USER_AGENT, fetch_settings
 from gossamer.crawler.run.seeds import SeedFailure
+from gossamer.crawler.run.settings import RunSettings
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
+from gossamer.fetch.client import Fetcher
+from gossamer.fetch.settings import check_settings
+from gossamer.fetch.transport import Request
 from gossamer.frontier.scope import site_of
 from gossamer.page.page import Page
 from gossamer.reasons import Why
+from gossamer.sources.cdx import SERVERS, CdxClient, usual_delay
 from gossamer.spec.options import build_spec
+from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose
 from gossamer.web.robots import RobotsRules
@@ -27,6 +34,8 @@ from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS
 from gossamer.web.urls import origin_of, target_of
 
 _PROBLEMS_SHOWN = 10
+# An index is slower than a site, is often overloaded, and may not page its answer.
+_CDX_DEFAULTS = {"timeout": 120, "retries": 5, "max_bytes": 200_000_000}
 _LEFT_OUT = {
     Outcome.OUT_OF_SCOPE: "on other sites",
     Outcome.BLOCKED: "forbidden by robots.txt",
@@ -114,7 +123,7 @@ class Discovery:
 
     def in_cdx(self, server: str, indexes: Sequence[str]) -> Iterator[str]:
         subdomains = self._options.get("scope") == "domain"
-        with cdx_client(server, self._options, self._tell) as client:
+        with _cdx_client(server, self._options, self._tell) as client:
             endpoints = client.endpoints(indexes)
             for site in self._sites:
                 urls = (url for each in endpoints for url in client.search(each, site, subdomains=subdomains))
@@ -215,3 +224,18 @@ def _distinct(urls: Iterable[str]) -> Iterator[str]:
         if hash(url) not in seen:
             seen.add(hash(url))
             yield url
+
+
+@contextmanager
+def _cdx_client(server: str, given: Mapping[str, Any], tell: Callable[[str], None]) -> Iterator[CdxClient]:
+    """It reaches the network as a crawl with the same options would."""
+    options = {**_CDX_DEFAULTS, **given}
+    run = RunSettings.take_from(options)
+    spec = build_spec(None, [SERVERS.get(server, server)], options)
+    server, settings = spec.get_seed_urls()[0], spec.crawl_settings
+    with temporary_folder() as folder:
+        fetching = fetch_settings(spec, run.job(CrawlFolder(folder), shards=1, workers=1))
+    check_settings(fetching)
+    delay = settings.delay if "delay" in options else usual_delay(server)
+    with asyncio.Runner() as runner, closing(Fetcher(fetching, site_of=str)) as fetcher:
+        yield CdxClient(server, lambda url: runner.run(fetcher.send(Request(url))), delay, settings.retries, tell)

@@ -8,13 +8,14 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from gossamer import __version__
+from gossamer import Status, __version__
 from gossamer.cockpit.access import AccessControl, Policy
 from gossamer.cockpit.errors import Failure, handle
-from gossamer.cockpit.service import crawls, listings, metrics, results, specs
-from gossamer.cockpit.service.shapes import spec_components
+from gossamer.cockpit.service import crawls, metrics, results, specs
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.errors import GossamerError
+from gossamer.spec import CrawlSpec
+from gossamer.spec.schema import components
 from gossamer.workspace.root import Workspace
 
 
@@ -22,7 +23,7 @@ class _Application(FastAPI):
     def openapi(self) -> dict[str, Any]:
         """What the routes say of themselves, plus what access control and the spec's model know."""
         document = super().openapi()
-        document["components"]["schemas"].update(spec_components())
+        document["components"]["schemas"].update(components([CrawlSpec, Status], "#/components/schemas/{name}"))
         document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
         document["security"] = [{"token": []}]
         return document
@@ -41,7 +42,7 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     for kind in (GossamerError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, handle)
     app.state.workspace = workspace
-    for routes in (specs.routes, crawls.routes, listings.routes, results.routes, metrics.routes):
+    for routes in (specs.routes, crawls.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
     for routes in (watching.routes, setting_up.routes, reading.routes):
         app.include_router(routes, include_in_schema=False)

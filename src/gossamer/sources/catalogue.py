@@ -2,7 +2,7 @@
 
 import os
 import re
-from importlib import import_module
+from pkgutil import resolve_name
 
 from gossamer.errors import UsageError
 from gossamer.sources.base import Source
@@ -23,8 +23,7 @@ BUILT_IN = {
 
 def open_source(settings: ApiSource) -> Source:
     if settings.type in BUILT_IN:
-        module, _, name = BUILT_IN[settings.type].partition(":")
-        kind = getattr(import_module(f"gossamer.sources.{module}"), name)
+        kind = resolve_name(f"gossamer.sources.{BUILT_IN[settings.type]}")
     else:
         from importlib.metadata import entry_points
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -30,33 +31,29 @@ def usual_delay(server: str) -> float:
     return 6.0 if host_of(server) == host_of(SERVERS["wayback"]) else 1.0
 
 
+@dataclass
 class CdxClient:
     """Asks one thing at a time, and backs off when the server is busy."""
 
-    def __init__(
-        self,
-        server: str,
-        fetch: Callable[[str], Response | Failure],
-        delay: float,
-        retries: int,
-        tell: Callable[[str], None],
-    ) -> None:
-        self._fetch, self._delay, self._retries, self._tell = fetch, delay, retries, tell
-        self._server, self._quiet_until = server, 0.0
+    server: str
+    fetch: Callable[[str], Response | Failure]
+    delay: float
+    retries: int
+    tell: Callable[[str], None]
+    _quiet_until = 0.0
 
     def endpoints(self, indexes: Sequence[str]) -> list[str]:
         """The query URLs to use. A catalogue (collinfo.json) gives those of the named indexes, else of its newest."""
-        server = self._server
+        server = self.server
         catalogue = server + "collinfo.json" if target_of(server) == "/" else server
         if not catalogue.endswith("/collinfo.json"):
             if indexes:
                 raise UsageError("--cdx-index needs a --cdx-server that has a collinfo.json, as Common Crawl does.")
             return [server]
         listed = _json(self._get(catalogue).body)
-        entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
         known = {}
-        for entry in entries:
-            with suppress(InvalidUrl, KeyError):
+        for entry in listed if isinstance(listed, list) else ():
+            with suppress(InvalidUrl, KeyError, TypeError):
                 known[str(entry["id"])] = normalise(str(entry["cdx-api"]), catalogue)
         if not known:
             raise GossamerError(f"{catalogue} lists no indexes. Give --cdx-server the query URL, which ends in /cdx.")
@@ -100,9 +97,8 @@ class CdxClient:
             advice = f": {str(said)[:200]}" if said else ". Check --cdx-server."
             raise GossamerError(f"{response.url.partition('?')[0]} answered HTTP {response.status}{advice}")
         if isinstance(whole, list) and all(isinstance(row, list) for row in whole):
-            yield from (
-                dict(zip(map(str, whole[0]), row, strict=True)) for row in whole[1:] if len(row) == len(whole[0])
-            )
+            complete = (row for row in whole[1:] if len(row) == len(whole[0]))
+            yield from (dict(zip(map(str, whole[0]), row, strict=True)) for row in complete)
             return
         for line in filter(None, body.splitlines()):
             row = _json(line)
@@ -125,8 +121,8 @@ class CdxClient:
         attempts = count()
         while True:
             time.sleep(max(0.0, self._quiet_until - time.monotonic()))
-            result, attempt = self._fetch(url), next(attempts)
-            self._quiet_until = time.monotonic() + self._delay
+            result, attempt = self.fetch(url), next(attempts)
+            self._quiet_until = time.monotonic() + self.delay
             asked = None
             if isinstance(result, Failure):
                 trouble, may_pass = str(result.reason), result.kind not in _LASTING
@@ -137,10 +133,10 @@ class CdxClient:
                 trouble, may_pass = result.problem or "the answer was cut short", result.truncated != "length"
             else:
                 return result
-            if not may_pass or attempt >= self._retries:
+            if not may_pass or attempt >= self.retries:
                 raise GossamerError(f"The index at {host_of(url)} cannot be read now: {trouble}. Try again later.")
-            wait = max(asked or 0, min(max(self._delay, 0.05) * 2 ** min(attempt + 1, 20), _LONGEST_WAIT))
-            self._tell(f"{host_of(url)}: {trouble}; trying again in {wait:.3g} s.")
+            wait = max(asked or 0, min(max(self.delay, 0.05) * 2 ** min(attempt + 1, 20), _LONGEST_WAIT))
+            self.tell(f"{host_of(url)}: {trouble}; trying again in {wait:.3g} s.")
             self._quiet_until = time.monotonic() + wait
 
 

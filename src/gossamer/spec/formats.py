@@ -22,9 +22,9 @@ def dump_spec(spec: CrawlSpec, syntax: str = "json") -> str:
         raise UsageError(f"{quoted(syntax)} is not a form of spec. {suggestion(syntax, list(MEDIA_TYPES))}")
     if syntax == "json":
         return spec.identified().to_json()
-    from gossamer.spec.rdf import writing as rdf_writing
+    from gossamer.spec.rdf import writing
 
-    writers = {"turtle": rdf_writing.turtle, "jsonld": rdf_writing.json_ld, "rdfxml": rdf_writing.rdf_xml}
+    writers = {"turtle": writing.turtle, "jsonld": writing.json_ld, "rdfxml": writing.rdf_xml}
     return writers[syntax](spec)
 
 

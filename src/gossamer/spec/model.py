@@ -13,9 +13,9 @@ from gossamer.spec.problems import Problem
 from gossamer.spec.reading import read_document
 from gossamer.spec.sections import FINER, FOCUS, GATHER, IDENTIFIERS, SCHEDULE, SEARCHES, START
 from gossamer.spec.settings import CrawlSettings
-from gossamer.spec.short_forms import weighted
 from gossamer.spec.text import parse_json
 from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Uri, Weight
+from gossamer.spec.values import weighted
 
 SPEC_PREFIX = "urn:gossamer:spec:"
 CAMPAIGN_PREFIX = "urn:gossamer:campaign:"
@@ -70,9 +70,8 @@ class EntityPreference(Preference, frozen=True, kw_only=True):
     entity_name: str | None = option(None, label="Name", example="Ada Lovelace", order=-1)
 
     def problem(self) -> Problem | None:
-        return (
-            None if self.entity_uri or self.entity_name else Problem("", "needs an entityName, an entityURI or both.")
-        )
+        is_named = self.entity_uri or self.entity_name
+        return None if is_named else Problem("", "needs an entityName, an entityURI or both.")
 
     @property
     def name(self) -> str:

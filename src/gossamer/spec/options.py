@@ -35,9 +35,8 @@ def build_spec(base: CrawlSpec | None, seeds: Sequence[str], options: Mapping[st
         problems.extend(_about_option(name, problem) for problem in reader.problems)
         spec = _with(spec, field.place, value)
     if not problems and (problem := spec.crawl_settings.problem() or spec.problem()):
-        problems.append(
-            Problem("", problem.message[0].upper() + problem.message[1:]) if "." in problem.field else problem
-        )
+        as_sentence = problem.message[0].upper() + problem.message[1:]
+        problems.append(Problem("", as_sentence) if "." in problem.field else problem)
     if problems:
         raise InvalidSpec(problems, "The command" if len(problems) > 1 else "")
     if base is None:

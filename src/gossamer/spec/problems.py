@@ -35,6 +35,10 @@ class InvalidSpec(UsageError):
         return "\n  ".join([f"{self.origin or 'The spec'} has {len(self.problems)} problems:", *lines])
 
 
+def invalid(message: str, field: str = "") -> InvalidSpec:
+    return InvalidSpec([Problem(field, message)])
+
+
 def closest(word: str, known: Iterable[str]) -> str | None:
     """The known word that `word` is most likely a slip for."""
     from difflib import get_close_matches

@@ -64,10 +64,9 @@ class Reader:
                 self.problems.append(Problem(_join(path, field.path), "is given in two spellings. Keep one."))
             elif not is_blank(item):
                 given[field.name] = self.read(item, field, _join(path, field.path))
-        missing = [
-            each.path for each in fields.values() if each.default is msgspec.NODEFAULT and each.name not in given
-        ]
-        self.problems.extend(Problem(_join(path, key), "is missing. Add it, or remove this entry.") for key in missing)
+        for field in fields.values():
+            if field.default is msgspec.NODEFAULT and field.name not in given:
+                self.problems.append(Problem(_join(path, field.path), "is missing. Add it, or remove this entry."))
         if len(self.problems) > before:
             return None
         part = kind(**given)

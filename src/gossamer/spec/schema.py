@@ -7,8 +7,13 @@ import msgspec
 from gossamer.spec.model import CrawlSpec
 
 
+def components(types: list[type], ref_template: str) -> dict[str, Any]:
+    _, parts = msgspec.json.schema_components(types, ref_template=ref_template)
+    return msgspec.json.decode(msgspec.json.encode(parts), type=dict[str, Any])  # the defaults as plain data
+
+
 def json_schema() -> dict[str, Any]:
-    _, parts = msgspec.json.schema_components([CrawlSpec], ref_template="#/$defs/{name}")
+    parts = components([CrawlSpec], "#/$defs/{name}")
     root = parts.pop("CrawlSpec")
     for field in root["properties"].values():
         field.pop("default", None)
@@ -18,8 +23,7 @@ def json_schema() -> dict[str, Any]:
     parts["EntityPreference"]["anyOf"] = [{"required": ["entityURI"]}, {"required": ["entityName"]}]
     parts["SourceTag"]["minProperties"] = 1
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", "$id": "urn:gossamer:schema:spec"}
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(schema | root | {"$defs": parts}))
-    return plain
+    return {**schema, **root, "$defs": parts}
 
 
 def _has(part: str, key: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from gossamer.spec import types
 from gossamer.spec.fields import Part, Redo, option
 from gossamer.spec.problems import Problem
 from gossamer.spec.sections import FINER, GATHER, LIMITS, POLITENESS, SCOPE, SEARCHES
-from gossamer.spec.short_forms import by_host, sources
 from gossamer.spec.types import Count, Domain, Duration, Name, Pattern, Positive, Seconds, Size, Weight
+from gossamer.spec.values import by_host, sources
 
 _WHO = "Say who you are, and how to reach you."
 

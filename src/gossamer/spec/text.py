@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from gossamer.spec.problems import InvalidSpec, Problem
+from gossamer.spec.problems import InvalidSpec, invalid
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 # A few accented letters cannot tell one legacy encoding from another, so only the commonest is a candidate.
@@ -27,14 +27,14 @@ def decode(data: bytes | str, errors: str = "strict") -> str:
     if errors != "strict" or encoding != "Windows-1252" or data.decode(errors="ignore").isascii():
         with suppress(UnicodeDecodeError):
             return decode(data.decode(encoding, errors))
-    raise InvalidSpec([Problem("", "this is not text in a known encoding. Save it as UTF-8.")])
+    raise invalid("this is not text in a known encoding. Save it as UTF-8.")
 
 
 def parse_json(data: bytes | str) -> Any:
     """JSON data, refusing a repeated key rather than dropping one of its values."""
     text = decode(data)
     if not text.strip():
-        raise InvalidSpec([Problem("", "the spec is empty. `gossamer spec new URL` writes one.")])
+        raise invalid("the spec is empty. `gossamer spec new URL` writes one.")
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
@@ -44,12 +44,12 @@ def parse_json(data: bytes | str) -> Any:
         raise
     except (RecursionError, ValueError):
         message = "the JSON is nested too deeply or holds a huge number. Is this file a spec?"
-    raise InvalidSpec([Problem("", message)])
+    raise invalid(message)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for key, value in pairs:
         if found.setdefault(key, value) != value and value == value:  # NaN is reported by the field's own check
-            raise InvalidSpec([Problem(ascii(key)[1:-1], "is given twice. Keep one.")])
+            raise invalid("is given twice. Keep one.", ascii(key)[1:-1])
     return found

@@ -1,8 +1,11 @@
-"""Numbers, sizes, durations, truth values and dates, as people write them. Each reader raises ValueError."""
+"""Values as people write them: numbers, sizes, durations, truth values and dates, and the short forms of flags.
+
+Each `read_` function raises ValueError. A short form gives the JSON data that it stands for.
+"""
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -108,3 +111,36 @@ def _date_readings(text: str) -> list[tuple[int, int, int]]:
         return []
     months = [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(words[0])]
     return [(int(numbers[1]), month, int(numbers[0])) for month in months]
+
+
+def weighted(key: str, uri_key: str = "") -> Callable[[Any], list[Any]]:
+    """Preferences as `VALUE`, `VALUE=WEIGHT` or a mapping of values to weights."""
+
+    def entry(text: str, **weight: Any) -> dict[str, Any]:
+        return {uri_key if uri_key and re.match(r"https?://|urn:", text) else key: text, **weight}
+
+    def entries(item: Any) -> list[Any]:
+        if isinstance(item, str):
+            parts = re.fullmatch(r"(.+)=\s*([+-]?[\d.,]+)\s*", item, re.DOTALL)
+            return [entry(parts[1], weight=parts[2]) if parts else entry(item)]
+        by_value = isinstance(item, Mapping) and "weight" not in item
+        if by_value and all(isinstance(weight, int | float) for weight in item.values()):
+            return [entry(str(text), weight=weight) for text, weight in item.items()]
+        return [item]
+
+    return lambda value: [each for item in as_list(value) for each in entries(item)]
+
+
+def sources(value: Any) -> list[Any]:
+    return [_source(item) if isinstance(item, str) else item for item in as_list(value)]
+
+
+def _source(text: str) -> dict[str, str]:
+    kind, _, url = text.partition("=")
+    return {"type": "feed", "url": text} if "://" in kind else {"type": kind, "url": url}
+
+
+def by_host(value: Any) -> Any:
+    if isinstance(value, Mapping) and all(isinstance(item, Mapping) for item in value.values()):
+        return [{"host": host, **settings} for host, settings in value.items()]
+    return value

@@ -2,38 +2,36 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import cast
 
 from gossamer.testing.faults import Wire
 from gossamer.testing.messages import Request, for_method, read_head
 
 
+@dataclass(eq=False)
 class Connection(asyncio.Protocol):
-    def __init__(
-        self, number: int, answer: Callable[[Request], Wire], latency: float, live: set[asyncio.Transport]
-    ) -> None:
-        self._number = number
-        self._answer = answer
-        self._latency = latency
-        self._live = live
-        self._received = b""
-        self._later = asyncio.get_running_loop().call_later
+    number: int
+    answer: Callable[[Request], Wire]
+    latency: float
+    live: set[asyncio.Transport]
+    _received = b""
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
-        self._live.add(self._transport)
+        self.live.add(self._transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self._live.discard(self._transport)
+        self.live.discard(self._transport)
 
     def data_received(self, data: bytes) -> None:
         *heads, self._received = (self._received + data).split(b"\r\n\r\n")
         for head in heads:
-            request = read_head(head + b"\r\n\r\n", self._number)
-            if self._latency:
-                self._later(self._latency, self._send, request, self._answer(request))
+            request = read_head(head + b"\r\n\r\n", self.number)
+            if self.latency:
+                asyncio.get_running_loop().call_later(self.latency, self._send, request, self.answer(request))
             else:
-                self._send(request, self._answer(request))
+                self._send(request, self.answer(request))
 
     def _send(self, request: Request, wire: Wire) -> None:
         if self._transport.is_closing():
@@ -50,4 +48,4 @@ class Connection(asyncio.Protocol):
         if wire.repeat and not self._transport.is_closing():
             if not self._transport.get_write_buffer_size():
                 self._transport.write(wire.repeat)
-            self._later(wire.pause, self._repeat, wire)
+            asyncio.get_running_loop().call_later(wire.pause, self._repeat, wire)

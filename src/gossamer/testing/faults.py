@@ -73,14 +73,9 @@ def _odd_links(request: Request) -> Wire:
     return _page("Links", "http://[your-server]/x", "http://a b/", "javascript:go()", ODD + "x" * 100_000)
 
 
-def _raw_deflate(page: bytes, request: Request) -> Wire:
-    return wire(body=zlib.compress(page)[2:-4], content_encoding="deflate")
-
-
 def _chunked_with_length(page: bytes, request: Request) -> Wire:
-    return Wire(
-        OK + b"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n%x\r\n%b\r\n0\r\n\r\n" % (len(page), page)
-    )
+    chunks = b"%x\r\n%b\r\n0\r\n\r\n" % (len(page), page)
+    return Wire(OK + b"Content-Length: 3\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks)
 
 
 def _cookie_gate(page: bytes, request: Request) -> Wire:
@@ -95,7 +90,7 @@ QUIRKS: dict[str, Callable[[bytes, Request], Wire]] = {
     "long-header": lambda page, _: wire(body=page, content_security_policy="img-src" + " a.test" * 5000),
     "bad-header": lambda page, _: Wire(OK + b"X Build Tag: 7\r\nX-Note: caf\xe9\r\n\r\n" + page, "close"),
     "chunked-with-length": _chunked_with_length,
-    "raw-deflate": _raw_deflate,
+    "raw-deflate": lambda page, _: wire(body=zlib.compress(page)[2:-4], content_encoding="deflate"),
     "gzip-with-junk": lambda page, _: wire(body=gzip.compress(page) + b"\n<!-- 3ms -->", content_encoding="gzip"),
     "unknown-coding": lambda page, _: wire(body=page, content_encoding="none"),
     "utf-16": lambda page, _: wire(body=page.decode().encode("utf-16"), content_type="text/html; charset=iso-8859-2"),

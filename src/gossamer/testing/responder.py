@@ -10,8 +10,9 @@ from gossamer.testing.faults import CLOSED, ODD, OK, PITS, QUIRKS, Wire, wire
 from gossamer.testing.messages import Request
 from gossamer.testing.plan import WebPlan
 from gossamer.testing.prose import paragraph, sentence
+from gossamer.testing.server import NOT_FOUND
 
-NOT_FOUND = wire(404, "<!doctype html><title>Not found</title><p>There is no such page.")
+NO_PAGE = Wire(NOT_FOUND.to_bytes())
 GZIP_HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 UNPADDED_SIZE = 2000
 
@@ -40,7 +41,7 @@ class Responder:
 
     def answer(self, host: int | None, request: Request) -> Wire:
         if host is None:
-            return NOT_FOUND
+            return NO_PAGE
         plan, fault = self._plan, self._plan.fault(host) or ""
         if fault in CLOSED:
             return CLOSED[fault]
@@ -48,7 +49,7 @@ class Responder:
             return PITS[fault](request)
         page = plan.page_at(host, request.target)
         if page is None:
-            return NOT_FOUND
+            return NO_PAGE
         if fault == "rate-limit" and request.time < self._limited_until.setdefault(host, request.time + 0.9):
             return wire(429, retry_after="1")
         start = self._start(host, page, pit=fault in PITS and page == 0)

@@ -5,11 +5,13 @@ import functools
 import itertools
 import json
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from ipaddress import IPv4Address
@@ -17,13 +19,36 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import urlsplit
 
-from gossamer.testing.certificates import Authority
+from gossamer.crawler.process import run_loop
 from gossamer.testing.connection import Connection
 from gossamer.testing.faults import ODD, Wire
 from gossamer.testing.messages import Request
 from gossamer.testing.plan import WebPlan
 from gossamer.testing.responder import Responder
 from gossamer.testing.server import listen
+
+
+class Authority:
+    """A throwaway certificate authority that issues each host's certificate when a client first asks for it."""
+
+    def __init__(self, ca_file: Path) -> None:
+        try:
+            import trustme
+        except ImportError as error:
+            raise ImportError("a synthetic web with tls=True needs trustme: pip install trustme") from error
+        self._authority = trustme.CA()
+        self._authority.cert_pem.write_to_path(str(ca_file))
+        self.context = functools.lru_cache(4096)(self._new_context)
+
+    def _new_context(self, name: str) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._authority.issue_cert(name).configure_cert(context)
+        context.sni_callback = self._choose
+        return context
+
+    def _choose(self, connection: ssl.SSLSocket | ssl.SSLObject, name: str | None, _: object) -> None:
+        if name:
+            connection.context = self.context(name)
 
 
 @dataclass(kw_only=True)
@@ -106,16 +131,13 @@ class SyntheticWeb(WebPlan):
             self.ca_file = str(Path(stack.enter_context(tempfile.TemporaryDirectory()), "ca.pem"))
             authority = Authority(Path(self.ca_file))
         self._responder = Responder(self, self.origin)
-        loop, stop = _new_loop(), asyncio.Event()
-        stack.callback(loop.close)
-        thread = threading.Thread(
-            target=loop.run_until_complete, args=(self._serve(listeners, authority, stop),), daemon=True
-        )
+        stop = Future[None]()
+        thread = threading.Thread(target=run_loop, args=(self._serve(listeners, authority, stop),), daemon=True)
         thread.start()
         stack.callback(thread.join)
-        stack.callback(loop.call_soon_threadsafe, stop.set)
+        stack.callback(stop.set_result, None)
 
-    async def _serve(self, listeners: list[socket.socket], authority: Authority | None, stop: asyncio.Event) -> None:
+    async def _serve(self, listeners: list[socket.socket], authority: Authority | None, stop: Future[None]) -> None:
         live: set[asyncio.Transport] = set()
         numbers = itertools.count()
 
@@ -131,7 +153,7 @@ class SyntheticWeb(WebPlan):
             )
             for number, listener in enumerate(listeners)
         ]
-        await stop.wait()
+        await asyncio.wrap_future(stop)
         for server in servers:
             server.close()
         for transport in list(live):
@@ -145,11 +167,3 @@ class SyntheticWeb(WebPlan):
             return self._responder.answer(listener, request)
         digits = request.headers.get("host", "").partition(".test")[0].removeprefix("site")
         return self._responder.answer(int(digits) if digits.isdecimal() and int(digits) < self.hosts else None, request)
-
-
-def _new_loop() -> asyncio.AbstractEventLoop:
-    try:
-        import uvloop
-    except ImportError:
-        return asyncio.new_event_loop()
-    return uvloop.new_event_loop()

@@ -17,7 +17,7 @@ from gossamer.api.specs import check_spec
 from gossamer.crawler.run.planning import lay_out, next_spec
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec.model import CrawlSpec
-from gossamer.spec.problems import InvalidSpec, Problem, quoted
+from gossamer.spec.problems import invalid, quoted
 from gossamer.spec.stores.base import in_order, key_of
 from gossamer.spec.stores.files import FileStore
 from gossamer.spec.versions import reidentified
@@ -147,7 +147,7 @@ class Workspace:
             raise Conflict("This server shows one crawl, or a read-only folder. Serve a writable folder to add crawls.")
         if name is not None and not _NEW_NAME.fullmatch(name):
             message = "use up to 60 letters, digits, spaces, dots and hyphens, with a letter or digit at each end."
-            raise InvalidSpec([Problem("name", message)])
+            raise invalid(message, "name")
         if name is None:
             stem = re.sub(r"[^\w.]+", "-", subject)[:54].strip("-.") or "campaign"
             names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))

@@ -3,12 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-import msgspec
 from pydantic import BaseModel, ConfigDict, Field
 
-from gossamer import Status
 from gossamer.output.window import Window
-from gossamer.spec import CrawlSpec
 from gossamer.spec.formats import MEDIA_TYPES
 from gossamer.workspace.cached_reports import CachedReport
 
@@ -17,12 +14,6 @@ SPEC_CONTENT = {
     for syntax, media_type in MEDIA_TYPES.items()
 }
 STATUS_CONTENT = {"content": {"application/json": {"schema": {"$ref": "#/components/schemas/Status"}}}}
-
-
-def spec_components() -> dict[str, Any]:
-    _, parts = msgspec.json.schema_components([CrawlSpec, Status], ref_template="#/components/schemas/{name}")
-    plain: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(parts))
-    return plain
 
 
 class Listing(BaseModel):

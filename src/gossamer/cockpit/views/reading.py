@@ -66,17 +66,13 @@ def graph(view: View, which: Annotated[GraphView, Query(alias="view")] = "pages"
 
 @routes.get("/audit")
 def audit(view: View, kind: str | None = None, cause: str | None = None, offset: Offset = 0) -> Response:
-    values: dict[str, object] = {
-        "cached": cached_report(view.campaign, "audit"),
-        "kind": kind,
-        "cause": cause,
-        "rows": None,
-    }
+    cached, rows = cached_report(view.campaign, "audit"), None
     if kind and cause:
-        values["rows"] = view.listing("audit", offset, kind=kind, cause=cause)
+        rows = view.listing("audit", offset, kind=kind, cause=cause)
     elif kind:
-        values["rows"] = view.listing("audit/causes", offset, kind=kind)
-    return view.render("audit.html", summary=reading.audit_summary(view.campaign), **values)
+        rows = view.listing("audit/causes", offset, kind=kind)
+    summary = reading.audit_summary(view.campaign)
+    return view.render("audit.html", cached=cached, summary=summary, kind=kind, cause=cause, rows=rows)
 
 
 @routes.get("/posts")

@@ -18,7 +18,7 @@ from gossamer.cockpit.rendering import View, address, path_of, render
 from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
-from gossamer.spec.problems import Problem
+from gossamer.spec.problems import Problem, invalid
 from gossamer.spec.sections import IDENTIFIERS
 from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.preview import preview
@@ -109,7 +109,7 @@ def _shown(form: SpecForm, typed: dict[str, str], notice: str = "", scored: obje
 
 def _imported(upload: bytes) -> CrawlSpec:
     if not upload:
-        raise InvalidSpec([Problem("file", "choose a JSON or RDF file that is not empty.")])
+        raise invalid("choose a JSON or RDF file that is not empty.", "file")
     try:
         return parse_spec(upload)
     except InvalidSpec as error:
@@ -122,7 +122,7 @@ def _scored(form: SpecForm, typed: dict[str, str], workspace: Root) -> dict[str,
     try:
         return preview(spec, url, public_only=workspace.public_only)
     except UsageError as error:
-        raise InvalidSpec([Problem("preview", first_message(error))]) from error
+        raise invalid(first_message(error), "preview") from error
 
 
 def _numbered(specs: list[CrawlSpec], version: int) -> CrawlSpec:

@@ -7,6 +7,8 @@ from xml.parsers import expat
 
 from pyoxigraph import RdfFormat
 
+from gossamer.spec.problems import invalid
+
 _DEEPEST = 100
 _MOST_TERMS = 300  # a JSON-LD term can be defined by another, and that by a third
 _LONGEST_ENTITY = 300
@@ -16,8 +18,7 @@ class _Excess(Exception):
     pass
 
 
-def excess_in(text: str, syntax: RdfFormat) -> str | None:
-    """What the document has too much of, if anything."""
+def check_limits(text: str, syntax: RdfFormat) -> None:
     try:
         if syntax == RdfFormat.RDF_XML:
             _check_xml(text)
@@ -26,11 +27,9 @@ def excess_in(text: str, syntax: RdfFormat) -> str | None:
                 raise _Excess(f"defines over {_MOST_TERMS} terms")
         elif len(re.findall(r"<<|\{\|", text)) > _DEEPEST:
             raise _Excess(f"has over {_DEEPEST} statements about statements")
-    except _Excess as excess:
-        return str(excess)
-    except expat.ExpatError as error:
-        return f"is not well-formed ({error})"
-    return None
+    except (_Excess, expat.ExpatError) as error:
+        fault = error if isinstance(error, _Excess) else f"is not well-formed ({error})"
+        raise invalid(f"the {syntax.name} {fault}. Write it as `gossamer spec convert` does.") from None
 
 
 def _context_terms(value: Any, depth: int, in_context: bool) -> int:

@@ -8,8 +8,8 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, Quad, RdfFormat, Triple, parse
 
 from gossamer.spec.model import CrawlSpec
-from gossamer.spec.problems import InvalidSpec, Problem
-from gossamer.spec.rdf.limits import excess_in
+from gossamer.spec.problems import invalid
+from gossamer.spec.rdf.limits import check_limits
 from gossamer.spec.rdf.vocabulary import IDENTIFIER, LINKS, RDF, SPEC_CLASS, TERMS
 
 _DEEPEST = 8
@@ -20,19 +20,18 @@ def read_rdf(text: str, media_type: str) -> CrawlSpec:
     assert syntax is not None
     if syntax == RdfFormat.RDF_XML:
         text = re.sub(r"^<\?xml[^>]*>", "", text)  # the encoding that it declares is already undone
-    if excess := excess_in(text, syntax):
-        raise _invalid(f"the {syntax.name} {excess}. Write it as `gossamer spec convert` does.")
+    check_limits(text, syntax)
     try:
         return spec_from_triples(parse(text, syntax))
     except SyntaxError as error:
-        raise _invalid(f"not valid {syntax.name}: {' '.join(str(error.msg).split())[:300]}") from error
+        raise invalid(f"not valid {syntax.name}: {' '.join(str(error.msg).split())[:300]}") from error
 
 
 def spec_from_triples(triples: Iterable[Triple | Quad]) -> CrawlSpec:
     """The one spec that the triples describe. Statements in other vocabularies are passed over."""
     graph = _Graph(triples)
     if len(graph.specs) != 1:
-        raise _invalid(f"the RDF must describe one <{TERMS}{SPEC_CLASS}>, and it describes {len(graph.specs)}.")
+        raise invalid(f"the RDF must describe one <{TERMS}{SPEC_CLASS}>, and it describes {len(graph.specs)}.")
     (subject,) = graph.specs
     document = graph.object(subject, 0)
     if isinstance(subject, NamedNode):
@@ -74,17 +73,13 @@ class _Graph:
             about = self._visit(cell, depth)
             first, rest = list(about.get(RDF + "first", ())), list(about.get(RDF + "rest", ()))
             if len(first) != 1 or len(rest) != 1:
-                raise _invalid(f"the list of {key} is broken: each cell needs one rdf:first and one rdf:rest.")
+                raise invalid(f"the list of {key} is broken: each cell needs one rdf:first and one rdf:rest.")
             items.append(self._value(key, first[0], depth + 1))
             cell = rest[0]
         return items
 
     def _visit(self, node: Any, depth: int) -> dict[str, dict[Any, None]]:
         if node in self._read or depth > _DEEPEST:
-            raise _invalid("a part of the spec is used twice, contains itself or lies too deep. Write each part out.")
+            raise invalid("a part of the spec is used twice, contains itself or lies too deep. Write each part out.")
         self._read.add(node)
         return self._about.get(node, {})
-
-
-def _invalid(message: str) -> InvalidSpec:
-    return InvalidSpec([Problem("", message)])

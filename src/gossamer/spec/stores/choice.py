@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from gossamer.errors import UsageError
@@ -14,11 +14,11 @@ from gossamer.spec.text import decode
 CONFIG_FILE = "gossamer.toml"
 # Each is called with the location (None if there is none) and the mapping `crawlspec.options`.
 CLASSES = {
-    "files": "gossamer.spec.stores.files:open_folder",
-    "fsspec": "gossamer.spec.stores.remote_files:open_url",
-    "hdfs": "gossamer.spec.stores.remote_files:open_url",
-    "triplestore": "gossamer.spec.stores.triples:open_triple_store",
-    "http": "gossamer.spec.stores.service:open_service",
+    "files": "files:open_folder",
+    "fsspec": "remote_files:FsspecStore",
+    "hdfs": "remote_files:FsspecStore",
+    "triplestore": "triples:TripleStore",
+    "http": "service:ServiceStore",
 }
 _KEYS = ["class", "location", "options", "id"]
 
@@ -43,15 +43,13 @@ def open_store(configuration: Mapping[str, Any] | None = None) -> SpecStore:
 
 def _opener(name: str) -> Any:
     if name in CLASSES:
-        module, _, function = CLASSES[name].partition(":")
-        return getattr(import_module(module), function)
+        return resolve_name(f"gossamer.spec.stores.{CLASSES[name]}")
     from importlib.metadata import entry_points
 
     plugins = entry_points(group="gossamer.spec_stores")
     if name not in plugins.names:
-        raise UsageError(
-            f"crawlspec.class: {quoted(name)} is not known. {suggestion(name, [*CLASSES, *plugins.names])}"
-        )
+        remedy = suggestion(name, [*CLASSES, *plugins.names])
+        raise UsageError(f"crawlspec.class: {quoted(name)} is not known. {remedy}")
     return plugins[name].load()
 
 

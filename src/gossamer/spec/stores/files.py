@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_data_path
+
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec
@@ -17,8 +19,6 @@ SPEC_FILE = re.compile(r"[0-9a-f]{32}\.json")
 
 
 def open_folder(location: str | None, options: Mapping[str, Any]) -> SpecStore:
-    from platformdirs import user_data_path
-
     check_options(options)
     if location and "://" in location:
         raise UsageError('crawlspec.location is a URL. Set crawlspec.class to "fsspec" or "triplestore" to use one.')

@@ -3,29 +3,25 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any
 
 from gossamer.errors import GossamerError, UsageError, require_extra
 from gossamer.spec.model import CrawlSpec
-from gossamer.spec.stores.base import SpecStore, key_of
+from gossamer.spec.stores.base import key_of
 from gossamer.spec.stores.claims import ClaimingStore
 from gossamer.spec.stores.files import SPEC_FILE, stored_spec
 
+_EXAMPLES = "webhdfs://namenode:9870/specs or s3://bucket/specs"
 _WEBHDFS_PORT = 9870  # Hadoop 3's; fsspec assumes Hadoop 2's
-
-
-def open_url(location: str | None, options: Mapping[str, Any]) -> SpecStore:
-    if not location:
-        raise UsageError("Set crawlspec.location to a URL such as webhdfs://namenode:9870/specs or s3://bucket/specs.")
-    require_extra("remote", "A spec store at a URL", "fsspec")
-    return FsspecStore(location, options)
 
 
 class FsspecStore(ClaimingStore):
     """A claim is a draft of the file, and renaming it publishes the spec."""
 
-    def __init__(self, url: str, options: Mapping[str, Any]) -> None:
+    def __init__(self, url: str | None, options: Mapping[str, Any]) -> None:
+        if not url:
+            raise UsageError(f"Set crawlspec.location to a URL such as {_EXAMPLES}.")
+        require_extra("remote", "A spec store at a URL", "fsspec")
         import fsspec
 
         super().__init__(re.sub(r"//[^/]*@", "//", url))
@@ -40,7 +36,8 @@ class FsspecStore(ClaimingStore):
             raise UsageError(f"Cannot open the spec store {self.location}: {_told(error)}") from error
         self._root = root.rstrip("/")
         if webhdfs:  # fsspec sets no time limit of its own
-            self._files.session.send = partial(_send_within, self._files.session.send, timeout)
+            send = self._files.session.send
+            self._files.session.send = lambda request, **settings: send(request, **settings | {"timeout": timeout})
 
     def find(self, id: str) -> CrawlSpec | None:
         with self._storage_errors(), suppress(FileNotFoundError):
@@ -90,10 +87,6 @@ class FsspecStore(ClaimingStore):
             raise GossamerError(
                 f"Cannot use the spec store {self.location}: {_told(error)}. Check crawlspec.location and the login."
             ) from error
-
-
-def _send_within(send: Any, seconds: float, request: Any, **settings: Any) -> Any:
-    return send(request, **settings | {"timeout": seconds})
 
 
 def _told(error: Exception) -> str:

@@ -16,18 +16,17 @@ from gossamer.spec.stores.base import SpecStore
 from gossamer.spec.stores.choice import check_options
 
 
-def open_service(location: str | None, options: Mapping[str, Any]) -> SpecStore:
-    check_options(options, "token_variable", "timeout")
-    parts = urlsplit(location or "")
-    if not location or parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query:
-        raise UsageError("crawlspec.location must be the address of a `gossamer serve`, such as http://127.0.0.1:8765.")
-    return ServiceStore(location, **options)
-
-
 class ServiceStore(SpecStore):
-    def __init__(self, url: str, token_variable: str = "GOSSAMER_TOKEN", timeout: float = 30) -> None:
+    def __init__(self, url: str | None, options: Mapping[str, Any]) -> None:
+        check_options(options, "token_variable", "timeout")
+        parts = urlsplit(url or "")
+        if not url or parts.scheme not in ("http", "https") or "@" in parts.netloc or parts.query:
+            raise UsageError(
+                "crawlspec.location must be the address of a `gossamer serve`, such as http://127.0.0.1:8765."
+            )
         super().__init__(url.rstrip("/").removesuffix("/api/specs"))
-        self._token, self._timeout = os.environ.get(token_variable, "").strip(), timeout
+        token_variable = options.get("token_variable", "GOSSAMER_TOKEN")
+        self._token, self._timeout = os.environ.get(token_variable, "").strip(), options.get("timeout", 30)
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise UsageError(f"The spec store needs its token. Put it in the environment variable {token_variable}.")
 

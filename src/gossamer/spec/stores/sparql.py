@@ -4,18 +4,20 @@ import os
 import sqlite3
 import threading
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
-from pyoxigraph import QueryTriples, RdfFormat, Store, Triple, parse
+from pyoxigraph import RdfFormat, Store, Triple, parse
 
 from gossamer.errors import GossamerError, UsageError
 from gossamer.lock import FileLock
+from gossamer.spec.stores.choice import check_options
 
 _LOCK_PATIENCE = 30
 
@@ -50,30 +52,18 @@ class Embedded:
 
     def construct(self, query: str) -> list[Triple]:
         with self.session():
-            return _listed(self._held.store.query(query))
+            return list(self._held.store.query(query))
 
     def update(self, update: str) -> None:
         with self.session():
             self._held.store.update(update)
 
 
-def _listed(results: object) -> list[Triple]:
-    assert isinstance(results, QueryTriples)
-    return list(results)
-
-
 class Endpoint:
     """The SPARQL 1.1 protocol. A bare server address, or one ending in /query, has its updates at /update."""
 
-    def __init__(
-        self,
-        url: str,
-        update_url: str | None = None,
-        token_variable: str | None = None,
-        user: str | None = None,
-        password_variable: str | None = None,
-        timeout: float = 30,
-    ) -> None:
+    def __init__(self, url: str, options: Mapping[str, Any]) -> None:
+        check_options(options, "update_url", "token_variable", "user", "password_variable", "timeout")
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or "@" in parts.netloc:
             raise UsageError(
@@ -81,13 +71,13 @@ class Endpoint:
             )
         self.location = url if parts.path.strip("/") else url.rstrip("/") + "/query"
         beside = self.location.removesuffix("query") + "update"
-        self._update_url = update_url or (beside if self.location.endswith("/query") else url)
-        self._timeout = timeout
+        self._update_url = options.get("update_url") or (beside if self.location.endswith("/query") else url)
+        self._timeout = options.get("timeout", 30)
         self._authorization = None
-        if token_variable:
-            self._authorization = f"Bearer {_secret(token_variable)}"
-        elif user and password_variable:
-            self._authorization = "Basic " + b64encode(f"{user}:{_secret(password_variable)}".encode()).decode()
+        if variable := options.get("token_variable"):
+            self._authorization = f"Bearer {_secret(variable)}"
+        elif (user := options.get("user")) and (variable := options.get("password_variable")):
+            self._authorization = "Basic " + b64encode(f"{user}:{_secret(variable)}".encode()).decode()
 
     def session(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -103,9 +93,8 @@ class Endpoint:
         self._post(self._update_url, "application/sparql-update", update)
 
     def _post(self, url: str, media_type: str, text: str) -> bytes:
-        request = Request(
-            url, text.encode(), {"Content-Type": media_type, "Accept": "application/n-triples, text/turtle"}
-        )
+        headers = {"Content-Type": media_type, "Accept": "application/n-triples, text/turtle"}
+        request = Request(url, text.encode(), headers)
         if self._authorization:
             request.add_unredirected_header("Authorization", self._authorization)
         try:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from platformdirs import user_data_path
 from pyoxigraph import Literal
 
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.rdf.reading import spec_from_triples
 from gossamer.spec.rdf.vocabulary import SPEC_CLASS, TERMS
 from gossamer.spec.rdf.writing import triples
-from gossamer.spec.stores.base import SpecStore, key_of
+from gossamer.spec.stores.base import key_of
 from gossamer.spec.stores.choice import check_options
 from gossamer.spec.stores.claims import ClaimingStore
 from gossamer.spec.stores.sparql import Embedded, Endpoint
@@ -18,22 +19,18 @@ GRAPH_PREFIX = "urn:gossamer:graph:"
 _CLAIMS = "GRAPH <urn:gossamer:claims>"
 
 
-def open_triple_store(location: str | None, options: Mapping[str, Any]) -> SpecStore:
-    from platformdirs import user_data_path
-
-    if location and "://" in location:
-        check_options(options, "update_url", "token_variable", "user", "password_variable", "timeout")
-        return TripleStore(Endpoint(location, **options))
-    check_options(options)
-    return TripleStore(Embedded(location or str(user_data_path("gossamer") / "triples")))
-
-
 class TripleStore(ClaimingStore):
     """SPARQL does not promise that two conditional inserts see each other, so writers claim first."""
 
-    def __init__(self, service: Embedded | Endpoint) -> None:
-        super().__init__(service.location)
-        self._service = service
+    _service: Embedded | Endpoint
+
+    def __init__(self, location: str | None, options: Mapping[str, Any]) -> None:
+        if location and "://" in location:
+            self._service = Endpoint(location, options)
+        else:
+            check_options(options)
+            self._service = Embedded(location or str(user_data_path("gossamer") / "triples"))
+        super().__init__(self._service.location)
 
     def create(self, spec: CrawlSpec) -> bool:
         with self._service.session():
