@@ -1,8 +1,12 @@
 """Collections that keep memory flat."""
 
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -32,3 +36,19 @@ def batched(items: Iterable[V], weigh: Callable[[V], int], weight: int, count: i
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def submit_ahead(
+    executor: "Executor", function: Callable[[K], V], items: Iterable[K], ahead: int
+) -> "Iterator[tuple[K, Future[V]]]":
+    """Each item with its future, in order. `Executor.map` would take all the items at once."""
+    submitted = ((item, executor.submit(function, item)) for item in items)
+    flying = deque(islice(submitted, ahead))
+    try:
+        while flying:
+            yield flying[0]
+            flying.popleft()
+            flying.extend(islice(submitted, 1))
+    finally:
+        for _, future in flying:
+            future.cancel()

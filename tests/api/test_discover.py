@@ -6,7 +6,7 @@ from blogs import SENTENCES, blog, index, page, robots, rss, urlset, visits
 from support import rows, run
 
 import gossamer
-from gossamer.frontier.lists_first import is_navigation
+from gossamer.frontier.lists_first import listing_promise
 from gossamer.testing import Response, Server
 
 
@@ -98,7 +98,8 @@ def test_thirty_visits_find_twice_the_articles_that_breadth_first_does(command, 
 def test_what_looks_like_navigation():
     lists = "/page/2/ /?paged=3 /2021/05/ /archive /category/a/b/ /tag/green-tea /author/ada/page/2 /blog/ /?cat=4"
     articles = "/ /archives/123 /2021/05/a-story /category/a/how-we-make-our-tea /tag/tea/feed /pages /?p=12 /a.pdf"
-    assert [path for path in f"{lists} {articles}".split() if is_navigation("http://a.test" + path)] == lists.split()
+    promise = {path: listing_promise("http://a.test" + path) for path in f"{lists} {articles}".split()}
+    assert [path for path in promise if promise[path] > promise["/"]] == lists.split()
 
 
 def test_output_pipes_into_a_crawl(site, tmp_path):

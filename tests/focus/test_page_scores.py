@@ -4,14 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gossamer.focus.explain import score_page
 from gossamer.focus.languages import accept_language
+from gossamer.focus.outline import Outline
+from gossamer.focus.scoring import Scorer
 from gossamer.spec import CrawlSpec
 from gossamer.spec.options import build_spec
+from gossamer.web.html import read_page
 
 URL = "https://site.test/page"
 ENGLISH = "The committee met on Tuesday and agreed that the old bridge should be repaired before the winter comes. "
 GERMAN = "Der Ausschuss hat am Dienstag beschlossen, dass die alte Brücke noch vor dem Winter repariert werden soll. "
+
+
+def score_page(spec, url, body, content_type="text/html"):
+    scorer, page = Scorer(spec), read_page(body, url, content_type)
+    scorer.subjects.load_model(lambda _: None, download=True)
+    return scorer.score(url, page, Outline(page), {})
 
 
 def spec(**options):

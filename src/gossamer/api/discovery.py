@@ -22,6 +22,7 @@ from gossamer.fetch.client import Fetcher
 from gossamer.fetch.settings import check_settings
 from gossamer.fetch.transport import Request
 from gossamer.frontier.scope import site_of
+from gossamer.output.wording import first_few
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.sources.cdx import SERVERS, CdxClient, usual_delay
@@ -166,10 +167,8 @@ class Discovery:
         return failures
 
     def _tell_some(self, lines: list[str]) -> None:
-        for line in lines[:_PROBLEMS_SHOWN]:
+        for line in first_few(lines, _PROBLEMS_SHOWN, "... and {} more.".format):
             self._tell(line)
-        if len(lines) > _PROBLEMS_SHOWN:
-            self._tell(f"... and {len(lines) - _PROBLEMS_SHOWN:,} more.")
 
     def _urls(self, done: Crawl, found: int) -> Iterator[str]:
         """The URLs that were met in one of these ways, and that are or may be good."""

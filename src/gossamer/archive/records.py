@@ -13,7 +13,7 @@ from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
 from gossamer.store.warc.foreign import ForeignRecord
 from gossamer.store.warc.scan import GZIP_MAGIC
-from gossamer.web.messages import parse_head
+from gossamer.web.messages import declared_length, parse_head
 from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
@@ -82,12 +82,10 @@ class Import:
         if foreign.cut or "warc-segment-number" in foreign.fields:
             cut = "length"
             self.left_out["end(s) of responses that are too long, or continue in another record"] += 1
-        declared = headers.get("content-length", "")
         if "chunked" in headers.get("transfer-encoding", "").lower():
             payload, whole = _dechunked(payload)
         else:
-            counts = declared.isascii() and declared.isdigit() and len(declared) < 18 and status == 200
-            whole = not counts or int(declared) <= len(payload) or _is_decoded(headers, payload)
+            whole = status != 200 or (declared_length(headers) or 0) <= len(payload) or _is_decoded(headers, payload)
         cut = cut if cut in _CUTS else "unspecified" if cut or not whole else None
         capture = self._add(foreign, head, payload, cut)
         names = [foreign.uri("warc-record-id"), f"{capture.url} {int(capture.fetched_at)}", _digest(foreign)]

@@ -10,6 +10,7 @@ from click.core import ParameterSource
 
 from gossamer.cli.output import Command, say
 from gossamer.errors import UsageError
+from gossamer.output.wording import first_few
 from gossamer.spec.fields import Field, Part, fields_of, option
 from gossamer.spec.lists import Listing, read_domains, read_seeds
 from gossamer.spec.options import FIELDS, PRESETS
@@ -109,10 +110,8 @@ def read_list(name: str, read: Callable[[bytes], Listing]) -> list[str]:
         raise UsageError(f"Cannot read {name}: {error.strerror}.") from error
     except UsageError as error:
         raise UsageError(f"{name}: {error}") from error
-    for problem in listing.problems[:_PROBLEMS_SHOWN]:
+    for problem in first_few(listing.problems, _PROBLEMS_SHOWN, "{} more lines cannot be used.".format):
         say(f"{name}: {problem}", fg="yellow")
-    if len(listing.problems) > _PROBLEMS_SHOWN:
-        say(f"{name}: {len(listing.problems) - _PROBLEMS_SHOWN:,} more lines cannot be used.", fg="yellow")
     if not listing.entries:
         raise UsageError(f"{name} has no usable line. Put one URL or domain on each.")
     return listing.entries

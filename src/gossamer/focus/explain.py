@@ -1,21 +1,11 @@
-"""Scores and priorities, for people."""
+"""A link's priority, for people."""
 
 from functools import lru_cache
 
 from gossamer.focus.guide import Guide
-from gossamer.focus.outline import Outline
-from gossamer.focus.scoring import PageScore, Scorer
 from gossamer.spec.model import CrawlSpec
-from gossamer.web.html import read_page
 
 _TELLING = 0.2
-
-
-def score_page(spec: CrawlSpec, url: str, body: bytes, content_type: str = "text/html") -> PageScore:
-    """The score that a crawl under this spec would give the page. A "meaning" part shows that the model was used."""
-    scorer, page = Scorer(spec), read_page(body, url, content_type)
-    scorer.subjects.load_model(lambda _: None, download=True)
-    return scorer.score(url, page, Outline(page), {})
 
 
 def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:

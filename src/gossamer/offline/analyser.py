@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from gossamer import __version__
 from gossamer.bounded import batched
@@ -18,6 +18,7 @@ from gossamer.offline.pool import run_batches
 from gossamer.page.analysis import Analysis, PageFunction
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Capture
+from gossamer.store.tables import Closing
 
 Progress = Callable[[str, int, int], None]  # the work's name, pages done, pages in all
 File = TypeVar("File", bound=DerivedFile)
@@ -38,7 +39,7 @@ class _Task(NamedTuple):
     functions: tuple[PageFunction, ...]
 
 
-class Analyser:
+class Analyser(Closing):
     """The analyses of one snapshot of a crawl. With `refresh=False` nothing is computed, and results may be stale."""
 
     def __init__(
@@ -55,12 +56,6 @@ class Analyser:
         self.progress: Progress = progress or (lambda name, done, total: None)
         self._files: dict[str, DerivedFile] = {}
         self._readers: dict[tuple[str, str], tuple[ResultStore, Callable[[bytes], Any]]] = {}
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def close(self) -> None:
         """Close the derived files. The reader stays its owner's."""

@@ -52,19 +52,23 @@ def run_batch(batch: Batch, shard: ShardTables | None = None) -> Answers:
         return run_batch(batch, opened)
 
 
-def _run_page(shard: ShardTables, stored: StoredPage, functions: Sequence[PageFunction]) -> list[Answer]:
+def load_page(shard: ShardTables, stored: StoredPage) -> Page:
     capture, requested_url, depth = stored
-    try:
-        headers, body = shard.response(capture)
-    except GossamerError as error:
-        if getattr(error, "may_pass", False):  # shared storage is out of reach, which says nothing of the page
-            raise
-        return [Answer(None, str(error))] * len(functions)
+    headers, body = shard.response(capture)
     # A rendering is stored as UTF-8 without an HTTP head; a response's own header may name a charset.
     rendered = capture.kind == "conversion"
     type_ = "text/html; charset=utf-8" if rendered else headers.get("content-type", capture.content_type)
     answer = (capture.status, capture.sha1, capture.truncated)
-    page = Page(capture.url, body, type_, headers, *answer, requested_url, depth, title=capture.title or "")
+    return Page(capture.url, body, type_, headers, *answer, requested_url, depth, title=capture.title or "")
+
+
+def _run_page(shard: ShardTables, stored: StoredPage, functions: Sequence[PageFunction]) -> list[Answer]:
+    try:
+        page = load_page(shard, stored)
+    except GossamerError as error:
+        if getattr(error, "may_pass", False):  # shared storage is out of reach, which says nothing of the page
+            raise
+        return [Answer(None, str(error))] * len(functions)
     return [_attempt(function, page) for function in functions]
 
 

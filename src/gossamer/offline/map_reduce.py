@@ -1,17 +1,15 @@
 """A user's map and reduce functions over a crawl's pages. The pairs are grouped on the caller's disk in between."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import msgspec
 
-from gossamer.bounded import batched
+from gossamer.bounded import batched, submit_ahead
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.batches import pack, unpacker
@@ -50,16 +48,10 @@ def map_reduce(analyser: Analyser, mapper: Mapper, reducer: Reducer) -> Iterator
                 pairs.add(line)
         reduce = partial(_reduce_batch, reducer, context)
         if analyser.executor is None:
-            for batch in _batches(pairs):
-                yield from reduce(batch)
-            return
-        flying: deque[Future[list[tuple[Any, Any]]]] = deque()
-        for batch in _batches(pairs):
-            flying.append(analyser.executor.submit(reduce, batch))
-            if len(flying) > 2 * (analyser.workers or 1):
-                yield from flying.popleft().result()
-        for future in flying:
-            yield from future.result()
+            yield from chain.from_iterable(map(reduce, _batches(pairs)))
+        else:
+            for _, future in submit_ahead(analyser.executor, reduce, _batches(pairs), 3 * (analyser.workers or 1)):
+                yield from future.result()
 
 
 def _map_page(mapper: Mapper, context: Context, page: Page) -> list[bytes]:

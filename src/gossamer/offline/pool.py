@@ -4,11 +4,11 @@ import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor
 from itertools import chain, islice
 
+from gossamer.bounded import submit_ahead
 from gossamer.errors import GossamerError
 from gossamer.offline.batches import Answers, Batch, run_batch
 from gossamer.page.analysis import PageFunction
@@ -47,24 +47,16 @@ def run_batches(batches: Iterable[Batch], workers: int | None, executor: Executo
 
 
 def _in_order(batches: Iterator[Batch], executor: Executor, workers: int) -> Done:
-    flying: deque[tuple[Batch, Future[Answers]]] = deque()
+    batch = None
     try:
-        while True:
-            for batch in islice(batches, 3 * workers - len(flying)):
-                flying.append((batch, executor.submit(run_batch, batch)))
-            if not flying:
-                return
-            yield flying[0][0], flying[0][1].result()
-            flying.popleft()
+        for batch, future in submit_ahead(executor, run_batch, batches, 3 * workers):
+            yield batch, future.result()
     except BrokenExecutor as error:
-        where = f" at or after {flying[0][0].pages[0].capture.url}" if flying else ""
+        where = f" at or after {batch.pages[0].capture.url}" if batch else ""
         raise GossamerError(
             f"An analysis worker died{where}, perhaps for want of memory. "
             "The work so far is kept: run the command again, with fewer --workers if it has that option."
         ) from error
-    finally:
-        for _, future in flying:
-            future.cancel()
 
 
 def _can_travel(functions: Sequence[PageFunction]) -> bool:

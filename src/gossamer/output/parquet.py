@@ -1,15 +1,17 @@
 """Rows as Arrow tables and Parquet files, a batch at a time."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 from typing import IO, Any
 
+from gossamer.bounded import batched
 from gossamer.errors import require_extra
-from gossamer.output.batches import Rows, in_batches
 from gossamer.output.files import whole_file
+from gossamer.output.rows import text_size
 
+Rows = Iterable[Mapping[str, Any]]
 Columns = Mapping[str, type]
 
 _BATCH_ROWS = 100_000
@@ -56,7 +58,7 @@ def _batches(rows: Rows, columns: Columns) -> Iterator[Any]:
     import pyarrow
 
     schema = _schema(columns)
-    for batch in in_batches(rows, _BATCH_ROWS, _BATCH_CHARACTERS):
+    for batch in batched(rows, text_size, _BATCH_CHARACTERS, _BATCH_ROWS):
         values = {name: [row.get(name) for row in batch] for name in columns}
         for name in (name for name, kind in columns.items() if kind is datetime):
             values[name] = [datetime.fromisoformat(v) if isinstance(v, str) else v for v in values[name]]

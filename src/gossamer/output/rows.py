@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
@@ -52,6 +52,11 @@ def write_rows(
         else:
             file.writelines(json_line(row) for row in counted())
     return count
+
+
+def text_size(row: Mapping[str, Any]) -> int:
+    """What a row weighs in a batch, since one can hold a whole page."""
+    return sum([len(value) for value in row.values() if isinstance(value, str)])
 
 
 def json_line(value: Any) -> str:

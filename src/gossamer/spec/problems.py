@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gossamer.errors import UsageError
+from gossamer.output.wording import first_few
 
 _MOST_SHOWN = 10
 
@@ -27,9 +28,7 @@ class InvalidSpec(UsageError):
         self.origin = origin
 
     def __str__(self) -> str:
-        lines = [str(problem) for problem in self.problems[:_MOST_SHOWN]]
-        if len(self.problems) > _MOST_SHOWN:
-            lines.append(f"and {len(self.problems) - _MOST_SHOWN} more")
+        lines = first_few([str(problem) for problem in self.problems], _MOST_SHOWN)
         if len(lines) == 1:
             return f"{self.origin}: {lines[0]}" if self.origin else lines[0]
         return "\n  ".join([f"{self.origin or 'The spec'} has {len(self.problems)} problems:", *lines])

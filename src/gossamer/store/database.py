@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -71,13 +71,9 @@ def upsert(table: str, row_type: type[Struct]) -> str:
 
 def create(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    db = sqlite3.connect(path, isolation_level=None)
-    try:
-        db.executescript(
-            f"BEGIN; {SCHEMA} PRAGMA user_version = {migrations.FORMAT}; COMMIT; PRAGMA journal_mode = WAL;"
-        )
-    finally:
-        db.close()
+    with closing(sqlite3.connect(path, isolation_level=None)) as db:
+        db.executescript(f"BEGIN; {SCHEMA} PRAGMA user_version = {migrations.FORMAT}; COMMIT;")
+        db.execute("PRAGMA journal_mode = WAL")
 
 
 def open_for_writing(path: Path, cache_kb: int = 32_000) -> sqlite3.Connection:

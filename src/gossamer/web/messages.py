@@ -1,6 +1,7 @@
 """The head of an HTTP response, read as leniently as browsers read it."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 _STATUS_LINE = re.compile(r"HTTP(?:/\S*)?[ \t]+([0-9]{3})(?![0-9])", re.IGNORECASE)
@@ -63,6 +64,11 @@ def _field_name(spelling: str) -> str | None:
     if len(_known_names) < 1000 and len(spelling) < 64:
         _known_names[spelling] = name
     return name
+
+
+def declared_length(headers: Mapping[str, str]) -> int | None:
+    text = headers.get("content-length", "")
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 18 else None
 
 
 def retry_after(value: str | None, now_epoch: float) -> float | None:

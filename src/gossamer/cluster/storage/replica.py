@@ -2,14 +2,14 @@
 
 import os
 import sqlite3
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from typing import Any
 
 import msgspec
 
+from gossamer.bounded import submit_ahead
 from gossamer.cluster.storage.shard_log import ShardLog, ShardManifest, origin_log
 from gossamer.store import database
 from gossamer.store.changes import TableChanges, apply_changes
@@ -60,14 +60,10 @@ class Replica:
                 apply_changes(tables.db, self._changes(numbers))
 
     def _changes(self, numbers: range) -> Iterator[TableChanges]:
-        coming: deque[Future[list[TableChanges]]] = deque()
+        log = self._log
         with ThreadPoolExecutor(_DOWNLOADS) as threads:
-            for number in numbers:
-                coming.append(threads.submit(lambda n: list(self._log.changes(self._log.need(n))), number))
-                if len(coming) > _DOWNLOADS:
-                    yield from coming.popleft().result()
-            while coming:
-                yield from coming.popleft().result()
+            for _, download in submit_ahead(threads, lambda n: list(log.changes(log.need(n))), numbers, _DOWNLOADS):
+                yield from download.result()
         yield _notes(manifest=numbers[-1])
 
     def prepare_for_writing(self, claim: ShardManifest) -> None:

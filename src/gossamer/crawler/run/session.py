@@ -9,6 +9,7 @@ from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
+from gossamer.output.wording import first_few
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import STATUS_FILE
 from gossamer.store.reader import CrawlReader
@@ -71,10 +72,9 @@ def _report_failed_seeds(coordinator: Coordinator) -> None:
     if coordinator.failed:
         return
     failures, spec = failed_seeds(coordinator.folder), coordinator.folder.spec()
-    for url, reason in list(failures.items())[:_SEEDS_SHOWN]:
-        coordinator.notice(f"Seed {url} failed: {reason}")
-    if len(failures) > _SEEDS_SHOWN:
-        coordinator.notice(f"{len(failures) - _SEEDS_SHOWN:,} more seeds failed; `gossamer pages --all` lists them.")
+    lines = [f"Seed {url} failed: {reason}" for url, reason in failures.items()]
+    for line in first_few(lines, _SEEDS_SHOWN, "{} more seeds failed; `gossamer pages --all` lists them.".format):
+        coordinator.notice(line)
     if len(failures) == len(spec.get_seed_urls()) and not coordinator.pages:
         if spec.api_crawl_spec.keywords and spec.crawl_settings.api_sources:
             from gossamer.sources.search import every_search_failed

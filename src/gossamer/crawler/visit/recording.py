@@ -16,6 +16,7 @@ from gossamer.store.warc.records import (
     warc_date,
 )
 from gossamer.store.writer import ShardWriter
+from gossamer.web.messages import declared_length
 
 
 def describe(response: Response, url_id: int | None, spec: int) -> Capture:
@@ -35,8 +36,7 @@ def describe(response: Response, url_id: int | None, spec: int) -> Capture:
         problem=response.problem,
     )
     if response.body_skipped:
-        declared = response.headers.get("content-length", "")
-        capture.size = int(declared) if declared.isascii() and declared.isdigit() and len(declared) < 18 else None
+        capture.size = declared_length(response.headers)
     else:
         capture.size, capture.truncated = len(response.body), response.truncated
         capture.sha1 = sha1(response.body).digest()

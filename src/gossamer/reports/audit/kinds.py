@@ -8,6 +8,7 @@ from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
 from gossamer.reports.audit import checks
 from gossamer.reports.audit.check import Check
+from gossamer.spec.problems import closest
 
 
 def _declared_checks() -> dict[str, Check]:
@@ -41,10 +42,8 @@ def chosen_kinds(names: str | Iterable[str] | None) -> list[str]:
     for text in [names] if isinstance(names, str) else names or ():
         for name in text.lower().replace("-", "_").replace(",", " ").split() or [""]:
             if name not in KINDS and name not in SHORTHANDS:
-                from difflib import get_close_matches
-
-                close = get_close_matches(name, KINDS, 1)
-                hint = f"Did you mean {close[0]}?" if close else f"Use any, broken, or one of: {', '.join(KINDS)}."
+                close = closest(name, KINDS)
+                hint = f"Did you mean {close}?" if close else f"Use any, broken, or one of: {', '.join(KINDS)}."
                 raise UsageError(f"{name!r} is not a kind of finding. {hint}")
             chosen.update(SHORTHANDS.get(name, (name,)))
     return [kind for kind in KINDS if kind in chosen]

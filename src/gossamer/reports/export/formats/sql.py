@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from gossamer.bounded import batched
 from gossamer.offline.analyser import Analyser
-from gossamer.output.batches import in_batches
+from gossamer.offline.batches import StoredPage, load_page
 from gossamer.output.escaping import storable_text
-from gossamer.page.page import Page
+from gossamer.output.rows import text_size
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported, is_url
 from gossamer.reports.graph.graph import Graph
-from gossamer.store.reader import CrawlReader, PageEntry
+from gossamer.store.reader import CrawlReader
 
 _BATCH_ROWS = 500
 _BATCH_CHARACTERS = 2_000_000
@@ -27,10 +28,10 @@ def write(analyser: Analyser, address: str, *, external: bool) -> Exported:
     too_large: list[str] = []
     with open_target(address if is_url(address) else Path(address)) as target:
         # All deletions come first: a table of the user's own may take two of our URLs for one.
-        for batch in in_batches(({"url": page.row.url} for page in reader.pages()), _BATCH_ROWS, _BATCH_CHARACTERS):
-            target.forget([row["url"] for row in batch])
+        for urls in batched((page.row.url for page in reader.pages()), len, _BATCH_CHARACTERS, _BATCH_ROWS):
+            target.forget(urls)
         for table, rows in (("pages", _page_rows(reader, target.largest_row, too_large)), ("links", graph.edges())):
-            for batch in in_batches(rows, _BATCH_ROWS, _BATCH_CHARACTERS):
+            for batch in batched(rows, text_size, _BATCH_CHARACTERS, _BATCH_ROWS):
                 target.insert(table, batch)
                 counts[table] += len(batch)
     note = (
@@ -57,20 +58,17 @@ EXPORT = Export(
 
 
 def _page_rows(reader: CrawlReader, largest: int | None, too_large: list[str]) -> Iterator[dict[str, Any]]:
-    for page in reader.pages():
-        row = _page_row(reader, page)
+    for shard, _, capture in reader.pages():
+        content = storable_text(load_page(reader.shards[shard], StoredPage(capture, capture.url, 0)).html)
+        row: dict[str, Any] = {
+            "url": capture.url,
+            "title": capture.title and storable_text(capture.title),
+            "content": content,
+        }
         if largest and _statement_size(row) > largest:
             too_large.append(row["url"])
             row["content"] = None
         yield row
-
-
-def _page_row(reader: CrawlReader, page: PageEntry) -> dict[str, Any]:
-    headers, body = reader.shards[page.shard].response(page.capture)
-    rendered = page.capture.kind == "conversion"
-    content_type = "text/html; charset=utf-8" if rendered else headers.get("content-type", page.capture.content_type)
-    content = storable_text(Page(page.row.url, body, content_type).html)
-    return {"url": page.row.url, "title": page.capture.title and storable_text(page.capture.title), "content": content}
 
 
 def _statement_size(row: dict[str, Any]) -> int:
