@@ -12,6 +12,8 @@ _SAVED_AS = (*UNICODE, "ascii", "cp1252")
 
 
 def encoding_of(data: bytes, among: tuple[str, ...] = _SAVED_AS) -> str:
+    if data.isascii() and b"\0" not in data:  # chardet would load 27 MB of models, to name its language
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=among, no_match_encoding="utf-8")
