@@ -19,6 +19,8 @@ class Why(Enum):
     def __init__(self, wording: str) -> None:
         self.wording = wording
 
+    __hash__ = object.__hash__  # Enum's is written in Python, and every stored reason is looked up by it
+
     def __call__(self, *details: "str | int | Reason") -> "Reason":
         return Reason(self, details)
 

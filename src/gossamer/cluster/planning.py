@@ -109,12 +109,12 @@ def _running(
 ) -> Iterator[Callable[[Coordinator], Awaitable[None]]]:
     job, folder = coordinator.job, coordinator.folder
     files = {field: Path(name).read_bytes() for field in ("ca_file", "cookies_file") if (name := getattr(job, field))}
-    board = StatusSync(shared, coordinator, number, specs)
-    board.upload_specs()
+    sync = StatusSync(shared, coordinator, number, specs)
+    sync.upload_specs()
     template = Slice(url=shared.url, shard=0, turn=(number, 0), timing=timing, job=job, files=files)
 
     async def runner(coordinator: Coordinator) -> None:
-        await ClusterRunner(client, coordinator, board, template).run()
+        await ClusterRunner(client, coordinator, sync, template).run()
         if not coordinator.failed and coordinator.pages < _SMALL_CRAWL:  # to tell which seeds failed, and why
             await asyncio.to_thread(shared.for_each_shard, lambda log: Replica(folder, log).catch_up(log.last().number))
 
@@ -122,7 +122,7 @@ def _running(
         yield runner
     except BaseException:
         with suppress(GossamerError):
-            board.sign_off()
+            sync.sign_off()
         raise
-    board.sign_off()
+    sync.sign_off()
     clear_workers(client, shared.manifest.id)

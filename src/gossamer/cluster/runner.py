@@ -56,8 +56,8 @@ class _Shard:
 
 
 class ClusterRunner:
-    def __init__(self, client: Client, coordinator: Coordinator, board: StatusSync, template: Slice) -> None:
-        self._client, self._coordinator, self._board, self._template = client, coordinator, board, template
+    def __init__(self, client: Client, coordinator: Coordinator, sync: StatusSync, template: Slice) -> None:
+        self._client, self._coordinator, self._sync, self._template = client, coordinator, sync, template
         self._address = client.scheduler.address
         self._shards = [_Shard(number) for number in range(coordinator.folder.shards)]
         self._turns = count(1)
@@ -66,7 +66,7 @@ class ClusterRunner:
         """Until the coordinator stops the crawl and every running slice has ended."""
         try:
             async with asyncio.TaskGroup() as self._tasks:
-                services = [self._start(self._board.keep_up()), self._start(self._listen())]
+                services = [self._start(self._sync.keep_up()), self._start(self._listen())]
                 await asyncio.wait([self._start(self._tend(shard)) for shard in self._shards])
                 for service in services:
                     service.cancel()
@@ -159,8 +159,8 @@ class ClusterRunner:
             self._hang_up(shard)
         shard.waiting_since = None
         orders = self._pass_on(shard, envelope)
-        if orders.spec > self._board.specs:  # no published row may name a spec that is not published
-            await asyncio.to_thread(self._board.upload_specs)
+        if orders.spec > self._sync.specs:  # no published row may name a spec that is not published
+            await asyncio.to_thread(self._sync.upload_specs)
         replies = shard.replies
         if replies is None:
             name = replies_name(self._template.job, shard.number, epoch)

@@ -34,7 +34,7 @@ class UrlTable:
         self._gains: list[UrlRow] = []
         self._list_priority = 1.0 if store.folder.manifest.previous else 0.5  # a recrawl needs their dates first
         self.adopted = store.get("adopted", list[str], [])
-        self.fresh: list[str] = []  # first met by the latest `meet_links`
+        self.fresh: list[str] = []  # first met by the latest `discover_links`
 
     def configure(self, rules: Rules, spec: int, ranker: Ranker) -> None:
         self.rules, self.spec, self.ranker = rules, spec, ranker

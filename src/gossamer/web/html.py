@@ -26,7 +26,6 @@ _HTML_START = re.compile(
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
 _ANCHOR_HREFS = XPath("//a/@href")
-_ANCHOR_RELS = XPath("//a/@rel")
 _NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg", "noscript")
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
@@ -165,8 +164,6 @@ def _links(document: Document) -> list[tuple[Element, str]]:
 
 
 def _honeypots(document: Document, base: str, encoding: str) -> set[str]:
-    if "nofollow" not in " ".join(cast("list[str]", _ANCHOR_RELS(document))).lower():
-        return set()
     visibility = Visibility()
     suspects = {link for link in document.select("a[rel~=nofollow i]") if visibility.is_hidden(link)}
     if not suspects:

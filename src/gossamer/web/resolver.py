@@ -43,7 +43,7 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
     targets: dict[str, str] = {}
     urls = []
     invalid: dict[str, None] = {}
-    for href in hrefs:
+    for href in dict.fromkeys(hrefs):
         target = href.partition("#")[0] if "#" in href else href
         if target in targets and target[-1:] > " ":  # a space counts before a fragment, but not at the end
             continue

@@ -103,17 +103,17 @@ async def _in_worker(coordinator: Coordinator, shards: list[int]) -> WorkerFailu
         env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
     )
     assert worker.stdin and worker.stdout
-    last_words = None
+    failure = None
     try:
         worker.stdin.write(pack(Assignment(coordinator.job, shards)))
         with suppress(asyncio.IncompleteReadError):
             while True:
                 frame = unpack(await worker.stdout.readexactly(int.from_bytes(await worker.stdout.readexactly(PREFIX))))
                 if isinstance(frame, WorkerFailure):
-                    last_words = frame
+                    failure = frame
                 elif not worker.stdin.is_closing():
                     worker.stdin.write(pack(Ordering(frame.report.shard, coordinator.exchange(frame.report))))
     finally:
         worker.stdin.close()  # which ends a worker that is still running
         code = await worker.wait()
-    return last_words or (WorkerFailure(f"exit code {code}", expected=False) if code else None)
+    return failure or (WorkerFailure(f"exit code {code}", expected=False) if code else None)
