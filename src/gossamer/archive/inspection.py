@@ -15,7 +15,7 @@ from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture
 from gossamer.store.tables import CAPTURES, ShardTables, unpack_ids
 from gossamer.store.warc.records import WarcRecord, digest_label, warc_date
-from gossamer.store.warc.scan import Damage, Stored, scan
+from gossamer.store.warc.scan import Damage, SoundRecord, scan
 from gossamer.web.codings import decode_body
 from gossamer.web.messages import parse_head
 
@@ -49,7 +49,7 @@ def warc_files(folder: CrawlFolder, shard: int) -> dict[int, Path]:
     return {int(path.name.removesuffix(".warc.gz")[-5:]): path for path in paths}
 
 
-def pair_up(shard: ShardTables, warc: int, size: int) -> Iterator[tuple[Stored | Damage | None, Capture | None]]:
+def pair_up(shard: ShardTables, warc: int, size: int) -> Iterator[tuple[SoundRecord | Damage | None, Capture | None]]:
     """What a file holds, each record with its capture; then the captures that have no record.
 
     They are paired by what they are and not by where, so records that have shifted are still found.
@@ -60,11 +60,11 @@ def pair_up(shard: ShardTables, warc: int, size: int) -> Iterator[tuple[Stored |
         digest = digest_label(capture.payload_sha1 or b"")
         waiting[capture.kind, capture.url, warc_date(capture.fetched_at), digest].append(capture)
     for piece in scan(shard.folder.warc_path(shard.number, warc), size):
-        fields = piece.record.fields if isinstance(piece, Stored) else {}
+        fields = piece.record.fields if isinstance(piece, SoundRecord) else {}
         alike = waiting.get(
             tuple(map(fields.get, ("WARC-Type", "WARC-Target-URI", "WARC-Date", "WARC-Payload-Digest")))
         )
-        matches = alike and isinstance(piece, Stored) and _describes(alike[-1], piece.record)
+        matches = alike and isinstance(piece, SoundRecord) and _describes(alike[-1], piece.record)
         yield piece, alike.pop() if alike and matches else None
     yield from ((None, capture) for captures in waiting.values() for capture in captures)
 
@@ -81,8 +81,8 @@ def _describes(capture: Capture, record: WarcRecord) -> bool:
     return sha1(body).digest() == capture.sha1
 
 
-def is_warcinfo(piece: Stored | Damage | None) -> bool:
-    return isinstance(piece, Stored) and piece.record.fields.get("WARC-Type") == "warcinfo"
+def is_warcinfo(piece: SoundRecord | Damage | None) -> bool:
+    return isinstance(piece, SoundRecord) and piece.record.fields.get("WARC-Type") == "warcinfo"
 
 
 class Inspection:

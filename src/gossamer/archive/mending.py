@@ -11,7 +11,7 @@ from gossamer.store import database
 from gossamer.store.folder import CrawlFolder, replacing, sync_directory
 from gossamer.store.rows import Message
 from gossamer.store.tables import ShardTables
-from gossamer.store.warc.scan import Stored
+from gossamer.store.warc.scan import SoundRecord
 from gossamer.store.warc.writer import warcinfo
 
 _SQLITE_FILES = ("-wal", "-shm", "")
@@ -41,7 +41,7 @@ def _rewrite(shard: ShardTables, warc: int, extent: int, lost: Collection[int]) 
     path.touch()
     with replacing(path) as target, path.open("rb") as source:
         for piece, capture in pair_up(shard, warc, extent):
-            if isinstance(piece, Stored) and (capture.id not in lost if capture else is_warcinfo(piece)):
+            if isinstance(piece, SoundRecord) and (capture.id not in lost if capture else is_warcinfo(piece)):
                 if capture:
                     target.write(b"" if target.tell() else heading)
                     places.append((target.tell(), piece.length, capture.id))

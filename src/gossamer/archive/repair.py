@@ -16,7 +16,7 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture, Found
 from gossamer.store.warc.records import WarcRecord
-from gossamer.store.warc.scan import Stored, scan
+from gossamer.store.warc.scan import SoundRecord, scan
 from gossamer.store.writer import ShardWriter
 from gossamer.web.messages import parse_head
 from gossamer.web.urls import host_of
@@ -91,7 +91,7 @@ def _index(store: ShardWriter, catalogue: Catalogue) -> None:
     spec, before = 1, None
     for warc, size in store.warc_sizes().items():
         for piece in scan(folder.warc_path(store.number, warc), size):
-            if not isinstance(piece, Stored):
+            if not isinstance(piece, SoundRecord):
                 before = None
             elif is_warcinfo(piece):
                 spec = next((specs[line] for line in piece.record.block.splitlines() if line in specs), spec)

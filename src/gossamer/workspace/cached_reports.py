@@ -34,7 +34,7 @@ _PAGES_FOR_AN_ENTITY = 5
 _CHANGES_KEPT = 5000  # of each kind
 
 
-class Stored(Struct):
+class _Saved(Struct):
     stamp: str = ""
     pages: int = 0
     value: Any = None
@@ -86,11 +86,11 @@ def _path(analyser: Analyser, name: str) -> Path:
     return analyser.folder / f"cached-{name}.msgpack"
 
 
-def _read(analyser: Analyser, name: str) -> Stored:
+def _read(analyser: Analyser, name: str) -> _Saved:
     try:
-        return msgspec.msgpack.decode(_path(analyser, name).read_bytes(), type=Stored)
+        return msgspec.msgpack.decode(_path(analyser, name).read_bytes(), type=_Saved)
     except (FileNotFoundError, msgspec.DecodeError):
-        return Stored()
+        return _Saved()
 
 
 def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl: bool, progress: Progress) -> None:
@@ -109,7 +109,7 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
             value = _MAKERS[kind](analyser)
         else:
             analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
-        stored = Stored(stamp, analyser.reader.tally().pages, value)
+        stored = _Saved(stamp, analyser.reader.tally().pages, value)
         write_atomically(_path(analyser, name), msgspec.msgpack.encode(stored), durable=False)
 
 

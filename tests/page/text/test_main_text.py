@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from support import shared
 
-from gossamer.page.blocks import lay_out, plain_text
+from gossamer.page.blocks import plain_text
+from gossamer.page.layout import lay_out
 from gossamer.page.page import Page
 from gossamer.page.text.language import language_of, primary_tag
 from gossamer.page.text.main_text import read_text

@@ -8,7 +8,8 @@ import re
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from gossamer.page.blocks import Block, Kind, Layout
+from gossamer.page.blocks import Block, Kind
+from gossamer.page.layout import Layout
 from gossamer.page.page import Page
 from gossamer.page.text.zones import Zone, is_link, prose_size, zones_of
 

@@ -7,7 +7,8 @@ from itertools import accumulate
 
 from turbohtml import Element
 
-from gossamer.page.blocks import CODE, HEADING, Block, Layout
+from gossamer.page.blocks import CODE, HEADING, Block
+from gossamer.page.layout import Layout
 from gossamer.page.navigation import FURNITURE_NAMES, FURNITURE_ROLES, FURNITURE_TAGS
 
 

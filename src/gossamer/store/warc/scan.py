@@ -14,8 +14,8 @@ _CHUNK = 1 << 15
 _WITH_REQUEST = ("response", "revisit")
 
 
-class Stored(NamedTuple):
-    """A sound record. A response stands or falls with what follows it, which is its request if it has one."""
+class SoundRecord(NamedTuple):
+    """A response stands or falls with what follows it, which is its request if it has one."""
 
     offset: int
     length: int
@@ -29,7 +29,7 @@ class Damage(NamedTuple):
     cause: str
 
 
-def scan(path: Path, size: int) -> Iterator[Stored | Damage]:
+def scan(path: Path, size: int) -> Iterator[SoundRecord | Damage]:
     """Every byte of the first `size`, in order, as part of a record or of a damaged stretch."""
     if not size:
         return
@@ -62,7 +62,7 @@ def find_next(file: IO[bytes], mark: bytes, start: int) -> int | None:
         start += _CHUNK - len(mark)
 
 
-def _stored_at(file: IO[bytes], offset: int, size: int) -> Stored:
+def _stored_at(file: IO[bytes], offset: int, size: int) -> SoundRecord:
     record, length = _record_at(file, offset, size)
     kind, end = record.fields.get("WARC-Type"), offset + length
     if kind == "request":
@@ -71,7 +71,7 @@ def _stored_at(file: IO[bytes], offset: int, size: int) -> Stored:
         following, request_length = _record_at(file, end, size)
         if following.fields.get("WARC-Concurrent-To") == record.fields.get("WARC-Record-ID"):
             end += request_length
-    return Stored(offset, length, end, record)
+    return SoundRecord(offset, length, end, record)
 
 
 def _record_at(file: IO[bytes], offset: int, size: int) -> tuple[WarcRecord, int]:
