@@ -56,6 +56,18 @@ def test_an_interrupted_analysis_keeps_its_work(crawl):
     assert 0 < done.pages_read < PAGES == len(list(done))
 
 
+def test_a_page_that_two_runs_analyse_at_once_is_listed_once(crawl):
+    quicker, listed = [], []
+
+    def overtake(name, done, total):
+        if not quicker:
+            quicker.append(iter(crawl.analyse(length, workers=1)))
+            listed.append(next(quicker[0]))
+
+    crawl.analyse(length, workers=1, progress=overtake)
+    assert sorted(row["url"] for row in (*listed, *quicker[0])) == sorted(page["url"] for page in crawl.pages())
+
+
 def test_a_closure_with_other_values_is_another_analysis(crawl):
     def times(factor):
         return lambda page: factor

@@ -134,8 +134,10 @@ class ResultStore(DerivedFile):
         return bool(first(self.db, "SELECT fetched_at = ? FROM results WHERE url = ?", fetched_at, url))
 
     def put(self, results: Iterable[StoredResult]) -> None:
+        """A result that another process has stored meanwhile keeps its number, or a reader would meet it twice."""
         with self.transaction():
-            self.db.executemany("REPLACE INTO results (url, fetched_at, value, error) VALUES (?, ?, ?, ?)", results)
+            new = [result for result in results if not self.has(result.url, result.fetched_at)]
+            self.db.executemany("REPLACE INTO results (url, fetched_at, value, error) VALUES (?, ?, ?, ?)", new)
 
     def drop(self, url: str) -> None:
         self.db.execute("DELETE FROM results WHERE url = ?", (url,))
