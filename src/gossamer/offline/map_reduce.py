@@ -50,7 +50,7 @@ def map_reduce(analyser: Analyser, mapper: Mapper, reducer: Reducer) -> Iterator
         if analyser.executor is None:
             yield from chain.from_iterable(map(reduce, _batches(pairs)))
         else:
-            for _, future in submit_ahead(analyser.executor, reduce, _batches(pairs), 3 * (analyser.workers or 1)):
+            for _, future in submit_ahead(analyser.executor, reduce, _batches(pairs), 2 * (analyser.workers or 1) + 1):
                 yield from future.result()
 
 
