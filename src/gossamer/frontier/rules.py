@@ -9,7 +9,7 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
 from gossamer.web.patterns import UrlPattern
-from gossamer.web.urls import strip_params, strip_session_ids
+from gossamer.web.urls import clean_url
 
 
 class Verdict(NamedTuple):
@@ -23,12 +23,6 @@ _UNFOLLOWED = {
     Found.NOFOLLOW: Why.NOFOLLOW(),
     Found.DECLINED: Why.NOT_CHOSEN(),
 }
-
-
-def clean_url(url: str, stripped: frozenset[str]) -> str:
-    """The URL without the parts that name no resource."""
-    url = strip_session_ids(url)
-    return strip_params(url, stripped) if stripped else url
 
 
 class Rules:

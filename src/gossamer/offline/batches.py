@@ -55,9 +55,7 @@ def run_batch(batch: Batch, shard: ShardTables | None = None) -> Answers:
 def load_page(shard: ShardTables, stored: StoredPage) -> Page:
     capture, requested_url, depth = stored
     headers, body = shard.response(capture)
-    # A rendering is stored as UTF-8 without an HTTP head; a response's own header may name a charset.
-    rendered = capture.kind == "conversion"
-    type_ = "text/html; charset=utf-8" if rendered else headers.get("content-type", capture.content_type)
+    type_ = headers.get("content-type", capture.content_type)  # a rendering has no HTTP head
     answer = (capture.status, capture.sha1, capture.truncated)
     return Page(capture.url, body, type_, headers, *answer, requested_url, depth, title=capture.title or "")
 

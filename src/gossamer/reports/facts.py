@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from gossamer.offline.analyser import Analyser, Progress
+from gossamer.offline.analyser import Analyser
 from gossamer.page.facts import FACTS, IMAGE_TYPES
 from gossamer.page.places import REFERENCES
-from gossamer.store.reader import CrawlReader
 from gossamer.web.urls import host_of
 
 FACT_FIELDS = (
@@ -17,14 +16,11 @@ FACT_FIELDS = (
 FACTS_IN_A_TABLE = ("url", "size_kb", "words", "links", "images", "jpeg_images", "response_ms", "indexable")
 
 
-def rows_with_facts(
-    crawl: CrawlReader, rows: Iterable[Mapping[str, Any]], progress: Progress | None
-) -> Iterator[dict[str, Any]]:
+def rows_with_facts(analyser: Analyser, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
     """Each row with the facts about its `url`. They are empty for a URL that is not a page."""
-    with Analyser(crawl, progress=progress) as analyser:
-        analyser.update(FACTS, REFERENCES)
-        for row in rows:
-            yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(analyser, row["url"])}
+    analyser.update(FACTS, REFERENCES)
+    for row in rows:
+        yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(analyser, row["url"])}
 
 
 def facts_of(analyser: Analyser, url: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from gossamer.errors import UsageError
 from gossamer.reports.catalogue.pages import page_row
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.urls import InvalidUrl, host_of, origin_of, seed_url, strip_params, strip_session_ids
+from gossamer.web.urls import InvalidUrl, clean_url, host_of, origin_of, seed_url
 
 LINKS_SHOWN = 1000
 _FOUND_AS = {
@@ -31,7 +31,7 @@ def look_up(reader: CrawlReader, text: str) -> Entry:
     entry = reader.find(text) if text.count("/") > 2 else None
     if entry is None:
         try:
-            url = strip_params(strip_session_ids(seed_url(text)), reader.folder.spec().crawl_settings.strip_param)
+            url = clean_url(seed_url(text), reader.folder.spec().crawl_settings.strip_param)
         except InvalidUrl as error:
             entry = next((shard.entry(row) for shard in reader.shards if (row := shard.find(text))), None)
             if entry is None:

@@ -151,3 +151,9 @@ def strip_session_ids(url: str) -> str:
     kept = [pair for pair in query.split("&") if not _SESSION_PARAMETER.fullmatch(pair)]
     url = origin + path + (mark + "&".join(kept) if kept else "")
     return normalise(url) if cuts else url  # a cut can lay bare a dot segment
+
+
+def clean_url(url: str, stripped: Collection[str]) -> str:
+    """The URL without the parts that name no resource."""
+    url = strip_session_ids(url)
+    return strip_params(url, stripped) if stripped else url

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from gossamer.frontier.rules import clean_url
 from gossamer.reasons import Reason, Why
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome
-from gossamer.web.urls import host_of
+from gossamer.web.urls import clean_url, host_of
 
 
 class SeedFailure(NamedTuple):

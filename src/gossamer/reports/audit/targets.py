@@ -9,7 +9,7 @@ from gossamer.reports.audit.gaps import UNFETCHED, UNKNOWN, Gap
 from gossamer.reports.audit.queries import anything_works_under
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.urls import host_of, origin_of, strip_params, strip_session_ids
+from gossamer.web.urls import clean_url, host_of, origin_of
 
 BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
 
@@ -46,7 +46,7 @@ class Targets:
         self._works_under = lru_cache(maxsize=4096)(lambda folder: anything_works_under(crawl, folder))
 
     def judge(self, url: str) -> Target:
-        entry = self._crawl.find(url) or self._crawl.find(strip_params(strip_session_ids(url), self._stripped))
+        entry = self._crawl.find(url) or self._crawl.find(clean_url(url, self._stripped))
         if entry is None:
             return Target(url, unchecked=UNKNOWN)
         chain = self._crawl.redirect_chain(entry)

@@ -48,7 +48,7 @@ class Pages(Report):
             return rows
         from gossamer.reports.facts import rows_with_facts
 
-        return rows_with_facts(self.reader, rows, self.analyser.progress)
+        return rows_with_facts(self.analyser, rows)
 
 
 class MatchingPages(Listing):

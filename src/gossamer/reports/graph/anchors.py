@@ -8,7 +8,7 @@ from gossamer.offline.analyser import Analyser
 from gossamer.offline.cache import DerivedFile
 from gossamer.page.places import REFERENCES, Place
 from gossamer.reports.graph.link_ends import LinkEnds
-from gossamer.web.urls import origin_of, strip_params, strip_session_ids
+from gossamer.web.urls import clean_url, origin_of
 
 SAMPLE = 200  # pages of a site from which its template is learnt
 LEAST_PAGES = 3
@@ -54,7 +54,7 @@ class AnchorReader:
         for link in sorted(links, key=lambda link: (not link.text, in_template(link))):
             if self._content_only and in_template(link):
                 continue
-            end = self._ends.end_of(page, strip_params(strip_session_ids(link.url), self._stripped))
+            end = self._ends.end_of(page, clean_url(link.url, self._stripped))
             if end is None:
                 end = self._ends.end_of(page, link.url)
             if end is not None and end not in spoken and (self._content_only or end in found):
