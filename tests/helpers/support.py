@@ -23,6 +23,12 @@ def run(*arguments, code=0, **popen):
     return done
 
 
+def python(code, *arguments):
+    """What a program prints, in a process of its own that can import the writers of the manual."""
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT / "tests/release").stdout
+
+
 def rows(*arguments):
     """The rows of a listing command."""
     return [json.loads(line) for line in run(*arguments, "--format", "jsonl").stdout.split("\n") if line]

@@ -1,13 +1,11 @@
 """An audit check is one new file, and every door then has it."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 from additions import package_with
 from serving import serving
-from support import ROOT, rows, run
+from support import ROOT, python, rows, run
 from test_portability import HEAVY, imported_by
 
 import gossamer
@@ -50,11 +48,6 @@ def find(run):
 CHECKS = [Check("dead_card", BROKEN_ASSET, "error", "Restore it.", find)]
 """
 PAGES = 120  # more than one batch, so that the workers are called in
-
-
-def python(code, *arguments):
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT / "tests/release").stdout
 
 
 @pytest.fixture

@@ -1,14 +1,12 @@
 """An option is one new field, and every door then has it."""
 
 import json
-import subprocess
-import sys
 from urllib.parse import urlencode
 
 import pytest
 from additions import package_with
 from serving import serving
-from support import ROOT, run
+from support import python, run
 from turbohtml import parse
 
 from gossamer.testing import Server
@@ -34,11 +32,6 @@ def added(tmp_path, monkeypatch):
 def site():
     with Server({"/": "<title>Tea</title>"}) as server:
         yield server
-
-
-def python(code, *arguments):
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT / "tests/release").stdout
 
 
 def stored(folder):

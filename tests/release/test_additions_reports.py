@@ -1,8 +1,6 @@
 """A report is one new file, and so is an export format. Every door then has them."""
 
 import json
-import subprocess
-import sys
 import tomllib
 from importlib import import_module
 from pkgutil import iter_modules
@@ -10,7 +8,7 @@ from pkgutil import iter_modules
 import pytest
 from additions import package_with
 from serving import serving
-from support import ROOT, rows, run
+from support import ROOT, python, rows, run
 from test_portability import HEAVY, imported_by
 
 import gossamer
@@ -78,11 +76,6 @@ class Echo(Report):
         yield {"url": self.url, "tag": self.tag, "share": self.share, "side": self.side, "file": bool(self.file)}
 '''
 PAGES = {"/": "<form action=/find></form><a href=/a></a><a href=/b></a>", "/a": "<form></form>" * 2, "/b": "<p>Tea"}
-
-
-def python(code, *arguments):
-    command = [sys.executable, "-c", code, *map(str, arguments)]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=ROOT / "tests/release").stdout
 
 
 def manual():
@@ -159,4 +152,4 @@ def test_the_doors_contract_forbids_every_package_but_those_meant_for_doors():
     named = {name.removeprefix("gossamer.") for name in contract["forbidden_modules"] + contract["source_modules"]}
     allowed = {module.name for module in iter_modules(gossamer.__path__)} - named
     assert allowed == {"__main__", "api", "workspace", "spec", "output", "errors", "reasons", "testing"}
-    assert "ignore_imports" not in contract
+    assert [key for key in contract if key.startswith("ignore")] == []
