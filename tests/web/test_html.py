@@ -131,7 +131,7 @@ def test_the_title_is_the_documents_own():
     ],
 )
 def test_robots_directives(body, header, expected):
-    page = read(body, robots_header=header)
+    page = read(body, headers={"x-robots-tag": header})
     assert (page.noindex, page.nofollow) == expected
 
 
@@ -194,3 +194,29 @@ def test_any_bytes_can_be_read_and_both_readers_agree(body, content_type):
     assert page.links == list(dict.fromkeys(r.url for r in found if not r.invalid and not r.asset))
     assert page.assets == list(dict.fromkeys(r.url for r in found if not r.invalid and r.asset))
     assert all(url.startswith("http") for url in stylesheet_urls(body, f"{SITE}/", content_type))
+
+
+@pytest.mark.parametrize(
+    ("body", "header", "canonical"),
+    [
+        (
+            "<base href=/b/><link rel='Canonical x' href=c#top><link rel=canonical href=/2>",
+            "</h>; rel=canonical",
+            "/b/c",
+        ),
+        ("<base href=/b/>", '</s.css>; rel=preload; title="a, <b>; rel=canonical", <h,1>;REL="Canonical"', "/d/h,1"),
+        ("<link rel=canonical href='http://[bad]/'>", "</caf\xc3\xa9>; rel=canonical", "/caf%C3%A9"),
+        ("<template><link rel=canonical href=/t></template>", '</h>; rel=canonical; anchor="/other"', None),
+        ("<link rel=canonical href=''>", "", None),
+    ],
+)
+def test_the_canonical_url_is_the_markups_or_else_the_headers(body, header, canonical):
+    assert read(body, headers={"link": header}).canonical == (canonical and SITE + canonical)
+
+
+def test_a_link_is_discouraged_only_if_it_is_always_nofollow():
+    page = read(
+        "<a href=/a rel=nofollow>a</a><a href=/a rel='ugc NoFollow'>a</a><a href=/b rel=nofollow>b</a><a href=/b>b</a>"
+        "<a href=/d/c rel=nofollow>c</a><a href=c#top>c</a><a href=/e>e</a>"
+    )
+    assert targets(page.discouraged) == ["/a"]

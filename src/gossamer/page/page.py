@@ -65,7 +65,7 @@ class Page:
     def _read(self) -> "PageReading":
         from gossamer.web.html import read_document
 
-        return read_document(self.document, self.body, self.url)
+        return read_document(self.document, self.body, self.url, self.headers)
 
     @cached_property
     def _layout(self) -> "Layout":

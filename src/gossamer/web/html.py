@@ -1,12 +1,15 @@
 """Read a fetched page: one parse gives everything that steering a crawl needs."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
 from turbohtml import Document, Element, Namespace, XPath, parse
 
 from gossamer.web.charsets import decode_text, media_type, xml_encoding
+from gossamer.web.link_header import header_links
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, feed_targets, is_inert, link_target
 from gossamer.web.messages import lines_of
 from gossamer.web.resolver import resolve_all
@@ -26,7 +29,7 @@ _HTML_START = re.compile(
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
 _ANCHOR_HREFS = XPath("//a/@href")
-_NOTABLE_TAGS = ("title", "meta", "base", "area", "frame", "iframe", "template", "svg", "noscript")
+_NOTABLE_TAGS = ("title", "meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript")
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -42,6 +45,8 @@ class PageReading:
     invalid: list[str] = field(default_factory=list)  # as written
     targets: dict[str, str] = field(default_factory=dict)  # from each href, cut at its "#", to its URL
     honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
+    discouraged: set[str] = field(default_factory=set)  # those of `links` that are only ever nofollow
+    canonical: str | None = None  # the first that the markup names, or else the Link header
     assets: list[str] = field(default_factory=list)
     noindex: bool = False
     nofollow: bool = False
@@ -96,15 +101,18 @@ def _parse(body: bytes, label: str | None, positions: bool) -> Document:
 
 
 def read_page(
-    body: bytes, url: str, content_type: str, *, robots_header: str = "", assets: bool = False
+    body: bytes, url: str, content_type: str, *, headers: Mapping[str, str] | None = None, assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    return read_document(_build_tree(body, content_type, positions=False), body, url, robots_header, assets)
+    return read_document(_build_tree(body, content_type, positions=False), body, url, headers or {}, assets)
 
 
-def read_document(document: Document, body: bytes, url: str, robots: str = "", assets: bool = False) -> PageReading:
+def read_document(
+    document: Document, body: bytes, url: str, headers: Mapping[str, str], assets: bool = False
+) -> PageReading:
+    robots = headers.get("x-robots-tag")
     page = PageReading(document, body)
-    title = base = None
+    title = base = canonical = None
     directives = [word for line in lines_of(robots) for word in _header_directives(line)] if robots else []
     has_only_anchors, noscripts = True, 0
     for element in document.iter_elements(_NOTABLE_TAGS):
@@ -112,6 +120,9 @@ def read_document(document: Document, body: bytes, url: str, robots: str = "", a
         if tag == "meta" and element.attr("http-equiv") is None:
             if (element.attr("name") or "").strip().lower() in _OUR_NAMES and not is_inert(element):
                 directives += re.findall(r"[\w:-]+(?:(?<=:)\s*\w+)?", (element.attr("content") or "").lower())
+        elif tag == "link":
+            if not canonical and "canonical" in (element.attr("rel") or "").lower().split() and not is_inert(element):
+                canonical = element.attr("href")
         elif tag == "title":
             if title is None and element.namespace is Namespace.HTML and not is_inert(element):
                 title = element.text
@@ -133,7 +144,15 @@ def read_document(document: Document, body: bytes, url: str, robots: str = "", a
     page.title = " ".join((title or "").split())[:MAX_TITLE_LENGTH]
     page.noindex = "noindex" in directives or "none" in directives
     page.nofollow = "nofollow" in directives or "none" in directives
-    page.honeypots = _honeypots(document, base, encoding)
+    if marked := document.select("a[rel~=nofollow i]"):
+        page.discouraged = _only_from(marked, hrefs, base, encoding)
+        visibility = Visibility()
+        page.honeypots = _only_from([link for link in marked if visibility.is_hidden(link)], hrefs, base, encoding)
+    named = resolve_all([canonical], base, encoding).urls if canonical else []
+    if not named and "link" in headers:
+        sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
+        named = resolve_all(sent, url, "utf-8").urls
+    page.canonical = named[0] if named else None
     page.empty_shell = len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
@@ -163,15 +182,13 @@ def _links(document: Document) -> list[tuple[Element, str]]:
     ]
 
 
-def _honeypots(document: Document, base: str, encoding: str) -> set[str]:
-    visibility = Visibility()
-    suspects = {link for link in document.select("a[rel~=nofollow i]") if visibility.is_hidden(link)}
-    if not suspects:
+def _only_from(anchors: list[Element], hrefs: list[str], base: str, encoding: str) -> set[str]:
+    """The URLs to which these anchors lead, and no other of the page's `hrefs`."""
+    theirs = Counter(href for anchor in anchors if (href := link_target(anchor)) is not None and not is_inert(anchor))
+    if not theirs:
         return set()
-    links = _links(document)
-    hidden = resolve_all((href for element, href in links if element in suspects), base, encoding).urls
-    offered = resolve_all((href for element, href in links if element not in suspects), base, encoding).urls
-    return set(hidden).difference(offered)
+    others = (href for href, count in Counter(hrefs).items() if count > theirs.get(href, 0))
+    return set(resolve_all(theirs, base, encoding).urls).difference(resolve_all(others, base, encoding).urls)
 
 
 def _header_directives(line: str) -> list[str]:

@@ -12,7 +12,7 @@ MAX_URL_LENGTH = 8000  # the least that RFC 9110 4.1 asks a server to accept
 
 _NO_BASE = "about:blank"
 _CONTROLS_AND_SPACE = "".join(map(chr, range(0x21)))
-_PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
+PRINTABLE_ASCII = bytes(range(0x20, 0x7F))
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 _NAME_AND_PORT = re.compile(r"[^/:?#]+:[0-9]+(?:[/?#]|$)")
 _LOCAL_NAME = re.compile(r"[0-9.]+|\[.*|[^.]+|.*\.(?:localhost|local|test|internal)")
@@ -102,7 +102,7 @@ def _is_mistaken_for_host(typed: str, name: str, has_port: bool) -> bool:
 
 def location_url(raw: bytes, base: str) -> str:
     """The target of a redirect. Bytes beyond ASCII are opaque: they are escaped, never recoded."""
-    text = raw.decode("ascii") if raw.isascii() else quote_from_bytes(raw.strip(), _PRINTABLE_ASCII)
+    text = raw.decode("ascii") if raw.isascii() else quote_from_bytes(raw.strip(), PRINTABLE_ASCII)
     return normalise(text, base)
 
 

@@ -59,8 +59,7 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     row, capture, wants_assets = body.row, body.capture, settings.assets or settings.check_assets
     if not row.purpose & Purpose.PAGE:
         return Contents()
-    robots_header = body.headers.get("x-robots-tag", "")
-    reading = read_page(body.data, row.url, capture.content_type, robots_header=robots_header, assets=wants_assets)
+    reading = read_page(body.data, row.url, capture.content_type, headers=body.headers, assets=wants_assets)
     contents = Contents(reading, assets=reading.assets if wants_assets else [])
     capture.page, capture.title = True, reading.title
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
