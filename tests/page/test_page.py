@@ -7,7 +7,6 @@ import pytest
 from support import ROOT
 
 import gossamer
-from gossamer.page import layout
 from gossamer.page.page import Page
 from gossamer.testing import Response, Server
 from gossamer.web import html
@@ -65,7 +64,7 @@ def test_so_does_a_clusters_worker(crawled, tmp_path, monkeypatch):
 def test_each_layer_is_made_once_and_only_if_used(crawled, monkeypatch):
     crawl, _, seen = crawled
     calls = []
-    for module, name in ((html, "parse"), (layout, "lay_out")):
+    for module, name in ((html, "parse"), (walk, "lay_out")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, real=real, name=name, **k: calls.append(name) or real(*a, **k))
     members(seen[1])

@@ -45,4 +45,4 @@ class Selection:
         from gossamer.page.text.language import language_of
         from gossamer.page.text.main_text import main_text
 
-        return language_of(main_text(page, fast=True)) not in (None, self.language)
+        return language_of(main_text(page)) not in (None, self.language)

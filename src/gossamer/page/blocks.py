@@ -7,12 +7,12 @@ from typing import Final
 from msgspec import Struct
 from turbohtml.detect import normalize
 
-# Unicode noncharacters, which are meant for a program's internal use.
-CODE_START: Final = "\ufdd0"
-CODE_END: Final = "\ufdd1"
-BEFORE, AFTER = -1, -2
+# Among a block's parts. They are Unicode noncharacters, which are meant for a program's internal use.
+LINE_BREAK: Final = "\ufdd2"
+CELL_END: Final = "\ufdd3"
 
-UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff]")
+LINK_SCHEMES = ("https://", "http://", "mailto:", "tel:")
+UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\xad\u200b\ufeff\ud800-\udfff\ufdd0-\ufdef]")
 
 
 class Kind(IntEnum):
@@ -28,10 +28,10 @@ PARAGRAPH, HEADING, CODE, ROW = Kind  # for hot loops: an enum's members are slo
 class Span(Struct, array_like=True, omit_defaults=True, gc=False):
     """An inline element, and the slice of its block's parts inside it."""
 
-    tag: str
-    start: int  # for an image that stands apart from any text, BEFORE or AFTER
+    tag: str  # a, img, em, strong, del, code or math
+    start: int
     end: int
-    target: str = ""  # an href or src as written, so of any scheme
+    target: str = ""  # as written in a layout; absolute in a page's text
     alt: str = ""
 
 
@@ -43,12 +43,15 @@ class Block(Struct, array_like=True, omit_defaults=True, gc=False):
     rank: int = 0  # of a heading; for a row, the number of its table
     indent: int = 0  # how many list items hold it
     bullet: str = ""  # "-" or "3." on the first block of an item
-    quoted: bool = False
-    marked: str = ""  # the text with CODE_START and CODE_END around inline code, if it has any
-    # If it has links, images or emphasis: those, inner before outer, and the text before its white space was shaped.
+    quotes: tuple[int, ...] = ()  # for each quotation that holds it, the indent at which that began
+    # If it has inline markup: that, inner before outer, and the text before its white space was shaped.
     # They stay as the walk met them, since placing them in `text` would make every page a third slower.
     spans: tuple[Span, ...] = ()
     parts: tuple[str, ...] = ()
+    syntax: str = ""  # the language of code
+    # Images that stand alone, as blocks without text.
+    before: "tuple[Block, ...]" = ()
+    after: "tuple[Block, ...]" = ()
 
 
 def plain_text(blocks: list[Block]) -> str:

@@ -10,7 +10,7 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from gossamer.errors import UsageError
 from gossamer.page.blocks import plain_text, tidy
-from gossamer.page.layout import lay_out
+from gossamer.page.layout.walk import lay_out
 from gossamer.page.metadata import json_ld_things
 
 _PSEUDO = re.compile(r"::(?:(text|html)|(attr|url)\(\s*([^\s()]+)\s*\))\s*$")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from turbohtml import Document, Element
 
-    from gossamer.page.layout import Layout
+    from gossamer.page.layout.walk import Layout
     from gossamer.web.html import PageReading
 
 
@@ -69,7 +69,7 @@ class Page:
 
     @cached_property
     def _layout(self) -> "Layout":
-        from gossamer.page.layout import lay_out
+        from gossamer.page.layout.walk import lay_out
 
         return lay_out(self.document)
 

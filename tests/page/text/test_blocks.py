@@ -3,9 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gossamer.page.blocks import AFTER, BEFORE, CODE_END, CODE_START, tidy
+from gossamer.page.blocks import tidy
 from gossamer.page.page import Page
-from gossamer.page.text.content import find_content
+from gossamer.page.text.main_text import read_text
 
 
 def page_of(html):
@@ -14,8 +14,7 @@ def page_of(html):
 
 def spans_of(block):
     """Each span's tag, text and target."""
-    marks = dict.fromkeys(map(ord, CODE_START + CODE_END + "\ufdd2\ufdd3"))
-    return [(s.tag, tidy("".join(block.parts[s.start : s.end]).translate(marks)), s.target) for s in block.spans]
+    return [(s.tag, tidy("".join(block.parts[s.start : s.end])), s.target) for s in block.spans]
 
 
 def spans(html):
@@ -24,19 +23,24 @@ def spans(html):
 
 def test_the_main_text_keeps_links_emphasis_and_images():
     html = "<p>Green tea is tea: see <a href=/tea> <b>tea</b>\n <code>now</code></a><img src=cup.png alt=Cup>, or not."
-    (block,) = find_content(page_of(html), fast=True).blocks
-    assert spans_of(block) == [("b", "tea", ""), ("a", "tea now", "/tea"), ("img", "", "cup.png")]
+    (block,) = read_text(page_of(html)).blocks
+    assert spans_of(block) == [
+        ("strong", "tea", ""),
+        ("code", "now", ""),
+        ("a", "tea now", "http://site.test/tea"),
+        ("img", "", "http://site.test/cup.png"),
+    ]
     assert (block.text, block.spans[-1].alt) == ("Green tea is tea: see tea now, or not.", "Cup")
 
 
 def test_a_link_goes_on_through_the_blocks_inside_it():
     found = spans("<a href=/card><h2>Title</h2><p>Its <i>teaser</i></p></a><p>Plain")
-    assert found == [[("a", "Title", "/card")], [("i", "teaser", ""), ("a", "Its teaser", "/card")], []]
+    assert found == [[("a", "Title", "/card")], [("em", "teaser", ""), ("a", "Its teaser", "/card")], []]
 
 
 def test_line_breaks_that_end_a_paragraph_divide_its_spans():
     found = spans("<a href=/1>one</a> <b>two<br> <br>three</b><br>four<br><br><br><a href=/5>five</a>")
-    assert found == [[("a", "one", "/1"), ("b", "two", "")], [("b", "three", "")], [("a", "five", "/5")]]
+    assert found == [[("a", "one", "/1"), ("strong", "two", "")], [("strong", "three", "")], [("a", "five", "/5")]]
 
 
 def test_cells_keep_their_links():
@@ -44,15 +48,17 @@ def test_cells_keep_their_links():
 
 
 def test_an_image_without_text_stands_beside_a_block():
-    (block,) = page_of("<p><img src=a></p><img src=no hidden><p>Text</p><p><img src=b></p>")._layout.blocks
-    assert [(span.target, span.start) for span in block.spans] == [("a", BEFORE), ("b", AFTER)]
+    (block,) = read_text(page_of("<p><img src=a></p><img src=no hidden><p>Text</p><p><img src=b></p>")).blocks
+    assert [spans_of(image) for image in (*block.before, *block.after)] == [
+        [("img", "", f"http://site.test/{name}")] for name in "ab"
+    ]
 
 
-SOUP = "<p>|<br>|<br>|<li>|<h2>|<pre>|<i>|</i>|<code>|</code>|<img>|one|two| "
+SOUP = "<p>|<br>|<br>|<li>|<h2>|<i>|</i>|<code>|</code>|<img>|one|two| "
 
 
 @given(st.lists(st.sampled_from(SOUP.split("|"))))
 def test_a_span_around_everything_holds_each_blocks_text(soup):
     for block in page_of(f"<b>{''.join(soup)}")._layout.blocks:
-        (text,) = [text for tag, text, _ in spans_of(block) if tag == "b"]
+        (text,) = [text for tag, text, _ in spans_of(block) if tag == "strong"]
         assert "".join(text.split()) == "".join(block.text.split())

@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from support import shared
 
 from gossamer.page.blocks import plain_text
-from gossamer.page.layout import lay_out
+from gossamer.page.layout.walk import lay_out
 from gossamer.page.page import Page
 from gossamer.page.text.language import language_of, primary_tag
 from gossamer.page.text.main_text import read_text
@@ -34,10 +34,9 @@ def parse(html):
     return page_of(html).document
 
 
-@pytest.fixture(params=[("", False), (ARTICLE, False), (ARTICLE, True)], ids=["document", "article", "fast article"])
+@pytest.fixture(params=["", ARTICLE], ids=["document", "article"])
 def read(request):
-    head, fast = request.param
-    return lambda html: read_text(page_of(head + html), fast)
+    return lambda html: read_text(page_of(request.param + html))
 
 
 def rendered(html):
@@ -206,8 +205,7 @@ def test_tag_soup_neither_loses_nor_doubles_text(tags):
     assert re.findall(r"w\d+", to_markdown(blocks)) == re.findall(r"w\d+", document.text)
 
 
-@pytest.mark.parametrize(("fast", "least"), [(False, 0.955), (True, 0.92)])
-def test_article_benchmark(fast, least):
+def test_article_benchmark():
     def shingles(text):
         words = re.findall(r"\w+", text)
         return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
@@ -215,8 +213,8 @@ def test_article_benchmark(fast, least):
     articles, precisions, recalls = shared("conformance/extraction"), [], []
     for name, label in json.loads((articles / "ground-truth.json").read_bytes()).items():
         html = gzip.decompress((articles / "html" / f"{name}.html.gz").read_bytes()).decode()
-        found, wanted = shingles(read_text(page_of(html), fast).text), shingles(label["articleBody"])
+        found, wanted = shingles(read_text(page_of(html)).text), shingles(label["articleBody"])
         precisions.append((found & wanted).total() / max(1, found.total()))
         recalls.append((found & wanted).total() / wanted.total())
     precision, recall = mean(precisions), mean(recalls)
-    assert 2 * precision * recall / (precision + recall) >= least
+    assert 2 * precision * recall / (precision + recall) >= 0.955

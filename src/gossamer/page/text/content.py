@@ -9,7 +9,7 @@ from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from gossamer.page.blocks import Block, Kind
-from gossamer.page.layout import Layout
+from gossamer.page.layout.walk import Layout
 from gossamer.page.page import Page
 from gossamer.page.text.zones import Zone, is_link, prose_size, zones_of
 
@@ -24,14 +24,15 @@ _MENU = 4  # links in a row
 
 
 class Content(NamedTuple):
-    blocks: list[Block]
-    comments: list[Block]
-    rest: list[Block]
+    """The numbers of the blocks of each."""
+
+    text: list[int]
+    comments: list[int]
     is_article: bool
 
 
-def find_content(page: Page, *, fast: bool = False) -> Content:
-    document, layout = page.document, page._layout
+def find_content(page: Page, layout: Layout) -> Content:
+    document = page.document
     blocks, zones = layout.blocks, zones_of(layout)
     schema = "".join(script.text for script in document.select("script[type='application/ld+json']"))
     thread = bool(_THREAD_TYPE.search(schema)) or _is_all_comments(blocks, zones)
@@ -39,16 +40,13 @@ def find_content(page: Page, *, fast: bool = False) -> Content:
         zones = [Zone.BODY if zone is Zone.COMMENTS else zone for zone in zones]
     declared = document.select_one(_ARTICLE_MARKS) is not None or _ARTICLE_TYPE.search(schema)
     chosen = None if declared and not thread else _whole_document(layout, zones, thread)
-    content = Content([], [], [], is_article=chosen is None)
+    content = Content([], [], is_article=chosen is None)
     if chosen is None:
         chosen = _article(layout, zones)
-        if not fast:
-            from gossamer.page.text.article import reconcile
-
-            chosen = reconcile(document, blocks, zones, chosen)
     for number, (block, zone) in enumerate(zip(blocks, zones, strict=True)):
         is_comment = zone is Zone.COMMENTS and block.kind is not Kind.HEADING and not is_link(block)
-        (content.blocks if number in chosen else content.comments if is_comment else content.rest).append(block)
+        if number in chosen or is_comment:
+            (content.text if number in chosen else content.comments).append(number)
     return content
 
 

@@ -1,20 +1,20 @@
 """One page's main text, with its metadata, its comments and the language of each paragraph."""
 
-import re
 from collections import Counter
-from functools import partial
 
 from msgspec import Struct, structs
+from turbohtml import Element
 
+from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
-from gossamer.page.blocks import CODE_END, CODE_START, Block, Kind, plain_text
+from gossamer.page.blocks import Block, Kind, plain_text
+from gossamer.page.layout.walk import lay_out
 from gossamer.page.metadata import read_metadata
 from gossamer.page.page import Page
 from gossamer.page.text.content import find_content
 from gossamer.page.text.language import language_of, languages_of
+from gossamer.page.text.references import make_absolute, with_pictures
 from gossamer.page.words import count_words
-
-_INLINE_CODE = re.compile(f"{CODE_START}[^{CODE_START}{CODE_END}]*{CODE_END}")
 
 
 class PageText(Struct, array_like=True, gc=False):
@@ -39,36 +39,54 @@ class PageText(Struct, array_like=True, gc=False):
         return max(sizes, key=sizes.__getitem__, default=None)
 
 
-def main_text(page: Page, fast: bool = False) -> str:
+def main_text(page: Page) -> str:
     """The page's own text, a line for each paragraph. The document is left as it is."""
-    return plain_text(find_content(page, fast=fast).blocks)
+    layout = page._layout
+    return plain_text([layout.blocks[number] for number in find_content(page, layout).text])
 
 
-def read_text(page: Page, fast: bool = False) -> PageText:
+def read_text(page: Page, *, select: str | None = None, drop: str | None = None) -> PageText:
+    """`drop` is a CSS selector for what to leave out. With `select`, the text is all that lies inside its matches."""
     document = page.document
-    content = find_content(page, fast=fast)
-    title, date, author = read_metadata(document)
-    if content.is_article and not fast:
-        from gossamer.page.text.article import date_and_author
-
-        found = date_and_author(document) if not (date and author) else (date, author)
-        date, author = date or found[0], author or found[1]
+    everything = layout = page._layout
+    if select or drop:
+        only = document.select(f":is({select}):not(:is({select}) *)") if select else None
+        layout = lay_out(document, only, document.select(f":is({drop}), :is({drop}) *") if drop else ())
+    own, comments = (list(range(len(layout.blocks))), []) if select else find_content(page, layout)[:2]
     root = document.root
     declared = root and (root.attr("lang") or root.attr("xml:lang"))
-    blocks = content.blocks + content.comments
-    languages = languages_of(list(map(_prose, blocks)), declared or None)
-    # Copies, since the page's blocks are shared. No report reads their spans, which would swell the cache by a quarter.
-    pairs = zip(blocks, languages, strict=True)
-    blocks = [structs.replace(block, language=language, spans=(), parts=()) for block, language in pairs]
-    own = len(content.blocks)
-    return PageText(title, date, author, blocks[:own], blocks[own:], count_words(plain_text(content.rest)))
+    blocks = with_languages(with_pictures(layout, own) + with_pictures(layout, comments), declared or None)
+    make_absolute(blocks, page)
+    kept = {id(layout.blocks[number]) for number in own + comments}
+    boilerplate = count_words(plain_text([block for block in everything.blocks if id(block) not in kept]))
+    if layout is not everything:
+        boilerplate = max(0, boilerplate - count_words(plain_text(blocks)))
+    return PageText(*read_metadata(document), blocks[: len(own)], blocks[len(own) :], boilerplate)
+
+
+def check_selector(selector: str) -> None:
+    try:
+        Element("p").select(selector)
+    except ValueError as error:
+        raise UsageError(f"{selector!r} is not a CSS selector: {error}. Write it like main, .post or #text.") from None
+
+
+def with_languages(blocks: list[Block], declared: str | None = None) -> list[Block]:
+    """Copies of one page's blocks, each with its language."""
+    languages = languages_of(list(map(_prose, blocks)), declared)
+    return [structs.replace(block, language=language) for block, language in zip(blocks, languages, strict=True)]
 
 
 def _prose(block: Block) -> str:
-    """Code has no language of its own: it goes with the paragraph that introduces it."""
+    """Code and formulas have no language of their own: they go with the words that introduce them."""
     if block.kind is Kind.CODE:
         return ""
-    return _INLINE_CODE.sub("", block.marked) if block.marked else block.text
+    if not (foreign := [span for span in block.spans if span.tag == "code" or span.tag == "math"]):
+        return block.text
+    parts = list(block.parts)
+    for span in foreign:
+        parts[span.start : span.end] = [""] * (span.end - span.start)
+    return " ".join("".join(parts).split())
 
 
 def page_language(page: Page) -> str | None:
@@ -77,6 +95,6 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, result=PageText)
-FAST_TEXT = Analysis("text-fast", partial(read_text, fast=True), result=PageText)
+TEXT = Analysis("text", read_text, "2", result=PageText)
+FAST_TEXT = TEXT
 LANGUAGE = Analysis("language", page_language, "2", result=str | None)

@@ -3,74 +3,89 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
-from gossamer.page.blocks import CODE_END, CODE_START, Block, Kind
+from gossamer.page.blocks import Block, Kind
+from gossamer.page.text.inline import backticks, inline_markdown
 
-_SPECIAL = re.compile(r"[\\`*\[\]<~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _LINE_START = re.compile(r"^(?:[#>+=|:-]|(\d+)(?=[.)](?:\s|$)))", re.MULTILINE)
-_CODE_SPAN = re.compile(f"{CODE_START}([^{CODE_START}{CODE_END}\n\t]*){CODE_END}")
-_MARKS = {ord(CODE_START): None, ord(CODE_END): None}
+_SYNTAX = re.compile(r"[\w+#.-]*")
 
 
-def to_markdown(blocks: Sequence[Block]) -> str:
-    pieces: list[str] = []
-    widths: list[int] = []  # of the bullets of the open list items
+class _Container(NamedTuple):
+    """An open quotation or list item."""
+
+    marker: str  # on its first line
+    margin: str  # on the others
+
+
+_QUOTE = _Container("> ", "> ")
+
+
+def to_markdown(blocks: Sequence[Block], links: bool = True) -> str:
+    """CommonMark, with GitHub's tables, strike-through and formulas. Without `links`, images are left out too."""
+    lines: list[str] = []
+    opened: list[_Container] = []
     in_list = False
-    for block, text in _pieces(blocks):
-        del widths[max(0, block.indent - bool(block.bullet)) :]
-        tight = block.bullet and in_list and (not widths or block.bullet in ("-", "1."))
-        margin = " " * sum(widths)
-        lead = f"{margin}{block.bullet} " if block.bullet else margin
-        if block.bullet:
-            widths.append(len(block.bullet) + 1)
-        quote = "> " if block.quoted else ""
+    for block, text in _pieces(blocks, links):
+        kept, new = _containers(block, opened)
+        margin = "".join(container.margin for container in opened[:kept])
+        is_next_item = kept < len(opened) and opened[kept] is not _QUOTE
+        # Only a list that starts at 1 may interrupt a paragraph.
+        if lines and not (in_list and new and new[0] is not _QUOTE and (is_next_item or block.bullet in ("-", "1."))):
+            lines.append(margin.rstrip())
+        opened[kept:] = new
         first, *rest = text.split("\n")
-        lines = [f"{lead}{quote}{first}", *(f"{' ' * len(lead)}{quote}{line}" for line in rest)]
-        pieces += ["\n" if tight else "\n\n", "\n".join(lines)]
+        lines.append(margin + "".join(container.marker for container in new) + first)
+        margin += "".join(container.margin for container in new)
+        lines += [margin + line if line else margin.rstrip() for line in rest]
         in_list = bool(block.bullet) and block.kind is Kind.PARAGRAPH
-    return "".join(pieces[1:])
+    return "\n".join(lines)
 
 
-def _pieces(blocks: Sequence[Block]) -> Iterator[tuple[Block, str]]:
+def _containers(block: Block, opened: list[_Container]) -> tuple[int, list[_Container]]:
+    """How many of the open containers hold the block, and those that begin with it."""
+    path: list[str] = []  # "" for an item that began earlier
+    for depth in range(block.indent + 1):
+        path += [">"] * block.quotes.count(depth)
+        if depth < block.indent:
+            path.append(block.bullet if depth == block.indent - 1 else "")
+    kept = 0
+    new: list[_Container] = []
+    for step in path:
+        if not new and kept < len(opened) and step == (">" if opened[kept] is _QUOTE else ""):
+            kept += 1
+        elif step == ">":
+            new.append(_QUOTE)
+        elif step:  # an item whose beginning is not among the blocks is passed over
+            new.append(_Container(f"{step} ", " " * (len(step) + 1)))
+    return kept, new
+
+
+def _pieces(blocks: Sequence[Block], links: bool) -> Iterator[tuple[Block, str]]:
+    if links:
+        blocks = [piece for block in blocks for piece in (*block.before, block, *block.after)]
     for table, run in groupby(blocks, key=lambda block: block.rank if block.kind is Kind.ROW else None):
         if table is None:
-            yield from ((block, _block(block)) for block in run)
+            yield from ((block, text) for block in run if (text := _block(block, links)))
         else:
             rows = list(run)
-            yield rows[0], _table(rows)
+            yield rows[0], _table(rows, links)
 
 
-def _block(block: Block) -> str:
+def _block(block: Block, links: bool) -> str:
     if block.kind is Kind.CODE:
-        fence = _backticks(block.text, 3)
-        return f"{fence}\n{block.text}\n{fence}"
-    text = _inline(block.marked or block.text)
+        fence = backticks(block.text, 3)
+        return f"{fence}{block.syntax if _SYNTAX.fullmatch(block.syntax) else ''}\n{block.text}\n{fence}"
+    text = " ".join(inline_markdown(block, links))
     if block.kind is Kind.HEADING:
         return "#" * block.rank + " " + re.sub(r"#$", r"\\#", text)
     return _LINE_START.sub(lambda match: f"{match[1]}\\" if match[1] else f"\\{match[0]}", text).replace("\n", "  \n")
 
 
-def _table(rows: list[Block]) -> str:
-    cells = [[_inline(cell).replace("|", r"\|") for cell in (row.marked or row.text).split("\t")] for row in rows]
+def _table(rows: list[Block], links: bool) -> str:
+    cells = [[cell.replace("|", r"\|") for cell in inline_markdown(row, links)] for row in rows]
     width = max(map(len, cells))
     cells[0] += [""] * (width - len(cells[0]))
     cells.insert(1, ["---"] * width)
     return "\n".join(f"| {' | '.join(row)} |" for row in cells)
-
-
-def _inline(marked: str) -> str:
-    pieces = _CODE_SPAN.split(marked.replace(CODE_END + CODE_START, ""))
-    pieces[::2] = [_SPECIAL.sub(r"\\\g<0>", piece.translate(_MARKS)) for piece in pieces[::2]]
-    pieces[1::2] = map(_code_span, pieces[1::2])
-    return "".join(pieces).strip()
-
-
-def _code_span(code: str) -> str:
-    if not code.strip():
-        return code
-    ticks, pad = _backticks(code, 1), " " if "`" in code else ""
-    return f"{ticks}{pad}{code}{pad}{ticks}"
-
-
-def _backticks(text: str, least: int) -> str:
-    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

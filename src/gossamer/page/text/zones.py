@@ -8,7 +8,7 @@ from itertools import accumulate
 from turbohtml import Element
 
 from gossamer.page.blocks import CODE, HEADING, Block
-from gossamer.page.layout import Layout
+from gossamer.page.layout.walk import Layout
 from gossamer.page.navigation import FURNITURE_NAMES, FURNITURE_ROLES, FURNITURE_TAGS
 
 

@@ -1,0 +1,1 @@
+"""A page cut into blocks of text, as a reader meets them."""
