@@ -7,6 +7,7 @@ import pytest
 from support import ROOT
 
 import gossamer
+from gossamer.page.layout import walk
 from gossamer.page.page import Page
 from gossamer.testing import Response, Server
 from gossamer.web import html
