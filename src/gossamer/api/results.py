@@ -1,5 +1,6 @@
 """A crawl folder, as programs see it."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -98,6 +99,8 @@ class Crawl:
     def _report(self, name: str, /, *arguments: Any, **options: Any) -> Iterator[Any]:
         with self._analysing(**{key: options.pop(key, None) for key in ("workers", "progress")}) as analyser:
             yield report_named(name)(analyser, *arguments, **options)
+            if unread := analyser.unreadable():
+                logging.getLogger("gossamer").warning("%s", unread)
 
     def _rows(self, name: str, /, *arguments: Any, **options: Any) -> Iterator[Row]:
         with self._report(name, *arguments, **options) as report:
@@ -261,8 +264,6 @@ class Crawl:
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
-        import logging
-
         from gossamer.crawler.run.planning import next_spec, preflight
 
         revised = next_spec(self.specs, seeds, spec, options)

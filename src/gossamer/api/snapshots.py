@@ -78,7 +78,11 @@ class Kept:
             self._users += 1
         try:
             with storage_errors(self._snapshot.reader.folder.path):
-                yield self._result
+                try:
+                    yield self._result
+                except Exception as error:
+                    self._analyser.mend(error)
+                    raise
         finally:
             with self._lock:
                 self._users -= 1

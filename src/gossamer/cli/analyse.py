@@ -7,6 +7,7 @@ import click
 
 import gossamer
 from gossamer.cli.output import folder_argument, listing_options, say, workers_option
+from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.output.rows import write_rows
 
@@ -46,7 +47,8 @@ def analyse(
     if done.own or output:
         rows = iter(done)
         head = list(islice(rows, _ROWS_FOR_COLUMNS))
-        write_rows(chain(head, rows), list(dict.fromkeys(chain(["url"], *head))), format_, output)
+        with whether_read_or_not():
+            write_rows(chain(head, rows), list(dict.fromkeys(chain(["url"], *head))), format_, output)
     say(f"Up to date: {', '.join(done.names)}. Read {done.pages_read:,} of {done.pages:,} pages.")
     for name, failed in done.failures.items():
         say(f"{name} failed on {len(failed):,} of them, such as {failed[0][0]}: {failed[0][1]}", fg="red")

@@ -9,6 +9,7 @@ import click
 import gossamer
 from gossamer.api.reports import opened, report_named
 from gossamer.cli.output import say
+from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.cli.reports import report_command
 from gossamer.output.file_names import chosen_format
@@ -24,14 +25,21 @@ def _present(name: str, folder: str, format_: str | None, output: str | None, **
     report: Any
     with progress_bar() as progress, opened(name, folder, progress=progress, **options) as report:
         counts, failing = report.audit.counts(), report.failing
-        if format_ == "table":
-            _write_table(report.table_lines(), output)
-        else:
-            report.write(format_, output)
-        if format_ != "table" or output:
-            say(*report.closing_lines())
-    if failed := [f"{counted(count, 'place')} of {kind}" for kind, count in counts.items() if kind in failing]:
-        say(f"Failed: {', '.join(failed)}.", fg="red")
+        failed = [f"{counted(count, 'place')} of {kind}" for kind, count in counts.items() if kind in failing]
+        with whether_read_or_not():
+            if format_ == "table":
+                _write_table(report.table_lines(), output)
+            else:
+                report.write(format_, output)
+        with whether_read_or_not():
+            if format_ != "table" or output:
+                say(*report.closing_lines())
+            if failed:
+                say(f"Failed: {', '.join(failed)}.", fg="red")
+        if failing and (unread := report.analyser.unreadable()):
+            raise gossamer.GossamerError(f"The check is not complete, since {unread}")
+        report.analyser.check_readable(answered=bool(counts))
+    if failed:
         return FINDINGS_EXIT_CODE
     if failing and not gossamer.open(folder).status().pages:
         raise gossamer.GossamerError(f"{folder} has no pages, so the check cannot pass. `gossamer status` says why.")

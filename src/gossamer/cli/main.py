@@ -1,7 +1,6 @@
 """The `gossamer` command. Each subcommand's module is imported only when it is used."""
 
 import io
-import os
 import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ import click
 
 from gossamer import __version__
 from gossamer.api import summaries
+from gossamer.cli.pipes import whether_read_or_not
 from gossamer.errors import GossamerError
 from gossamer.output.escaping import terminal_block
 
@@ -115,10 +115,9 @@ class LazyGroup(click.Group):
         return items + click.Command.shell_complete(self, ctx, incomplete)
 
     def invoke(self, ctx: click.Context) -> object:
-        try:
+        with whether_read_or_not():  # click would turn a broken pipe into exit code 1
             return super().invoke(ctx)
-        except BrokenPipeError:  # which click would turn into exit code 1
-            return _reader_left()
+        return 0
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in commands().items():
@@ -148,9 +147,10 @@ def run(arguments: list[str]) -> int:
     for stream, encoding in ((sys.stdout, "utf-8"), (sys.stderr, None)):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    code = 0
     try:
-        code = gossamer.main(arguments, "gossamer", standalone_mode=False)
-        sys.stdout.flush()
+        with whether_read_or_not():
+            code = gossamer.main(arguments, "gossamer", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return 2
@@ -161,8 +161,6 @@ def run(arguments: list[str]) -> int:
         return _fail(message + ("" if message.endswith((".", "?", "?)")) else ".") + hint, error.exit_code)
     except (KeyboardInterrupt, click.Abort):
         return 130
-    except BrokenPipeError:
-        return _reader_left()
     except Exception as error:
         if "--debug" in arguments:
             raise
@@ -172,12 +170,7 @@ def run(arguments: list[str]) -> int:
     return code if isinstance(code, int) else 0
 
 
-def _reader_left() -> int:
-    """`| head` has seen enough. Keep the interpreter from complaining when it flushes on exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    return 0
-
-
 def _fail(message: str, code: int) -> int:
-    click.echo(f"Error: {terminal_block(message)}", err=True)
+    with whether_read_or_not():
+        click.echo(f"Error: {terminal_block(message)}", err=True)
     return code

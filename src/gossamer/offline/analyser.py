@@ -5,38 +5,30 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import cached_property, partial
-from itertools import groupby
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from gossamer import __version__
-from gossamer.bounded import batched
 from gossamer.errors import GossamerError, UsageError
-from gossamer.offline.batches import Batch, StoredPage, unpacker
-from gossamer.offline.cache import DerivedFile, ResultStore, StoredResult, derived_folder
-from gossamer.offline.pool import run_batches
+from gossamer.offline.batches import unpacker
+from gossamer.offline.cache import DerivedFile, derived_folder, identity_of, is_damage
+from gossamer.offline.pool import Done, run_batches
+from gossamer.offline.results import ResultStore, StoredResult
+from gossamer.offline.tasks import Task, chosen, in_batches, missing
+from gossamer.offline.unreadable import Unreadable, unreadable_among
 from gossamer.page.analysis import Analysis, PageFunction
-from gossamer.store.reader import CrawlReader, Entry
-from gossamer.store.rows import Capture
+from gossamer.store.reader import CrawlReader
 from gossamer.store.tables import Closing
 
 Progress = Callable[[str, int, int], None]  # the work's name, pages done, pages in all
 File = TypeVar("File", bound=DerivedFile)
-
-BATCH_PAGES = 100
-BATCH_BYTES = 8_000_000
 
 
 class Result(NamedTuple):
     number: int  # grows with every result stored
     url: str
     value: Any
-
-
-class _Task(NamedTuple):
-    shard: int
-    capture: Capture
-    functions: tuple[PageFunction, ...]
 
 
 class Analyser(Closing):
@@ -56,6 +48,25 @@ class Analyser(Closing):
         self.progress: Progress = progress or (lambda name, done, total: None)
         self._files: dict[str, DerivedFile] = {}
         self._readers: dict[tuple[str, str], tuple[ResultStore, Callable[[bytes], Any]]] = {}
+        self._used: dict[str, Analysis] = {}
+        self._tried: set[str] = set()
+        self._passed_over: dict[str, str] = {}
+
+    def __exit__(self, _: object = None, error: object = None, *__: object) -> None:
+        try:
+            self.mend(error)
+        finally:
+            self.close()
+
+    def mend(self, error: object) -> None:
+        """If a damaged derived file caused the error, discard the file and say so."""
+        if isinstance(error, Exception) and (is_damage(error) or is_damage(error.__cause__)):
+            for name, file in self._files.items():
+                if file.discard_if_damaged():
+                    del self._files[name]
+                    raise GossamerError(
+                        f"{file.path} was damaged. Run the same command again to rebuild it."
+                    ) from error
 
     def close(self) -> None:
         """Close the derived files. The reader stays its owner's."""
@@ -75,10 +86,22 @@ class Analyser(Closing):
         assert isinstance(file, kind)
         return file
 
-    def stamp(self) -> str:
-        """Text that changes whenever the crawl, or gossamer, does."""
+    def stamp(self, *analyses: Analysis) -> str:
+        """Text that changes whenever the crawl, gossamer or a result of these analyses does, after an update."""
+        self.update(*analyses)
         commits = ",".join(str(shard.commit_number) for shard in self.reader.shards)
-        return f"{self._edition} {self.reader.folder.spec_count} {commits}"
+        states = (self._store(analysis).state() for analysis in analyses)
+        return " ".join([self._edition, str(self.reader.folder.spec_count), commits, *states])
+
+    def identity(self, analysis: Analysis) -> str:
+        """Text that changes when a result's number no longer tells whether it is new."""
+        return f"{self._edition} {analysis.version} {self._store(analysis).identity}"
+
+    def identities(self, names: Iterable[str] | None = None) -> dict[str, str | None]:
+        """Of the derived files with these names, or of the open ones. One that is lost or damaged has none."""
+        if names is None:
+            return {name: file.identity for name, file in self._files.items()}
+        return {name: identity_of(self.folder / f"{name}.sqlite") for name in names}
 
     @property
     def _edition(self) -> str:
@@ -86,34 +109,36 @@ class Analyser(Closing):
 
     def update(self, *analyses: Analysis) -> int:
         """Bring the analyses up to date in one pass over the archive. Returns the number of pages read."""
-        if not self.refresh:
-            return 0
-        stores = {analysis.name: self._store(analysis) for analysis in analyses}
-        stale = {analysis.name: analysis for analysis in analyses if not self.is_current(analysis)}.values()
+        self._used |= {analysis.name: analysis for analysis in analyses}
+        stale = {analysis.name: analysis for analysis in analyses if self.refresh and not self.is_current(analysis)}
         if not stale:
             return 0
         self._readers.clear()
-        for analysis in stale:
-            stores[analysis.name].use_version(f"{self._edition} {analysis.version}")
+        for analysis in stale.values():
+            self._store(analysis).use_version(f"{self._edition} {analysis.version}")
         # partial() gives each function an identity of its own, even if two analyses share it.
-        by_function: dict[PageFunction, ResultStore] = {partial(a.function): stores[a.name] for a in stale}
-        total, done = sum(1 for _ in self._missing(by_function)), 0
-        for batch, answers in run_batches(self._batches(self._missing(by_function)), self.workers, self.executor):
+        stores: dict[PageFunction, ResultStore] = {partial(a.function): self._store(a) for a in stale.values()}
+        total, done = sum(1 for _ in missing(self.reader, stores)), 0
+        for batch, answers in self._run(missing(self.reader, stores)):
             for function, column in zip(batch.functions, zip(*answers, strict=True), strict=True):
                 pairs = zip((page.capture for page in batch.pages), column, strict=True)
-                by_function[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
+                stores[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
             done += len(answers)
             self.progress("Analysing pages", done, max(total, done))
-        for store in by_function.values():
-            with store.transaction():
-                for shard in self.reader.shards:
-                    store.set_note(f"commit {shard.number}", str(shard.commit_number))
+        for store in stores.values():
+            store.finish({shard.number: shard.commit_number for shard in self.reader.shards})
+        self._tried |= {self.identity(analysis) for analysis in stale.values()}
         return done
 
+    def _run(self, tasks: Iterable[Task]) -> Done:
+        return run_batches(in_batches(self.reader, tasks), self.workers, self.executor)
+
     def is_current(self, analysis: Analysis) -> bool:
+        """Whether every page has a result, or has failed under this very analyser."""
         store = self._store(analysis)
-        return self._is_readable(analysis) and all(
-            _done_up_to(store, shard.number) == shard.commit_number for shard in self.reader.shards
+        return self._is_readable(analysis) and (
+            self.identity(analysis) in self._tried
+            or all(store.done_up_to(shard.number) == shard.commit_number for shard in self.reader.shards)
         )
 
     def _is_readable(self, analysis: Analysis) -> bool:
@@ -124,29 +149,6 @@ class Analyser(Closing):
         if not re.fullmatch(r"[a-z0-9_-]{1,60}", name):
             name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[-60:]}-{zlib.crc32(name.encode(errors='replace')):08x}"
         return self.file(f"pages-{name}", ResultStore)
-
-    def _missing(self, stores: dict[PageFunction, ResultStore]) -> Iterator[_Task]:
-        """The pages that lack a result. On the way, results for what is no longer a page are dropped."""
-        for shard in self.reader.shards:
-            since = min(_done_up_to(store, shard.number) for store in stores.values())
-            for capture in shard.captures_changed_since(since):
-                lacking = tuple(key for key, store in stores.items() if not store.has(capture.url, capture.fetched_at))
-                if capture.page and lacking:
-                    yield _Task(shard.number, capture, lacking)
-                elif not capture.page and len(lacking) < len(stores):
-                    for store in stores.values():
-                        store.drop(capture.url)
-
-    def _batches(self, tasks: Iterable[_Task]) -> Iterator[Batch]:
-        for (shard, functions), run in groupby(tasks, key=lambda task: (task.shard, task.functions)):
-            for captures in batched((task.capture for task in run), lambda c: c.size or 0, BATCH_BYTES, BATCH_PAGES):
-                yield Batch(self.reader.folder, shard, [self._stored_page(shard, c) for c in captures], functions)
-
-    def _stored_page(self, shard: int, capture: Capture) -> StoredPage:
-        assert capture.url_id is not None
-        row = self.reader.shards[shard].url(capture.url_id)
-        redirects = self.reader.path_to(Entry(shard, row, capture))[-1 - row.hops :] if row.hops else [row.url]
-        return StoredPage(capture, redirects[0], row.clicks)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
         """Each page's result, in the order they were stored, after an update."""
@@ -179,31 +181,30 @@ class Analyser(Closing):
         """The pages on which the function raised, each with the error."""
         return self._store(analysis).failures()
 
-    def forget_failures(self, analysis: Analysis) -> None:
-        """Have the next update try those pages again."""
-        self._store(analysis).forget_failures()
+    def unreadable(self) -> Unreadable | None:
+        """The pages that are missing from whatever has been asked of this analyser."""
+        stored = (self.failures(analysis) for analysis in self._used.values() if self._is_readable(analysis))
+        return unreadable_among(dict(chain(*stored)) | self._passed_over)
 
-    def map(self, function: PageFunction, urls: Iterable[str] | None = None) -> Iterator[tuple[str, Any]]:
-        """Apply a function to all pages, or to some, and store nothing."""
+    def check_readable(self, *, answered: bool = True) -> None:
+        """Fail if no page could be read, or if some could not and the others gave no answer."""
+        unread = self.unreadable() if self.refresh else None
+        if unread and (not answered or unread.pages >= self.reader.tally().pages):
+            raise GossamerError(f"There is no answer, since {unread}")
+
+    def map(
+        self, function: PageFunction, urls: Iterable[str] | None = None, *, strict: bool = True
+    ) -> Iterator[tuple[str, Any]]:
+        """Apply a function to all pages, or to some, and store nothing. Unless strict, failures go to `unreadable`."""
         total = len(urls) if isinstance(urls, Sequence) else self.reader.tally().pages
         unpack, done = unpacker(), 0
-        for batch, answers in run_batches(self._batches(self._tasks(function, urls)), self.workers, self.executor):
+        for batch, answers in self._run(chosen(self.reader, function, urls)):
             for (capture, *_), (answer,) in zip(batch.pages, answers, strict=True):
-                if answer.value is None:
+                if answer.value is not None:
+                    yield capture.url, unpack(answer.value)
+                elif strict:
                     raise GossamerError(f"Could not analyse {capture.url}: {answer.error}")
-                yield capture.url, unpack(answer.value)
+                else:
+                    self._passed_over[capture.url] = str(answer.error)
             done += len(answers)
             self.progress("Reading pages", done, max(total, done))
-
-    def _tasks(self, function: PageFunction, urls: Iterable[str] | None) -> Iterator[_Task]:
-        if urls is None:
-            for shard in self.reader.shards:
-                yield from (_Task(shard.number, capture, (function,)) for capture in shard.captures(pages_only=True))
-            return
-        for url in urls:
-            if (entry := self.reader.find(url)) and entry.capture and entry.capture.page:
-                yield _Task(entry.shard, entry.capture, (function,))
-
-
-def _done_up_to(store: ResultStore, shard: int) -> int:
-    return int(store.note(f"commit {shard}") or -1)

@@ -55,8 +55,6 @@ def run_analyses(analyser: Analyser, wanted: Sequence[Wanted], built_in: Mapping
     steps = {str(name): step for name, step in zip(wanted, found, strict=True) if isinstance(step, Step)}
     chosen = [analysis for analysis in found if isinstance(analysis, Analysis)]
     analyses = [*chosen, *(analysis for step in steps.values() for analysis in step.needs)]
-    for analysis in analyses:
-        analyser.forget_failures(analysis)
     pages_read = analyser.update(*analyses)
     for step in steps.values():
         step.run(analyser)

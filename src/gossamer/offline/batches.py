@@ -63,10 +63,10 @@ def load_page(shard: ShardTables, stored: StoredPage) -> Page:
 def _run_page(shard: ShardTables, stored: StoredPage, functions: Sequence[PageFunction]) -> list[Answer]:
     try:
         page = load_page(shard, stored)
-    except GossamerError as error:
-        if getattr(error, "may_pass", False):  # shared storage is out of reach, which says nothing of the page
+    except (GossamerError, OSError, MemoryError) as error:
+        if getattr(error, "may_pass", False):  # shared storage is out of reach, and so it is for every other page
             raise
-        return [Answer(None, str(error))] * len(functions)
+        return [_failure(error)] * len(functions)
     return [_attempt(function, page) for function in functions]
 
 
@@ -74,7 +74,12 @@ def _attempt(function: PageFunction, page: Page) -> Answer:
     try:
         return Answer(pack(function(page)))
     except Exception as error:  # the function may be a user's, and the page anything at all
-        return Answer(None, f"{type(error).__name__}: {error}".encode(errors="replace").decode())
+        return _failure(error)
+
+
+def _failure(error: Exception) -> Answer:
+    text = str(error) if isinstance(error, GossamerError) else f"{type(error).__name__}: {error}".removesuffix(": ")
+    return Answer(None, text.encode(errors="replace").decode())
 
 
 def pack(value: object) -> bytes:

@@ -4,17 +4,17 @@ import hashlib
 import os
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
 
+from gossamer.offline.seal import NO_OTHER_THREAD, Seal
 from gossamer.store.database import first, storage_errors
 from gossamer.store.folder import CrawlFolder
 
 _PATIENCE = 3600  # seconds to wait for another process that is building the same table
-_BATCH = 200
-_OF_ORIGIN = "FROM results WHERE url >= ?1 || '/' AND url < ?1 || '0'"  # "0" is the character after "/"
+_LAYOUT = 2
+_NEW_IDENTITY = "INSERT OR IGNORE INTO notes VALUES ('identity', hex(randomblob(8)))"
 
 
 def derived_folder(crawl: CrawlFolder) -> Path:
@@ -35,27 +35,36 @@ def derived_folder(crawl: CrawlFolder) -> Path:
     return cached
 
 
-def connect(path: Path, schema: str = "") -> sqlite3.Connection:
-    """Open a derived database in autocommit mode. One that is not a database any more is started afresh."""
-    try:
-        return _connect(path, schema)
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
-            with storage_errors(path.parent):
+def is_damage(error: BaseException | None) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_NOTADB", "SQLITE_CORRUPT"))
+
+
+def _open(path: Path, schema: str) -> sqlite3.Connection:
+    """In autocommit mode. A damaged file is started afresh."""
+    with NO_OTHER_THREAD, storage_errors(path.parent):
+        try:
+            if not Seal(path).is_broken():
+                return _connect(path, schema)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
                 raise
-    for suffix in ("", "-wal", "-shm"):
+        _discard(path)
+        return _connect(path, schema)
+
+
+def _discard(path: Path) -> None:
+    for suffix in ("-sum", "", "-wal", "-shm"):
         Path(f"{path}{suffix}").unlink(missing_ok=True)
-    return _connect(path, schema)
 
 
 def _connect(path: Path | str, schema: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, isolation_level=None, timeout=_PATIENCE, check_same_thread=False)
     try:
         # Only a new file is written to, so that opening never waits for a process that is building a table.
-        if not first(db, "PRAGMA user_version"):
+        if first(db, "PRAGMA user_version") < _LAYOUT:
             db.execute("PRAGMA page_size = 16384")
             _use_wal(db)
-            db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = 1; COMMIT;")
+            db.executescript(f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {_LAYOUT}; COMMIT;")
         db.execute("PRAGMA synchronous = NORMAL")
         db.execute("PRAGMA wal_autocheckpoint = 250")
     except BaseException:
@@ -73,6 +82,15 @@ def _use_wal(db: sqlite3.Connection) -> None:
             raise
 
 
+def identity_of(path: Path) -> str | None:
+    """A derived file's identity, whatever its kind. None if it is absent or damaged."""
+    with NO_OTHER_THREAD, suppress(sqlite3.DatabaseError):
+        if not Seal(path).is_broken():
+            with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True)) as db:
+                return str(first(db, "SELECT value FROM notes WHERE key = 'identity'"))
+    return None
+
+
 class DerivedFile:
     """A derived database with a few named notes on what it was made from."""
 
@@ -80,9 +98,21 @@ class DerivedFile:
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, the file is temporary."""
-        schema = f"CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value); {self.SCHEMA}"
-        self.db = connect(path, schema) if path else _connect("", schema)
+        schema = f"CREATE TABLE IF NOT EXISTS notes (key TEXT PRIMARY KEY, value); {_NEW_IDENTITY}; {self.SCHEMA}"
+        self.path, self.db = path, _open(path, schema) if path else _connect("", schema)
         self._folder = path.parent if path else Path(tempfile.gettempdir())
+
+    @property
+    def identity(self) -> str | None:
+        """When it changes, whatever was built on this file must be built again."""
+        return self.note("identity")
+
+    def renew_identity(self) -> None:
+        self.set_note("identity", os.urandom(8).hex())
+
+    def forget_notes(self) -> None:
+        self.db.execute("DELETE FROM notes")
+        self.renew_identity()
 
     def note(self, key: str) -> str | None:
         value: str | None = first(self.db, "SELECT value FROM notes WHERE key = ?", key)
@@ -102,76 +132,21 @@ class DerivedFile:
                 raise
             self.db.commit()
 
+    def discard_if_damaged(self) -> bool:
+        """For damage that no seal could show, as in a file whose writer was killed."""
+        try:
+            damaged = first(self.db, "PRAGMA integrity_check(1)") != "ok"
+        except sqlite3.DatabaseError as error:
+            damaged = is_damage(error)
+        if damaged and self.path:
+            self.db.close()
+            _discard(self.path)
+        return bool(damaged)
+
     def close(self) -> None:
-        self.db.close()
-
-
-class StoredResult(NamedTuple):
-    url: str
-    fetched_at: float  # tells one capture of the URL from another
-    value: bytes | None
-    error: str | None
-
-
-class ResultStore(DerivedFile):
-    """One analysis's result for each page."""
-
-    SCHEMA = """
-    CREATE TABLE IF NOT EXISTS results (
-      number INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT NOT NULL UNIQUE, fetched_at REAL, error TEXT, value BLOB);
-    CREATE INDEX IF NOT EXISTS failed ON results (number) WHERE error IS NOT NULL
-    """
-
-    def use_version(self, version: str) -> None:
-        if self.note("version") != version:
-            with self.transaction():
-                if self.note("version") != version:
-                    self.db.execute("DELETE FROM results")
-                    self.db.execute("DELETE FROM notes")
-                    self.set_note("version", version)
-
-    def has(self, url: str, fetched_at: float) -> bool:
-        return bool(first(self.db, "SELECT fetched_at = ? FROM results WHERE url = ?", fetched_at, url))
-
-    def put(self, results: Iterable[StoredResult]) -> None:
-        """A result that another process has stored meanwhile keeps its number, or a reader would meet it twice."""
-        with self.transaction():
-            new = [result for result in results if not self.has(result.url, result.fetched_at)]
-            self.db.executemany("REPLACE INTO results (url, fetched_at, value, error) VALUES (?, ?, ?, ?)", new)
-
-    def drop(self, url: str) -> None:
-        self.db.execute("DELETE FROM results WHERE url = ?", (url,))
-
-    def value(self, url: str) -> bytes | None:
-        value: bytes | None = first(self.db, "SELECT value FROM results WHERE url = ?", url)
-        return value
-
-    def values(self, after: int, origin: str | None) -> Iterator[tuple[int, str, bytes]]:
-        if origin is not None:
-            for (number,) in self.db.execute(f"SELECT number {_OF_ORIGIN} AND number > ?2 ORDER BY 1", (origin, after)):
-                query = "SELECT number, url, value FROM results WHERE number = ? AND error IS NULL"
-                yield from self.db.execute(query, (number,)).fetchall()
-            return
-        query = f"SELECT number, url, value FROM results WHERE number > ? AND error IS NULL ORDER BY 1 LIMIT {_BATCH}"
-        while rows := self.db.execute(query, (after,)).fetchall():
-            yield from rows
-            after = rows[-1][0]
-
-    def count(self) -> int:
-        return int(first(self.db, "SELECT count(*) FROM results"))
-
-    def sample(self, origin: str, size: int) -> Iterator[bytes]:
-        """At most `size` results, evenly spread over the origin's URLs in alphabetical order."""
-        total = first(self.db, f"SELECT count(*) {_OF_ORIGIN}", origin)
-        urls = self.db.execute(f"SELECT url {_OF_ORIGIN} ORDER BY url", (origin,))
-        chosen = [url for place, (url,) in enumerate(urls) if place * size % max(total, 1) < size]
-        return (value for url in chosen if (value := self.value(url)) is not None)
-
-    def forget_failures(self) -> None:
-        if first(self.db, "SELECT 1 FROM results WHERE error IS NOT NULL"):
-            with self.transaction():
-                self.db.execute("DELETE FROM results WHERE error IS NOT NULL")
-                self.db.execute("DELETE FROM notes WHERE key != 'version'")
-
-    def failures(self) -> list[tuple[str, str]]:
-        return self.db.execute("SELECT url, error FROM results WHERE error IS NOT NULL ORDER BY number").fetchall()
+        with NO_OTHER_THREAD:
+            if self.path and self.db.total_changes:
+                Seal(self.path).remove()
+            self.db.close()
+            if self.path:
+                Seal(self.path).renew()

@@ -17,7 +17,7 @@ from gossamer.store.reader import CrawlReader
 BUILT_IN: dict[str, Analysis | Step] = {
     "audit": Step(needs_of(KINDS), lambda analyser: Audit(analyser).counts()),
     "duplicates": Step([FINGERPRINT], duplicates),
-    "index": Step([], open_index),
+    "index": Step([FAST_TEXT], open_index),
     **{analysis.name: analysis for analysis in (*needs_of(KINDS), LANGUAGE, TEXT)},
     "fast_text": FAST_TEXT,
 }

@@ -66,7 +66,11 @@ class Listing:
 
     def __iter__(self) -> Iterator[Row]:
         self.analyser.update(*(need for need in self.needs if not isinstance(need, str)))
-        yield from self.rows()
+        self.analyser.check_readable()
+        row = None
+        for row in self.rows():
+            yield row
+        self.analyser.check_readable(answered=row is not None)
 
     def rows(self) -> Iterable[Row]:
         raise NotImplementedError
@@ -77,7 +81,7 @@ class Listing:
 
     def notes(self) -> list[str]:
         """What this listing in particular lacks. It is asked after the rows."""
-        return []
+        return [str(unread)] if (unread := self.analyser.unreadable()) else []
 
     def left_out(self) -> list[str]:
         """What every door says after the rows. The service, which refreshes nothing, says how current they are."""

@@ -19,6 +19,7 @@ FACTS_IN_A_TABLE = ("url", "size_kb", "words", "links", "images", "jpeg_images",
 def rows_with_facts(analyser: Analyser, rows: Iterable[Mapping[str, Any]]) -> Iterator[dict[str, Any]]:
     """Each row with the facts about its `url`. They are empty for a URL that is not a page."""
     analyser.update(FACTS, REFERENCES)
+    analyser.check_readable()
     for row in rows:
         yield {**row, **dict.fromkeys(FACT_FIELDS), **facts_of(analyser, row["url"])}
 

@@ -148,7 +148,10 @@ class ShardTables(Closing):
 
         try:
             head, payload = decode_record(self.record_bytes(capture)).http()
-        except (ValueError, FileNotFoundError) as error:
+        except FileNotFoundError as error:
+            remedy = "Put it back, or have its pages fetched again with `gossamer verify --repair`"
+            raise GossamerError(f"The archive file {error.filename} is absent. {remedy}.") from error
+        except ValueError as error:
             raise GossamerError(
                 f"The archived copy of {capture.url} is damaged ({error}). Run `gossamer verify --repair`."
             ) from error

@@ -1,6 +1,7 @@
 """Answers that take long to work out. They are made in the background and stored, so that reading never waits."""
 
 import time
+import zlib
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +18,7 @@ from gossamer.page.folding import FoldedText
 from gossamer.reports.analyses import analyse
 from gossamer.reports.base import Listing
 from gossamer.reports.catalogue import listings
+from gossamer.reports.changes.diff import Changes
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.text.index import open_index
 from gossamer.reports.text.texts import page_texts
@@ -38,6 +40,8 @@ class _Saved(Struct):
     stamp: str = ""
     pages: int = 0
     value: Any = None
+    files: dict[str, str | None] = {}  # the derived files that it stands for, and their identities
+    unreadable: str | None = None  # then it is shown as a failure, and made again
 
 
 class CachedReport(Struct):
@@ -59,10 +63,12 @@ def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Camp
         active, record = job.is_active, job.record
         with campaign.reading() as analyser:
             stored, stamp = _read(analyser, name), analyser.stamp()
+            if analyser.identities(stored.files) != stored.files:
+                stored = _Saved()
         if other:
             with other.reading() as earlier:
                 stamp += earlier.stamp()
-        current = stored.stamp == stamp
+        current = stored.stamp == stamp and not stored.unreadable
         crawling = not current and any(each.status().state == "running" for each in (campaign, other) if each)
         if active and not (current or crawling) and record.arguments.get("beside_a_crawl"):
             job.abandon(record.launched_at)  # its priority cannot be raised again; its successor keeps what it stored
@@ -72,6 +78,8 @@ def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Camp
             rest = max(_LEAST_REST, _REST * record.cpu_seconds) if crawling else 0
             if record.task and (record.error or record.ended_at is None):
                 error, rest = record.error or "Its process was killed.", _REST_AFTER_FAILURE
+            elif stored.unreadable:
+                error, rest = stored.unreadable, max(rest, _REST_AFTER_FAILURE)
             if time.time() >= ended + rest:
                 places = {"location": campaign.location, "other": other and other.location}
                 job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, **places)
@@ -86,9 +94,14 @@ def _path(analyser: Analyser, name: str) -> Path:
     return analyser.folder / f"cached-{name}.msgpack"
 
 
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
+
+
 def _read(analyser: Analyser, name: str) -> _Saved:
     try:
-        return msgspec.msgpack.decode(_path(analyser, name).read_bytes(), type=_Saved)
+        data = _path(analyser, name).read_bytes()
+        return msgspec.msgpack.decode(data[4:], type=_Saved) if data[:4] == _checksum(data[4:]) else _Saved()
     except (FileNotFoundError, msgspec.DecodeError):
         return _Saved()
 
@@ -99,18 +112,24 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
         if beside_a_crawl:
             for shard in analyser.reader.shards:
                 shard.detach()
-        stamp, value = analyser.stamp(), None
+        stamp, value, unread = analyser.stamp(), None, None
         if other:
             earlier = gossamer.open(other)
             with earlier._analysing() as before:
                 stamp += before.stamp()
-            value = _changes(earlier, crawl)
+            value = _changes(changes := earlier.diff(crawl))
+            unread = changes.unreadable
         elif kind in _MAKERS:
             value = _MAKERS[kind](analyser)
         else:
             analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
-        stored = _Saved(stamp, analyser.reader.tally().pages, value)
-        write_atomically(_path(analyser, name), msgspec.msgpack.encode(stored), durable=False)
+        analyser.check_readable()
+        unread = unread or analyser.unreadable()
+        stored = _Saved(
+            stamp, analyser.reader.tally().pages, value, analyser.identities(), str(unread) if unread else None
+        )
+        data = msgspec.msgpack.encode(stored)
+        write_atomically(_path(analyser, name), _checksum(data) + data, durable=False)
 
 
 def kind_for(listing: type[Listing]) -> str:
@@ -148,10 +167,10 @@ def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
     }
 
 
-def _changes(earlier: gossamer.Crawl, later: gossamer.Crawl) -> dict[str, Any]:
+def _changes(changes: Changes) -> dict[str, Any]:
     counts: Counter[str] = Counter()
     rows = []
-    for row in (changes := earlier.diff(later)):
+    for row in changes:
         counts[row["change"]] += 1
         if counts[row["change"]] <= _CHANGES_KEPT:
             rows.append(row)

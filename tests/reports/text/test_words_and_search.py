@@ -11,7 +11,7 @@ from support import rows, run
 
 import gossamer
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.cache import ResultStore
+from gossamer.offline.results import ResultStore
 from gossamer.page.words import fold, split_words
 from gossamer.reports.catalogue.search import Search
 from gossamer.reports.catalogue.words import Languages

@@ -37,7 +37,7 @@ class Analysed(Listing):
 
     @classmethod
     def by(cls, cached: CachedReport, window: Window, notes: Sequence[str] = ()) -> Self:
-        notes = [*filter(None, [cached.error]), *notes]
+        notes = list(dict.fromkeys([*filter(None, [cached.error]), *notes]))
         return cls.of(window, current=cached.current, pages_covered=cached.pages, notes=notes)
 
 

@@ -7,10 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.reports.audit.findings import FIELDS, FindingStore, Group
-from gossamer.reports.audit.gaps import NO_PAGES, Gap
-from gossamer.reports.audit.kinds import KINDS, chosen_kinds
+from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap
+from gossamer.reports.audit.kinds import KINDS, chosen_kinds, needs_of
 from gossamer.reports.audit.running import run_checks, stale_kinds
 from gossamer.store.reader import CrawlReader
 
@@ -34,6 +35,8 @@ class Audit:
     def _all(self) -> FindingStore:
         """Brought up to date each time that the analyser opens it."""
         if (store := self.analyser.file("findings", FindingStore)) is not self._checked:
+            self.analyser.update(*needs_of(self.kinds))
+            self.analyser.check_readable()
             if self.analyser.refresh and (stale := stale_kinds(self.analyser, store, self.kinds)):
                 run_checks(self.analyser, store, stale)
             self._checked = store
@@ -62,6 +65,8 @@ class Audit:
         elif Path(baseline).is_dir():
             with CrawlReader(baseline) as reader, Analyser(reader, progress=self.analyser.progress) as earlier:
                 yield from Audit(earlier, self.kinds)
+                if unread := earlier.unreadable():  # or its findings would count as new
+                    raise GossamerError(f"{baseline} cannot be the baseline, since {unread}")
         else:
             yield from read_baseline(baseline)
 
@@ -106,6 +111,8 @@ class Audit:
     def gaps(self) -> list[Gap]:
         """What the audit cannot vouch for, and how to change that."""
         gaps = dict.fromkeys(gap for kind in self.kinds for gap in self._all.gaps(kind))
+        if unread := self.analyser.unreadable():
+            gaps = {UNREADABLE.of(*unread): None} | gaps
         return [*gaps] if self.analyser.reader.tally().pages else [NO_PAGES, *gaps]
 
     def not_checked(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from gossamer.offline.analyser import Analyser
 from gossamer.reports.audit.check import CheckRun
 from gossamer.reports.audit.findings import FindingStore
-from gossamer.reports.audit.gaps import UNREADABLE, Gap
+from gossamer.reports.audit.gaps import Gap
 from gossamer.reports.audit.kinds import CHECKS, KINDS, checks_of, needs_of
 
 
@@ -15,9 +15,8 @@ def stale_kinds(analyser: Analyser, store: FindingStore, kinds: Sequence[str]) -
 
 
 def _stamp(analyser: Analyser, kind: str) -> str:
-    """A new check, or a new version of an analysis, also makes the findings stale."""
-    versions = [analysis.version for analysis in needs_of([kind])]
-    return " ".join([analyser.stamp(), *(check.name for check in checks_of([kind])), *versions])
+    """A new check, or a page that could not be read before, also makes the findings stale."""
+    return " ".join([analyser.stamp(*needs_of([kind])), *(check.name for check in checks_of([kind]))])
 
 
 def run_checks(analyser: Analyser, store: FindingStore, wanted: Sequence[str]) -> None:
@@ -34,18 +33,16 @@ def run_checks(analyser: Analyser, store: FindingStore, wanted: Sequence[str]) -
                 gaps[find] = run.left_out()
 
     analyser.update(*(analysis for check in CHECKS.values() if check.find in gaps for analysis in check.needs))
+    stamps = {kind: _stamp(analyser, kind) for kind in kinds}  # before the work: another process may add results
     with store.transaction():
         if stale_kinds(analyser, store, wanted):  # unless another process has just done it
             store.replace(kinds, rows())
             for kind in kinds:
                 left_out = [gap for check in checks_of([kind]) for gap in gaps[check.find]]
                 store.set_gaps(kind, list(dict.fromkeys([*left_out, *_not_gathered(analyser, kind)])))
-                store.set_note(f"stamp {kind}", _stamp(analyser, kind))
+                store.set_note(f"stamp {kind}", stamps[kind])
 
 
 def _not_gathered(analyser: Analyser, kind: str) -> Iterator[Gap]:
-    for analysis in needs_of([kind]):
-        if failed := analyser.failures(analysis):
-            yield UNREADABLE.of(len(failed), *failed[0])
     for check in checks_of([kind]):
         yield from check.gaps(analyser.reader)

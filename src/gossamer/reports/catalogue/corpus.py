@@ -53,7 +53,7 @@ class CorpusSummary:
         for unit, dropped in (("Pages", self.dropped_pages), ("Words", self.dropped_words)):
             if reasons := [f"{count:,} {reason}" for reason, count in (+dropped).most_common()]:
                 lines.append(f"{unit} dropped: {', '.join(reasons)}.")
-        return "\n".join(lines + [f"Could not read {url}: {error}" for url, error in self.failures[:3]])
+        return "\n".join(lines)
 
 
 class Corpus(Report):

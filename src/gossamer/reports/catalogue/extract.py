@@ -68,7 +68,7 @@ class Extraction(Report):
         self.summary = summary = ExtractionSummary(dict.fromkeys(self.summary.matched, 0))
         urls = (page.row.url for page in self.reader.pages())
         chosen = [url for url in urls if any(p.matches(url) for p in self._patterns)] if self._patterns else None
-        for url, answer in self.analyser.map(partial(_read, self._fields), chosen):
+        for url, answer in self.analyser.map(partial(_read, self._fields), chosen, strict=False):
             summary.pages += 1
             values = json.loads(answer, parse_constant=lambda _: None)
             found = [name for name, value in values.items() if value is not None and value != []]

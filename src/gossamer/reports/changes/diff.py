@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
+from gossamer.offline.unreadable import Unreadable
 from gossamer.output.rows import Row
 from gossamer.page.page import Page
 from gossamer.reasons import Why
@@ -46,14 +48,17 @@ class Changes:
         self._folders = old, new
         self.counts: dict[str, int] = {}
         self._undecided: Counter[str] = Counter()
+        self.unreadable: Unreadable | None = None
 
     @property
     def left_out(self) -> list[str]:
-        return [f"{count:,} page(s) were not compared: {why}." for why, count in self._undecided.items()]
+        notes = [f"{count:,} page(s) were not compared: {why}." for why, count in self._undecided.items()]
+        return [*notes, f"Not compared: {self.unreadable}"] if self.unreadable else notes
 
     def __iter__(self) -> Iterator[Row]:
         self.counts = dict.fromkeys(("added", "removed", "changed", "broken", "unchanged"), 0)
         self._undecided.clear()
+        self.unreadable = None
         with CrawlReader(self._folders[0]) as old, CrawlReader(self._folders[1]) as new:
             broken = _newly_broken(old, new)
             for url, change, title, detail in self._removed(old, new):
@@ -62,6 +67,8 @@ class Changes:
                 yield self._row(url, change, title, detail, [])
             for url, (detail, pages) in broken.items():
                 yield self._row(url, "broken", None, detail, pages)
+        if self.unreadable and not any(self.counts.values()):
+            raise GossamerError(f"Nothing was compared, since {self.unreadable}")
 
     def _row(self, url: str, change: str, *rest: Any) -> Row:
         self.counts[change] += 1
@@ -106,12 +113,15 @@ class Changes:
         if not pages:
             return
         with Analyser(old) as earlier, Analyser(new) as later:
-            before = {url: " ".join(words) for url, words in earlier.map(lasting_text, list(pages))}
-            for url, words in later.map(lasting_text, list(pages)):
+            before = {url: " ".join(words) for url, words in earlier.map(lasting_text, list(pages), strict=False)}
+            for url, words in later.map(lasting_text, list(before), strict=False):
                 if (former := before[url].split()) == words:
                     self.counts["unchanged"] += 1
                 else:
                     yield url, "changed", pages[url].capture.title, _first_difference(former, words)
+            for unread in filter(None, (earlier.unreadable(), later.unreadable())):
+                known = self.unreadable or unread._replace(pages=0)
+                self.unreadable = known._replace(pages=known.pages + unread.pages)
 
 
 def _is_page(entry: Entry | None) -> bool:

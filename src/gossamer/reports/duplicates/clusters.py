@@ -23,13 +23,13 @@ FINGERPRINT = Analysis("fingerprint", _fingerprint, "2", result=bytes)
 def duplicates(analyser: Analyser) -> DuplicateStore:
     """Every page that repeats another. Dropping them all leaves one page of each cluster."""
     store = analyser.file("duplicates", DuplicateStore)
-    if analyser.refresh and store.note("stamp") != analyser.stamp():
-        analyser.update(FINGERPRINT)
+    stamp = analyser.stamp(FINGERPRINT)
+    if analyser.refresh and store.note("stamp") != stamp:
         with store.transaction():
-            if store.note("stamp") != analyser.stamp():
+            if store.note("stamp") != stamp:
                 with store.rebuilding():
                     _cluster(analyser, store)
-                store.set_note("stamp", analyser.stamp())
+                store.set_note("stamp", stamp)
     return store
 
 

@@ -43,6 +43,7 @@ def export(place: Place, target: str, *, external: bool = False, progress: Progr
         raise UsageError(f"{target} lies among the crawl's own files. Name a place outside its shards folder.")
     with storage_errors(folder.path), CrawlReader(folder) as reader, Analyser(reader, progress=progress) as analyser:
         exported = chosen.write(analyser, target, **({"external": external} if chosen.links else {}))
+        exported.notes.extend(map(str, filter(None, [analyser.unreadable()])))
         exported.notes.extend(crawl_gaps(reader, "export"))
     return exported
 

@@ -39,17 +39,15 @@ class AnchorReader:
         self._ends, self._content_only = ends, content_only
         self._stripped = frozenset(analyser.reader.folder.spec().crawl_settings.strip_param)
         self._analyser = analyser
-        self._analyser.update(REFERENCES)
-
-    def unread(self) -> int:
-        return len(self._analyser.failures(REFERENCES))
+        self._stamp, self.unreadable = analyser.stamp(REFERENCES), analyser.unreadable()
+        analyser.check_readable()
 
     def links(self, page: int) -> dict[int, tuple[str, str]]:
         """Text and rel for each target. Of several links to one target, the first with text speaks, content first."""
         found = {} if self._content_only else dict.fromkeys(self._ends.ends_of(page), ("", ""))
         spoken: set[int] = set()
         url = self._ends.url(page)
-        in_template = _template(self._analyser, origin_of(url)).holds
+        in_template = _template(self._analyser, origin_of(url), self._stamp).holds
         links = [each for each in self._analyser.result(REFERENCES, url) or () if not each.asset and not each.invalid]
         for link in sorted(links, key=lambda link: (not link.text, in_template(link))):
             if self._content_only and in_template(link):
@@ -63,18 +61,18 @@ class AnchorReader:
         return found
 
 
-def _template(analyser: Analyser, origin: str) -> _Template:
+def _template(analyser: Analyser, origin: str, stamp: str) -> _Template:
     file = analyser.file("link-templates", DerivedFile)
     stored = file.note(origin)
-    if stored and ((template := _decode(stored)).stamp == analyser.stamp() or not analyser.refresh):
+    if stored and ((template := _decode(stored)).stamp == stamp or not analyser.refresh):
         return template
-    template = _learn(analyser, origin)
-    if analyser.refresh and analyser.is_current(REFERENCES):
+    template = _learn(analyser, origin, stamp)
+    if analyser.refresh:
         file.set_note(origin, msgspec.json.encode(template).decode())
     return template
 
 
-def _learn(analyser: Analyser, origin: str) -> _Template:
+def _learn(analyser: Analyser, origin: str, stamp: str) -> _Template:
     links: Counter[tuple[str, str]] = Counter()
     texts: Counter[str] = Counter()
     pages = analyser.sample(REFERENCES, origin, SAMPLE)
@@ -85,7 +83,7 @@ def _learn(analyser: Analyser, origin: str) -> _Template:
         targets = Counter(text for _, text in seen)
         texts.update(text for text, count in targets.items() if text and count == 1)
     return _Template(
-        analyser.stamp(),
+        stamp,
         {link for link, count in links.items() if count >= max(LINK_SHARE * len(pages), LEAST_PAGES)},
         {text for text, count in texts.items() if count >= max(TEXT_SHARE * len(pages), LEAST_PAGES)},
     )

@@ -181,8 +181,8 @@ class Graph:
     def left_out(self) -> list[str]:
         """What the graph lacks, beyond what its options exclude."""
         notes = crawl_gaps(self._reader, "graph")
-        if (self.options.anchors or self.options.content_links) and (unread := self._view.unread_pages()):
-            notes.append(f"The link details of {unread:,} pages could not be read. `gossamer verify` may say why.")
+        if (self.options.anchors or self.options.content_links) and (unread := self._view.unreadable()):
+            notes.append(f"Link details are missing: {unread}")
         return notes
 
     def _repr_svg_(self) -> str:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
 from gossamer.offline.analyser import Analyser
+from gossamer.offline.unreadable import Unreadable
 from gossamer.reports.graph.link_ends import NOT_A_PAGE, LinkEnds
 from gossamer.web.urls import host_of
 
@@ -146,5 +147,5 @@ class GraphView:
             "pages": len(pages),
         }
 
-    def unread_pages(self) -> int:
-        return self._anchors.unread() if self._anchors else 0
+    def unreadable(self) -> Unreadable | None:
+        return self._anchors.unreadable if self._anchors else None

@@ -33,7 +33,8 @@ def spaced(text: str) -> str:
 def open_index(analyser: Analyser) -> TextIndex:
     """The index: up to date, unless the analyses are not to be refreshed."""
     index = analyser.file("text-index", TextIndex)
-    if not analyser.refresh or index.note("stamp") == analyser.stamp():
+    stamp = analyser.stamp(FAST_TEXT)
+    if not analyser.refresh or index.note("stamp") == stamp:
         return index
     templates = Templates(analyser, FAST_TEXT)
     templates.update()
@@ -45,7 +46,7 @@ def open_index(analyser: Analyser) -> TextIndex:
             more = batch.add_new_pages()
             if not more:
                 batch.revise(total)
-                index.set_note("stamp", analyser.stamp())
+                index.set_note("stamp", stamp)
             batch.save_counts()
         analyser.progress("Indexing text", min(len(index), total), total)
     return index

@@ -22,8 +22,9 @@ class TemplateFile(DerivedFile):
     """
 
     def clear(self) -> None:
-        for table in ("samples", "templates", "notes"):
+        for table in ("samples", "templates"):
             self.db.execute(f"DELETE FROM {table}")
+        self.forget_notes()
 
     def sample_size(self, section: str) -> int:
         return int(first(self.db, "SELECT count(*) FROM samples WHERE section = ?", section))
@@ -75,8 +76,9 @@ class TextIndex(DerivedFile):
     """
 
     def clear(self) -> None:
-        for table in ("pages", "texts", "words", "totals", "notes"):
+        for table in ("pages", "texts", "words", "totals"):
             self.db.execute(f"DELETE FROM {table}")
+        self.forget_notes()
 
     def __len__(self) -> int:
         return int(first(self.db, "SELECT count(*) FROM pages"))

@@ -6,7 +6,6 @@ from itertools import islice
 
 from msgspec import convert, msgpack, structs
 
-from gossamer import __version__
 from gossamer.offline.analyser import Analyser, Result
 from gossamer.page.analysis import Analysis
 from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
@@ -60,7 +59,7 @@ class Templates:
 
 def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | TextIndex) -> Iterator[Result]:
     """The results after the file's note "after". A file made from other results is emptied first."""
-    edition = f"{__version__} {analysis.version} {analyser.reader.folder.manifest.created}"
+    edition = analyser.identity(analysis)
     if file.note("edition") != edition:
         file.clear()
         file.set_note("edition", edition)
