@@ -1,12 +1,10 @@
 """Walks the real sites' files past the trap detector in three orders: what it costs, and whether it cuts anything."""
 
-import functools
 import random
 import re
 import time
 from collections import Counter, deque
 from pathlib import Path
-from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 from crawls import REALWEB, options, real_seeds
@@ -17,14 +15,13 @@ from gossamer.web.html import read_page
 
 
 def site_reader(root):
-    @functools.cache
     def read(url):
         path = Path(root + unquote(urlsplit(url).path))
         path = path / "index.html" if url.endswith("/") else path
         if path.suffix != ".html" or not path.is_file():
             return None
         body = path.read_bytes()
-        return body, SimpleNamespace(links=read_page(body, url, "text/html").links)
+        return body, read_page(body, url, "text/html")
 
     return read
 

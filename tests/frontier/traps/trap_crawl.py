@@ -3,10 +3,9 @@
 import random
 from collections import Counter, deque
 from dataclasses import dataclass, field
-from types import SimpleNamespace
-from urllib.parse import urljoin
 
 from gossamer.frontier.traps.watch import TrapWatch
+from gossamer.web.html import read_page
 
 ORIGIN = "http://site.test"
 ORDERS = ("breadth", "depth", "random")
@@ -21,11 +20,12 @@ class Result:
 
 def crawl(site, order="breadth", limit=20_000, reload=False):
     result, queue, seen, bodies = Result(TrapWatch(None)), deque([ORIGIN + "/"]), {ORIGIN + "/"}, set()
+    cut = {}
     chance = random.Random(1)
 
     def allowed(url):
         if trap := result.watch.verdict(url):
-            result.traps[trap] += 1
+            cut[url] = trap
         return not trap
 
     while queue:
@@ -36,14 +36,16 @@ def crawl(site, order="breadth", limit=20_000, reload=False):
             continue
         links = "".join(f'<a href="{href}">link</a>' for href in page[1])
         body = f"<!doctype html><title>A site</title><nav>Home, news and help</nav><p>{page[0]}</p>{links}".encode()
-        reading = SimpleNamespace(links=list(dict.fromkeys(urljoin(url, href) for href in page[1])))
+        reading = read_page(body, url, "text/html; charset=utf-8")
         new = [link for link in reading.links if link not in seen and link.startswith(ORIGIN)]
         seen.update(new)
-        result.watch.observe(url, body, reading, body in bodies, new)
+        queue.extend(filter(allowed, new))
+        reprieved = result.watch.observe(url, body, reading, body in bodies, new)
+        queue.extend(link for link in reprieved if cut.pop(link, None))
         bodies.add(body)
         result.pages.append(url.removeprefix(ORIGIN))
-        assert len(result.pages) <= limit, f"still going at {url}; cut so far: {result.traps}"
+        assert len(result.pages) <= limit, f"still going at {url}; cut so far: {set(cut.values())}"
         if reload:
             result.watch = TrapWatch(result.watch.state())
-        queue.extend(filter(allowed, new))
+    result.traps.update(cut.values())
     return result

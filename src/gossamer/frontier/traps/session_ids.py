@@ -1,12 +1,11 @@
 """Session ids under names that nobody listed, found by their effect: the same pages again under fresh tokens."""
 
 import re
-from collections.abc import Iterator
-from zlib import crc32
+from collections.abc import Callable, Iterator
 
 import msgspec
 
-from gossamer.frontier.traps.novelty import content_features, digest
+from gossamer.frontier.traps.novelty import digest
 from gossamer.frontier.traps.url_shapes import Kind, Shape, looks_random
 
 REPEATS_TO_CONFIRM = 6
@@ -35,12 +34,12 @@ class Slot(msgspec.Struct, omit_defaults=True):
     confirmed: bool = False
     fetched: set[int] = set()
 
-    def compare(self, page: int, target: str, body: bytes) -> None:
+    def compare(self, page: int, says: Callable[[], int]) -> None:
         if page not in self.contents:
             if len(self.contents) < PAGES_COMPARED:
                 self.contents[page] = 0
             return
-        before, self.contents[page] = self.contents[page], crc32(b"\n".join(sorted(content_features(target, body))))
+        before, self.contents[page] = self.contents[page], says()
         if before == self.contents[page]:
             self.same += 1
             self.repeated.add(page)
@@ -67,7 +66,8 @@ class SessionIds(msgspec.Struct, omit_defaults=True):
                 return Shape(Kind.SESSION, place)
         return None
 
-    def observe(self, target: str, body: bytes, new_targets: list[str]) -> None:
+    def observe(self, target: str, says: Callable[[], int], new_targets: list[str]) -> None:
+        """`says` gives a hash of the page's content."""
         for place, token, page in _parts(target):
             slot = self.slots.get(place)
             if slot and slot.confirmed:
@@ -75,7 +75,7 @@ class SessionIds(msgspec.Struct, omit_defaults=True):
                     slot.fetched.add(digest(page))
             elif looks_random(token) and not (slot and slot.names_documents) and _renews(place, token, new_targets):
                 slot = slot or self._new_slot(place)
-                slot.compare(digest(page), target, body)
+                slot.compare(digest(page), says)
                 self.found |= slot.confirmed
 
     def _new_slot(self, place: str) -> Slot:

@@ -23,6 +23,11 @@ _WORD = re.compile(r"[A-Za-z]{3,}")
 # An escape is matched first so that its digits are left alone.
 _VARIABLE = re.compile(r"%[0-9A-Fa-f]{2}|(?:(?<=[/=])-)?\d+")
 _LONG_PART = re.compile(r"(?<=[/=])[^/?&;=.]{8,}")
+_DATED = re.compile(
+    r"(?<!\d)(?:19|2[01])\d\d(?:[/_-]?[01]\d|[/_-]\d)|\b(?:cal|calendar|agenda|year|month|week|day|date)\b", re.I
+)
+_PATH_WORD = re.compile(r"(?:[^/+,;:=~|_%-]|%(?!2[BC]|3[ABD]|7C))+", re.I)
+_PAGE_SUFFIX = re.compile(r"\.(?:html?|php|aspx?)$")
 _MIXED = re.compile(r"[A-Za-z]\d+[A-Za-z]+\d|\d[A-Za-z]+\d+[A-Za-z]|^\d{12,}$")
 
 
@@ -41,6 +46,10 @@ class Shape(NamedTuple):
     def __str__(self) -> str:
         return f"{self.kind}: {self.pattern}"
 
+    @property
+    def is_path_facets(self) -> bool:
+        return self.kind is Kind.FACETS and not self.pattern.endswith("&*")
+
 
 def looks_random(text: str) -> bool:
     return len(text) >= 8 and "%" not in text and _MIXED.search(text) is not None
@@ -48,6 +57,26 @@ def looks_random(text: str) -> bool:
 
 def numbers_in(target: str) -> set[int]:
     return {abs(int(found[:30])) for found in _VARIABLE.findall(target) if found[0] != "%"}
+
+
+def may_be_numbered(target: str) -> bool:
+    """Whether it could belong to a sequence or a family of queries."""
+    return "?" in target or _DIGIT.search(target) is not None
+
+
+def is_dated(target: str) -> bool:
+    return _DATED.search(target) is not None
+
+
+def last_number(target: str) -> int:
+    """The number that a pager would count with."""
+    return next((abs(int(found[:18])) for found in reversed(_VARIABLE.findall(target)) if found[0] != "%"), 0)
+
+
+def path_words(target: str) -> list[str]:
+    """The parts of a path that could be filters: /shop/red+large/fit-slim/page/2 has shop, red, large, fit and slim."""
+    words = _PATH_WORD.findall(_PAGE_SUFFIX.sub("", target.partition("?")[0]))
+    return [word for word in words if not word.isdigit() and word not in PAGING]
 
 
 def sequence_shape(target: str) -> Shape | None:
@@ -95,6 +124,11 @@ def broad_shapes(target: str, facet_segments: set[str]) -> list[Shape]:
         words = [segment for segment in path.split("/") if segment and not segment.isdigit()]
         if len(set(words)) < len(words) or "///" in path:
             shapes.append(repeats_shape(path))
-        elif len(facet_segments.intersection(words)) > 2:
+        elif facet_segments and _combines_filters(path_words(path), facet_segments):
             shapes.append(Shape(Kind.FACETS, f"/{words[0][:LONGEST_PATTERN]}/*/*/**"))
     return shapes
+
+
+def _combines_filters(words: list[str], filters: set[str]) -> bool:
+    """A product under a filtered list's path ends in a word of its own."""
+    return len(filters.intersection(words)) > 1 and words[-1] in filters

@@ -13,56 +13,36 @@ from urllib.parse import unquote
 import msgspec
 
 from gossamer.frontier.traps.facets import PathFacets, names_combine_freely, note_name_sets, url_parts
-from gossamer.frontier.traps.novelty import Memory, content_features, size_class
+from gossamer.frontier.traps.novelty import Memory, changes, size_class, sketch_of
+from gossamer.frontier.traps.observed import ObservedPage
+from gossamer.frontier.traps.record import FRUITFUL, Record
 from gossamer.frontier.traps.session_ids import SessionIds
+from gossamer.frontier.traps.tokens import steady_url
 from gossamer.frontier.traps.url_shapes import (
     LONGEST_PATTERN,
     Kind,
     Shape,
     broad_shapes,
+    last_number,
+    may_be_numbered,
     numbers_in,
     repeats_beyond_doubt,
     repeats_shape,
     sequence_shape,
 )
+from gossamer.frontier.traps.vouched import Vouched
 from gossamer.web.urls import target_of
 
 if TYPE_CHECKING:
     from gossamer.web.html import PageReading
 
-# The barren, growing pages in a row that cut a shape. Each fruitful page of its past buys one more, up to MOST_CREDIT.
-PATIENCE = {Kind.SEQUENCE: 30, Kind.REPEATS: 12, Kind.FACETS: 60, Kind.QUERY: 120}
-MOST_CREDIT = 300
 SUSPECT_AFTER = 4
-WORTHLESS_AFTER = 5
 STALE_AFTER = 8
-MOST_SKIPPED = 63
+LINKS_OF_A_LISTING = 5
+SIGNS_OF_A_HINT = 2
 LARGE_PAGE = 8000
 MOST_SHAPES = 128
 MOST_CUTS = 1024
-
-
-class Record(msgspec.Struct, omit_defaults=True):
-    """The evidence on one shape."""
-
-    suspicion: int = 0  # pages that grew it
-    fruitful: int = 0
-    fruitful_run: int = 0
-    barren_run: int = 0
-    growing_run: int = 0  # the pages of the barren run that grew it
-    skip: int = 0  # pages to let by unread
-    name_sets: set[str] = set()
-
-    def note(self, fruitful: bool, grew: bool) -> None:
-        if fruitful:
-            self.fruitful += 1
-            self.fruitful_run += 1
-            self.barren_run = self.growing_run = 0
-            self.skip = min(self.fruitful_run // 2, MOST_SKIPPED)
-        else:
-            self.fruitful_run = 0
-            self.barren_run += 1
-            self.growing_run += grew
 
 
 class Evidence(msgspec.Struct, omit_defaults=True):
@@ -74,16 +54,20 @@ class Evidence(msgspec.Struct, omit_defaults=True):
     sessions: SessionIds = msgspec.field(default_factory=SessionIds)
     path_facets: PathFacets = msgspec.field(default_factory=PathFacets)
     memory: list[int] = []
+    vouched: bytes = b""
+    token_places: list[str] = []
 
 
 class TrapWatch:
     def __init__(self, state: bytes | None = None) -> None:
         self._evidence = msgspec.msgpack.decode(state, type=Evidence) if state else Evidence()
-        self._memory = Memory(self._evidence.memory)
-        self._evidence.memory = []
+        self._memory, self._vouched = Memory(self._evidence.memory), Vouched(self._evidence.vouched)
+        self._evidence.memory, self._evidence.vouched = [], b""
+        self._near_a_cut = {shape for shape, record in self._evidence.records.items() if record.is_near_a_cut}
 
     def state(self) -> bytes:
-        return msgspec.msgpack.encode(msgspec.structs.replace(self._evidence, memory=list(self._memory.hashes)))
+        whole = msgspec.structs.replace(self._evidence, memory=list(self._memory.hashes), vouched=bytes(self._vouched))
+        return msgspec.msgpack.encode(whole)
 
     def verdict(self, url: str) -> str | None:
         """The name of the trap that the URL belongs to, if any."""
@@ -92,8 +76,9 @@ class TrapWatch:
             return str(repeats_shape(path))
         if evidence.sessions.found and (session := evidence.sessions.trap(target)):
             return str(session)
-        if evidence.cuts:
-            return next((str(shape) for shape in self._shapes(target) if shape in evidence.cuts), None)
+        for shape in self._shapes(target) if evidence.cuts else ():
+            if shape in evidence.cuts and (shape.is_path_facets or target not in self._vouched):
+                return str(shape)
         return None
 
     def is_stale(self, url: str) -> bool:
@@ -101,39 +86,97 @@ class TrapWatch:
         runs = self._evidence.duplicate_runs
         return bool(runs) and runs.get(_neighbourhood(target_of(url)), 0) >= STALE_AFTER
 
-    def observe(self, url: str, body: bytes, reading: PageReading, duplicate: bool, new_links: list[str]) -> None:
-        target, evidence = target_of(url), self._evidence
-        origin = url[: -len(target)]
-        new_targets = _targets_on(origin, new_links)
+    def observe(self, url: str, body: bytes, reading: PageReading, duplicate: bool, new_links: list[str]) -> list[str]:
+        """Learn from a page. Returns those of its links that a cut had taken, and for which it vouches."""
+        evidence = self._evidence
+        page = ObservedPage(url, body, reading, new_links, evidence.token_places)
         if duplicate or evidence.duplicate_runs:
-            self._count_duplicate(_neighbourhood(target), duplicate)
-        evidence.path_facets.observe(target.partition("?")[0], new_targets)
-        if not (shapes := self._shapes(target)):
-            return
-        evidence.sessions.observe(target, body, new_targets)
-        features = None
+            self._count_duplicate(_neighbourhood(page.target), duplicate)
+        evidence.path_facets.observe(page)
+        if shapes := self._shapes(page.target):
+            self._vouched.discard(page.target)
+            evidence.sessions.observe(page.target, page.fingerprint, page.new_targets)
         for shape in shapes:
-            grew = any(self._grows(shape, target, new) for new in new_targets)
-            record = self._record(shape)
-            record.suspicion += grew
-            if record.suspicion < SUSPECT_AFTER or shape in evidence.cuts:
-                continue
-            if shape.kind is Kind.FACETS and shape.pattern.endswith("&*"):
-                # Filtered lists all differ, so they are judged by whether their links only recombine known parts.
-                note_name_sets(record.name_sets, target, _targets_on(origin, reading.links))
-                if names_combine_freely(record.name_sets):
-                    record.note(self._memory.learn(shape.pattern, url_parts([target, *new_targets])), grew)
-            elif record.skip:
-                record.skip -= 1
-                record.fruitful += 1
-            elif len(body) > LARGE_PAGE and self._memory.learn(shape.pattern, [size_class(body)]):
-                record.note(True, grew)  # a size unlike any before it says enough, and saves reading a long page
-            else:
-                features = features or content_features(target, body)
-                links = self._links_of_worth(shape, target, _targets_on(origin, reading.links))
-                record.note(self._memory.learn(shape.pattern, features | links), grew)
-            if record.growing_run >= _patience(shape, record):
-                self._cut(shape)
+            if shape not in evidence.cuts:
+                self._weigh(page, shape)
+        return self._vouch(page, shapes)
+
+    def _weigh(self, page: ObservedPage, shape: Shape) -> None:
+        record = self._record(shape)
+        grew = any(self._grows(shape, page.target, new) for new in page.new_targets)
+        record.suspicion += grew
+        if record.suspicion < SUSPECT_AFTER:
+            return
+        if shape.kind is Kind.FACETS and not shape.is_path_facets:
+            # Filtered lists all differ, so they are judged by whether their links only recombine known parts.
+            note_name_sets(record.name_sets, page.target, page.targets)
+            if names_combine_freely(record.name_sets):
+                is_new = self._memory.learn(shape.pattern, url_parts([page.target, *page.new_targets]))
+                record.note(FRUITFUL * is_new, grew)
+        elif record.skip:
+            record.skip -= 1
+            record.fruitful += 1
+        elif len(page.body) > LARGE_PAGE and self._memory.learn(shape.pattern, [size_class(page.body)]):
+            record.note(FRUITFUL, grew)  # a size unlike any before it says enough, and saves reading a long page
+        elif shape.is_path_facets:
+            record.note(FRUITFUL * self._adds_to_catalogue(page, shape), grew=True)  # the dead ends are what costs
+        else:
+            record.note(self._signs(page, shape, record), grew and not self._has_named_end(page, shape, record))
+        (self._near_a_cut.add if record.is_near_a_cut else self._near_a_cut.discard)(shape)
+        if record.is_a_trap(shape.kind):
+            self._cut(shape)
+
+    def _signs(self, page: ObservedPage, shape: Shape, record: Record) -> int:
+        """How sure it is that the page says something new, up to FRUITFUL."""
+        content, learn = page.content, self._memory.learn
+        signs = FRUITFUL * learn(
+            shape.pattern, content.features | self._links_of_worth(shape, page.target, page.targets)
+        )
+        signs += SIGNS_OF_A_HINT * learn(shape.pattern, content.hints)
+        before, record.figures = record.figures, sketch_of(content.figures)
+        if record.figures and learn(shape.pattern, [record.figures.hex()]):
+            signs += changes(before, record.figures)
+        return signs
+
+    def _adds_to_catalogue(self, page: ObservedPage, shape: Shape) -> bool:
+        """A filtered list is judged by its links alone, since the text of a large catalogue outgrows the memory."""
+        says_more = self._memory.learn(shape.pattern, page.content.features)
+        if says_more and not self._evidence.path_facets.is_filtered_list(page):
+            return True
+        return bool(self._links_of_worth(shape, page.target, page.new_targets))
+
+    def _has_named_end(self, page: ObservedPage, shape: Shape, record: Record) -> bool:
+        if shape.kind not in (Kind.SEQUENCE, Kind.QUERY) or not record.may_name_its_end:
+            return False
+        pager = sequence_shape(page.target)
+        if pager is None or not all(
+            sequence_shape(new) == pager for new in page.new_targets if shape in self._shapes(new)
+        ):
+            return False
+        numbers = {link: last_number(link) for link in page.targets if sequence_shape(link) == pager}
+        new = {numbers[link] for link in page.new_targets if link in numbers}
+        return record.leads_to_named_end(last_number(page.target), set(numbers.values()), new)
+
+    def _vouch(self, page: ObservedPage, shapes: list[Shape]) -> list[str]:
+        """A listing vouches for the pages that it names, unless it may be part of a trap itself."""
+        evidence = self._evidence
+        if not (evidence.cuts or self._near_a_cut or sum(map(may_be_numbered, page.new_targets)) >= LINKS_OF_A_LISTING):
+            return []
+        for shape in shapes:
+            record = evidence.records.get(shape)
+            if shape.kind in (Kind.FACETS, Kind.REPEATS) or record is None or record.is_worthless:
+                return []
+        named = [link for link in page.targets if may_be_numbered(link)]
+        if len(named) < LINKS_OF_A_LISTING:
+            return []
+        reprieved = []
+        for link in named:
+            if link not in self._vouched and not page.is_refined_by(link):
+                was_cut = evidence.cuts and self.verdict(page.origin + link)
+                self._vouched.add(link)
+                if was_cut and not self.verdict(page.origin + link):
+                    reprieved.append(page.origin + link)
+        return reprieved
 
     def _shapes(self, target: str) -> list[Shape]:
         shapes = broad_shapes(target, self._evidence.path_facets.segments)
@@ -148,7 +191,7 @@ class TrapWatch:
         other = sequence_shape(new)
         return other == shape or (other in self._evidence.records and not numbers_in(new) <= numbers_in(target))
 
-    def _links_of_worth(self, shape: Shape, target: str, links: list[str]) -> set[bytes]:
+    def _links_of_worth(self, shape: Shape, target: str, links: list[str]) -> set[str]:
         """Links out of the shape, which make a list of articles fruitful even if its own text never changes."""
         worthy, own_numbers = set(), numbers_in(target)
         for link in links:
@@ -161,9 +204,9 @@ class TrapWatch:
             if shapes:
                 record = self._record(shapes[0])
                 record.suspicion = max(record.suspicion, SUSPECT_AFTER)  # so that its pages are read too
-                if record.barren_run >= WORTHLESS_AFTER:
+                if record.is_worthless:
                     continue
-            worthy.add(link.encode())
+            worthy.add(steady_url(link))
         return worthy
 
     def _record(self, shape: Shape) -> Record:
@@ -171,11 +214,13 @@ class TrapWatch:
         if shape not in records and len(records) >= MOST_SHAPES:
             for dropped in sorted(records, key=lambda known: records[known].suspicion)[: MOST_SHAPES // 2]:
                 del records[dropped]
+                self._near_a_cut.discard(dropped)
         return records.get(shape) or records.setdefault(shape, Record())
 
     def _cut(self, shape: Shape) -> None:
         cuts = self._evidence.cuts
         cuts[shape] = None
+        self._near_a_cut.discard(shape)
         self._evidence.records.pop(shape, None)
         if len(cuts) > MOST_CUTS:
             del cuts[next(iter(cuts))]
@@ -187,15 +232,6 @@ class TrapWatch:
             runs[neighbourhood] = run + 1
             if len(runs) > MOST_SHAPES:
                 del runs[next(iter(runs))]
-
-
-def _patience(shape: Shape, record: Record) -> int:
-    return PATIENCE[shape.kind] + min(record.fruitful, MOST_CREDIT)
-
-
-def _targets_on(origin: str, urls: list[str]) -> list[str]:
-    root = origin + "/"
-    return [url[len(origin) :] for url in urls if url.startswith(root)]
 
 
 def _neighbourhood(target: str) -> str:
