@@ -3,17 +3,30 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gossamer.errors import GossamerError, UsageError
+from gossamer.errors import GossamerError, IncompleteCrawl, UsageError
 
 if TYPE_CHECKING:
     from gossamer.api.crawling import acrawl, crawl
     from gossamer.api.importing import import_warc
     from gossamer.api.results import Crawl, open
+    from gossamer.crawler.gaps import Gap
     from gossamer.crawler.status import Status
     from gossamer.page.page import Page
 
 __version__ = "1.1.0"
-__all__ = ["Crawl", "GossamerError", "Page", "Status", "UsageError", "acrawl", "crawl", "import_warc", "open"]
+__all__ = [
+    "Crawl",
+    "Gap",
+    "GossamerError",
+    "IncompleteCrawl",
+    "Page",
+    "Status",
+    "UsageError",
+    "acrawl",
+    "crawl",
+    "import_warc",
+    "open",
+]
 
 # Loaded on first use, so that a command imports only what it needs.
 _HOMES = {
@@ -22,6 +35,7 @@ _HOMES = {
     "import_warc": "api.importing",
     "open": "api.results",
     "Crawl": "api.results",
+    "Gap": "crawler.gaps",
     "Page": "page.page",
     "Status": "crawler.status",
 }

@@ -15,6 +15,12 @@ class UsageError(GossamerError, ValueError):
     exit_code = 2
 
 
+class IncompleteCrawl(GossamerError):
+    """A complete crawl was required, and this one lacks something."""
+
+    exit_code = 3
+
+
 _MODULES = {"parquet": "pyarrow", "sql": "sqlalchemy"}  # any other extra is named after its module
 
 

@@ -37,6 +37,10 @@ class Why(Enum):
     NOT_CHOSEN = "not chosen by on_page"
     STRIPPED = "--strip-param makes it {}"
     ZERO_WEIGHT = "excluded by a weight of 0: {}"
+    BESIDE_REDIRECT = "outside {}, to which a seed redirects"
+    ACTION = "an action: {}"
+    VIEW = "another view: URLs like {} have given nothing new"
+    COPY = "a copy of {}"
     LOW_SCORE = "not expected to reach --min-score {}"
     # Limits
     MAX_DEPTH = "deeper than --max-depth {:d}"
@@ -73,6 +77,9 @@ class Why(Enum):
     LOCATION_TOO_LONG = "HTTP {:d} to a URL that is too long"
     INVALID_LOCATION = "HTTP {:d} to {}, which is not a valid http(s) URL"
     ONLY_CHECKED = "checked, not stored"
+    WALL = "{} stands in its place"
+    NEEDS_LOGIN = "it asks for a login"
+    REPEATS = "another view of what is known"
     # The crawler itself
     RETRYING = "to be retried after: {!s}"
     LOST_RECORD = "its archived copy was damaged"
@@ -85,6 +92,7 @@ class Why(Enum):
     UNDECODABLE = "{}"
     BODY_TIMEOUT = "{}"
     CUT_BODY = "{}"
+    TOO_LARGE = "{}"
     FAULTY_BODY = "{}"
     NOT_A_LISTING = "{}"
     TRAP = "{}"
@@ -129,6 +137,8 @@ _SENTENCES = {
     Why.NO_ROUTE: r"cannot connect to (\S+): (.* unreachable|no route to host|connection timed out)",
     Why.TLS: r"((?:the certificate is not trusted|the TLS handshake failed): .*)",
     Why.BODY_TIMEOUT: r"(the body did not end within the time limit)",
+    Why.CUT_BODY: r"(the connection closed before the (?:end of the body|body's end)|the chunked encoding is broken)",
+    Why.TOO_LARGE: r"((?:the (?:decoded )?body|the rendering) is longer than [0-9,]+ bytes.*)",
     Why.NOT_A_LISTING: r"(.*it is not a sitemap or a feed)",
 }
 _FIELD = re.compile(r"\{(?::d|!s)?\}")

@@ -18,7 +18,7 @@ from collections.abc import Iterator
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
-from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind, unseen_markup
+from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 
 
 def bare_images(page: Page) -> list[tuple[str | None, int | None]]:
@@ -33,7 +33,7 @@ def find(run: CheckRun) -> Iterator[Finding]:
 
 BARE_IMAGES = Analysis("bare_images", bare_images)
 KIND = Kind("accessibility", "What keeps some readers out", label="Barriers to readers")
-CHECKS = [Check("missing_alt", KIND, "warning", "Describe the image in its alt.", find, (BARE_IMAGES,), unseen_markup)]
+CHECKS = [Check("missing_alt", KIND, "warning", "Describe the image in its alt.", find, (BARE_IMAGES,))]
 '''
 # A second check for a released kind, with a gap of its own.
 SHARED_KIND = """\

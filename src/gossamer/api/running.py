@@ -27,19 +27,19 @@ Runner = Callable[[Coordinator], Awaitable[None]]
 def run_crawl(seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> Location:
     """Takes every keyword of `gossamer.crawl`, and returns where the crawl is."""
     watcher = _watcher(options)
-    with _planned(seeds, folder, options, watcher) as (coordinator, runner):
+    with _planned(seeds, folder, dict(options), watcher) as (coordinator, runner):
         with _stopping_on_signals(coordinator):
             _run_to_the_end(coordinator, runner)
         if coordinator.interrupted:
             raise KeyboardInterrupt
-    return _analysed(folder or coordinator.folder.path, options, watcher)
+    return _concluded(folder or coordinator.folder.path, options, watcher)
 
 
 async def arun_crawl(seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> Location:
     watcher = _watcher(options)
-    with _planned(seeds, folder, options, watcher) as (coordinator, runner):
+    with _planned(seeds, folder, dict(options), watcher) as (coordinator, runner):
         await _run(coordinator, runner)
-    return await asyncio.to_thread(_analysed, folder or coordinator.folder.path, options, watcher)
+    return await asyncio.to_thread(_concluded, folder or coordinator.folder.path, options, watcher)
 
 
 @contextmanager
@@ -66,12 +66,14 @@ def _mend(folder: CrawlFolder, notice: Callable[[str], None]) -> None:
     mend_torn_ends(folder, notice)
 
 
-def _analysed(location: Location, options: dict[str, Any], watcher: Watcher) -> Location:
-    """Run the spec's offline analyses. Code is run only if this very call named it."""
+def _concluded(location: Location, options: dict[str, Any], watcher: Watcher) -> Location:
+    """Run the spec's analyses, of which code only if this very call named it; then check that it is complete."""
     if names := (place := place_of(location)).spec_folder().spec().offline_analysis_config.analyses:
         from gossamer.reports.analyses import after_crawl
 
         after_crawl(place.folder, names, options.get("analysis") or (), watcher.notice)
+    if options.get("require_complete"):
+        place.status().require_complete()
     return location
 
 

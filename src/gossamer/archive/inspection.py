@@ -10,9 +10,10 @@ from msgspec import Struct
 
 from gossamer.errors import GossamerError
 from gossamer.store.database import first
+from gossamer.store.fates import count_fates
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
-from gossamer.store.rows import Capture
+from gossamer.store.rows import Capture, Share
 from gossamer.store.tables import CAPTURES, ShardTables, unpack_ids
 from gossamer.store.warc.records import WarcRecord, digest_label, warc_date
 from gossamer.store.warc.scan import Damage, SoundRecord, scan
@@ -183,8 +184,14 @@ def _database_faults(shard: ShardReader) -> Iterator[str]:
     pages = first(db, "SELECT count(*) FROM captures WHERE page")
     if pages != tally.pages or outcomes != {outcome: count for outcome, count in tally.outcomes.items() if count}:
         yield "its rows do not add up to its totals"
+    elif tally.fates and _counts(tally.fates) != _counts(count_fates(db)):
+        yield "its rows do not add up to its account of gaps"
     last = first(db, "SELECT coalesce(max(id), 0) FROM urls")
     if any(
         max(unpack_ids(ids), default=0) > last for row in db.execute("SELECT targets, assets FROM links") for ids in row
     ):
         yield "a page links to a URL that has no row"
+
+
+def _counts(fates: dict[str, Share]) -> dict[str, int]:
+    return {fate: share.count for fate, share in fates.items()}

@@ -12,6 +12,7 @@ from gossamer.crawler.visit.side_requests import RobotsFile, fetch_robots
 from gossamer.crawler.visit.stored import Stored, parts_of, stored_response
 from gossamer.fetch.results import Failure, FailureKind, Response
 from gossamer.fetch.transport import Request, Transport
+from gossamer.page.walls import wall_at
 from gossamer.reasons import Why
 from gossamer.store.database import first
 from gossamer.store.folder import CrawlFolder
@@ -145,6 +146,10 @@ class Replay:
         if row.outcome != Outcome.QUEUED:  # the spec in force would not fetch it, but it was fetched
             row.purpose = Purpose.STORE | (Purpose.PAGE if row.found & ~Found.EMBEDDED else 0)
         self._learn_robots(row.url)
+        wall = wall_at(url, response.status, response.headers, response.body) if row.purpose & Purpose.PAGE else None
+        if wall and not self._frontier.url_table.rules.is_no_wall(url):
+            self._frontier.url_table.settle(row, Outcome.BLOCKED, Why.WALL(wall.value))
+            return True
         try:
             effects = self._state.reader.read(row, response)
         except Exception as error:

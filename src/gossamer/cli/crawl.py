@@ -112,5 +112,5 @@ def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, A
 
 def _summarise(status: gossamer.Status, folder: str) -> None:
     headline, *details = status_lines(status)
-    say(headline, bold=True, fg={"finished": "green", "failed": "red"}.get(status.state, "yellow"))
+    say(headline, bold=True, fg="red" if status.state == "failed" else "green" if status.complete else "yellow")
     say(*details, f"  Folder      {folder}", *hints(status, folder))

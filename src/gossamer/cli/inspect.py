@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, say
+from gossamer.cli.output import folder_argument, require_complete_option, say
+from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.summary import hints, status_lines
 from gossamer.output.escaping import terminal_block, terminal_text
 from gossamer.output.rows import json_line
@@ -62,12 +63,17 @@ def show(folder: str, url: str) -> None:
 @click.command()
 @folder_argument
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def status(folder: str, as_json: bool) -> None:
-    """Show the state, counts and speed of a crawl, finished or running."""
-    now = gossamer.open(folder).status()
-    if as_json:
-        sys.stdout.write(json_line(now.to_dict()))
-        return
-    for line in (*status_lines(now), f"  Spec        {terminal_text(now.spec)}"):
-        click.echo(line)
-    say(*hints(now, folder))
+@require_complete_option
+def status(folder: str, as_json: bool, require_complete: bool) -> None:
+    """Show the state, counts, gaps and speed of a crawl, finished or running."""
+    crawl = gossamer.open(folder)
+    now = crawl.status()
+    with whether_read_or_not():
+        if as_json:
+            sys.stdout.write(json_line(now.to_dict()))
+        else:
+            for line in (*status_lines(now), f"  Spec        {terminal_text(now.spec)}"):
+                click.echo(line)
+            say(*hints(now, folder))
+    if require_complete:
+        now.require_complete()

@@ -9,6 +9,7 @@ import click
 from gossamer.output import live_line
 from gossamer.output.escaping import terminal_block
 from gossamer.output.rows import ROW_FORMATS
+from gossamer.spec.run_options import REQUIRE_COMPLETE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -16,6 +17,7 @@ folder_argument = click.argument("folder", metavar="DIR", type=click.Path())
 workers_option = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes for the analysis. Default: one a core."
 )
+require_complete_option = click.option("--require-complete", is_flag=True, help=REQUIRE_COMPLETE)
 output_option = click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")
 
 

@@ -11,8 +11,10 @@ from typing import Any
 
 import click
 
+import gossamer
 from gossamer.api.reports import Option, Report, opened, report_named
-from gossamer.cli.output import listing_options, output_option, say, workers_option
+from gossamer.cli.output import listing_options, output_option, require_complete_option, say, workers_option
+from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.output.escaping import terminal_text
 from gossamer.output.file_names import chosen_format
@@ -25,13 +27,20 @@ def report_command(name: str, run: Callable[..., int | None] | None = None) -> c
     """`run` takes the report's name and the command's parameters, to present it in a way of its own."""
     declared, present = report_named(name), run or _PRESENTERS.get(name, _write)
 
-    def callback(format_: str | None = None, **options: Any) -> int | None:
-        return present(name, format_=format_, **options)
+    def callback(require_complete: bool, format_: str | None = None, **options: Any) -> int | None:
+        code = 0
+        with whether_read_or_not():
+            code = present(name, format_=format_, **options) or 0
+        crawls = ["folder", *(option.name for option in declared.options() if option.names_a_crawl)]
+        for each in crawls if require_complete else ():
+            gossamer.open(options[each]).status().require_complete()
+        return code
 
     default = "a table on a terminal, or jsonl" if declared.formats[0] == "table" else declared.formats[0]
     (listing_options(declared.formats, default) if declared.formats[1:] else output_option)(callback)
     if declared.needs or declared.parallel:
         workers_option(callback)
+    require_complete_option(callback)
     folder = click.Argument(["folder"], metavar=declared.folder_as, type=click.Path())
     parameters = [folder, *map(_parameter, declared.options())]
     return click.command(name, params=parameters, help=inspect.getdoc(declared))(callback)

@@ -17,7 +17,7 @@ _STOP_REASONS = {
     "max_total_bytes": "reached --max-total-bytes",
     "max_known_urls": "reached --max-known-urls",
     "end_date": "the campaign's end date has passed",
-    "hosts_unavailable": "the hosts with URLs still queued are not answering, or asked to be left alone",
+    "hosts_unavailable": "the hosts that are left do not answer, have put up a wall, or asked to be left alone",
     "interrupted": "by a signal",
     "stopped": "on request",
     "killed": "the crawler was killed",
@@ -26,14 +26,19 @@ _STOP_REASONS = {
     "seeds_failed": "every seed failed",
 }
 _SEEDS_SHOWN = 10
+_AS_ASKED = ("out_of_scope", "filtered", "robots", "error", "file")  # gaps that the line of outcomes tells enough of
 _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
 
 
 def status_lines(status: Status) -> Iterator[str]:
     reason = _STOP_REASONS.get(status.stop_reason or "", status.error)
-    yield status.state.capitalize() + (f": {terminal_text(reason)}" if reason else "")
+    is_partial = status.stop_reason in ("complete", "hosts_unavailable") and not status.complete
+    reason = "see what is missing below" if is_partial and status.stop_reason == "complete" else reason
+    yield ("Incomplete" if is_partial else status.state.capitalize()) + (f": {terminal_text(reason)}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
+    if not is_live(status):
+        yield from _labelled("Missing", [gap.description for gap in status.gaps if gap.missing])
     if status.bytes_per_second or is_live(status):  # a run that fetched nothing has no speed to explain
         if status.seconds:
             speed = f"{status.pages_per_second:,.1f} pages/s, {status.bytes_per_second / 1e6:,.2f} MB/s"
@@ -47,6 +52,12 @@ def status_lines(status: Status) -> Iterator[str]:
         yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
 
 
+def _labelled(label: str, lines: list[str]) -> Iterator[str]:
+    for line in lines:
+        yield f"  {label:<12}{terminal_text(line)}"
+        label = ""
+
+
 def say_failed_seeds(failures: Mapping[str, object]) -> None:
     for url, failure in islice(failures.items(), _SEEDS_SHOWN):
         say(terminal_text(f"Seed {url} failed: {failure}"))
@@ -57,19 +68,17 @@ def hints(status: Status, folder: str) -> Iterator[str]:
     folder = shlex.quote(folder)
     if status.unexpected_errors:
         yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."
-    if traps := status.outcomes.get("trap"):
-        yield f"{counted(traps, 'URL')} cut as traps: `gossamer audit {folder} --kind trap`. --not-trap undoes a cut."
-    if status.empty_shells:
-        yield f"{counted(status.empty_shells, 'page')} had no content without scripts. --render auto would run them."
-    if status.outcomes.get("http_error") and status.pages:
-        yield f"Not every http_error is a broken link: `gossamer audit {folder} --kind broken` lists those that are."
-    if status.outcomes.get("network_error") and status.pages:
-        yield f"Some requests failed. `gossamer resume {folder} --retry-failed` tries them again."
-    if status.outcomes.get("refused"):
-        yield "Some URLs lead to private addresses and were refused. --allow-private would fetch them."
-    if status.queued and not is_live(status):
+    if any(gap.kind == "error" for gap in status.gaps) and status.pages:
+        yield f"Not every error is a broken link: `gossamer audit {folder} --kind broken` lists those that are."
+    gaps = [] if is_live(status) else [gap for gap in status.gaps if gap.kind not in _AS_ASKED]
+    for gap in gaps:
+        if gap.kind not in ("queued", "unfinished"):
+            example = f", such as {gap.example}" if gap.example and gap.missing else ""
+            yield terminal_text(f"{gap.description}{example}: {gap.remedy.replace(' DIR', f' {folder}')}.")
+    if any(gap.kind in ("queued", "unfinished", "failed", "cut", "wall") for gap in gaps):
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
-        yield f"{counted(status.queued, 'URL')} still queued. To continue: gossamer resume {folder}{raised}"
+        queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
+        yield f"{queued}To continue: gossamer resume {folder}{raised}"
     if status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."

@@ -10,7 +10,7 @@ from gossamer.crawler.run.place import Place, deliver
 from gossamer.crawler.status import Status, status_from
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.reader import add_up
+from gossamer.store.reader import CrawlReader, add_up
 
 
 class SharedPlace(Place):
@@ -41,7 +41,11 @@ class SharedPlace(Place):
         spec, running, saved = self.spec_folder().spec(), self._shared.is_running, self._shared.status()
         manifests = self._shared.for_each_shard(lambda log: log.last(self._published[log.shard]))
         self._published = [manifest.number for manifest in manifests]
-        return status_from(running, saved, add_up([manifest.tally for manifest in manifests]), spec.id)
+        tallies = [manifest.tally for manifest in manifests]
+        if any(tally.outcomes and not tally.fates for tally in tallies):  # format 1, whose rows must be counted
+            with CrawlReader(self.folder) as reader:
+                tallies = [reader.tally_with_fates()]
+        return status_from(running, saved, add_up(tallies), spec.id)
 
     def command(self, order: Mapping[str, Any]) -> bool:
         return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)

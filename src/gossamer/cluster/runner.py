@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 from distributed import Client
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from gossamer import __version__
 from gossamer.cluster.connection import scheduler_lost
@@ -179,9 +179,7 @@ class ClusterRunner:
             shard.epoch, shard.worker, shard.earlier_times = envelope.epoch, envelope.worker, shard.times
             self._coordinator.logs.write("info", f"Shard {shard.number}, epoch {shard.epoch}, is on {shard.worker}")
         report = envelope.report
-        shard.times = report.times = Times(
-            *map(sum, zip(*map(astuple, (shard.earlier_times, report.times)), strict=True))
-        )
+        shard.times = report.times = shard.earlier_times + report.times
         return self._coordinator.exchange(report)
 
     def _hang_up(self, shard: _Shard) -> None:

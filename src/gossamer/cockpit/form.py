@@ -57,6 +57,10 @@ class Control:
         return {value: self.about.option.choices.get(value, value) for value in (self.default, *self.about.choices)}
 
     @property
+    def is_on(self) -> bool:
+        return (self.text or self.default) == "true"
+
+    @property
     def is_set(self) -> bool:
         return bool(self.rows) or self.text not in ("", self.default)
 
@@ -147,7 +151,7 @@ def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         return "\n".join(value)
     if value is None or isinstance(value, bool):
-        return "true" if value else ""
+        return "" if value is None else str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 

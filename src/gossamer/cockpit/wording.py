@@ -13,7 +13,7 @@ STOP_REASONS = {
     "max_total_bytes": "It reached its download limit. Raise the limit and continue to get more.",
     "max_known_urls": "It reached its limit of known addresses. Raise the limit and continue to get more.",
     "end_date": "Its end date has passed.",
-    "hosts_unavailable": "The sites that are left do not answer, or asked to be left alone. Try again later.",
+    "hosts_unavailable": "The sites that are left do not answer, have put up a wall, or asked to be left alone.",
     "interrupted": "It was interrupted. Nothing is lost: continue when you like.",
     "stopped": "It was stopped on request. Continue when you like.",
     "killed": "The crawler ended abruptly. What it fetched is safe: continue when you like.",
@@ -26,6 +26,24 @@ LIMITS = {
     "max_known_urls": ("crawlSettings.maxKnownUrls", "Raise the limit"),
     "end_date": ("crawlEndDate", "Move the end date"),
     "seeds_failed": ("htmlCrawlSpec.seedURLs", "Change the addresses"),
+}
+# What to do about each kind of gap, and the field of the settings that does it.
+REMEDIES = {
+    "queued": ("Continue to fetch them.", None),
+    "unfinished": ("Continue the crawl.", None),
+    "failed": ("Continue to try them again.", None),
+    "cut": ("Continue to try them again.", None),
+    "wall": ("Continue once it has lifted. If it is an ordinary page, say so", "crawlSettings.notWall"),
+    "max_bytes": ("Raise the limit", "crawlSettings.maxBytes"),
+    "max_depth": ("Raise the limit", "crawlSettings.maxDepth"),
+    "max_pages_per_host": ("Raise the limit", "crawlSettings.maxPagesPerHost"),
+    "unrendered": ("Run pages in a browser", "crawlSettings.render"),
+    "redirected_seed": ("Add that site", "crawlSettings.allow"),
+    "action": ("Follow such links", "crawlSettings.followActions"),
+    "view": ("Fetch every view", "crawlSettings.allViews"),
+    "copy": ("Fetch every view", "crawlSettings.allViews"),
+    "trap": ("Name addresses that are not traps", "crawlSettings.notTrap"),
+    "out_of_scope": ("Go further", "crawlSettings.scope"),
 }
 BOTTLENECKS = {
     "politeness": ("Politeness", "The crawl pauses between requests, to spare the sites."),
@@ -40,7 +58,7 @@ OUTCOMES = {
     "redirect": ("Redirected", "info"),
     "http_error": ("Error page", "bad"),
     "network_error": ("No answer", "bad"),
-    "blocked": ("Barred by robots.txt", "warn"),
+    "blocked": ("Barred by robots.txt or a wall", "warn"),
     "refused": ("Private address", "warn"),
     "trap": ("Endless trap", "warn"),
     "invalid": ("Malformed", "warn"),
@@ -49,6 +67,13 @@ OUTCOMES = {
     "queued": ("Queued", "accent"),
 }
 _PARTS = {"subject": "On the subject", "entity": "Name", "application": "Kind of site"}
+
+
+def ending(status: Any) -> str | None:
+    """Why the crawl stopped."""
+    if status.stop_reason == "complete" and not status.complete:
+        return "It has tried everything in reach, but some of it is missing."
+    return STOP_REASONS.get(status.stop_reason) or status.error
 
 
 def state_name(state: str) -> str:

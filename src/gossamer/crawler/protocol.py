@@ -5,11 +5,16 @@ differences, so a restarted shard simply starts reporting again.
 """
 
 import math
+import re
+from collections import Counter
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from gossamer.store.rows import Message, Tally
+
+_LOGIN_HEADER = re.compile("cookie|auth|token|key|session", re.IGNORECASE)
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -28,6 +33,10 @@ class Job(Struct, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
     auth: str | None = None
     cookies_file: str | None = None
+
+    @property
+    def has_login(self) -> bool:
+        return bool(self.cookies_file or self.auth or any(_LOGIN_HEADER.search(name) for name, _ in self.headers))
 
 
 class Event(Struct, array_like=True):
@@ -50,9 +59,14 @@ class Times(Struct):
     storage: float = 0.0
     disk: float = 0.0  # the part of storage spent waiting for the disk
     politeness: float = 0.0  # with room for a request, but every host resting
+    waits: dict[str, float] = {}  # the same, by the reason for the rest
     saturated: float = 0.0  # with --concurrency requests in flight
     cpu: float = 0.0  # that the shard's process ran, or waited for a core
     active: float = 0.0  # with any work to do
+
+    def __add__(self, other: "Times") -> "Times":
+        sums = {name: value + getattr(other, name) for name, value in asdict(self).items() if name != "waits"}
+        return Times(**sums, waits=dict(Counter(self.waits) + Counter(other.waits)))
 
 
 class Report(Struct, kw_only=True):

@@ -5,6 +5,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gossamer.crawler.gaps import Gap, gaps_of
+from gossamer.errors import IncompleteCrawl
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome, Tally
@@ -36,26 +38,60 @@ class Status(Struct, kw_only=True):
     unexpected_errors: int = 0
     error: str | None = None
     latest: str = ""
+    complete: bool = False  # nothing in scope is missing that a further run or a higher limit could get
+    gaps: list[Gap] = []
 
-    def count(self, tally: Tally) -> None:
+    def count(self, tally: Tally, *, steered: bool = False) -> None:
+        """Call it once the state is set. `steered` says that no run has taken up the spec in force."""
         self.pages, self.bytes, self.empty_shells = tally.pages, tally.bytes, tally.empty_shells
         self.outcomes = {outcome.value: tally.outcomes[outcome] for outcome in Outcome if outcome in tally.outcomes}
         self.queued = self.outcomes.get(Outcome.QUEUED, 0)
+        self.gaps = gaps_of(tally, self.stop_reason, self._unfinished(steered))
+        self.complete = not any(gap.missing for gap in self.gaps)
+
+    def _unfinished(self, steered: bool) -> str | None:
+        if self.stop_reason == "seeds_failed":
+            return None if set(self.outcomes) <= {Outcome.BLOCKED, Outcome.REDIRECT} else "no page from any seed"
+        if self.state != "finished":
+            return "no run yet" if self.state == "new" else "a run that has not come to its end"
+        return "a spec that no run has taken up" if steered else None
+
+    def require_complete(self) -> None:
+        """Raise `IncompleteCrawl` unless it is."""
+        if not self.complete:
+            lacks = "; ".join(gap.description for gap in self.gaps if gap.missing)
+            raise IncompleteCrawl(f"The crawl is not complete, with {lacks}. `gossamer status` has the remedies.")
 
     def to_dict(self) -> dict[str, Any]:
-        return msgspec.structs.asdict(self)
+        return dict(msgspec.to_builtins(self))
 
 
 def read_status(folder: CrawlFolder) -> Status:
     with CrawlReader(folder) as reader:
-        return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally(), folder.spec().id)
+        return status_of(reader)
+
+
+def status_of(reader: CrawlReader) -> Status:
+    """With the counts of a snapshot."""
+    folder = reader.folder
+    return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally_with_fates(), folder.spec().id)
 
 
 def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: str) -> Status:
     """Ask `running` before reading `saved`, or a crawl that ends in between would seem to have been killed."""
-    status = msgspec.convert(saved, Status)
-    status.count(tally)
-    status.spec = spec
+    status = _saved_status(saved)
+    if status.state == "new" and tally.outcomes:  # status.json is lost, but the counts tell the state
+        status.state = "running" if running or tally.outcomes.get(Outcome.QUEUED) else "finished"
+        status.stop_reason = "complete" if status.state == "finished" else None
     if status.state in LIVE_STATES and not running:
         status.state, status.stop_reason = "interrupted", "killed"
+    status.count(tally, steered=status.spec not in ("", spec))
+    status.spec = spec
     return status
+
+
+def _saved_status(saved: dict[str, Any]) -> Status:
+    try:
+        return msgspec.convert(saved, Status)
+    except msgspec.ValidationError:
+        return Status()

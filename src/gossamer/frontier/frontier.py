@@ -1,22 +1,26 @@
 """Hands out requests politely, and takes back how they went."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from gossamer.frontier.hosts import Host, HostBoard
 from gossamer.frontier.lists_first import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, BreadthFirst, Ranker
-from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, RetryableFailure
+from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, OUTAGE, WALLED, WALLS_IN_A_ROW, Policy, RetryableFailure
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import Scope
 from gossamer.frontier.url_table import UrlTable
-from gossamer.reasons import Why
+from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
-from gossamer.store.rows import Outcome, Purpose, RobotsRow, UrlRow
+from gossamer.store.rows import Found, Outcome, Purpose, RobotsRow, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import origin_of
 
 _STEPS_PER_TAKE = 500  # so that clearing a huge blocked queue does not hold up the event loop
+_FAILURES_TO_DOUBT = 3
+_MOST_VOUCHERS = 10  # after so many, the host is known to have broken pages
 
 
 @dataclass(slots=True)
@@ -81,7 +85,12 @@ class Frontier:
         """Issue a ticket for the head of a queue, or settle it without a request, or hold the host."""
         settings, url_table = self.settings, self.url_table
         limit = settings.max_pages_per_host
-        if limit and row.priority < NON_PAGE_PRIORITY and host.row.pages + host.pages_flying >= limit:
+        if (
+            limit
+            and not row.capture
+            and row.priority < NON_PAGE_PRIORITY
+            and host.row.pages + host.pages_flying >= limit
+        ):
             if host.pages_flying:
                 host.held = True
             else:
@@ -134,9 +143,51 @@ class Frontier:
         return True
 
     def answered(self, ticket: Ticket, latency: float) -> None:
-        """The host answered, and not with a failure."""
-        ticket.host.row.answered, ticket.host.row.failures = True, 0
-        ticket.host.pace.succeeded(latency)
+        """The host answered, and neither with a failure nor with a wall."""
+        host = ticket.host
+        host.row.answered, host.row.failures = True, 0
+        host.is_down = False
+        host.failed_urls = host.error_rounds = host.walled_urls = 0
+        host.pace.succeeded(latency)
+
+    def walled(self, ticket: Ticket, reason: Reason, urls: int, now: float) -> None:
+        """A wall stood in the place of so many more of the host's URLs."""
+        host = ticket.host
+        host.row.errors += urls
+        host.walled_urls += urls
+        host.pace.slow_down(now, WALLED.slowdown)
+        if host.walled_urls >= WALLS_IN_A_ROW:
+            self.hosts.set_aside(host, reason)
+
+    def doubts_host(self, ticket: Ticket) -> bool:
+        """Whether to ask, before this failure is counted, if a page that worked before still does.
+
+        That is asked early in a run of failures, and before the attempt that would settle a URL as broken.
+        """
+        host, attempts = ticket.host, ticket.row.attempts
+        if host.is_down or not host.row.pages:
+            return False
+        if not attempts and host.failed_urls + 1 == _FAILURES_TO_DOUBT:
+            return True
+        return attempts == max(self.settings.retries - 1, 0) and host.vouched < _MOST_VOUCHERS
+
+    @contextmanager
+    def checking(self, host: Host) -> Iterator[None]:
+        """Start nothing else on the host meanwhile."""
+        host.checks += 1
+        self.hosts.schedule(host)
+        try:
+            yield
+        finally:
+            host.checks -= 1
+            self.hosts.schedule(host)
+
+    def may_ask(self, url: str) -> bool:
+        """Whether the spec and the robots.txt at hand allow a side request for a page."""
+        if isinstance(self.url_table.rules.judge(UrlRow(0, url, Found.LINK, 0)), Verdict):
+            return False
+        origin = self.origins.known(origin_of(url))
+        return self.settings.ignore_robots or bool(origin and not origin.verdict(url))
 
     def learn_robots(self, ticket: Ticket, now: float, status: int, body: bytes) -> None:
         origin = origin_of(ticket.row.url)
@@ -146,16 +197,14 @@ class Frontier:
     def failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
         """Slow the host down, and arrange a retry if one is due. If none is, the caller settles the URL."""
         host, policy, row = ticket.host, failure.policy, self.row_of(ticket)
-        host.row.errors += 1
-        host.pace.pause_until(now + failure.wait)
-        # Requests that were in flight together fail together, and a URL's retries say little about its host.
-        if policy.slowdown and ticket.issued_at >= host.failed_at and (policy.blames_host or not row.attempts):
-            host.failed_at = now
-            host.row.failures += bool(policy.patience)
-            host.pace.slow_down(now, policy.slowdown)
+        if policy.may_be_outage and host.is_down and not ticket.robots_first:
+            return self._outage(ticket, row, failure, now)
+        self._slow_down(ticket, policy, failure.wait, now)
+        host.failed_urls += not row.attempts and not ticket.robots_first
         had_answered = host.row.answered and not ticket.robots_first and self.origins.has_answered(origin_of(row.url))
         was_reachable = failure.local or had_answered
-        if (was_reachable or not policy.blames_host) and policy.patience and host.row.failures >= policy.patience:
+        is_robots_error = ticket.robots_first and policy.may_be_outage  # which fails its origin instead
+        if (was_reachable or not policy.blames_host) and not is_robots_error and _has_failed_enough(host, policy):
             self.hosts.set_aside(host, failure.reason)
         if policy.blames_host and was_reachable:
             return True
@@ -168,6 +217,26 @@ class Frontier:
         self.url_table.requeue(row, Why.RETRYING(failure.reason))
         return True
 
+    def _slow_down(self, ticket: Ticket, policy: Policy, wait: float, now: float) -> None:
+        host = ticket.host
+        host.row.errors += 1
+        host.pace.asked_to_wait(now + wait)
+        # Requests that were in flight together fail together, and a URL's retries say little about its host.
+        if policy.slowdown and ticket.issued_at >= host.failed_at and (policy.blames_host or not ticket.row.attempts):
+            host.failed_at = now
+            host.error_rounds += policy.may_be_outage
+            host.row.failures += bool(policy.patience) and not policy.may_be_outage
+            host.pace.slow_down(now, policy.slowdown)
+
+    def _outage(self, ticket: Ticket, row: UrlRow, failure: RetryableFailure, now: float) -> bool:
+        """The URL keeps its attempts, but goes behind its peers in case it is broken as well."""
+        self._slow_down(ticket, OUTAGE, failure.wait, now)
+        if _has_failed_enough(ticket.host, OUTAGE):
+            self.hosts.set_aside(ticket.host, failure.reason)
+        row.attempts = max(row.attempts, min(1, self.settings.retries))
+        self.url_table.requeue(row, Why.RETRYING(failure.reason))
+        return True
+
     def _origin_failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
         """Give up on a whole origin after the usual retries, so that its other URLs cost no request."""
         host, origin = ticket.host, origin_of(ticket.row.url)
@@ -177,7 +246,7 @@ class Frontier:
             if outcome == Outcome.HTTP_ERROR:
                 outcome, reason = Outcome.BLOCKED, Why.ROBOTS_UNAVAILABLE(reason)
             self.origins.save(RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason))
-            host.origin_failures = host.row.failures = 0
+            host.origin_failures = host.row.failures = host.error_rounds = 0
             host.pace.forgive(now)
         return True
 
@@ -189,3 +258,13 @@ class Frontier:
         host.pages_flying -= ticket.may_be_page
         host.held = host.asking_robots = host.asking_robots and not ticket.robots_first
         self.hosts.schedule(host)
+
+
+def _has_failed_enough(host: Host, policy: Policy) -> bool:
+    """Failures of requests in flight together count as one. Where they are many URLs, half as many will do."""
+    if policy.patience is None:
+        return False
+    if not policy.may_be_outage:
+        return host.row.failures >= policy.patience
+    is_widespread = not host.is_down and host.failed_urls >= policy.patience
+    return host.error_rounds >= (policy.patience / 2 if is_widespread else policy.patience)

@@ -4,7 +4,7 @@ import heapq
 from itertools import count
 
 from gossamer.bounded import BoundedDict
-from gossamer.frontier.pace import Pace
+from gossamer.frontier.pace import Pace, Wait
 from gossamer.frontier.traps.watch import TrapWatch
 from gossamer.reasons import Reason
 from gossamer.spec.settings import CrawlSettings
@@ -21,9 +21,17 @@ class Host:
         self.held = False  # nothing more may start until a request in flight ends
         self.asking_robots = False
         self.unsent: int | None = None  # the URL whose request must leave before the delay can begin
+        self.checks = 0  # side requests that find out what is wrong with it; nothing else starts meanwhile
+        self.is_down = False  # a page that worked before fails too
+        self.vouched = 0  # the times that such a page still worked
+        self.failed_urls = self.error_rounds = self.walled_urls = 0  # since its last good answer
         self.origin_failures = 0
         self.failed_at = float("-inf")
         self.turn = 0  # its live heap entry, or 0
+
+    @property
+    def has_room(self) -> bool:
+        return not (self.held or self.unsent or self.checks) and self.pace.in_flight < self.pace.parallel
 
 
 class HostBoard:
@@ -54,12 +62,12 @@ class HostBoard:
         self._overrides = {entry.host: entry for entry in settings.hosts}
         self._guests.clear()
         for name, host in self._loaded.items():
-            host.pace.least, host.pace.parallel = self._politeness(name)
+            host.pace.least, host.pace.parallel, host.pace.adaptive = self._politeness(name)
 
-    def _politeness(self, name: str) -> tuple[float, int]:
+    def _politeness(self, name: str) -> tuple[float, int, bool]:
         own = self._overrides.get(name) or self._overrides.get(name.rpartition(":")[0])
         delay = own.delay if own and own.delay is not None else self._settings.delay
-        return delay, (own and own.per_host) or self._settings.per_host
+        return delay, (own and own.per_host) or self._settings.per_host, self._settings.adaptive_delay
 
     def get(self, name: str) -> Host:
         """A host, to be read and changed before the next `save`."""
@@ -116,7 +124,7 @@ class HostBoard:
         if host.row.waiting is None or host.row.aside == self._run:
             if not host.pace.in_flight:
                 self._active.discard(host)
-        elif host in self._active and not host.held and not host.unsent and host.pace.in_flight < host.pace.parallel:
+        elif host in self._active and host.has_room:
             host.turn = next(self._turns)
             heapq.heappush(self._sleeping, (host.pace.next_at, host.turn, host))
 
@@ -141,6 +149,10 @@ class HostBoard:
         while self._sleeping and self._sleeping[0][1] != self._sleeping[0][2].turn:
             heapq.heappop(self._sleeping)
         return self._sleeping[0][0] if self._sleeping else None
+
+    def reason_to_wait(self, now: float) -> Wait:
+        """That of the next host to wake."""
+        return self._sleeping[0][2].pace.reason_to_wait(now) if self.next_wake is not None else "delay"
 
     @property
     def has_work(self) -> bool:

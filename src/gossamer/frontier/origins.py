@@ -70,6 +70,13 @@ class Origins:
         self._store.save_robots(row)
         self._cache.pop(row.origin, None)
 
-    def forget_failures(self) -> None:
-        self._store.expire_failed_robots()
+    def expire(self, *, failed_only: bool) -> None:
+        self._store.expire_robots(failed_only=failed_only)
         self.configure(self._user_agent)
+
+    def doubt(self, origin: str) -> None:
+        """A wall has been found, and may have stood in the place of robots.txt too."""
+        row = self._store.robots(origin)
+        if row and row.fetched_at and not row.outcome and row.status != 404 and row.body.lstrip()[:1] in (b"", b"<"):
+            row.fetched_at = 0
+            self.save(row)

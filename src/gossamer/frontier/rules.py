@@ -31,6 +31,7 @@ class Rules:
         self._include = [UrlPattern(text) for text in settings.include]
         self._exclude = [UrlPattern(text) for text in settings.exclude]
         self._not_trap = [UrlPattern(text) for text in settings.not_trap]
+        self._not_wall = [UrlPattern(text) for text in settings.not_wall]
         self._stripped = frozenset(settings.strip_param)
         self._linked = Found.LINK | (0 if settings.obey_meta_robots else Found.NOFOLLOW)
 
@@ -42,6 +43,10 @@ class Rules:
         if vouched_for or not row.purpose & Purpose.PAGE:
             return False
         return not any(pattern.matches(row.url) for pattern in self._not_trap)
+
+    def is_no_wall(self, *urls: str | None) -> bool:
+        """By the user's word."""
+        return any(pattern.matches(url) for pattern in self._not_wall for url in urls if url)
 
     def judge(self, row: UrlRow) -> int | Verdict:
         """The purposes of requesting the URL, or why there is none."""

@@ -1,6 +1,6 @@
 """Every URL that a shard has met, and what was decided about it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -8,6 +8,7 @@ from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.reasons import Reason, Why
+from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
@@ -149,7 +150,7 @@ class UrlTable:
             self._gains.append(row)
         self._place(row, source, evidence)
         if row != before:
-            self._store.update_url(row, before.outcome)
+            self._store.update_url(row)
         return row
 
     def _pass_on_gains(self) -> None:
@@ -187,7 +188,13 @@ class UrlTable:
     def needs_refetch(self, row: UrlRow) -> bool:
         """Whether the rules now want more of a fetched URL than its capture gives."""
         wanted = self.rules.judge(row)
-        if isinstance(wanted, Verdict) or not row.capture or not (more := wanted & ~row.purpose & ~Purpose.CHECK):
+        if isinstance(wanted, Verdict) or not row.capture:
+            return False
+        if row.reason and row.reason.kind is Why.TOO_LARGE:
+            earlier = self._store.folder.spec(self._store.capture(row.capture).spec).crawl_settings
+            if self.rules.settings.max_bytes > earlier.max_bytes:
+                return True
+        if not (more := wanted & ~row.purpose & ~Purpose.CHECK):
             return False
         capture = self._store.capture(row.capture)
         if capture.page:
@@ -234,16 +241,21 @@ class UrlTable:
         return priority and priority / (1 + row.attempts)
 
     def settle(self, row: UrlRow, outcome: str, reason: Reason | None = None) -> None:
-        former = row.outcome
         row.outcome, row.reason, row.spec = outcome, reason, self.spec
-        self._store.update_url(row, former)
+        self._store.update_url(row)
 
     def requeue(self, row: UrlRow, reason: Reason | None = None) -> None:
         """Judge a URL afresh, whatever became of it."""
-        former = row.outcome
         self._judge(row)
         row.reason = row.reason or reason
-        self._store.update_url(row, former)
+        self._store.update_url(row)
+
+    def forget_sighting(self, row: UrlRow) -> None:
+        """Take back the finding of a URL that only a wall led to. Any later link finds it again."""
+        row.found, row.depth, row.parent = 0, _UNREACHED, None
+        self.settle(row, Outcome.SKIPPED, Why.NOT_LINKED())
+        self._seen.clear()
+        self._seen_before.clear()
 
     def rerank(self, row: UrlRow) -> None:
         """Follow a change in the ranker's mind about a queued or skipped URL. The rules are as they were."""
@@ -267,18 +279,27 @@ class UrlTable:
             else:
                 self._place(row, self._parent_of(row) if row.host is None else None, None)
             if row != before:
-                self._store.update_url(row, before.outcome)
+                self._store.update_url(row)
             yield
 
     def _parent_of(self, row: UrlRow) -> UrlRow | None:
         return self._store.url(row.parent) if row.parent else None
 
     def retry_failed(self) -> Iterator[None]:
-        """Queue again every URL that failed in a way that may have passed."""
+        """Queue again every URL that failed, unless it is simply not there."""
         for stale in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
             row = self._store.url(stale.id)
             status = self._store.capture(row.capture).status if row.capture else 0
             if row.outcome != Outcome.HTTP_ERROR or status not in (404, 410):
                 row.attempts = 0
+                self.requeue(row)
+            yield
+
+    def retry(self, wanted: Callable[[Fate], bool]) -> Iterator[None]:
+        """Queue again the URLs of some fates, behind those that have not failed yet."""
+        fates = {name: fate for name in self._store.tally.fates if wanted(fate := Fate.named(name))}
+        for stale in self._store.urls(sorted({fate.outcome for fate in fates.values()})) if fates else ():
+            if fate_of(stale) in fates and fate_of(row := self._store.url(stale.id)) in fates:
+                row.attempts = max(self.rules.settings.retries - 1, 0)
                 self.requeue(row)
             yield

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, dataclass_transform
 
+from gossamer.crawler.status import status_of
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.output.file_names import chosen_format
 from gossamer.output.files import write_text
 from gossamer.output.rows import ROW_FORMATS, Row, write_rows
 from gossamer.output.window import Window
-from gossamer.output.wording import counted
 from gossamer.page.analysis import Analysis
 from gossamer.reports.downloads import Download, Section, as_rows
 from gossamer.reports.options import Option, argument, option, options_of
@@ -20,9 +20,9 @@ __all__ = ["Download", "Listing", "Report", "Row", "Section", "Window", "argumen
 
 
 def crawl_gaps(reader: CrawlReader, what: str) -> list[str]:
-    """What the crawl itself lacks, as a warning about something that was read from it."""
-    queued = reader.tally().outcomes.get("queued", 0)
-    return [f"The {what} is partial, with {counted(queued, 'URL')} still queued."] if queued else []
+    """What the crawl itself lacks, as warnings about something that was read from it."""
+    missing = [gap for gap in status_of(reader).gaps if gap.missing]
+    return [f"The {what} is partial, with {gap.description}." for gap in missing]
 
 
 @dataclass_transform()
@@ -36,7 +36,7 @@ class Listing:
     # The service works these out in the background. The named steps bring themselves up to date when they are read.
     needs: ClassVar[Sequence[Analysis | Literal["audit", "duplicates", "index"]]] = ()
     window_size: ClassVar[int] = 100
-    partial_as: ClassVar[str | None] = None  # what to call it in the warning that URLs are still queued
+    partial_as: ClassVar[str | None] = "listing"  # its name in warnings of the crawl's gaps; None if `notes` has them
 
     def __init_subclass__(cls) -> None:
         dataclass(cls)
@@ -84,9 +84,8 @@ class Listing:
         return [str(unread)] if (unread := self.analyser.unreadable()) else []
 
     def left_out(self) -> list[str]:
-        """What every door says after the rows. The service, which refreshes nothing, says how current they are."""
-        warns = self.partial_as and self.analyser.refresh
-        return [*self.notes(), *(crawl_gaps(self.reader, str(self.partial_as)) if warns else ())]
+        """What every door says after the rows."""
+        return [*self.notes(), *(crawl_gaps(self.reader, self.partial_as) if self.partial_as else ())]
 
 
 class Report(Listing):

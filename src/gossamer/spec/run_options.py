@@ -10,6 +10,8 @@ from gossamer.spec.types import Positive
 Pairs = str | Mapping[str, str] | Iterable[str]
 File = str | PathLike[str]
 
+REQUIRE_COMPLETE = "Exit with 3 if something in scope is missing."
+
 
 class RunOptions(Part, frozen=True, kw_only=True):
     workers: Positive | None = option(None, RUN, help="Processes. Default: one a core, if there are as many domains.")
@@ -18,7 +20,8 @@ class RunOptions(Part, frozen=True, kw_only=True):
     warc_size: Positive | None = option(
         None, RUN, help="Start a new WARC file at this size. Default: 1000000000.", metavar="BYTES"
     )
-    retry_failed: bool = option(False, RUN, help="Queue failed URLs again.")
+    retry_failed: bool = option(False, RUN, help="Also try definite failures again, and read robots.txt afresh.")
+    require_complete: bool = option(False, RUN, help=REQUIRE_COMPLETE)
     ignore_dates: bool = option(False, RUN, help="Run a spec outside its dates.")
     public_only: bool = False  # set by the HTTP service
     part: str | None = option(

@@ -77,6 +77,19 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         hint="Calendars and the like are otherwise cut short.",
     )  # fmt: skip
 
+    not_wall: tuple[Pattern, ...] = option(
+        (), SCOPE, "Addresses that are not walls", "Never take a matching URL's answer for a wall.",
+        hint="Bot checks, consent pages and login forms in a page's place are otherwise not kept.",
+    )  # fmt: skip
+    all_views: bool = option(
+        False, SCOPE, "Fetch every view of a page",
+        "Also fetch revisions, sort orders, print views and other spellings of known pages.",
+        hint="Old revisions, sort orders, print views and so on.",
+    )  # fmt: skip
+    follow_actions: bool = option(
+        False, SCOPE, "Follow links that act", "Also request links that log out, edit, delete, vote or fill a basket.",
+        hint="They log out, edit, delete, vote or fill a basket.",
+    )  # fmt: skip
     max_pages: Positive | None = option(
         None, LIMITS, "Stop after this many pages", "Pages in the whole folder.", Redo.RANK, prominent=True
     )
@@ -100,6 +113,10 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     delay: Seconds = option(
         0.5, POLITENESS, "Seconds between requests to a site", "Least time between requests to one host. Default: 0.5s."
     )
+    adaptive_delay: bool = option(
+        True, POLITENESS, "Rest a site that has become slow",
+        "Rest a host whose answers have become slow. Default: on.", Redo.RANK, after="user_agent",
+    )  # fmt: skip
     per_host: Positive = option(
         1, POLITENESS, "Requests at once to a site", "Requests in flight to one host. Default: 1."
     )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from gossamer.store import database
 from gossamer.store.database import columns
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Tally, UrlRow
-from gossamer.store.tables import CAPTURES, Closing, ShardTables, pack_ids, unpack_ids
+from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Share, Tally, UrlRow
+from gossamer.store.tables import CAPTURES, Closing, ShardTables
 
 MAX_REDIRECTS = 20
 
@@ -55,13 +55,6 @@ class ShardReader(ShardTables):
         """Captures made, rescored or retired after a commit."""
         return (Capture(*row) for row in self.db.execute(f"{CAPTURES} WHERE changed > ? ORDER BY changed", (commit,)))
 
-    def sources_of(self, target: int) -> Iterator[int]:
-        """Ids of the pages here that link to or embed a URL."""
-        query = "SELECT source, targets, assets FROM links WHERE instr(targets, ?1) OR instr(assets, ?1)"
-        for source, targets, assets in self.db.execute(query, (pack_ids([target]),)):
-            if target in unpack_ids(targets) or target in unpack_ids(assets):  # instr also matches across two ids
-                yield source
-
 
 class CrawlReader(Closing):
     def __init__(self, folder: CrawlFolder | str | os.PathLike[str]) -> None:
@@ -75,6 +68,9 @@ class CrawlReader(Closing):
 
     def tally(self) -> Tally:
         return add_up([shard.committed_tally() for shard in self.shards])
+
+    def tally_with_fates(self) -> Tally:
+        return add_up([shard.tally_with_fates() for shard in self.shards])
 
     def pages(self) -> Iterator[PageEntry]:
         """Pages in fetch order."""
@@ -153,7 +149,11 @@ def add_up(tallies: Sequence[Tally]) -> Tally:
         total.requests += tally.requests
         total.bytes += tally.bytes
         total.empty_shells += tally.empty_shells
+        total.a_shell = total.a_shell or tally.a_shell
         for outcome, count in tally.outcomes.items():
             if count and outcome != ELSEWHERE:
                 total.outcomes[outcome] = total.outcomes.get(outcome, 0) + count
+        for fate, share in tally.fates.items():
+            joined = total.fates.setdefault(fate, Share())
+            joined.count, joined.example = joined.count + share.count, joined.example or share.example
     return total

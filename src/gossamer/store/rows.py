@@ -46,6 +46,9 @@ class Found:
     NOFOLLOW: Final = 256  # linked from a page that asks robots not to follow
     DECLINED: Final = 512  # linked, but not chosen by the on_page callback
     GUESSED: Final = 1024  # a picture that a script seems to load
+    CHOSEN: Final = 2048  # returned by the on_page callback
+    ACTS: Final = 4096  # the wording or markup of a link to it says that it changes something
+    DISCOURAGED: Final = 8192  # first met through a link marked nofollow
     EMBEDDED: Final = ASSET | GUESSED
     ON_THE_OFF_CHANCE: Final = SITEMAP | PROBE | GUESSED  # a 404 says nothing about the site
 
@@ -161,6 +164,13 @@ class Message(Struct, array_like=True, gc=False):
     evidence: bytes | None = None
 
 
+class Share(Struct, array_like=True, gc=False):
+    """The URLs that have one fate."""
+
+    count: int = 0
+    example: str = ""  # empty only between commits
+
+
 class Tally(Struct):
     """A shard's running totals."""
 
@@ -168,4 +178,6 @@ class Tally(Struct):
     requests: int = 0
     bytes: int = 0
     empty_shells: int = 0
+    a_shell: str | None = None  # the URL of one
     outcomes: dict[str, int] = {}
+    fates: dict[str, Share] = {}  # see fates.py; format 1 has none

@@ -10,6 +10,7 @@ import msgspec
 from gossamer.errors import GossamerError
 from gossamer.store import migrations
 from gossamer.store.database import columns, first
+from gossamer.store.fates import count_fates
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Tally, UrlRow
 
@@ -71,6 +72,12 @@ class ShardTables(Closing):
     def committed_tally(self) -> Tally:
         return self.get("tally", Tally, Tally())
 
+    def tally_with_fates(self) -> Tally:
+        """Those of format 1 are counted now."""
+        tally = self.committed_tally()
+        tally.fates = tally.fates or count_fates(self.db)
+        return tally
+
     def find(self, url: str) -> UrlRow | None:
         row = self.db.execute(_URL_BY_TEXT, (url,)).fetchone()
         return row and UrlRow(*row)
@@ -108,6 +115,13 @@ class ShardTables(Closing):
     def assets(self, source: int) -> tuple[int, ...]:
         """Ids of what a page or stylesheet embeds, if the spec asked for assets."""
         return unpack_ids(first(self.db, "SELECT assets FROM links WHERE source = ?", source))
+
+    def sources_of(self, target: int) -> Iterator[int]:
+        """Ids of the pages here that link to or embed a URL."""
+        query = "SELECT source, targets, assets FROM links WHERE instr(targets, ?1) OR instr(assets, ?1)"
+        for source, targets, assets in self.db.execute(query, (pack_ids([target]),)):
+            if target in unpack_ids(targets) or target in unpack_ids(assets):  # instr also matches across two ids
+                yield source
 
     def host(self, name: str) -> HostRow | None:
         row = self.db.execute(f"{HOSTS} WHERE name = ?", (name,)).fetchone()

@@ -12,9 +12,10 @@ from gossamer.errors import GossamerError
 from gossamer.lock import FileLock
 from gossamer.store import database
 from gossamer.store.database import first, upsert
+from gossamer.store.fates import fate_of, renew_examples, stored_fate
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, UrlRow
-from gossamer.store.tables import CAPTURES, ShardTables, pack_ids
+from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Share, UrlRow
+from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids
 from gossamer.store.warc.writer import ArchiveWriter
 
 _INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
@@ -36,7 +37,7 @@ class ShardWriter(ShardTables):
             self.archive = ArchiveWriter(folder, number, self.db)
             self.commit_number = self.last_commit + 1
             self.epoch = self.get("epoch", int, 0) + 1
-            self.tally = self.committed_tally()
+            self.tally = self.tally_with_fates()
             self.sent = self.mail_cursors("sent")
             self._outbox: defaultdict[int, list[Message]] = defaultdict(list)
             self._last_url, self._last_capture, self._last_host = (
@@ -54,14 +55,24 @@ class ShardWriter(ShardTables):
     def add_url(self, row: UrlRow) -> None:
         row.id = self._last_url = self._last_url + 1
         self.db.execute(_INSERT_URL, (*astuple(row), self.commit_number))
-        outcomes = self.tally.outcomes
-        outcomes[row.outcome] = outcomes.get(row.outcome, 0) + 1
+        self._count(row, fate_of(row))
 
-    def update_url(self, row: UrlRow, former_outcome: str) -> None:
+    def update_url(self, row: UrlRow) -> None:
+        outcome, former = stored_fate(self.db, row.id)
         self.db.execute(_UPDATE_URL, (*astuple(row)[2:], self.commit_number, row.id))
-        outcomes = self.tally.outcomes
-        outcomes[former_outcome] -= 1
+        if (fate := fate_of(row)) != former:
+            self.tally.outcomes[outcome] -= 1
+            share = self.tally.fates[former]
+            share.count, share.example = share.count - 1, "" if share.example == row.url else share.example
+            self._count(row, fate)
+
+    def _count(self, row: UrlRow, fate: str) -> None:
+        outcomes, fates = self.tally.outcomes, self.tally.fates
         outcomes[row.outcome] = outcomes.get(row.outcome, 0) + 1
+        share = fates.get(fate) or fates.setdefault(fate, Share())
+        share.count += 1
+        if not share.example or row.outcome == "queued":  # where the newest is the last to move on
+            share.example = row.url
 
     def set_priorities(self, spec: int, priorities: list[tuple[float, int]]) -> None:
         query = f"UPDATE urls SET priority = ?, spec = {spec:d}, changed = {self.commit_number:d} WHERE id = ?"
@@ -91,6 +102,20 @@ class ShardWriter(ShardTables):
         query = "SELECT 1 FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND capture NOT NULL LIMIT 1"
         return bool(first(self.db, query, origin))
 
+    def current_captures(self, origin: str, count: int, *, latest: bool = True) -> Iterator[Capture]:
+        """The latest, or else the first, of those that stand for an origin's URLs."""
+        query = "SELECT capture FROM urls WHERE url >= ?1 || '/' AND url < ?1 || '0' AND capture NOT NULL ORDER BY 1"
+        found = self.db.execute(f"{query} {'DESC' if latest else ''} LIMIT ?2", (origin, count)).fetchall()
+        return (self.capture(capture_id) for (capture_id,) in found)
+
+    def redirects_to(self, url: str) -> list[UrlRow]:
+        query = f"{URLS} WHERE outcome = 'redirect' AND (SELECT redirect_to FROM captures WHERE id = urls.capture) = ?"
+        return [UrlRow(*row) for row in self.db.execute(query, (url,))]
+
+    def count_request(self, wire_size: int) -> None:
+        self.tally.requests += 1
+        self.tally.bytes += wire_size
+
     def set_links(self, source: int, targets: Sequence[int], assets: Sequence[int] = ()) -> None:
         row = (source, pack_ids(targets), pack_ids(assets), self.commit_number)
         self.db.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)", row)
@@ -112,8 +137,9 @@ class ShardWriter(ShardTables):
     def save_robots(self, row: RobotsRow) -> None:
         self.db.execute(upsert("robots", RobotsRow), (*astuple(row), self.commit_number))
 
-    def expire_failed_robots(self) -> None:
-        self.db.execute("UPDATE robots SET fetched_at = 0, changed = ? WHERE outcome NOT NULL", (self.commit_number,))
+    def expire_robots(self, *, failed_only: bool) -> None:
+        where = "outcome NOT NULL" if failed_only else "1"
+        self.db.execute(f"UPDATE robots SET fetched_at = 0, changed = ? WHERE {where}", (self.commit_number,))
 
     def send(self, target: int, message: Message) -> None:
         self._outbox[target].append(message)
@@ -135,6 +161,7 @@ class ShardWriter(ShardTables):
         self.archive.prepare_commit(self.commit_number)
         self.db.executemany("INSERT INTO outbox VALUES (?, ?, ?, ?, ?)", self._sealed_mail())
         self.put("sent", self.sent)
+        renew_examples(self.db, self.tally.fates)
         self.put("tally", self.tally)
         self.put("commit", self.commit_number)
         self.db.execute("COMMIT")

@@ -11,6 +11,7 @@ from gossamer.output.window import Window
 from gossamer.page.text.language import LANGUAGE_NAMES
 from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS
+from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
 from gossamer.reports.text.texts import text_of
 from gossamer.reports.why import look_up, stored_body, why
@@ -26,6 +27,11 @@ def listing(campaign: Campaign, route: str, offset: int, limit: int, **options: 
     with campaign.reading() as analyser:
         declared = listings()[route](analyser, **options)
         return replace(declared.window(offset, limit), left_out=declared.left_out())
+
+
+def gaps(campaign: Campaign, what: str) -> list[str]:
+    with campaign.crawl._reading() as reader:
+        return crawl_gaps(reader, what)
 
 
 def page(campaign: Campaign, url: str) -> Row:

@@ -56,14 +56,14 @@ def rank(
     graph = cached_report(campaign, f"graph-{view}", wait=wait)
     rows = graph.value["rank"] if graph.ready else []
     cut = ["Only the first thousand are listed: rank.csv has all."] if rows and len(rows) < graph.value["nodes"] else []
-    return Analysed.by(graph, Window.of(rows, offset, limit), cut)
+    return Analysed.by(graph, Window.of(rows, offset, limit), [*cut, *reading.gaps(campaign, "graph")])
 
 
 @routes.get("/entities")
 def entities(campaign: Named, offset: Offset = 0, limit: Limit = 100, wait: Wait = 30) -> Analysed:
     """For each entity in the spec, how many pages mention it, and those that do so most."""
     index = cached_report(campaign, "index", wait=wait)
-    return Analysed.by(index, Window.of(index.value or [], offset, limit))
+    return Analysed.by(index, Window.of(index.value or [], offset, limit), reading.gaps(campaign, "count"))
 
 
 @routes.get("/diff")
@@ -77,8 +77,9 @@ def diff(
     wait: Wait = 30,
 ) -> Analysed:
     """What differs from an earlier crawl, as `gossamer diff` lists it."""
-    compared = cached_report(campaign, "diff", wait=wait, other=workspace.campaign(since))
-    notes = compared.value["left_out"] if compared.ready else []
+    compared = cached_report(campaign, "diff", wait=wait, other=(older := workspace.campaign(since)))
+    notes = [*(compared.value["left_out"] if compared.ready else ()), *reading.gaps(older, "older crawl")]
+    notes += reading.gaps(campaign, "newer crawl")
     return Analysed.by(compared, reading.changes(compared.value, change, offset, limit), notes)
 
 
@@ -99,7 +100,7 @@ def _add_listing(route: str) -> None:
     def answer(campaign: Named, offset: int, limit: int, wait: float = 0, **options: Any) -> Listing:
         cached = cached_report(campaign, kind_for(declared), wait=wait) if declared.needs else None
         window = reading.listing(campaign, route, offset, limit, **options)
-        return Analysed.by(cached, window, window.left_out) if cached else Listing.of(window)
+        return Analysed.by(cached, window) if cached else Listing.of(window)
 
     parameters = [("campaign", Named, Parameter.empty), *starmap(_parameter, declared.served_options().items())]
     parameters += [("offset", Offset, 0), ("limit", Limit, declared.window_size)]

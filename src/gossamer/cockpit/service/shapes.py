@@ -22,10 +22,12 @@ class Listing(BaseModel):
     limit: int
     total: int | None = Field(description="Null where counting would take long.")
     next_offset: int | None = Field(description="Null on the last page.")
+    notes: list[str] = Field(description="What was left out, or went wrong.")
 
     @classmethod
-    def of(cls, window: Window, **more: Any) -> Self:
-        return cls(**{name: getattr(window, name) for name in Listing.model_fields}, **more)
+    def of(cls, window: Window, notes: Sequence[str] = (), **more: Any) -> Self:
+        shown = {name: getattr(window, name) for name in Listing.model_fields if name != "notes"}
+        return cls(**shown, notes=[*notes, *window.left_out], **more)
 
 
 class Analysed(Listing):
@@ -33,12 +35,11 @@ class Analysed(Listing):
 
     current: bool = Field(description="False if the crawl has changed since the analysis. Ask again for newer rows.")
     pages_covered: int
-    notes: list[str] = Field(description="What was left out, or went wrong.")
 
     @classmethod
     def by(cls, cached: CachedReport, window: Window, notes: Sequence[str] = ()) -> Self:
         notes = list(dict.fromkeys([*filter(None, [cached.error]), *notes]))
-        return cls.of(window, current=cached.current, pages_covered=cached.pages, notes=notes)
+        return cls.of(window, notes, current=cached.current, pages_covered=cached.pages)
 
 
 class Steering(BaseModel):

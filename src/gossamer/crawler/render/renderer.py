@@ -16,6 +16,7 @@ from gossamer.fetch.results import Failure, Rendering, Response
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Send
 from gossamer.frontier.frontier import Frontier
+from gossamer.page.walls import wall_at
 from gossamer.store.rows import Purpose
 from gossamer.web.html import PageReading, is_html, read_page
 from gossamer.web.urls import host_of
@@ -84,6 +85,9 @@ class Renderer:
         )
         if not is_page or (failure_of(response) and not request.last_try):
             return response
+        wall = wall_at(response.url, response.status, response.headers, response.body)
+        if wall and not self._frontier.url_table.rules.is_no_wall(response.url):
+            return response  # a browser might solve its challenge
         if mode == "always":
             return await self._run(response)
         plain = self._read(response) if _SCRIPT.search(response.body) else None

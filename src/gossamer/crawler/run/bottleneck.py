@@ -7,6 +7,13 @@ from gossamer.crawler.protocol import Job, Times
 from gossamer.spec.settings import CrawlSettings
 
 _BUSY = 0.7
+_WAITS = {
+    "delay": "on a site of your own, lower --delay, now {:g} s",
+    "crawl_delay": "robots.txt asks for the wait, by Crawl-delay; see `gossamer hosts`",
+    "retry_after": "the hosts asked for the wait, by Retry-After; see `gossamer hosts`",
+    "errors": "hosts were given a rest after errors or walls; see `gossamer hosts`",
+    "slow_answers": "gossamer's slow-answer rule rested hosts that had become slow; --no-adaptive-delay turns it off",
+}
 
 
 def usable_cores() -> int:
@@ -40,7 +47,6 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
     if times.saturated > 0.5 * times.active:
         return "network", f"raise --concurrency, now {job.concurrency * len(shards)}"
     if times.politeness > 0.5 * times.active:
-        if settings.delay:
-            return "politeness", f"on a site of your own, lower --delay, now {settings.delay:g} s"
-        return "politeness", "the hosts asked for the wait, by Crawl-delay, Retry-After or errors; see `gossamer hosts`"
+        longest = max(times.waits, key=times.waits.__getitem__, default="delay")
+        return "politeness", _WAITS[longest].format(settings.delay)
     return "network", f"on a site of your own, raise --per-host, now {settings.per_host}"

@@ -38,7 +38,7 @@ class Coordinator:
         self.logs = Logs(folder.path)
         self._use_spec(folder.spec_count)
         with CrawlReader(folder) as reader:
-            self._tallies = [shard.committed_tally() for shard in reader.shards]
+            self._tallies = [shard.tally_with_fates() for shard in reader.shards]
             self._adopted = [url for shard in reader.shards for url in shard.get("adopted", list[str], [])]
         self._at_start = add_up(self._tallies)
         self._bank = PermitBank([tally.pages for tally in self._tallies])
@@ -195,8 +195,8 @@ class Coordinator:
 
     def finish(self) -> Status:
         """Call once every shard has stopped."""
+        self._status.state = self._final_state
         status = self._measured()
-        status.state = self._final_state
         self.logs.write("info", f"Run ended ({status.stop_reason}) with {status.pages} pages. {status.error or ''}")
         self.logs.close()
         self._watcher.progress(status)

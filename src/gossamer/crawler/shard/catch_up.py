@@ -12,6 +12,8 @@ from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.readers import Body, read_body
 from gossamer.frontier.frontier import Frontier
 from gossamer.frontier.hosts import Host
+from gossamer.frontier.retries import may_pass
+from gossamer.reasons import Why
 from gossamer.spec.redo import Redo, redo_after
 from gossamer.store.rows import UNLINKED, Found, Outcome, Purpose
 from gossamer.store.tables import ShardTables
@@ -116,15 +118,22 @@ class SpecCatchUp:
         elif not same_scope:
             yield from self._urls.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
         store.put("adoptions", self._adoptions)
-        if job.retry_failed and store.get("retried", str, "") != job.run:
-            self._frontier.origins.forget_failures()
+        if store.get("retried", str, "") != job.run:
+            yield from self._retry()
+            store.put("retried", job.run)
+
+    def _retry(self) -> Iterator[None]:
+        """Every run tries again what an outage, a cut or a wall kept from the runs before."""
+        self._frontier.origins.expire(failed_only=not self._job.retry_failed)
+        if self._job.retry_failed:
             self._marker.pardon()
             yield from self._urls.retry_failed()
-            store.put("retried", job.run)
+        has_login = self._job.has_login
+        yield from self._urls.retry(lambda fate: may_pass(fate) or (has_login and fate.why is Why.NEEDS_LOGIN))
 
     def _take_up_spec(self, applied: int, same_scope: bool) -> Iterator[None]:
         spec, focus, folder = self._state.spec, self._state.focus, self._store.folder
-        self._frontier.origins.forget_failures()
+        self._frontier.origins.expire(failed_only=True)
         # A catch-up that was cut short may have left some URLs under the rules of a spec in between.
         redos = [redo_after(folder.spec(number), spec) for number in range(applied, self._spec)] if applied else []
         if redos and same_scope and not any(Redo.JUDGE in redo for redo in redos):

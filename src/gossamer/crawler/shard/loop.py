@@ -19,6 +19,8 @@ from gossamer.crawler.shard.tasks import ShardTasks
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.crawler.visit.visit import Visitor
+from gossamer.crawler.visit.walls import WallWatch
+from gossamer.crawler.visit.witness import Witness
 from gossamer.crawler.wakeup import Wakeup
 from gossamer.fetch.client import Fetcher
 from gossamer.fetch.transport import OpenTransport
@@ -81,12 +83,15 @@ class Shard:
         self._wakeup = Wakeup()
         self._tasks, self._catch_up = ShardTasks(self._wakeup.set), SpecCatchUp(state, job, marker)
         outage = OutageWatch(network.transport.reachable, activity.notice)
+        witness = Witness(state.store, state.frontier, network.paced.send)
         self._visitor = Visitor(
             state.frontier,
             network.send,
             state.reader,
             state.writer,
             outage,
+            witness,
+            WallWatch(state.store, state.frontier, witness, job.has_login),
             marker,
             activity,
             on_page,
@@ -94,6 +99,7 @@ class Shard:
         )
         self._committed_at = self._ticked_at = time.monotonic()
         self._held_by = ""  # what kept the last dispatch from starting more
+        self._waits_for = "delay"
 
     async def run(self, spec: CrawlSpec) -> None:
         tasks = self._tasks
@@ -164,6 +170,8 @@ class Shard:
         # A host that is ready but outranked waits for a better one's delay, which may be another shard's.
         resting = bool(not starved and self._frontier.settings.delay) if best else self._hosts.next_wake is not None
         self._held_by = "concurrency" if not room else "politeness" if resting else ""
+        if resting:
+            self._waits_for = self._hosts.reason_to_wait(now)
 
     async def _visit(self, ticket: Ticket) -> None:
         was_page = False
@@ -220,6 +228,7 @@ class Shard:
         times, passed, self._ticked_at = self._activity.times, now - self._ticked_at, now
         if self._held_by == "politeness":
             times.politeness += passed
+            times.waits[self._waits_for] = times.waits.get(self._waits_for, 0.0) + passed
         elif self._held_by == "concurrency":
             times.saturated += passed
         if self._network.is_rendering:

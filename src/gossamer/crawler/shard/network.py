@@ -25,6 +25,7 @@ class Network:
         self.transport, self._site_of = transport, folder.layout.domain_of
         self._frontier, self._marker, self._activity = frontier, marker, activity
         self._outermost: Send = transport.send
+        self.paced = Paced(transport.send, frontier.hosts)
         self._conditional: Conditional | None = None
         self._renderer: Renderer | None = None
         if previous := folder.manifest.previous:
@@ -39,7 +40,7 @@ class Network:
         if self._frontier.settings.render != "never" and self._renderer is None:
             from gossamer.crawler.render import renderer
 
-            paced, log = Paced(self.transport.send, self._frontier.hosts), partial(self._activity.log, "info")
+            paced, log = self.paced, partial(self._activity.log, "info")
             self._renderer = renderer.Renderer(self._outermost, paced, self._frontier, self._site_of, self._marker, log)
             self._outermost = self._renderer.send
         if self._renderer:

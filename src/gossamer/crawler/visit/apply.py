@@ -45,6 +45,7 @@ class EffectWriter:
         capture.redirect_to = effects.redirect_to and urls.rules.clean(effects.redirect_to)
         if row.capture:
             host.row.pages -= self._store.retire_page(row.capture)
+            self._store.set_links(row.id, [])
         duplicate = record(self._store, response, capture)
         row.capture, row.host = capture.id, host.row.id
         host.row.pages += capture.page
@@ -72,7 +73,8 @@ class EffectWriter:
             links, fresh = self._queue_links(row, contents.reading, contents)
             for href in contents.reading.invalid:
                 urls.discover_invalid(href, row)
-            store.tally.empty_shells += contents.reading.empty_shell and settings.render == "never"
+            if contents.reading.empty_shell and settings.render == "never":
+                store.tally.empty_shells, store.tally.a_shell = store.tally.empty_shells + 1, row.url
         if contents.reading and (row.found & Found.SEED or not settings.only_listed):
             self._survey(origin_of(row.url))
         assets = urls.discover_links(contents.assets, Found.ASSET, row) if contents.assets else []

@@ -1,7 +1,7 @@
 """A recrawl is an ordinary crawl that asks an earlier crawl's archive before it downloads anything."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from gossamer.crawler.visit.stored import Unchanged, epoch_of, parts_of, stored_response
@@ -33,8 +33,7 @@ class Conditional:
         return result
 
     async def _revalidate(self, request: Request, earlier: Response) -> Response | Failure:
-        known = earlier.headers
-        conditions = {ask: known[name] for name, ask in _CONDITIONS.items() if _can_be_sent(known.get(name, ""))}
+        conditions = conditions_from(earlier.headers)
         # Sitemaps are often stale, so their word is taken only where the server cannot be asked.
         if not conditions and self._modified.get(request.url, earlier.started) < earlier.started:
             return Unchanged(**parts_of(earlier), confirmation=None)
@@ -77,6 +76,11 @@ class Conditional:
     def close(self) -> None:
         for shard in self._shards.values():
             shard.close()
+
+
+def conditions_from(known: Mapping[str, str]) -> dict[str, str]:
+    """The request headers that ask whether a response still holds."""
+    return {ask: known[name] for name, ask in _CONDITIONS.items() if _can_be_sent(known.get(name, ""))}
 
 
 def _end_of(lastmod: str) -> float:

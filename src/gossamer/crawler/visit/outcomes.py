@@ -30,11 +30,14 @@ def failure_of(result: Response | Failure) -> RetryableFailure | None:
     if result.status >= 400:
         asked = result.headers.get("retry-after")
         return retries.status_failure(result.status, retry_after(asked, time.time()) if asked else None)
-    if result.truncated == "disconnect" and result.status < 300 and not result.body_skipped:
-        return RetryableFailure(
-            retries.BROKEN_OFF, Why.CUT_BODY(result.problem or "the connection closed before the body's end")
-        )
+    if result.truncated in ("disconnect", "time") and result.status < 300 and not result.body_skipped:
+        return RetryableFailure(retries.BROKEN_OFF, _why_cut(result))
     return None
+
+
+def _why_cut(response: Response) -> Reason:
+    why = {"length": Why.TOO_LARGE, "time": Why.BODY_TIMEOUT}.get(response.truncated or "", Why.CUT_BODY)
+    return why(response.problem or f"incomplete: {response.truncated}")
 
 
 def redirect_target(response: Response) -> str | None:
@@ -48,12 +51,11 @@ def outcome_of(response: Response, failure: RetryableFailure | None) -> tuple[st
     status = response.status
     if status < 300:
         if response.undecodable:
-            why = Why.BODY_TIMEOUT if response.truncated == "time" else Why.UNDECODABLE
-            return Outcome.NETWORK_ERROR, why(response.problem or ""), None
+            return Outcome.NETWORK_ERROR, failure.reason if failure else Why.UNDECODABLE(response.problem or ""), None
         if response.body_skipped:
             return Outcome.FETCHED, Why.ONLY_CHECKED(), None
         if response.truncated:
-            return Outcome.FETCHED, Why.CUT_BODY(response.problem or f"incomplete: {response.truncated}"), None
+            return Outcome.FETCHED if response.body else Outcome.NETWORK_ERROR, _why_cut(response), None
         return Outcome.FETCHED, Why.FAULTY_BODY(response.problem) if response.problem else None, None
     if status >= 400:
         return Outcome.HTTP_ERROR, failure.reason if failure else Why.HTTP_STATUS(status), None

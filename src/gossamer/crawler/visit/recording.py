@@ -75,8 +75,7 @@ def _record_response(store: ShardWriter, response: Response, capture: Capture) -
         head = describe_payload(response.head, len(response.payload))
         store.archive.write(capture, fields, head, payload, request=response.request)
     store.add_capture(capture)
-    store.tally.requests += 1
-    store.tally.bytes += capture.wire_size
+    store.count_request(capture.wire_size)
     return twin is not None
 
 

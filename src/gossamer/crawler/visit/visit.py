@@ -12,14 +12,17 @@ from gossamer.crawler.callback import CallbackError, OnPage, RequestFilter
 from gossamer.crawler.visit.apply import EffectWriter
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outage import OutageWatch
-from gossamer.crawler.visit.outcomes import failure_of
-from gossamer.crawler.visit.readers import ResponseReader, wants_body
+from gossamer.crawler.visit.outcomes import failure_of, outcome_of
+from gossamer.crawler.visit.readers import Effects, ResponseReader, wants_body
+from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.side_requests import fetch_robots
+from gossamer.crawler.visit.walls import WallWatch
+from gossamer.crawler.visit.witness import Witness
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, FailureKind, Rendering, Response
 from gossamer.fetch.transport import Request, Send
 from gossamer.frontier.frontier import Frontier, Ticket
-from gossamer.frontier.retries import UNREACHABLE, RetryableFailure
+from gossamer.frontier.retries import UNREACHABLE, WALLED, RetryableFailure
 from gossamer.reasons import Reason, Why
 from gossamer.store.rows import GIVEN_UP, Found, Outcome, Purpose
 from gossamer.web.urls import host_of, origin_of
@@ -38,6 +41,8 @@ class Visitor:
     reader: ResponseReader
     writer: EffectWriter
     outage: OutageWatch
+    witness: Witness
+    walls: WallWatch
     marker: CrashMarker
     activity: Activity
     on_page: OnPage | None
@@ -64,11 +69,22 @@ class Visitor:
     async def _visit(self, ticket: Ticket) -> bool:
         request = self._request(ticket)
         result, failure = await self._ask(ticket, request)
+        answer, wall = _exchange_of(result), None
+        if isinstance(answer, Response):
+            wall, keeps_out = await self.walls.judge(ticket, answer)
+            if wall and keeps_out:
+                self.activity.log("info", f"{request.url}: {Why.WALL(wall.value)}")
+                self.walls.keep_out(ticket, answer, wall)
+                return False
+        if not failure:
+            self.frontier.answered(ticket, answer.download)
+        elif failure.policy.may_be_outage and self.frontier.doubts_host(ticket):
+            await self.witness.find_out_if_down(ticket)
         if failure and self.frontier.failed(ticket, failure, time.monotonic()):
             if isinstance(result, Response):
                 self.writer.archive(result, ticket.row.id)
         elif isinstance(result, Response):
-            return self._take_in(ticket, request, result, failure)
+            return self._for_members(ticket, result) if wall else self._take_in(ticket, request, result, failure)
         elif failure:
             self.frontier.url_table.settle(self.frontier.row_of(ticket), failure.policy.outcome, failure.reason)
         return False
@@ -96,7 +112,7 @@ class Visitor:
             raise
         except Exception as error:
             raise _Unexpected from error
-        exchange = result.original if isinstance(result, Rendering) else result
+        exchange = _exchange_of(result)
         url, times, ticket.sent_at = request.url, self.activity.times, exchange.sent_at
         times.dns += exchange.dns
         times.connecting += exchange.connect
@@ -110,8 +126,6 @@ class Visitor:
             failure = failure._replace(local=await self.outage.was_down(origin_of(url), no_route=no_route))
         if failure:
             self.activity.log("info", f"{url}: {failure.reason}")
-        else:
-            self.frontier.answered(ticket, exchange.download)
         return result, failure
 
     async def _learn_robots(self, ticket: Ticket) -> None:
@@ -123,8 +137,13 @@ class Visitor:
             if ticket.sent_at and host_of(request.url) == ticket.host.row.name:
                 await asyncio.sleep(ticket.host.pace.delay)
             result, failure = await self._ask(ticket, request)
+            if isinstance(result, Response) and (wall := self.walls.before_robots(result)):
+                failure = RetryableFailure(WALLED, Why.WALL(wall.value))
+                return Failure(FailureKind.REFUSED, failure.reason)
             if isinstance(result, Response):
                 self.writer.archive(result)
+            if not failure:
+                self.frontier.answered(ticket, result.download)
             return result
 
         file = await fetch_robots(send, origin_of(ticket.row.url))
@@ -153,7 +172,21 @@ class Visitor:
         self.activity.times.storage += time.perf_counter() - read
         return effects.capture.page
 
+    def _for_members(self, ticket: Ticket, response: Response) -> bool:
+        """A redirect to the login is kept as one, and a login form in a page's place is no page."""
+        row = self.frontier.row_of(ticket)
+        outcome, _, target = outcome_of(response, None)
+        outcome = Outcome.BLOCKED if outcome == Outcome.FETCHED else outcome
+        capture = describe(response, row.id, self.frontier.url_table.spec)
+        self.writer.apply(row, Effects(response, capture, outcome, Why.NEEDS_LOGIN(), target))
+        return False
+
     def _give_up(self, ticket: Ticket, reason: Reason) -> None:
         row = self.frontier.row_of(ticket)
         row.attempts = GIVEN_UP
         self.frontier.url_table.settle(row, Outcome.SKIPPED, reason)
+
+
+def _exchange_of(result: Response | Failure) -> Response | Failure:
+    """What the server itself gave."""
+    return result.original if isinstance(result, Rendering) else result

@@ -10,7 +10,7 @@ from typing import Any
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.reports.audit.findings import FIELDS, FindingStore, Group
-from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap
+from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap, lacking
 from gossamer.reports.audit.kinds import KINDS, chosen_kinds, needs_of
 from gossamer.reports.audit.running import run_checks, stale_kinds
 from gossamer.store.reader import CrawlReader
@@ -111,6 +111,7 @@ class Audit:
     def gaps(self) -> list[Gap]:
         """What the audit cannot vouch for, and how to change that."""
         gaps = dict.fromkeys(gap for kind in self.kinds for gap in self._all.gaps(kind))
+        gaps = dict.fromkeys([*lacking(self.analyser.reader), *gaps])
         if unread := self.analyser.unreadable():
             gaps = {UNREADABLE.of(*unread): None} | gaps
         return [*gaps] if self.analyser.reader.tally().pages else [NO_PAGES, *gaps]

@@ -1,14 +1,13 @@
 """What a check declares, and what its function is given."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.analysis import Analysis
 from gossamer.reports.audit.findings import Scratch
-from gossamer.reports.audit.gaps import CUT_SHORT, UNRENDERED, Gap
-from gossamer.reports.audit.queries import incomplete_pages
+from gossamer.reports.audit.gaps import Gap
 from gossamer.store.reader import CrawlReader
 
 Severity = Literal["error", "warning", "notice"]
@@ -70,11 +69,3 @@ class Check(NamedTuple):
     find: Callable[[CheckRun], Iterable[Finding]]  # checks that share a function are run in one call of it
     needs: tuple[Analysis, ...] = ()  # those of all checks are made first, in one pass over the archive
     gaps: Gaps = no_gaps  # what the crawl did not gather for it
-
-
-def unseen_markup(crawl: CrawlReader) -> Iterator[Gap]:
-    """The gaps of a check that needs every page whole."""
-    if cut := incomplete_pages(crawl):
-        yield CUT_SHORT.of(cut)
-    if shells := crawl.tally().empty_shells:
-        yield UNRENDERED.of(shells)

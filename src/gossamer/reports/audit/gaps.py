@@ -1,8 +1,12 @@
 """What an audit cannot vouch for: a kind with details, and a remedy that each door words for its own reader."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct, structs
 
+from gossamer.crawler.status import status_of
 from gossamer.output.wording import counted
+from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome
 
 
@@ -42,10 +46,6 @@ CONTINUE, AUDIT_PRESET = Remedy(), Remedy("preset", "audit")
 
 NO_PAGES = Gap("no_pages", "the crawl has no pages", Remedy(see="`gossamer status`"))
 UNREADABLE = Gap("unreadable", "{count} of the pages could not be read, such as {} ({})")
-CUT_SHORT = Gap(
-    "cut_short", "the ends of pages that were cut short ({count})", Remedy(see="`truncated` in `gossamer pages`")
-)
-UNRENDERED = Gap("unrendered", "what scripts add to nearly empty pages ({count})", Remedy("render", "auto"))
 UNKNOWN = Gap("unknown", "{urls} unknown to the crawl")
 UNFETCHED = {
     outcome: Gap(outcome.value, f"{{urls}} {why}", remedy)
@@ -54,7 +54,24 @@ UNFETCHED = {
         (Outcome.BLOCKED, "blocked by robots.txt", None),
         (Outcome.REFUSED, "at private addresses", Remedy("allow_private")),
         (Outcome.OUT_OF_SCOPE, "outside the scope", Remedy("check_external")),
-        (Outcome.SKIPPED, "skipped by a filter or a limit", Remedy(see="`gossamer pages --all`")),
+        (
+            Outcome.SKIPPED,
+            "skipped as actions or views, or by a filter or a limit",
+            Remedy(see="`gossamer pages --all`"),
+        ),
         (Outcome.TRAP, "in traps", None),
     )
 }
+
+
+def lacking(crawl: CrawlReader) -> Iterator[Gap]:
+    """The crawl's own gaps that may hide a fault."""
+    for gap in status_of(crawl).gaps:
+        if gap.missing or gap.kind == "unrendered":
+            yield Gap(
+                gap.kind,
+                "what the crawl lacks, with {}",
+                Remedy(see="`gossamer status`"),
+                gap.count,
+                (gap.description,),
+            )

@@ -33,11 +33,6 @@ def stylesheets(crawl: CrawlReader) -> Iterator[tuple[Entry, list[str]]]:
             yield shard.entry(UrlRow(*row)), [shard.url(asset).url for asset in unpack_ids(assets)]
 
 
-def incomplete_pages(crawl: CrawlReader) -> int:
-    query = "SELECT count(*) FROM captures WHERE page AND truncated IS NOT NULL"
-    return sum(first(shard.db, query) for shard in crawl.shards)
-
-
 def robots_files(crawl: CrawlReader) -> Iterator[RobotsRow]:
     for shard in crawl.shards:
         yield from (

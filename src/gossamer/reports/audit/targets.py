@@ -14,7 +14,7 @@ from gossamer.web.urls import clean_url, host_of, origin_of
 BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
 
 # Answers that turn a crawler away, or give up, and say nothing about what a reader would get. 999 is LinkedIn's.
-_INCONCLUSIVE_STATUS = frozenset({401, 403, 407, 408, 429, 451, 503, 504, 999})
+_INCONCLUSIVE_STATUS = frozenset({401, 403, 407, 408, 429, 451, 503, 504, *range(520, 531), 999})
 _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
@@ -85,20 +85,22 @@ class Targets:
 
     def _end_fault(self, chain: list[Entry]) -> Fault | None:
         shard, row, capture = chain[-1]
-        reason = str(row.reason or row.outcome)
+        reason, why = str(row.reason or row.outcome), row.reason and row.reason.kind
         if row.outcome == Outcome.TRAP:
             return Fault("trap", reason, f"{host_of(row.url)}: {reason}")
         if row.outcome == Outcome.HTTP_ERROR:
-            status = capture.status if capture else 0
-            kind = "unverified" if status in _INCONCLUSIVE_STATUS else BROKEN
+            status, for_members = capture.status if capture else 0, why is Why.NEEDS_LOGIN
+            kind = "unverified" if status in _INCONCLUSIVE_STATUS or for_members else BROKEN
             if row.reason == Why.HTTP_STATUS(status) and status in _PHRASES:
                 reason += f" {_PHRASES[status]}"
         elif row.outcome == Outcome.NETWORK_ERROR:
-            kind = "unverified" if row.reason and row.reason.kind in _INCONCLUSIVE else BROKEN
+            kind = "unverified" if why in _INCONCLUSIVE else BROKEN
+        elif why in (Why.WALL, Why.NEEDS_LOGIN) and row.outcome == Outcome.BLOCKED:
+            kind = "unverified"
         elif row.outcome == Outcome.INVALID:
             kind = BROKEN
-        elif row.outcome == Outcome.QUEUED and (why := self._why_held_up(shard, row.url, row.reason)):
-            kind, reason = "unverified", why
+        elif row.outcome == Outcome.QUEUED and (held := self._why_held_up(shard, row.url, row.reason)):
+            kind, reason = "unverified", held
         else:
             return None
         detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"

@@ -24,7 +24,7 @@ class AuditReport(Report):
     baseline: str | None = option(None, "Only findings that this saved audit, or earlier crawl, lacks.", "FILE|DIR")
 
     columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit"), _BY_SUFFIX
-    needs, route, kinds = ("audit",), None, KINDS
+    needs, route, kinds, partial_as = ("audit",), None, KINDS, None
     downloads = (Section("Audit", "Broken links and other faults, each with its page and line.", _FILES),)
 
     def __post_init__(self) -> None:
@@ -59,7 +59,7 @@ class Findings(Listing):
     kind: str | None = option(None, "Only these kinds, with commas between.")
     cause: str | None = option(None, "Only the places with this cause.", longest=None)
 
-    route, needs = "audit", ("audit",)
+    route, needs, partial_as = "audit", ("audit",), None
 
     def window(self, offset: int, limit: int) -> Window:
         audit = Audit(self.analyser, self.kind)
@@ -75,7 +75,7 @@ class Causes(Listing):
 
     kind: str | None = option(None, "Only these kinds, with commas between.")
 
-    route, needs = "audit/causes", ("audit",)
+    route, needs, partial_as = "audit/causes", ("audit",), "audit"
 
     def window(self, offset: int, limit: int) -> Window:
         audit = Audit(self.analyser, self.kind)

@@ -31,7 +31,7 @@ class OfTheGraph(Report):
     merge_aliases: bool = option(False, "One node for pages with the same bytes.")
     content_links: bool = option(False, "Drop the links of the navigation template.")
 
-    route = None
+    route = partial_as = None
 
     @cached_property
     def graph(self) -> Graph:

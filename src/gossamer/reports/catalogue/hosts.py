@@ -16,6 +16,7 @@ class Hosts(Report):
     """List each host's pages, queue, errors, delay and robots.txt verdict."""
 
     columns, route = ("host", "pages", "queued", "errors", "delay", "robots", "state", "note"), None
+    partial_as = "count of pages"
     downloads = (Section("Sites", "Each host's pages, errors, delay and robots.txt.", as_rows("hosts")),)
 
     def rows(self) -> Iterator[Row]:

@@ -17,6 +17,7 @@ class Posts(Report):
 
     columns = ("source", "keyword", "url", "text", "links", "created_at", "author", "language", "found_at", "spec")
     table = ("source", "keyword", "created_at", "url", "text")
+    partial_as = None  # no gap of the crawl hides a post
     downloads = (Section("Posts", "What the keyword searches found.", as_rows("posts")),)
 
     def rows(self) -> Iterator[Row]:

@@ -51,7 +51,7 @@ class Bar(NamedTuple):
 class Overview(Report):
     """Write one self-contained HTML page about a crawl, with charts and a picture of its graph."""
 
-    formats, route, parallel = ("html",), None, True
+    formats, route, parallel, partial_as = ("html",), None, True, "report"
     downloads = (
         Section("Report", "One page with charts, to read or to send to someone.", [Download("report.html", "HTML")]),
     )

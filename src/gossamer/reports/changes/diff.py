@@ -7,12 +7,13 @@ from functools import lru_cache
 from typing import Any
 
 from gossamer.errors import GossamerError
+from gossamer.frontier.retries import may_pass
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.unreadable import Unreadable
 from gossamer.output.rows import Row
 from gossamer.page.page import Page
-from gossamer.reasons import Why
 from gossamer.reports.audit.targets import BROKEN, Targets
+from gossamer.store.fates import Fate, fate_of
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
 from gossamer.store.rows import Outcome
@@ -76,7 +77,8 @@ class Changes:
 
     def _removed(self, old: CrawlReader, new: CrawlReader) -> Iterator[tuple[str, str, str | None, str | None]]:
         unfinished = bool(new.tally().outcomes.get(Outcome.QUEUED))
-        for _, row, capture in old.pages():
+        for page in old.pages():
+            _, row, capture = page
             now = new.find(row.url)
             if _is_page(now):
                 continue
@@ -84,6 +86,8 @@ class Changes:
                 self._undecided["the newer crawl has not reached them"] += 1
             elif now and _failed_for_now(now):
                 self._undecided["they failed in the newer crawl in a way that may pass"] += 1
+            elif not now and _is_behind_a_failure(old.path_to(Entry(*page)), new):
+                self._undecided["a page that led to them failed in the newer crawl"] += 1
             else:
                 yield row.url, "removed", capture.title, _fate(now)
 
@@ -96,10 +100,14 @@ class Changes:
             if before and before.capture and before.capture.page:
                 if before.capture.sha1 == page.capture.sha1:
                     self.counts["unchanged"] += 1
+                elif _failed_for_now(before) or _failed_for_now(Entry(*page)):
+                    self._undecided["one of their copies was cut short"] += 1
                 else:
                     differing[page.row.url] = page
             elif before and (before.row.outcome == Outcome.QUEUED or _failed_for_now(before)):
                 self._undecided["the older crawl knew of them but did not get them"] += 1
+            elif not before and _is_behind_a_failure(new.path_to(Entry(*page)), old):
+                self._undecided["a page that leads to them failed in the older crawl"] += 1
             else:
                 yield page.row.url, "added", page.capture.title, None
             if len(differing) == _BATCH:
@@ -129,10 +137,13 @@ def _is_page(entry: Entry | None) -> bool:
 
 
 def _failed_for_now(entry: Entry) -> bool:
-    row, status = entry.row, entry.capture.status if entry.capture else 0
-    if row.outcome == Outcome.BLOCKED:
-        return bool(row.reason and row.reason.kind is Why.ROBOTS_UNAVAILABLE)
-    return row.outcome == Outcome.NETWORK_ERROR or status in (408, 429) or status >= 500
+    return entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
+
+
+def _is_behind_a_failure(path: list[str], crawl: CrawlReader) -> bool:
+    """Whether the last step of a path that a crawl knows failed there."""
+    known = next(filter(None, map(crawl.find, reversed(path))), None)
+    return bool(known and _failed_for_now(known))
 
 
 def _fate(entry: Entry | None) -> str:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from gossamer.page.facts import FACTS
 from gossamer.page.places import ANCHORS, REFERENCES, Place, fragment_resolves
-from gossamer.reports.audit.check import Check, CheckRun, Finding, Gaps, Kind, Severity, no_gaps, unseen_markup
+from gossamer.reports.audit.check import Check, CheckRun, Finding, Gaps, Kind, Severity, no_gaps
 from gossamer.reports.audit.gaps import AUDIT_PRESET, CONTINUE, UNKNOWN, Gap
 from gossamer.reports.audit.queries import found_as, stylesheets
 from gossamer.reports.audit.soft_404 import soft_404s
@@ -157,9 +157,9 @@ MISSING_ANCHOR = Kind("missing_anchor", "Links to a part of a page that is not t
 SOFT_404 = Kind("soft_404", "Missing pages that answer as if all were well", 6)
 UNVERIFIED = Kind("unverified", "Rate-limited, forbidden or timed out: not known to be broken", 8)
 CHECKS = [
-    _check(BROKEN_LINK, "error", "Correct or remove the link, or restore its target.", unseen_markup),
-    _check(BROKEN_ASSET, "error", "Correct the address, or restore the file.", unseen_markup),
-    _check(MISSING_ANCHOR, "error", "Correct the fragment, or give the element that id.", unseen_markup),
+    _check(BROKEN_LINK, "error", "Correct or remove the link, or restore its target."),
+    _check(BROKEN_ASSET, "error", "Correct the address, or restore the file."),
+    _check(MISSING_ANCHOR, "error", "Correct the fragment, or give the element that id."),
     _check(Kind("invalid_url", "URLs that cannot be parsed", 4, "Invalid URL"), "error", "Correct the URL."),
     _check(Kind("redirect_loop", "Redirects that never end", 5), "error", "Make the redirects end at a page."),
     _check(SOFT_404, "error", "Correct the link, and have missing pages answer 404.", _soft_404_gaps),

@@ -9,7 +9,7 @@ from turbohtml import Document, parse
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
-from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind, unseen_markup
+from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.nesting import Problem, nesting_problems
 from gossamer.web.urls import host_of
 
@@ -118,4 +118,4 @@ def find(run: CheckRun) -> Iterator[Finding]:
 
 VALIDITY = Analysis("validity", markup_problems, result=list[Problem])
 KIND = Kind("invalid_html", "Faults in the markup", 15, "Invalid HTML", told_by_detail=True)
-CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY,), unseen_markup)]
+CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY,))]

@@ -1,0 +1,129 @@
+"""The one account of what a crawl left out, and of whether it is complete all the same."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from gossamer.frontier.retries import may_pass
+from gossamer.output.wording import counted
+from gossamer.reasons import Why
+from gossamer.store.fates import Fate
+from gossamer.store.rows import Outcome, Tally
+
+
+class Gap(Struct, kw_only=True):
+    """The URLs that a crawl lacks for one kind of reason."""
+
+    kind: str
+    count: int
+    example: str | None
+    remedy: str  # as the command line says it
+    description: str
+    missing: bool  # a further run or a higher limit could get them, so the crawl is not complete
+
+
+class _Kind(NamedTuple):
+    name: str
+    wording: str  # follows "3 URLs"; {} is the fate's detail, here and in the remedy
+    remedy: str
+    missing: bool = False
+
+
+_LIMITS = ("max_pages", "max_total_bytes", "max_known_urls")
+_WALL = _Kind(
+    "wall",
+    "behind a wall ({})",
+    "resume once it has lifted, or with the --cookies of a browser that got past it; --not-wall undoes a wrong verdict",
+    missing=True,
+)
+_FAILED = _Kind("failed", "that failed in a way that may pass", "resume tries again", missing=True)
+_CUT = _Kind("cut", "cut short by a stall or a disconnect", "resume tries again; a longer --timeout may help", True)
+_QUEUED = _Kind("queued", "still queued", "resume continues", missing=True)
+_UNREAD = _Kind("unread", "that the crawler failed on", "see critical.log; resume --retry-failed tries again", True)
+_UNCHECKED = _Kind("unchecked", "outside the scope that could not be checked", "resume tries again")
+_ERROR = _Kind("error", "with a definite error", "`gossamer audit DIR` lists the links to them")
+_FILTERED = _Kind("filtered", "left out by a filter", "`gossamer why DIR URL` names the option")
+_BY_REASON = {
+    Why.WALL: _WALL,
+    Why.CUT_BODY: _CUT,
+    Why.BODY_TIMEOUT: _CUT,
+    Why.TOO_LARGE: _Kind("max_bytes", "cut short at --max-bytes", "resume with a higher --max-bytes", missing=True),
+    Why.MAX_DEPTH: _Kind("max_depth", "deeper than the limit", "resume with a higher --max-depth", missing=True),
+    Why.MAX_PAGES_PER_HOST: _Kind(
+        "max_pages_per_host", "beyond a host's limit", "resume with a higher --max-pages-per-host", missing=True
+    ),
+    Why.CRASHED: _UNREAD,
+    Why.UNEXPECTED: _UNREAD,
+    Why.NEEDS_LOGIN: _Kind("login", "for members only", "resume with the --cookies of a browser that is logged in"),
+    Why.BESIDE_REDIRECT: _Kind("redirected_seed", "beside the path on {} that a seed moved to", "add --allow {}"),
+    Why.ACTION: _Kind("action", "that would log out, edit or otherwise act", "--follow-actions requests them"),
+    Why.VIEW: _Kind("view", "of other views of known pages", "see `gossamer shapes DIR`; --all-views fetches them"),
+    Why.COPY: _Kind("copy", "of known pages under another spelling", "--all-views fetches them"),
+    Why.ROBOTS_RULE: _Kind("robots", "forbidden by robots.txt", "on a site of your own, add --ignore-robots"),
+    Why.ONLY_CHECKED: _Kind("file", "of files that were checked and not stored", "--assets stores them"),
+    Why.FAULTY_BODY: _Kind(
+        "faulty", "with a faulty body, read as far as it went", "`gossamer why DIR URL` names the fault"
+    ),
+    Why.MAX_REDIRECTS: _ERROR,
+}
+_BY_OUTCOME: dict[str, _Kind] = {
+    Outcome.QUEUED: _QUEUED,
+    Outcome.HTTP_ERROR: _ERROR,
+    Outcome.NETWORK_ERROR: _ERROR,
+    Outcome.INVALID: _ERROR,
+    Outcome.BLOCKED: _FILTERED,
+    Outcome.SKIPPED: _FILTERED,
+    Outcome.TRAP: _Kind("trap", "cut as traps", "see `gossamer audit DIR --kind trap`; --not-trap undoes a cut"),
+    Outcome.REFUSED: _Kind("private", "at private addresses", "--allow-private fetches them"),
+    Outcome.OUT_OF_SCOPE: _Kind("out_of_scope", "outside the scope", "widen --scope, or add --allow DOMAIN"),
+}
+
+
+def _kind_of(fate: Fate) -> _Kind | None:
+    """None if nothing is left out."""
+    kind = _BY_REASON.get(fate.why) if fate.why else None
+    kind = kind or (_FAILED if may_pass(fate) else _BY_OUTCOME.get(fate.outcome))
+    if kind and fate.role == "outside":
+        return _UNCHECKED if kind.missing else None if fate.outcome == Outcome.FETCHED else kind
+    return kind if kind and (kind.missing or fate.role == "own") else None
+
+
+def gaps_of(tally: Tally, stop_reason: str | None, unfinished: str | None) -> list[Gap]:
+    """Those that make it incomplete come first. `unfinished` says why the counts themselves may lack something."""
+    shares: dict[_Kind, list[tuple[str, int, str]]] = {}
+    for name, share in sorted(tally.fates.items()):
+        if share.count and (kind := _kind_of(fate := Fate.named(name))):
+            shares.setdefault(kind, []).append((fate.detail, share.count, share.example))
+    gaps = [_gap(kind, parts, stop_reason) for kind, parts in shares.items()]
+    gaps += _uncounted(tally, None if any(gap.missing for gap in gaps) else unfinished)
+    return sorted(gaps, key=lambda gap: (not gap.missing, gap.kind != "wall", -gap.count))
+
+
+def _gap(kind: _Kind, parts: list[tuple[str, int, str]], stop_reason: str | None) -> Gap:
+    count, (detail, _, example) = sum(part[1] for part in parts), max(parts, key=lambda part: part[1])
+    remedy = kind.remedy.format(detail)
+    if kind is _QUEUED and stop_reason in _LIMITS:
+        remedy = f"resume with a higher --{stop_reason.replace('_', '-')}"
+    elif kind is _QUEUED and stop_reason == "end_date":
+        remedy = "resume with --ignore-dates"
+    description = f"{counted(count, 'URL')} {kind.wording.format(detail)}"
+    return Gap(
+        kind=kind.name, count=count, example=example or None, remedy=remedy, description=description,
+        missing=kind.missing,
+    )  # fmt: skip
+
+
+def _uncounted(tally: Tally, unfinished: str | None) -> Iterator[Gap]:
+    if unfinished:
+        yield Gap(kind="unfinished", count=1, example=None, remedy="resume", description=unfinished, missing=True)
+    if shells := tally.empty_shells:
+        # Most sites have a search page or two like that. Where it is the rule, the site itself was not seen.
+        yield Gap(
+            kind="unrendered",
+            count=shells,
+            example=tally.a_shell,
+            remedy="--render auto would run them",
+            description=f"{counted(shells, 'page')} that had no content without scripts",
+            missing=2 * shells > tally.pages,
+        )

@@ -1,0 +1,38 @@
+"""Leaves what a wall hid for a later run, and takes back the answers that prove to have been the wall."""
+
+from collections.abc import Iterable
+
+from gossamer.frontier.frontier import Frontier
+from gossamer.reasons import Reason
+from gossamer.store.rows import Found, Outcome, UrlRow
+from gossamer.store.writer import ShardWriter
+from gossamer.web.urls import host_of
+
+_UNFETCHED = (Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.BLOCKED)
+
+
+def leave_behind_wall(store: ShardWriter, frontier: Frontier, url_ids: Iterable[int], reason: Reason) -> int:
+    """Returns their number. Where redirects led to one, it may be the wall's own page, so they are taken back too."""
+    walled = dict.fromkeys(url_ids)
+    for row in [row for row in map(store.url, walled) if row.hops]:
+        walled |= dict.fromkeys(source.id for source in store.redirects_to(row.url))
+    named = {target for url_id in walled for target in _take_back(store, frontier, store.url(url_id), reason)}
+    for row in map(store.url, named):
+        is_its_own = row.parent in walled and row.outcome in _UNFETCHED and not row.found & Found.LISTED
+        if is_its_own and not any(store.sources_of(row.id)) and not store.redirects_to(row.url):
+            frontier.url_table.forget_sighting(row)
+    return len(walled)
+
+
+def _take_back(store: ShardWriter, frontier: Frontier, row: UrlRow, reason: Reason) -> list[int]:
+    """Returns the ids of what its answer named. The start of a page that was cut short is kept."""
+    named = []
+    if row.capture and not (capture := store.capture(row.capture)).truncated:
+        named = [*store.links(row.id), *store.assets(row.id)]
+        if capture.redirect_to and (target := store.find(capture.redirect_to)):
+            named.append(target.id)
+        frontier.hosts.get(host_of(row.url)).row.pages -= store.retire_page(capture.id)
+        store.set_links(row.id, [])
+        row.capture = None
+    frontier.url_table.settle(row, Outcome.BLOCKED, reason)
+    return named
