@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 
 from gossamer.errors import UsageError
 from gossamer.fetch import cookies
+from gossamer.fetch.cookie import Cookie
 from gossamer.fetch.cookie_file import read_cookie_file
-from gossamer.fetch.cookies import Cookie, CookieJar
+from gossamer.fetch.cookies import CookieJar
+from gossamer.fetch.results import Response as Fetched
 from gossamer.fetch.settings import Credentials
 from gossamer.testing import Response, Server
 
@@ -21,6 +23,15 @@ EXPORTED = [
     Cookie("session", "a b=c", "site.test", True, "/", True, 4102444800),
     Cookie("empty", "", "www.site.test", False, "/shop", False, None),
 ]
+
+
+def receive(jar, lines, hostname, target="/"):
+    url = f"https://{hostname}{target}"
+    jar.receive(hostname, url, Fetched(url, 200, {"set-cookie": "\n".join(lines)}, b"", b"", b"", b""))
+
+
+def sent_to(jar, hostname, target="/", tls=True):
+    return jar.header(hostname, f"http{'s' * tls}://{hostname}{target}")
 
 
 @pytest.mark.parametrize(
@@ -43,8 +54,8 @@ EXPORTED = [
 )
 def test_where_a_cookie_goes(lines, hostname, target, tls, sent):
     jar = CookieJar(two_labels)
-    jar.receive(lines, "www.site.test", "/dir/page?next=/a/b", True)
-    assert jar.header(hostname, target, tls) == sent
+    receive(jar, lines, "www.site.test", "/dir/page?next=/a/b")
+    assert sent_to(jar, hostname, target, tls) == sent
 
 
 def test_the_jar_is_bounded_and_keeps_the_users_cookies(monkeypatch):
@@ -52,19 +63,19 @@ def test_the_jar_is_bounded_and_keeps_the_users_cookies(monkeypatch):
     jar = CookieJar(two_labels)
     jar.load(EXPORTED)
     for hostname in ("site.test", "old.test", "new.test"):
-        jar.receive([f"c{number}=1" for number in range(500)], hostname, "/", True)
-    assert jar.header("site.test", "/", True).startswith("session=")
-    assert jar.header("old.test", "/", True) == ""
-    assert jar.header("new.test", "/", True).count("=") == cookies.MAX_SITE_COOKIES
-    jar.receive([f"c{number}={'x' * 4000}" for number in range(50)], "big.test", "/", True)
-    assert 0 < len(jar.header("big.test", "/", True)) <= cookies.MAX_SITE_BYTES
+        receive(jar, [f"c{number}=1" for number in range(500)], hostname)
+    assert sent_to(jar, "site.test").startswith("session=")
+    assert sent_to(jar, "old.test") == ""
+    assert sent_to(jar, "new.test").count("=") == 50
+    receive(jar, [f"c{number}={'x' * 4000}" for number in range(50)], "big.test")
+    assert 0 < len(sent_to(jar, "big.test")) <= 7000
 
 
 @given(st.lists(st.text(st.characters(max_codepoint=255)) | st.sampled_from(["a=b", ";expires=", ";max-age=", "9"])))
 def test_no_field_makes_the_jar_raise_or_break_a_request(parts):
     jar = CookieJar(two_labels)
-    jar.receive(["".join(parts)], "site.test", "/", True)
-    assert not set(jar.header("site.test", "/", True)) & set("\r\n\0")
+    receive(jar, ["".join(parts)], "site.test")
+    assert not set(sent_to(jar, "site.test")) & set("\r\n\0")
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ class Fetcher(Transport):
         sent_at = None
         try:
             connection = self._idle.take(origin) or await dial(route, self.settings, deadline - admitted)
-            cookies = "" if request.anonymous else self.cookies.header(route.hostname, target, route.tls)
+            cookies = "" if request.anonymous else self.cookies.header(route.hostname, origin + target)
             message, archived = self._writer.write(request, route, target, cookies)
             parser = ResponseParser(limit, request.want_body, self._meter)
             started, sent_at = time(), monotonic()
@@ -69,9 +69,9 @@ class Fetcher(Transport):
             return Failure(error.kind, error.reason, sent_at, dns, connected - admitted, now - connected)
         finally:
             self._slots.release(server)
-        if "set-cookie" in parser.headers and not request.anonymous:
-            self.cookies.receive(parser.headers["set-cookie"].split("\n"), route.hostname, target, route.tls)
         response = _response(request.url, parser, archived, limit)
+        if not request.anonymous:
+            self.cookies.receive(route.hostname, origin + target, response)
         response.address = "" if route.proxy else connection.address
         response.started, response.sent_at = started, sent_at
         response.dns, response.connect, response.download = dns, sent_at - admitted, monotonic() - sent_at

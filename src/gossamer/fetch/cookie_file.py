@@ -2,11 +2,14 @@
 
 import json
 import re
+import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from gossamer.errors import UsageError
-from gossamer.fetch.cookies import CONTROL_CHARACTER, Cookie
+from gossamer.fetch.cookie import CONTROL_CHARACTER, Cookie
+from gossamer.output.wording import counted
 from gossamer.spec.text import UNICODE, encoding_of
 
 _REMEDY = "Export the cookies again in the Netscape (cookies.txt) format."
@@ -28,6 +31,21 @@ def read_cookie_file(path: str) -> list[Cookie]:
     if any(CONTROL_CHARACTER.search(cookie.name + cookie.value) for cookie in cookies):
         raise UsageError(f"--cookies {path} has a control character in a cookie. {_REMEDY}")
     return cookies
+
+
+def cookie_warnings(path: str, hostnames: Iterable[str]) -> list[str]:
+    """Why the file's cookies may not log a crawl of these hosts in."""
+    names = {name.strip("[]").removeprefix("www.") for name in hostnames}
+    domains = names | {name.split(".", cut)[-1] for name in names for cut in range(name.count("."))}
+    cookies = read_cookie_file(path)
+    theirs = [cookie for cookie in cookies if cookie.domain.removeprefix("www.") in domains]
+    expired = [cookie.expires or 0 for cookie in theirs or cookies if cookie.has_expired(time.time())]
+    if expired:
+        return [
+            f"--cookies {path}: {counted(len(expired), 'cookie')} of {len(theirs or cookies):,} expired, the last on "
+            f"{time.strftime('%Y-%m-%d', time.gmtime(max(expired)))}, and will not be sent. Log in and export them again."
+        ]
+    return [f"--cookies {path} has no cookie for the seeds' hosts."] if names and not theirs else []
 
 
 def _from_lines(data: bytes, path: str) -> list[Cookie]:

@@ -1,44 +1,23 @@
-"""Cookies by RFC 6265, kept site by site within fixed bounds."""
+"""The cookie jar: site by site, within fixed bounds."""
 
-import re
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 from time import time
 
+from gossamer.fetch.cookie import Cookie, parse_cookie
+from gossamer.fetch.cookie_budget import HEADER_BYTES, HEADER_COOKIES, VITAL_HEADER_BYTES, Held, within
+from gossamer.fetch.cookie_language import LanguageGuard
 from gossamer.fetch.resolver import is_localhost
-from gossamer.web.messages import parse_date
+from gossamer.fetch.results import Response
+from gossamer.web.urls import target_of
 
-MAX_COOKIE_BYTES = 4096
 MAX_SITE_COOKIES = 180
 MAX_SITE_BYTES = 32 * 1024
 MAX_JAR_BYTES = 8 * 1024 * 1024
 
-CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-_OVERHEAD = 600  # about what Python spends on holding a cookie
+_OVERHEAD = 700  # about what Python spends on holding a cookie
 
-
-@dataclass(frozen=True, slots=True)
-class Cookie:
-    name: str
-    value: str = field(repr=False)
-    domain: str
-    subdomains: bool
-    path: str
-    secure: bool
-    expires: float | None
-
-    @property
-    def size(self) -> int:
-        return len(self.name) + len(self.value) + len(self.path)
-
-    def goes_to(self, hostname: str, path: str) -> bool:
-        if hostname != self.domain and not (self.subdomains and hostname.endswith("." + self.domain)):
-            return False
-        return path == self.path or path.startswith(self.path if self.path.endswith("/") else self.path + "/")
-
-
-Shelf = dict[tuple[str, str, str], Cookie]
+Shelf = dict[tuple[str, str, str], Held]
 
 
 class CookieJar:
@@ -48,7 +27,8 @@ class CookieJar:
         self._site_of = site_of
         self._given: dict[str, Shelf] = {}
         self._learnt: OrderedDict[str, Shelf] = OrderedDict()
-        self._bytes = 0
+        self._bytes = self._responses = 0
+        self._languages = LanguageGuard()
 
     def load(self, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:
@@ -56,9 +36,9 @@ class CookieJar:
             if site not in self._given:
                 self._given[site] = self._learnt.pop(site, {})
                 self._bytes -= _weight(self._given[site])
-            self._given[site][cookie.name, cookie.domain, cookie.path] = cookie
+            self._given[site][cookie.name, cookie.domain, cookie.path] = Held(cookie, given=True)
 
-    def header(self, hostname: str, target: str, tls: bool) -> str:
+    def header(self, hostname: str, url: str) -> str:
         """The Cookie field for a request, or nothing."""
         if not (self._learnt or self._given):
             return ""
@@ -68,28 +48,58 @@ class CookieJar:
         shelf = self._given.get(site) or self._learnt.get(site)
         if not shelf:
             return ""
-        now, path, secure = time(), target.partition("?")[0], _is_secure(hostname, tls)
-        cookies = [
-            cookie
-            for cookie in shelf.values()
-            if cookie.goes_to(hostname, path) and (secure or not cookie.secure) and not _expired(cookie, now)
+        now, path, secure = time(), _path_of(url), _is_secure(hostname, url)
+        fitting = [
+            held
+            for held in shelf.values()
+            if held.cookie.goes_to(hostname, path)
+            and (secure or not held.cookie.secure)
+            and not held.cookie.has_expired(now)
         ]
+        if self._languages.sets_apart(hostname, url):
+            fitting = [held for held in fitting if held.given or not held.is_session]
+        cookies = [held.cookie for held in within(fitting, HEADER_BYTES, VITAL_HEADER_BYTES, HEADER_COOKIES)]
         cookies.sort(key=lambda cookie: -len(cookie.path))
         return "; ".join(f"{cookie.name}={cookie.value}" if cookie.name else cookie.value for cookie in cookies)
 
-    def receive(self, lines: Iterable[str], hostname: str, target: str, tls: bool) -> None:
+    def receive(self, hostname: str, url: str, response: Response) -> None:
         """Take the Set-Cookie fields of a response."""
+        headers, languages = response.headers, self._languages
+        is_apart = ("set-cookie" in headers or response.status >= 400) and languages.sets_apart(hostname, url)
+        is_redirect = 300 <= response.status < 400 and "location" in headers
+        is_gate = is_redirect and languages.is_gate(url, headers["location"])
+        if "set-cookie" in headers and (is_gate or not is_apart):
+            parsed = (parse_cookie(line, hostname, _path_of(url), time()) for line in headers["set-cookie"].split("\n"))
+            cookies = [
+                cookie
+                for cookie in parsed
+                if cookie
+                and (not cookie.secure or _is_secure(hostname, url))
+                and (is_gate or not languages.refuses(hostname, url, cookie.name, cookie.value))
+            ]
+            self._keep(hostname, cookies, by_redirect=is_redirect)
+        languages.note(hostname, url, response.status, headers, response.body, is_apart)
+
+    def _keep(self, hostname: str, cookies: list[Cookie], *, by_redirect: bool) -> None:
         site, now = self._site(hostname), time()
         given = site in self._given
         shelf = self._given[site] if given else self._learnt.setdefault(site, {})
         before = _weight(shelf)
-        for line in lines:
-            cookie = _parse(line, hostname, target.partition("?")[0], now)
-            if cookie is None or (cookie.secure and not _is_secure(hostname, tls)):
-                continue
+        is_first = not any(
+            not held.given and f".{hostname}".endswith(f".{held.cookie.domain}") for held in shelf.values()
+        )
+        self._responses += 1
+        for cookie in cookies:
             if f".{hostname}".endswith(f".{cookie.domain}") and len(cookie.domain) >= len(site):  # no public suffix
-                shelf[cookie.name, cookie.domain, cookie.path] = cookie
-        _trim(shelf, now)
+                held = shelf.setdefault((cookie.name, cookie.domain, cookie.path), Held(cookie, first=is_first))
+                held.growths += len(cookie.value) > len(held.cookie.value)
+                held.growths *= len(cookie.value) >= len(held.cookie.value)
+                held.cookie, held.response = cookie, self._responses
+                held.by_redirect |= by_redirect
+        alive = [held for held in shelf.values() if not held.cookie.has_expired(now)]
+        shelf.clear()
+        for held in within(alive, MAX_SITE_BYTES, MAX_SITE_BYTES, MAX_SITE_COOKIES):
+            shelf[held.cookie.name, held.cookie.domain, held.cookie.path] = held
         if not given:
             self._bytes += _weight(shelf) - before
             if not shelf:
@@ -101,42 +111,13 @@ class CookieJar:
         return hostname if ":" in hostname else self._site_of(hostname)
 
 
-def _is_secure(hostname: str, tls: bool) -> bool:
-    return tls or hostname in ("127.0.0.1", "::1") or is_localhost(hostname)
+def _path_of(url: str) -> str:
+    return target_of(url).partition("?")[0]
 
 
-def _expired(cookie: Cookie, now: float) -> bool:
-    return cookie.expires is not None and cookie.expires <= now
+def _is_secure(hostname: str, url: str) -> bool:
+    return url.startswith("https:") or hostname in ("127.0.0.1", "::1") or is_localhost(hostname)
 
 
 def _weight(shelf: Shelf) -> int:
-    return sum(cookie.size + _OVERHEAD for cookie in shelf.values())
-
-
-def _trim(shelf: Shelf, now: float) -> None:
-    """Drop what has expired, then the newest beyond the bounds: the first cookies of a site hold its session."""
-    count = size = 0
-    for key, cookie in list(shelf.items()):
-        if _expired(cookie, now) or count == MAX_SITE_COOKIES or size + cookie.size > MAX_SITE_BYTES:
-            del shelf[key]
-        else:
-            count, size = count + 1, size + cookie.size
-
-
-def _parse(line: str, hostname: str, request_path: str, now: float) -> Cookie | None:
-    pair, *rest = line.split(";")
-    name, equals, value = (part.strip(" \t") for part in pair.partition("="))
-    if not equals:
-        name, value = "", name
-    if not (name or value) or len(name) + len(value) > MAX_COOKIE_BYTES or CONTROL_CHARACTER.search(line):
-        return None
-    attributes = {key.strip().lower(): text.strip() for key, _, text in (part.partition("=") for part in rest)}
-    if re.fullmatch(r"-?[0-9]+", attributes.get("max-age", "")):
-        expires: float | None = now + float(attributes["max-age"])
-    else:
-        expires = parse_date(attributes["expires"]) if "expires" in attributes else None
-    domain = attributes.get("domain", "").removeprefix(".").lower()
-    path = attributes.get("path", "")
-    if not path.startswith("/"):
-        path = request_path.rpartition("/")[0] or "/"
-    return Cookie(name, value, domain or hostname, bool(domain), path, "secure" in attributes, expires)
+    return sum(held.cookie.size + _OVERHEAD for held in shelf.values())

@@ -4,7 +4,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable
 
-from gossamer.fetch.cookies import CONTROL_CHARACTER
+from gossamer.fetch.cookie import CONTROL_CHARACTER
 from gossamer.fetch.routes import Route
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request

@@ -97,6 +97,10 @@ def prepared(
     workers = 1 if has_callback else min(run.workers or usable_cores(), shards)
     job = run.job(folder, shards, workers)
     check_settings(fetch_settings(spec, job))
+    if job.cookies_file:
+        from gossamer.fetch.cookie_file import cookie_warnings
+
+        notices += cookie_warnings(job.cookies_file, map(hostname_of, spec.get_seed_urls()))
     with folder.locked():
         with storage_errors(folder.path):
             if specs_seen != (folder.spec_count if folder.exists else 0):
