@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gossamer.api.results import Crawl, open
 from gossamer.api.running import arun_crawl, run_crawl
@@ -12,6 +12,10 @@ from gossamer.crawler.run.planning import Location, Seeds, SpecSource, default_f
 from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.crawler.status import Status
+from gossamer.store.folder import is_shared
+
+if TYPE_CHECKING:
+    from gossamer.reports.budget import Waste
 
 
 def crawl(
@@ -58,6 +62,16 @@ def take_over_process() -> None:
     """For a program that does nothing but crawl, and that tells its user about failed seeds itself."""
     logging.getLogger("gossamer").addHandler(logging.NullHandler())
     tune_memory()
+
+
+def worst_waste(folder: Location) -> "Waste | None":
+    """For a summary. A cluster's crawl is not downloaded for it."""
+    from gossamer.reports import budget
+
+    if is_shared(folder):
+        return None
+    with open(folder)._reading() as reader:
+        return budget.worst_waste(reader)
 
 
 def seed_failures(done: Crawl) -> dict[str, SeedFailure]:

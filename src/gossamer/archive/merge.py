@@ -68,7 +68,10 @@ def _assemble(parts: list[CrawlFolder | None], merged: CrawlFolder, *, complete:
     specs.append(specs.pop([spec.id for spec in specs].index(by_age[-1].spec().id)))
     numbers = {spec.id: number for number, spec in enumerate(specs, 1)}
     extras = {
-        key: fact for part in present for key in ("callback", "warc_size") if (fact := getattr(part.manifest, key))
+        key: fact
+        for part in present
+        for key in ("callback", "follows_all", "warc_size")
+        if (fact := getattr(part.manifest, key))
     }
     merged.create(specs[0], buckets, (present[0].path / SUFFIXES).read_text("utf-8"), **extras)
     _add_unreached_shards(merged, firsts[-1])

@@ -77,6 +77,8 @@ def shard_at_rest(folder: CrawlFolder, shard: int, *, focused: bool = True) -> I
         state = ShardState(store, "offline", notice=lambda text: None)
         state.configure(folder.spec_count, folder.spec(), focused=focused)
         yield state
+        while state.frontier.url_table.has_gains:
+            state.frontier.url_table.pass_on_a_gain()
         state.commit()
 
 

@@ -15,6 +15,7 @@ from gossamer.cli.options import SectionedCommand, given, run_options, spec_opti
 from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import Progress
 from gossamer.cli.summary import hints, say_failed_seeds, status_lines
+from gossamer.output.escaping import terminal_text
 from gossamer.output.rows import json_line
 from gossamer.spec.differences import differences
 
@@ -111,6 +112,11 @@ def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, A
 
 
 def _summarise(status: gossamer.Status, folder: str) -> None:
+    from gossamer.api.crawling import worst_waste
+
     headline, *details = status_lines(status)
     say(headline, bold=True, fg="red" if status.state == "failed" else "green" if status.complete else "yellow")
+    if status.state == "finished" and (waste := worst_waste(folder)):
+        wasted = f"{waste.requests:,} requests for {waste.shape} gave nothing new: {waste.remedy}"
+        details.append(f"  Waste       {terminal_text(wasted)}")
     say(*details, f"  Folder      {folder}", *hints(status, folder))

@@ -34,6 +34,7 @@ _SECTIONS = {
         "status": ("inspect", "Its state, counts and speed."),
         "pages": _REPORT,
         "hosts": _REPORT,
+        "shapes": _REPORT,
         "why": ("inspect", "What became of a URL, and why."),
         "show": ("inspect", "A URL's stored body."),
         "posts": _REPORT,

@@ -12,8 +12,8 @@ from gossamer.focus.experience import Experience
 from gossamer.focus.links import LinkReader
 from gossamer.focus.outline import Outline
 from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, promise, signs_of
-from gossamer.focus.roles import role_of
 from gossamer.focus.scoring import PageScore, Scorer
+from gossamer.frontier.roles import role_of
 from gossamer.page.applications import KINDS, Application, kinds_in_url
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 from gossamer.frontier.hosts import Host, HostBoard
 from gossamer.frontier.lists_first import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
-from gossamer.frontier.ranking import NON_PAGE_PRIORITY, BreadthFirst, Ranker
+from gossamer.frontier.ranking import NON_PAGE_PRIORITY, WAITING, BreadthFirst, Ranker
 from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, OUTAGE, WALLED, WALLS_IN_A_ROW, Policy, RetryableFailure
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import Scope
 from gossamer.frontier.url_table import UrlTable
+from gossamer.frontier.views.comparing import Comparer
+from gossamer.frontier.views.copies import Copies
+from gossamer.frontier.views.evidence import ShapeTable
+from gossamer.frontier.views.watch import Turn, ViewWatch
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Found, Outcome, Purpose, RobotsRow, UrlRow
@@ -49,6 +53,9 @@ class Frontier:
         self.hosts = HostBoard(store, run, host_capacity, now, wall)
         self.origins = Origins(store)
         self.url_table = UrlTable(store, self.hosts)
+        shapes, comparer = ShapeTable(store), Comparer(store)
+        self.views = ViewWatch(store, self.url_table, shapes, comparer)
+        self.copies = Copies(store, self.url_table, shapes, comparer)
 
     def configure(
         self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
@@ -56,7 +63,7 @@ class Frontier:
         folder, self.settings = self._store.folder, spec.crawl_settings
         scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, folder.manifest.part)
         unfocused = NavigationFirst() if self.settings.navigation_first else BreadthFirst()
-        self.url_table.configure(Rules(self.settings, scope), number, ranker or unfocused)
+        self.url_table.configure(Rules(self.settings, scope, folder.manifest.follows_all), number, ranker or unfocused)
         self.hosts.configure(self.settings)
         self.origins.configure(user_agent)
 
@@ -110,6 +117,8 @@ class Frontier:
         if verdict:
             url_table.settle(row, *verdict)
             return None
+        if url_table.rules.skips_views and (origin or settings.ignore_robots) and not self._is_due(host, row):
+            return None
         ticket = Ticket(host, row, now, robots_first=origin is None and not settings.ignore_robots)
         host.pace.start(now)
         host.flying.add(row.id)
@@ -117,6 +126,18 @@ class Frontier:
         host.pages_flying += ticket.may_be_page
         host.held = host.asking_robots = ticket.robots_first
         return ticket
+
+    def _is_due(self, host: Host, row: UrlRow) -> bool:
+        """Content goes first: what may be a view waits behind it, and what has proved to be one is skipped."""
+        if host.flying and self.copies.is_on_trial(row):  # one at a time, so that no budget goes on the trial
+            host.held = True
+            return False
+        turn = self.copies.verdict(row) or self.views.turn_of(row, has_waited=row.priority < WAITING)
+        if isinstance(turn, Reason):
+            self.url_table.settle(row, Outcome.SKIPPED, turn)
+        elif turn is Turn.LATER:
+            self._store.set_priorities(row.spec, [(0.9 * WAITING * min(row.priority, 1.0), row.id)])
+        return turn is Turn.NOW
 
     def _obey_crawl_delay(self, host: Host, origin: Origin | None) -> bool:
         """Whether the host can be asked at all."""

@@ -1,9 +1,14 @@
 """What is known of each origin before its URLs are asked for: its robots.txt, or that it cannot be had."""
 
-from typing import NamedTuple
+import pickle
+import sqlite3
+import weakref
+from functools import cached_property
+from typing import NamedTuple, cast
 
 from gossamer.frontier.rules import Verdict
 from gossamer.reasons import Why
+from gossamer.store.database import first
 from gossamer.store.rows import Outcome, RobotsRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.robots import RobotsRules
@@ -12,6 +17,7 @@ ROBOTS_LIFETIME = 24 * 3600.0
 FAILURE_LIFETIME = 3600.0
 _CACHE_BYTES = 2_000_000
 _ENTRY_BYTES = 500
+_LARGE = 1000
 
 
 class Origin(NamedTuple):
@@ -50,11 +56,29 @@ class Origins:
         if known is None and (row := self._store.robots(origin)):
             if self._cached_bytes > _CACHE_BYTES:
                 self.configure(self._user_agent)
-            rules = RobotsRules(row.body, self._user_agent, f"{origin}/robots.txt") if row.body else None
+            rules = self._parsed(row) if row.body else None
             failure = Verdict(row.outcome, row.reason) if row.outcome else None
             known = self._cache[origin] = Origin(rules, failure, row.fetched_at)
             self._cached_bytes += len(row.body) + _ENTRY_BYTES
         return known
+
+    def _parsed(self, row: RobotsRow) -> RobotsRules:
+        """A large file is parsed once, however many hosts take turns: its rules wait in a temporary database."""
+        if len(row.body) < _LARGE:
+            return RobotsRules(row.body, self._user_agent, f"{row.origin}/robots.txt")
+        key = f"{row.origin} {row.fetched_at} {self._user_agent}"
+        if stored := first(self._spill, "SELECT rules FROM parsed WHERE key = ?", key):
+            return cast(RobotsRules, pickle.loads(stored))
+        rules = RobotsRules(row.body, self._user_agent, f"{row.origin}/robots.txt")
+        self._spill.execute("INSERT INTO parsed VALUES (?, ?)", (key, pickle.dumps(rules)))
+        return rules
+
+    @cached_property
+    def _spill(self) -> sqlite3.Connection:
+        db = sqlite3.connect("", check_same_thread=False)  # on disk, and gone with the connection
+        db.execute("CREATE TABLE parsed (key TEXT PRIMARY KEY, rules BLOB)")
+        weakref.finalize(self, db.close)
+        return db
 
     def has_answered(self, origin: str) -> bool:
         """A host may answer by one scheme and not the other. Under --ignore-robots only its captures tell."""

@@ -7,6 +7,7 @@ from gossamer.reasons import Reason
 # Pages rank from 0 to 1. Requests that can yield no page rank above them, so that when the page
 # budget is spent, whatever may still be fetched is at the head of its queue.
 NON_PAGE_PRIORITY = 2.0
+WAITING = 1e-7  # what may be a mere view ranks below this
 
 
 class Ranker(Protocol):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from gossamer.frontier.actions import action_in
 from gossamer.frontier.scope import Scope
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
@@ -26,8 +27,10 @@ _UNFOLLOWED = {
 
 
 class Rules:
-    def __init__(self, settings: CrawlSettings, scope: Scope) -> None:
+    def __init__(self, settings: CrawlSettings, scope: Scope, follows_all: bool = False) -> None:
         self.settings, self.scope = settings, scope
+        self.skips_views = not (settings.all_views or follows_all)
+        self.skips_actions = not (settings.follow_actions or follows_all)
         self._include = [UrlPattern(text) for text in settings.include]
         self._exclude = [UrlPattern(text) for text in settings.exclude]
         self._not_trap = [UrlPattern(text) for text in settings.not_trap]
@@ -66,6 +69,8 @@ class Rules:
                 return purposes or Verdict(Outcome.SKIPPED, Why.EXCLUDED(pattern.text, pattern.kind))
         outside = self.scope.excludes(url)
         purposes |= self._besides_crawling(found, outside=bool(outside))
+        if (not outside or purposes) and (action := self._action(row)):
+            return Verdict(Outcome.SKIPPED, action)
         if outside:
             return purposes or Verdict(Outcome.OUT_OF_SCOPE, outside)
         if reason := self._why_not_crawled(row):
@@ -73,6 +78,14 @@ class Rules:
         if settings.max_pages and purposes and found & Found.EMBEDDED and not row.capture:
             return purposes  # an asset needs no page permit; if it proves to be HTML, it is queued again
         return purposes | as_page
+
+    def _action(self, row: UrlRow) -> Reason | None:
+        """What a page embeds, any browser loads."""
+        if not self.skips_actions or row.found & (Found.CHOSEN | Found.ASSET | Found.ON_THE_OFF_CHANCE):
+            return None
+        if command := action_in(row.url):
+            return Why.ACTION(f"its address has {command}")
+        return Why.ACTION("its link says so") if row.found & Found.ACTS else None
 
     def _besides_crawling(self, found: int, *, outside: bool) -> int:
         settings, purposes = self.settings, 0

@@ -1,5 +1,6 @@
 """Every URL that a shard has met, and what was decided about it."""
 
+import heapq
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
+from gossamer.frontier.scope import site_of
 from gossamer.reasons import Reason, Why
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
@@ -17,6 +19,8 @@ _UNREACHED = 1 << 30
 _SEEN_BYTES = 10_000_000  # for each of the cache's two generations
 _SEEN_ENTRY_BYTES = 200
 _REVISITS = 2
+_MOST_CREDIT, _CREDIT_PER_STEP = 200.0, 0.05  # pages whose gains may be passed on at once
+_MOST_GAINS = 50_000
 _NOTABLE_CHANGE = 0.01
 _Seen = tuple[int, int, int, bool]  # id, depth, found, and whether evidence about it still counts
 _OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
@@ -27,12 +31,16 @@ class UrlTable:
 
     Each such gain is judged again and passed on along the URL's stored links or redirect,
     so the result does not depend on the order in which pages arrive.
+
+    Where sitemaps bring pages out of order, the same long chains gain again and again. Unless a depth limit needs
+    them at once, gains therefore wait beyond a small allowance, and are then passed on together, shallowest first.
     """
 
     def __init__(self, store: ShardWriter, hosts: HostBoard) -> None:
         self._store, self._hosts = store, hosts
         self._shard_of = store.folder.layout.shard_of
-        self._gains: list[UrlRow] = []
+        self._gains = store.get("gains", list[tuple[int, int]], [])  # a heap of depths and ids
+        self._credit = _MOST_CREDIT
         self._list_priority = 1.0 if store.folder.manifest.previous else 0.5  # a recrawl needs their dates first
         self.adopted = store.get("adopted", list[str], [])
         self.fresh: list[str] = []  # first met by the latest `discover_links`
@@ -50,7 +58,12 @@ class UrlTable:
         ids, depth, self.fresh = [], source.depth + 1, []
         for url in urls:
             seen = self._seen.get(url) or self._seen_before.get(url)
-            if seen and seen[1] <= depth and seen[2] & found and not (seen[3] and evidence and url in evidence):
+            if (
+                seen
+                and seen[1] <= depth
+                and seen[2] & found == found
+                and not (seen[3] and evidence and url in evidence)
+            ):
                 ids.append(seen[0])
                 continue
             clean = self.rules.clean(url)
@@ -119,7 +132,7 @@ class UrlTable:
         """Ask again for a URL that a redirect leads back to, since a cookie may have opened the way."""
         row = self._store.find(target)
         leads_back = row and row.outcome == Outcome.REDIRECT and (set_cookie or row.hops < source.hops)
-        if row and leads_back and row.attempts < _REVISITS:
+        if row and (leads_back or row.reason == Why.COPY(source.url)) and row.attempts < _REVISITS:
             row.attempts += 1
             self.requeue(row)
 
@@ -147,22 +160,36 @@ class UrlTable:
             row.depth, row.parent = depth, parent
         row.found, row.hops = row.found | found, min(hops, row.hops)
         if gained and row.capture:
-            self._gains.append(row)
+            heapq.heappush(self._gains, (row.depth, row.id))
         self._place(row, source, evidence)
         if row != before:
             self._store.update_url(row)
         return row
 
+    @property
+    def has_gains(self) -> bool:
+        return bool(self._gains)
+
     def _pass_on_gains(self) -> None:
-        while self._gains:
-            row = self._store.url(self._gains.pop().id)
-            if row.outcome == Outcome.REDIRECT and row.capture:
-                if target := self._store.capture(row.capture).redirect_to:
-                    self._redirect(row, target)
-                continue
-            for target_id in (*self._store.links(row.id), *self._store.assets(row.id)):
-                target_row = self._store.url(target_id)
-                self._note(target_row, Message(target_row.url, None, row.depth + 1, 0, target_row.hops), row)
+        self._credit = min(self._credit + _CREDIT_PER_STEP, _MOST_CREDIT)
+        at_once = self.rules.settings.max_depth is not None or len(self._gains) > _MOST_GAINS
+        while self._gains and (at_once or self._credit >= 1):
+            self._credit -= not at_once
+            self.pass_on_a_gain()
+
+    def pass_on_a_gain(self) -> None:
+        depth, url_id = heapq.heappop(self._gains)
+        row = self._store.url(url_id)
+        if row.outcome == Outcome.REDIRECT and row.capture:
+            if target := self._store.capture(row.capture).redirect_to:
+                self._redirect(row, target)
+        elif row.depth == depth:
+            for deeper in self._store.targets_deeper_than(row.id, depth + 1):
+                self._note(deeper, Message(deeper.url, None, depth + 1, 0, deeper.hops), row)
+
+    def save(self) -> None:
+        self._store.put("adopted", self.adopted)
+        self._store.put("gains", self._gains)
 
     def _place(self, row: UrlRow, source: UrlRow | None, evidence: bytes | None) -> None:
         """Send the URL to its owner, or judge it here."""
@@ -173,10 +200,8 @@ class UrlTable:
             self._store.send(owner, Message(row.url, via, row.depth, row.found, row.hops, evidence))
             return
         # A link to the same URL brings its hop count down to 0, but only a seed proper has no parent.
-        seed_leads_here = row.found & Found.SEED and row.parent
-        if seed_leads_here and not scope.forbids(row.url) and scope.excludes(row.url):
-            scope.adopt(row.url)
-            self.adopted.append(row.url)
+        if row.found & Found.SEED and (seed := self._parent_of(row)) and not scope.forbids(row.url):
+            self.adopted += filter(None, [scope.follow(seed.url, row.url)])
         if evidence is not None:
             row.evidence = self.ranker.merge(row.evidence, evidence)
         set_aside_for_good = row.outcome == Outcome.SKIPPED and row.attempts == GIVEN_UP
@@ -249,6 +274,13 @@ class UrlTable:
         self._judge(row)
         row.reason = row.reason or reason
         self._store.update_url(row)
+
+    def reopen(self, fruitful: UrlRow, why: Why) -> None:
+        """Queue again a site's URLs that were skipped as views or copies, since one like them has proved to be none."""
+        site = site_of(fruitful.url)
+        for row in self._store.skipped_as(why):
+            if site_of(row.url) == site:
+                self.requeue(row)
 
     def forget_sighting(self, row: UrlRow) -> None:
         """Take back the finding of a URL that only a wall led to. Any later link finds it again."""

@@ -14,6 +14,7 @@ LINKS_SHOWN = 1000
 _FOUND_AS = {
     Found.SEED: "seed",
     Found.LINK | Found.NOFOLLOW | Found.DECLINED: "link",
+    Found.CHOSEN: "choice of on_page",
     Found.HONEYPOT: "hidden link",
     Found.ASSET: "asset",
     Found.GUESSED: "picture that a script may load",

@@ -20,6 +20,7 @@ class Manifest(_Versioned, kw_only=True, rename="camel", omit_defaults=True):
     buckets: list[int]
     part: tuple[int, int] | None = None  # K of N
     callback: bool = False  # an on_page steers it, so no run may go without one
+    follows_all: bool = False  # it began in format 1, so it keeps following actions and views
     warc_size: int | None = None
     previous: str | None = None  # of a recrawl: the way to the earlier crawl
     imported: list[str] | None = None  # the names of the files that it was made from
@@ -35,7 +36,7 @@ def read_manifest(data: bytes, place: object, name: str) -> Manifest:
         content = json.loads(data)
         version = msgspec.convert(content, _Versioned).format  # first, since a later format may hold anything
         if version <= FORMAT:
-            return msgspec.convert(content, Manifest)
+            return msgspec.convert(content | ({"followsAll": True} if version == 1 else {}), Manifest)
     except ValueError as error:
         raise UsageError(f"{place} is not a crawl folder, or its {name} is damaged.") from error
     raise UsageError(

@@ -15,9 +15,15 @@ class Step(NamedTuple):
     read_as_is: str = ""  # temporary tables and views, through which a reader sees what the upgrade would add
 
 
+SHAPES = """
+CREATE TABLE shapes (
+  site TEXT, shape TEXT, asked INTEGER, fruitful INTEGER, barren INTEGER, skipped INTEGER, changed INTEGER NOT NULL,
+  PRIMARY KEY (site, shape));
+CREATE INDEX shapes_changed ON shapes (changed);
+"""
 STEPS = {
     2: Step(
-        """
+        f"""{SHAPES}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;

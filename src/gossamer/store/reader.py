@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from gossamer.reasons import Why
 from gossamer.store import database
 from gossamer.store.database import columns
 from gossamer.store.folder import CrawlFolder
@@ -13,6 +14,7 @@ from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Share, Tally, UrlRo
 from gossamer.store.tables import CAPTURES, Closing, ShardTables
 
 MAX_REDIRECTS = 20
+_SPELLINGS = 4
 
 _URL_FIELDS = len(UrlRow.__struct_fields__)
 _PAGES = f"SELECT {columns(UrlRow, 'u.')}, {columns(Capture, 'c.')} FROM captures c JOIN urls u ON u.id = c.url_id"
@@ -101,11 +103,20 @@ class CrawlReader(Closing):
                 return shard.entry(row)
         return None
 
+    def original(self, entry: Entry) -> Entry:
+        """The entry itself, unless it was skipped as another spelling of one."""
+        for _ in range(_SPELLINGS):
+            if not (reason := entry.row.reason) or reason.kind is not Why.COPY:
+                break
+            entry = self.find(str(reason.details[0])) or entry
+        return entry
+
     def redirect_chain(self, entry: Entry) -> list[Entry]:
         """The entry and those it redirects through. If the last is still a redirect, the chain loops or is cut."""
-        chain = [entry]
+        chain = [self.original(entry)]
         while (last := chain[-1]).row.outcome == Outcome.REDIRECT and len(chain) <= MAX_REDIRECTS:
             target = self.find(last.capture.redirect_to) if last.capture and last.capture.redirect_to else None
+            target = target and self.original(target)
             if target is None or any(target.row.url == step.row.url for step in chain):
                 break
             chain.append(target)

@@ -153,6 +153,17 @@ class RobotsRow(Struct, gc=False):
             self.reason = load(self.reason)
 
 
+class ShapeRow(Struct, gc=False):
+    """The evidence on whether one shape of a site's URLs gives new content."""
+
+    site: str
+    shape: str
+    asked: int = 0
+    fruitful: int = 0
+    barren: int = 0  # in a row
+    skipped: int = 0
+
+
 class Message(Struct, array_like=True, gc=False):
     """A URL on its way to the shard that owns it."""
 

@@ -10,9 +10,10 @@ from msgspec.structs import astuple
 
 from gossamer.errors import GossamerError
 from gossamer.lock import FileLock
+from gossamer.reasons import Why
 from gossamer.store import database
 from gossamer.store.database import first, upsert
-from gossamer.store.fates import fate_of, renew_examples, stored_fate
+from gossamer.store.fates import Fate, fate_of, renew_examples, stored_fate
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Share, UrlRow
 from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids
@@ -111,6 +112,18 @@ class ShardWriter(ShardTables):
     def redirects_to(self, url: str) -> list[UrlRow]:
         query = f"{URLS} WHERE outcome = 'redirect' AND (SELECT redirect_to FROM captures WHERE id = urls.capture) = ?"
         return [UrlRow(*row) for row in self.db.execute(query, (url,))]
+
+    def skipped_as(self, why: Why) -> list[UrlRow]:
+        if not any(Fate.named(name).why is why for name in self.tally.fates):
+            return []
+        query = f"{URLS} WHERE outcome = 'skipped' AND json_extract(reason, '$[0]') = ?"
+        return [UrlRow(*row) for row in self.db.execute(query, (why.name.lower(),))]
+
+    def targets_deeper_than(self, source: int, depth: int) -> list[UrlRow]:
+        """Of a page's links and assets."""
+        ids = msgspec.json.encode(self.links(source) + self.assets(source)).decode()
+        query = f"{URLS} WHERE id IN (SELECT value FROM json_each(?)) AND depth > ?"
+        return [UrlRow(*row) for row in self.db.execute(query, (ids, depth))]
 
     def count_request(self, wire_size: int) -> None:
         self.tally.requests += 1

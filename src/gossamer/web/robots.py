@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import compress
 from typing import NamedTuple
 
 from gossamer.web.charsets import unicode_codec
@@ -65,8 +66,11 @@ class RobotsRules:
                     rules[name].add(_rule(value, allows=kind == "allow"))
             previous = kind
         chosen = next((name for name in names if name in rules), "*")
-        self._rules = sorted(rules.get(chosen, ()), reverse=True)  # the longest first, and Allow wins a tie
-        self._forbidden_starts = tuple({rule.pieces[0] for rule in self._rules if not rule.allows})
+        ordered = sorted(rules.get(chosen, ()), reverse=True)  # the longest first, and Allow wins a tie
+        # As a few long strings, thousands of rules take little memory and no time to store and load.
+        self._clues = "\n".join(rule.clue for rule in ordered)
+        self._rules = "\n".join(f"{'*'.join(rule.pieces)} {rule.line}" for rule in ordered)
+        self._forbidden_starts = "\n".join({rule.pieces[0] or "/" for rule in ordered if not rule.allows})
         self.crawl_delay: float | None = delays.get(chosen)
         self.sitemaps = list(sitemaps)
 
@@ -76,11 +80,12 @@ class RobotsRules:
     def blocking_rule(self, url: str) -> str:
         """The line that forbids a normalised URL, or "" if it is allowed."""
         target = _comparable(target_of(url).encode())
-        if not target.startswith(self._forbidden_starts) or target == "/robots.txt":
+        if not target.startswith(tuple(self._forbidden_starts.split("\n"))) or target == "/robots.txt":
             return ""
-        for _, allows, pieces, clue, line in self._rules:
-            if clue in target and wildcard_match(pieces, target):
-                return "" if allows else line
+        for rule in compress(self._rules.split("\n"), map(target.__contains__, self._clues.split("\n"))):
+            pattern, _, line = rule.partition(" ")
+            if wildcard_match(pattern.split("*"), target):
+                return line if line.startswith("Disallow") else ""
         return ""
 
 

@@ -109,12 +109,12 @@ class Coordinator:
                 self.stop("errors", "failed", f"Stopped after {LIMIT} unexpected errors in a row; see {log}.")
         return None
 
-    def _adopt(self, urls: list[str]) -> None:
-        known = set(self._adopted) if urls else set()
-        for url in urls:
-            if url not in known:
-                self._adopted.append(url)
-                text = f"A seed redirects to {url}, which is now in scope."
+    def _adopt(self, moves: list[str]) -> None:
+        known = set(self._adopted) if moves else set()
+        for move in moves:
+            if move not in known:
+                self._adopted.append(move)
+                text = f"A seed redirects to {move.partition(' ')[0]}, which is now in scope."
                 self.log(Event("notice" if len(self._adopted) <= _ADOPTIONS_SHOWN else "info", text, 0, 0), 0)
 
     @property

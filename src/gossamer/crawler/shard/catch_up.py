@@ -116,7 +116,8 @@ class SpecCatchUp:
             yield from self._take_up_spec(applied, same_scope)
             store.put("spec", self._spec)
         elif not same_scope:
-            yield from self._urls.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED))
+            may_narrow = [Outcome.QUEUED] if self._frontier.settings.scope == "path" else []
+            yield from self._urls.rejudge((Outcome.OUT_OF_SCOPE, Outcome.FETCHED, *may_narrow))
         store.put("adoptions", self._adoptions)
         if store.get("retried", str, "") != job.run:
             yield from self._retry()

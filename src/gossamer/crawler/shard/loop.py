@@ -34,6 +34,7 @@ from gossamer.store.writer import ShardWriter
 COMMIT_EVERY = 1.0
 COMMIT_MAIL_EVERY = 0.25
 GRACE = 3.0  # for requests in flight when the crawl stops
+_SLICE = 0.02
 _BUFFERED_BYTES = 48_000_000
 _CACHE_KB = 24_000
 
@@ -113,6 +114,8 @@ class Shard:
                 self._account_for_time(now)
                 self._catch_up.work(now)
                 self._dispatch(now)
+                if self._has_only_gains_left():
+                    self._pass_on_gains(_SLICE)
                 self._commit_if_due(now)
                 await self._wakeup.wait(self._time_to_spare(now))
                 tasks.raise_failure()
@@ -121,6 +124,7 @@ class Shard:
         finally:
             await tasks.cancel()
         tasks.raise_failure()
+        self._pass_on_gains(GRACE / 3)
         self._commit()
         await self._report()
 
@@ -137,7 +141,7 @@ class Shard:
             await self._report()
 
     async def _report(self) -> None:
-        busy = bool(self._tasks.visits or self._catch_up.behind)
+        busy = bool(self._tasks.visits or self._catch_up.behind or self._frontier.url_table.has_gains)
         await self._client.report(busy=busy, expects_more=bool(self._tasks.services))
 
     def _use_spec(self, number: int, spec: CrawlSpec) -> None:
@@ -182,6 +186,15 @@ class Shard:
             if ticket.may_be_page:
                 self._permits.settle(was_page=was_page)
 
+    def _has_only_gains_left(self) -> bool:
+        is_dry = not self._tasks.visits and (not self._hosts.has_work or not self._permits.available)
+        return is_dry and self._frontier.url_table.has_gains
+
+    def _pass_on_gains(self, seconds: float) -> None:
+        urls, deadline = self._frontier.url_table, time.monotonic() + seconds
+        while urls.has_gains and time.monotonic() < deadline:
+            urls.pass_on_a_gain()
+
     def _room(self) -> int:
         """Requests that wait for a crowded address get some room of their own, so that they stall no other host."""
         transport, limit = self._network.transport, self._job.concurrency
@@ -194,7 +207,7 @@ class Shard:
         return focus.floor(self._client.orders.best) if focus and self._permits.limited else 0.0
 
     def _time_to_spare(self, now: float) -> float:
-        if self._catch_up.under_way or self._catch_up.replaying:
+        if self._catch_up.under_way or self._catch_up.replaying or self._has_only_gains_left():
             return 0.0
         if self._held_by in ("orders", "concurrency"):
             return REPORT_EVERY
@@ -207,7 +220,7 @@ class Shard:
     def _commit_if_due(self, now: float) -> None:
         """About once a second, and sooner when other shards or the crawl's end wait for it."""
         store, hosts, age = self._state.store, self._hosts, now - self._committed_at
-        quiet = not self._tasks.visits and not self._catch_up.under_way
+        quiet = not (self._tasks.visits or self._catch_up.under_way or self._has_only_gains_left())
         if quiet and age > REPORT_EVERY:
             hosts.refill(now)
         ran_dry = quiet and (not hosts.has_work or (self._permits.starved and age > REPORT_EVERY))

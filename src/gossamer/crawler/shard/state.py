@@ -37,10 +37,10 @@ class ShardState:
 
         return FocusRanker(self.spec, self.store, self.frontier.url_table.rerank, self._notice)
 
-    def adopt(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            self.adopted.append(url)
-            self.frontier.url_table.rules.scope.adopt(url)
+    def adopt(self, moves: Iterable[str]) -> None:
+        for move in moves:
+            self.adopted.append(move)
+            self.frontier.url_table.rules.scope.adopt(move)
 
     def queue_seeds(self) -> Iterator[None]:
         """A step for each."""
@@ -53,6 +53,6 @@ class ShardState:
         self.frontier.hosts.save()
         if self.focus:
             self.focus.save()
-        self.store.put("adopted", self.frontier.url_table.adopted)
+        self.frontier.url_table.save()
         self.store.commit()
         self.committed_adoptions = list(self.frontier.url_table.adopted)

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.fetch.results import Response
+from gossamer.frontier.actions import acting_links
 from gossamer.frontier.frontier import Frontier
+from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -29,6 +31,8 @@ class EffectWriter:
             frontier.hosts,
             frontier.origins,
         )
+
+        self._views, self._copies = frontier.views, frontier.copies
 
     def configure(self, settings: CrawlSettings, spec: int, focus: "FocusRanker | None") -> None:
         self._settings, self._spec, self._focus = settings, spec, focus
@@ -55,10 +59,11 @@ class EffectWriter:
         if capture.redirect_to:
             urls.follow_redirect(row, capture.redirect_to)
             urls.revisit(row, capture.redirect_to, set_cookie="set-cookie" in response.headers)
-        if contents:
-            fresh = self.queue(row, contents)
-            if contents.reading:  # queueing may have put the host out of memory
-                self._hosts.get(host.row.name).traps.observe(row.url, response.body, contents.reading, duplicate, fresh)
+        fresh, reading = (self.queue(row, contents), contents.reading) if contents else ([], None)
+        if reading:  # queueing may have put the host out of memory
+            self._hosts.get(host.row.name).traps.observe(row.url, response.body, reading, duplicate, fresh)
+        if outcome == Outcome.FETCHED and urls.rules.skips_views:
+            self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):
             urls.requeue(self._store.url(row.id))
 
@@ -71,6 +76,7 @@ class EffectWriter:
             links = list(store.links(row.id))
         elif contents.reading:
             links, fresh = self._queue_links(row, contents.reading, contents)
+            self._note_what_links_say(row, contents.reading, fresh)
             for href in contents.reading.invalid:
                 urls.discover_invalid(href, row)
             if contents.reading.empty_shell and settings.render == "never":
@@ -98,7 +104,7 @@ class EffectWriter:
             return self._urls.discover_links(reading.links, found, row, contents.evidence), self._urls.fresh
         followed = reading.followed
         if contents.chosen is not None:
-            followed, found = contents.chosen, Found.LINK
+            followed, found = contents.chosen, Found.LINK | (Found.CHOSEN if contents.vouched_for else 0)
         ids = dict(zip(followed, self._urls.discover_links(followed, found, row, contents.evidence), strict=True))
         fresh = self._urls.fresh
         for url in reading.links:
@@ -106,6 +112,21 @@ class EffectWriter:
                 passed_over = Found.HONEYPOT if url in reading.honeypots else Found.DECLINED
                 ids[url] = self._urls.discover(url, passed_over, row.depth + 1, row).id
         return [ids[url] for url in reading.links], fresh
+
+    def _note_what_links_say(self, row: UrlRow, reading: PageReading, fresh: list[str]) -> None:
+        """The first link to a URL decides, since looking at every link of every page would cost more than the parse."""
+        urls = self._urls
+        if not fresh:
+            return
+        for url in acting_links(row.url, reading, fresh) if urls.rules.skips_actions else ():
+            urls.discover(url, Found.ACTS, row.depth + 1, row)
+        for url in reading.discouraged.intersection(fresh) if urls.rules.skips_views else ():
+            urls.discover(url, Found.DISCOURAGED, row.depth + 1, row)
+
+    def _learn_views(self, row: UrlRow, capture: Capture, reading: PageReading | None, fresh: list[str]) -> None:
+        is_copy = bool(reading and self._copies.observe(row, reading))
+        if (is_copy or self._views.observe(row, capture, reading, fresh)) and capture.page and not row.reason:
+            self._urls.settle(self._store.url(row.id), Outcome.FETCHED, Why.REPEATS())
 
     def _survey(self, origin: str) -> None:
         """Queue what the spec wants once for each site: its sitemaps, and a probe for its not-found page."""

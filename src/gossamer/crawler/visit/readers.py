@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from gossamer.crawler.callback import OnPage, chosen_links
+from gossamer.crawler.callback import OnPage, RequestFilter, chosen_links
 from gossamer.crawler.visit.outcomes import outcome_of
 from gossamer.crawler.visit.recording import describe
 from gossamer.fetch.results import Response
@@ -26,6 +26,7 @@ class Contents:
 
     reading: PageReading | None = None  # if it is a page
     chosen: list[str] | None = None  # by the request's handler
+    vouched_for: bool = False  # that handler is the user's own, so what it chose is no action and no view
     evidence: Mapping[str, bytes] | None = None
     assets: list[str] = field(default_factory=list)
     guessed: list[str] = field(default_factory=list)
@@ -139,7 +140,7 @@ class ResponseReader:
                 row.clicks,
                 reading,
             )
-            contents.chosen = chosen_links(handler, page)
+            contents.chosen, contents.vouched_for = chosen_links(handler, page), not isinstance(handler, RequestFilter)
         return effects
 
     def _requested_url(self, row: UrlRow) -> str:

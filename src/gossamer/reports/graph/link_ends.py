@@ -51,7 +51,7 @@ class LinkEnds:
 
     def _resolve(self, shard: int, url_id: int) -> int:
         row = self._crawl.shards[shard].url(url_id)
-        entry = self._crawl.find(row.url) if row.outcome in (ELSEWHERE, Outcome.REDIRECT) else None
+        entry = self._crawl.find(row.url) if row.outcome in (ELSEWHERE, Outcome.REDIRECT, Outcome.SKIPPED) else None
         if entry is None:
             return NOT_A_PAGE
         end = self._crawl.redirect_chain(entry)[-1]

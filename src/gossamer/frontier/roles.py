@@ -34,14 +34,24 @@ _LISTING = _role(
     "a list of posts", 0.5, r"/(?:tags?|author|category|page)/|/\d{4}/(?:\d\d/)?$|[?&](?:m|cat|tag|author)="
 )
 _FEED = _role("a feed", 0.05, r"/(?:feed|rss|atom)(?:/|\.php|\.xml|$)|[?&]feed=")
+_SPECIAL = _role("a special page", 0.05, r"[/=](?:special|spezial|sp%c3%a9cial|especial|speciale|speciaal)(?::|%3a)")
+_ASIDE = _role(
+    "a talk, user or file page",
+    0.15,
+    r"[/=](?:(?:\w{1,30}_)?talk|user|file|template|mediawiki|diskussion|discussion|benutzer|datei)(?::|%3a)",
+)
+_OTHER_VIEW = _role(
+    "another view of a page",
+    0.1,
+    r"[?&;](?:(?:rev(?:ision)?(?:_?id)?|rev[12]|(?:cur|old)id|print(?:view|er)?|amp|share|highlight|uselang|skin"
+    r"|redirect|(?:sort|order)_?(?:by|dir|order)?|per_?page)(?:=|&|$)"
+    r"|(?:action|do|view|mode|format|layout|output|tmpl)=(?:print\w*|history|diff|raw|source|annotate|blame|amp)\b)"
+    r"|./(?:print|printable|amp|embed|trackback)/?$",
+)
 _BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
     "wiki": (
-        _role("a special page", 0.05, r"[/=](?:special|spezial|sp%c3%a9cial|especial|speciale|speciaal)(?::|%3a)"),
-        _role(
-            "a talk, user or file page",
-            0.15,
-            r"[/=](?:(?:\w{1,30}_)?talk|user|file|template|mediawiki|diskussion|discussion|benutzer|datei)(?::|%3a)",
-        ),
+        _SPECIAL,
+        _ASIDE,
         _role("a view of a page", 0.1, r"[?&](?:action|do|idx)=|/lib/exe/|/_(?:detail|media|export)/"),
         _FEED,
     ),
@@ -59,6 +69,7 @@ _BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
     "social": (_role("a list of followers or likes", 0.1, r"/(?:followers|following|likes|favourites|reblogs)\b"),),
 }
 _ROLES = {kind: (*_EVERYWHERE, *roles) for kind, roles in _BY_APPLICATION.items()}
+_VIEW = re.compile("|".join(role.pattern.pattern for role in (_EVERYWHERE[0], _SORTED, _SPECIAL, _OTHER_VIEW))).search
 _MAY_BE_TOOL = re.compile("=|log|sign|createaccount|resendpwd").search
 _FILE = _role("a file that is no page", 0.05, r"")
 _FILE_ENDINGS = tuple(
@@ -74,3 +85,13 @@ def role_of(url: str, application: str | None) -> Role | None:
         if role.pattern.search(rest):
             return role
     return _FILE if rest.endswith(_FILE_ENDINGS) else None
+
+
+def is_known_view(target: str) -> bool:
+    """Whether the path and query look like a view in any application. Only its pages can prove that."""
+    return _VIEW(target.lower()) is not None
+
+
+def is_aside(target: str) -> bool:
+    """Whether it looks like content of a lesser kind in any application."""
+    return ":" in target and _ASIDE.pattern.search(target.lower()) is not None

@@ -1,0 +1,1 @@
+"""Tells content from further views and spellings of it, and learns which URLs give only those."""
