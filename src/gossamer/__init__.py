@@ -8,6 +8,7 @@ from gossamer.errors import GossamerError, IncompleteCrawl, UsageError
 if TYPE_CHECKING:
     from gossamer.api.crawling import acrawl, crawl
     from gossamer.api.importing import import_warc
+    from gossamer.api.reading import read
     from gossamer.api.results import Crawl, open
     from gossamer.crawler.gaps import Gap
     from gossamer.crawler.status import Status
@@ -26,6 +27,7 @@ __all__ = [
     "crawl",
     "import_warc",
     "open",
+    "read",
 ]
 
 # Loaded on first use, so that a command imports only what it needs.
@@ -34,6 +36,7 @@ _HOMES = {
     "acrawl": "api.crawling",
     "import_warc": "api.importing",
     "open": "api.results",
+    "read": "api.reading",
     "Crawl": "api.results",
     "Gap": "crawler.gaps",
     "Page": "page.page",

@@ -80,6 +80,15 @@ class Why(Enum):
     WALL = "{} stands in its place"
     NEEDS_LOGIN = "it asks for a login"
     REPEATS = "another view of what is known"
+    # Documents
+    DOCUMENT = "read as a document"
+    DOCUMENT_CHECKED = "checked, not stored"
+    DOCUMENT_STORED = "stored, not read"
+    DOCUMENT_SCANNED = "it has no legible text, as if scanned"
+    DOCUMENT_PARTLY_SCANNED = "{:d} of its {:d} pages are pictures without text"
+    DOCUMENT_LOCKED = "it is locked with a password"
+    DOCUMENT_DAMAGED = "it is damaged ({})"
+    DOCUMENT_TOO_COSTLY = "it is too costly to read: {}"
     # The crawler itself
     RETRYING = "to be retried after: {!s}"
     LOST_RECORD = "its archived copy was damaged"

@@ -17,6 +17,7 @@ def import_warc(
     folder: Location,
     *,
     seeds: str | Iterable[str] = (),
+    documents: bool = False,
     on_notice: Callable[[str], None] | None = None,
 ) -> Crawl:
     """Make a crawl from WARC or ARC files. Damage, and records that were left out, are told to `on_notice`.
@@ -25,7 +26,7 @@ def import_warc(
     """
     notice = on_notice or partial(logging.getLogger("gossamer").warning, "%s")
     paths = [Path(name) for name in ([files] if isinstance(files, str | os.PathLike) else files)]
-    import_files(paths, folder, [seeds] if isinstance(seeds, str) else list(seeds), notice)
+    import_files(paths, folder, [seeds] if isinstance(seeds, str) else list(seeds), notice, documents=documents)
     return Crawl(Path(folder).absolute())
 
 

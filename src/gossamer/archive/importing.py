@@ -25,12 +25,14 @@ _DAMAGE_SHOWN = 20
 _HEAD_BYTES = 1 << 16
 
 
-def import_files(paths: list[Path], folder: Location, seeds: list[str], notice: Callable[[str], None]) -> None:
+def import_files(
+    paths: list[Path], folder: Location, seeds: list[str], notice: Callable[[str], None], *, documents: bool
+) -> None:
     for path in paths:
         if not path.is_file() or not os.access(path, os.R_OK):
             raise UsageError(f"Cannot read {path}. Name WARC files, gzipped or not.")
     with drafted(folder, "import") as draft:
-        spec = _survey(paths, seeds, notice)
+        spec = build_spec(_survey(paths, seeds, notice), (), {"documents": documents})
         draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
         with shard_at_rest(draft, 0) as state:
             work = Import(state)

@@ -53,7 +53,7 @@ def objection_to(foreign: ForeignRecord) -> str | None:
 
 class Import:
     def __init__(self, state: ShardState) -> None:
-        self._store, self._writer = state.store, state.writer
+        self._store, self._writer, self._settings = state.store, state.writer, state.frontier.settings
         self._catalogue = Catalogue(state.store)
         self._replay = Replay(state, self._catalogue)
         self.left_out: Counter[str] = Counter()
@@ -68,7 +68,7 @@ class Import:
                 self._add_response(foreign)
         for item in self._catalogue.postponed():
             self._add_revisit(msgspec.msgpack.decode(item, type=ForeignRecord))
-        self._replay.run(orphan_role)
+        self._replay.run(lambda capture: orphan_role(capture, self._settings))
 
     def _add_response(self, foreign: ForeignRecord) -> None:
         interim = _INTERIM.match(foreign.block)

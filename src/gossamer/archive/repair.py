@@ -11,7 +11,9 @@ from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
 from gossamer.fetch.results import Response
+from gossamer.page.documents.kinds import named_type
 from gossamer.reasons import Why
+from gossamer.spec.settings import CrawlSettings
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture, Found
@@ -68,7 +70,7 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     if capture.url.endswith("/robots.txt"):
         return 0
     if state.store.folder.manifest.imported:
-        return orphan_role(capture)
+        return orphan_role(capture, state.frontier.settings)
     if row := state.store.find(capture.url):
         return row.found
     if "html" not in capture.content_type.lower() or capture.status >= 300:
@@ -78,10 +80,12 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     return 0 if state.frontier.url_table.rules.scope.excludes(capture.url) else Found.LINK
 
 
-def orphan_role(capture: Capture) -> int:
+def orphan_role(capture: Capture, settings: CrawlSettings) -> int:
     """In another tool's archive, what nothing links to was a seed, or was embedded in a way that we do not read."""
     if capture.url.endswith("/robots.txt"):
         return 0
+    if settings.documents and named_type(capture.url, capture.content_type):
+        return Found.SEED
     return Found.SEED if "html" in (capture.content_type.lower() or "html") or capture.status >= 300 else Found.ASSET
 
 

@@ -1,6 +1,7 @@
 """`import` and `merge`."""
 
 import shlex
+from functools import partial
 
 import click
 
@@ -14,14 +15,21 @@ from gossamer.output.wording import counted
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option("-o", "--output", metavar="DIR", required=True, type=click.Path(), help="A new or empty folder.")
 @click.option("--seed", metavar="URL", multiple=True, help="Where depths count from. Default: each site's first page.")
-def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...]) -> None:
+@click.option("--documents", is_flag=True, help="Also read PDF, DOCX, Markdown and plain text.")
+def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...], documents: bool) -> None:
     """Make a crawl folder from WARC files, such as wget's, Heritrix's or Common Crawl's. Every report works on it.
 
     Nothing is fetched. Damaged records are reported and stepped over.
     """
-    status = gossamer.import_warc(files, output, seeds=seed, on_notice=lambda text: say(text, fg="yellow")).status()
+    notice = partial(say, fg="yellow")
+    status = gossamer.import_warc(files, output, seeds=seed, documents=documents, on_notice=notice).status()
     say(f"Imported into {output}", bold=True, fg="green")
     say(*list(status_lines(status))[1:])
+    for gap in status.gaps:
+        if gap.kind == "documents":
+            say(f"{gap.description}: import with --documents reads them.")
+        elif gap.kind in ("unreadable_document", "scanned_pages"):
+            say(f"{gap.description}: {gap.remedy.replace('DIR', shlex.quote(output))}.")
     if status.queued:
         lacking = counted(status.queued, "linked URL")
         say(f"The archive lacks {lacking}. To fetch them: gossamer resume {shlex.quote(output)}")

@@ -31,7 +31,7 @@ class _Inputs(Part, frozen=True):
         "",
         GATHER,
         help="--sitemaps, and for audit --check-assets and --probe-not-found, for archive --assets, "
-        "for corpus --obey-meta-robots.",
+        "for corpus --obey-meta-robots and --documents.",
         metavar="|".join(PRESETS) + "...",
     )
 

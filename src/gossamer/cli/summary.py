@@ -36,6 +36,8 @@ def status_lines(status: Status) -> Iterator[str]:
     reason = "see what is missing below" if is_partial and status.stop_reason == "complete" else reason
     yield ("Incomplete" if is_partial else status.state.capitalize()) + (f": {terminal_text(reason)}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
+    if status.documents:
+        yield f"  Documents   {status.documents:,}"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
     if not is_live(status):
         yield from _labelled("Missing", [gap.description for gap in status.gaps if gap.missing])
@@ -82,3 +84,5 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         yield f"{queued}To continue: gossamer resume {folder}{raised}"
     if status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."
+    elif status.documents and status.state == "finished":
+        yield f"Next: `gossamer corpus {folder}`, or words or search."

@@ -44,6 +44,9 @@ _UNREAD = _Kind("unread", "that the crawler failed on", "see critical.log; resum
 _UNCHECKED = _Kind("unchecked", "outside the scope that could not be checked", "resume tries again")
 _ERROR = _Kind("error", "with a definite error", "`gossamer audit DIR` lists the links to them")
 _FILTERED = _Kind("filtered", "left out by a filter", "`gossamer why DIR URL` names the option")
+_PASSED_OVER = _Kind("documents", "of documents that were passed over", "resume with --documents reads them")
+_LISTED = "`gossamer pages DIR --all` gives each one's reason"
+_ILLEGIBLE = _Kind("unreadable_document", "of documents that are scanned, locked, damaged or too costly", _LISTED)
 _BY_REASON = {
     Why.WALL: _WALL,
     Why.CUT_BODY: _CUT,
@@ -66,6 +69,13 @@ _BY_REASON = {
         "faulty", "with a faulty body, read as far as it went", "`gossamer why DIR URL` names the fault"
     ),
     Why.MAX_REDIRECTS: _ERROR,
+    Why.DOCUMENT_CHECKED: _PASSED_OVER,
+    Why.DOCUMENT_STORED: _PASSED_OVER,
+    Why.DOCUMENT_SCANNED: _ILLEGIBLE,
+    Why.DOCUMENT_LOCKED: _ILLEGIBLE,
+    Why.DOCUMENT_DAMAGED: _ILLEGIBLE,
+    Why.DOCUMENT_TOO_COSTLY: _ILLEGIBLE,
+    Why.DOCUMENT_PARTLY_SCANNED: _Kind("scanned_pages", "of documents with many scanned pages", _LISTED),
 }
 _BY_OUTCOME: dict[str, _Kind] = {
     Outcome.QUEUED: _QUEUED,

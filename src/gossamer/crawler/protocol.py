@@ -56,6 +56,7 @@ class Times(Struct):
     download: float = 0.0
     parsing: float = 0.0
     rendering: float = 0.0  # with any page in the browser or waiting for it
+    documents: float = 0.0  # with any document being converted
     storage: float = 0.0
     disk: float = 0.0  # the part of storage spent waiting for the disk
     politeness: float = 0.0  # with room for a request, but every host resting

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from gossamer.crawler.gaps import Gap, gaps_of
 from gossamer.errors import IncompleteCrawl
+from gossamer.store.documents import count_documents
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome, Tally
@@ -20,6 +21,7 @@ class Status(Struct, kw_only=True):
     state: str = "new"  # new, waiting, running, paused, finished, interrupted or failed
     stop_reason: str | None = None
     pages: int = 0
+    documents: int = 0
     queued: int = 0
     outcomes: dict[str, int] = {}
     bytes: int = 0
@@ -46,6 +48,7 @@ class Status(Struct, kw_only=True):
         self.pages, self.bytes, self.empty_shells = tally.pages, tally.bytes, tally.empty_shells
         self.outcomes = {outcome.value: tally.outcomes[outcome] for outcome in Outcome if outcome in tally.outcomes}
         self.queued = self.outcomes.get(Outcome.QUEUED, 0)
+        self.documents = count_documents(tally)
         self.gaps = gaps_of(tally, self.stop_reason, self._unfinished(steered))
         self.complete = not any(gap.missing for gap in self.gaps)
 

@@ -13,8 +13,9 @@ from gossamer.focus.links import LinkReader
 from gossamer.focus.outline import Outline
 from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, promise, signs_of
 from gossamer.focus.scoring import PageScore, Scorer
-from gossamer.frontier.roles import role_of
+from gossamer.frontier.roles import FILE, role_of
 from gossamer.page.applications import KINDS, Application, kinds_in_url
+from gossamer.page.documents.kinds import named_type
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import PageReading
@@ -39,6 +40,7 @@ class Guide:
         self.recent: deque[bool] = deque(maxlen=_HARVEST_PAGES)
         self._links = LinkReader(self.scorer, self.experience, self.stamp)
         self._min_score = spec.crawl_settings.min_score or 0.0
+        self._reads_documents = spec.crawl_settings.documents
         self._looks = _LOOKS_AT_FIRST
         self._blanks: dict[tuple[int, bool, bool], float] = {}
         self.weights = BY_WORDS
@@ -146,7 +148,8 @@ class Guide:
             yield f"matches {pattern}" if pattern else "matches no pattern", weight and weight / scorer.patterns.top
         if scorer.applications:
             yield self._application_factor(url, application)
-        if role := role_of(url, application.kind if application else None):
+        role = role_of(url, application.kind if application else None)
+        if role and not (role is FILE and self._reads_documents and named_type(url, "")):
             yield role.name, role.worth
 
     def _language_factor(self, url: str, depth: int, evidence: Evidence) -> tuple[str, float]:

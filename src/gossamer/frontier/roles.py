@@ -71,7 +71,7 @@ _BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
 _ROLES = {kind: (*_EVERYWHERE, *roles) for kind, roles in _BY_APPLICATION.items()}
 _VIEW = re.compile("|".join(role.pattern.pattern for role in (_EVERYWHERE[0], _SORTED, _SPECIAL, _OTHER_VIEW))).search
 _MAY_BE_TOOL = re.compile("=|log|sign|createaccount|resendpwd").search
-_FILE = _role("a file that is no page", 0.05, r"")
+FILE = _role("a file that is no page", 0.05, r"")
 _FILE_ENDINGS = tuple(
     f".{ending}"
     for ending in "pdf txt zip gz xz bz2 tgz png jpg jpeg gif svg webp mp3 mp4 css epub exe iso".split()  # noqa: SIM905
@@ -84,7 +84,7 @@ def role_of(url: str, application: str | None) -> Role | None:
     for role in _ROLES.get(application, _EVERYWHERE) if application or _MAY_BE_TOOL(rest) else ():
         if role.pattern.search(rest):
             return role
-    return _FILE if rest.endswith(_FILE_ENDINGS) else None
+    return FILE if rest.endswith(_FILE_ENDINGS) else None
 
 
 def is_known_view(target: str) -> bool:

@@ -9,6 +9,7 @@ from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import site_of
+from gossamer.page.documents.kinds import DOCX, PDF, may_be_document, named_type
 from gossamer.reasons import Reason, Why
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
@@ -219,6 +220,8 @@ class UrlTable:
             earlier = self._store.folder.spec(self._store.capture(row.capture).spec).crawl_settings
             if self.rules.settings.max_bytes > earlier.max_bytes:
                 return True
+        if self.rules.settings.documents and wanted & Purpose.PAGE and self._is_unread_document(row, row.capture):
+            return True
         if not (more := wanted & ~row.purpose & ~Purpose.CHECK):
             return False
         capture = self._store.capture(row.capture)
@@ -226,6 +229,13 @@ class UrlTable:
             return False
         could_be_page = more & Purpose.PAGE and ("html" in capture.content_type.lower() or not capture.content_type)
         return bool(could_be_page or more & Purpose.LIST or (more & Purpose.STORE and capture.warc is None))
+
+    def _is_unread_document(self, row: UrlRow, capture_id: int) -> bool:
+        why, content_type = row.reason and row.reason.kind, self._store.capture(capture_id).content_type
+        if why is None:  # it was stored as an asset, or in format 1
+            return not row.purpose & Purpose.LIST and named_type(row.url, content_type) in (PDF, DOCX)
+        is_unread = why in (Why.ONLY_CHECKED, Why.DOCUMENT_CHECKED, Why.DOCUMENT_STORED)
+        return is_unread and may_be_document(row.url, content_type)
 
     def _judge(self, row: UrlRow) -> None:
         row.spec = self.spec

@@ -78,10 +78,10 @@ class Analyser(Closing):
     def folder(self) -> Path:
         return derived_folder(self.reader.folder)
 
-    def file(self, name: str, kind: type[File]) -> File:
-        """A derived database, kept open until `close`."""
+    def file(self, name: str, kind: type[File], *, kept: bool = True) -> File:
+        """A derived database, open until `close`, and gone then unless it is kept."""
         if name not in self._files:
-            self._files[name] = kind(self.folder / f"{name}.sqlite")
+            self._files[name] = kind(self.folder / f"{name}.sqlite" if kept else None)
         file = self._files[name]
         assert isinstance(file, kind)
         return file
@@ -117,9 +117,11 @@ class Analyser(Closing):
         for analysis in stale.values():
             self._store(analysis).use_version(f"{self._edition} {analysis.version}")
         # partial() gives each function an identity of its own, even if two analyses share it.
-        stores: dict[PageFunction, ResultStore] = {partial(a.function): self._store(a) for a in stale.values()}
-        total, done = sum(1 for _ in missing(self.reader, stores)), 0
-        for batch, answers in self._run(missing(self.reader, stores)):
+        functions: dict[PageFunction, Analysis] = {partial(each.function): each for each in stale.values()}
+        stores = {function: self._store(analysis) for function, analysis in functions.items()}
+        tasks = partial(missing, self.reader, stores, [key for key, each in functions.items() if each.documents])
+        total, done = sum(1 for _ in tasks()), 0
+        for batch, answers in self._run(tasks()):
             for function, column in zip(batch.functions, zip(*answers, strict=True), strict=True):
                 pairs = zip((page.capture for page in batch.pages), column, strict=True)
                 stores[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
@@ -148,7 +150,7 @@ class Analyser(Closing):
         name = analysis.name
         if not re.fullmatch(r"[a-z0-9_-]{1,60}", name):
             name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[-60:]}-{zlib.crc32(name.encode(errors='replace')):08x}"
-        return self.file(f"pages-{name}", ResultStore)
+        return self.file(f"pages-{name}", ResultStore, kept=analysis.kept)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
         """Each page's result, in the order they were stored, after an update."""
@@ -189,7 +191,7 @@ class Analyser(Closing):
     def check_readable(self, *, answered: bool = True) -> None:
         """Fail if no page could be read, or if some could not and the others gave no answer."""
         unread = self.unreadable() if self.refresh else None
-        if unread and (not answered or unread.pages >= self.reader.tally().pages):
+        if unread and (not answered or any(self._store(each).has_only_failures() for each in self._used.values())):
             raise GossamerError(f"There is no answer, since {unread}")
 
     def map(

@@ -9,6 +9,8 @@ from isal import isal_zlib
 
 from gossamer.errors import GossamerError
 from gossamer.page.analysis import PageFunction
+from gossamer.page.documents.kinds import source_in
+from gossamer.page.documents.pages import as_page
 from gossamer.page.page import Page
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
@@ -55,6 +57,8 @@ def run_batch(batch: Batch, shard: ShardTables | None = None) -> Answers:
 def load_page(shard: ShardTables, stored: StoredPage) -> Page:
     capture, requested_url, depth = stored
     headers, body = shard.response(capture)
+    if not capture.page and (source := source_in(capture.url, capture.content_type, body)):
+        return as_page(capture.url, source, headers)[0]
     type_ = headers.get("content-type", capture.content_type)  # a rendering has no HTTP head
     answer = (capture.status, capture.sha1, capture.truncated)
     return Page(capture.url, body, type_, headers, *answer, requested_url, depth, title=capture.title or "")

@@ -99,5 +99,9 @@ class ResultStore(DerivedFile):
         chosen = [url for place, (url,) in enumerate(urls) if place * size % max(total, 1) < size]
         return (value for url in chosen if (value := self.value(url)) is not None)
 
+    def has_only_failures(self) -> bool:
+        query = "SELECT EXISTS (SELECT 1 FROM results) AND NOT EXISTS (SELECT 1 FROM results WHERE error IS NULL)"
+        return bool(first(self.db, query))
+
     def failures(self) -> list[tuple[str, str]]:
         return self.db.execute("SELECT url, error FROM results WHERE error IS NOT NULL ORDER BY number").fetchall()

@@ -1,6 +1,6 @@
 """Which captures some functions have yet to see, and the batches in which they are handed over."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from gossamer.bounded import batched
 from gossamer.offline.batches import Batch, StoredPage
 from gossamer.offline.results import ResultStore
 from gossamer.page.analysis import PageFunction
+from gossamer.store.documents import has_text
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Capture
 
@@ -21,37 +22,36 @@ class Task(NamedTuple):
     functions: tuple[PageFunction, ...]
 
 
-def missing(reader: CrawlReader, stores: Mapping[PageFunction, ResultStore]) -> Iterator[Task]:
-    """The pages that lack a result. On the way, results for what is no longer a page are dropped."""
+def missing(
+    reader: CrawlReader, stores: Mapping[PageFunction, ResultStore], for_documents: Collection[PageFunction]
+) -> Iterator[Task]:
+    """The pages and documents that lack a result. On the way, results for what is neither any more are dropped."""
     for shard in reader.shards:
         since = min(store.done_up_to(shard.number) for store in stores.values())
         for capture in shard.captures_changed_since(since):
-            if capture.page:
-                if lacking := tuple(
-                    key for key, each in stores.items() if not each.has(capture.url, capture.fetched_at)
-                ):
-                    yield Task(shard.number, capture, lacking)
-            elif (knowing := [each for each in stores.values() if each.knows(capture.url)]) and not _page(
-                reader, capture.url
-            ):
-                for store in knowing:
-                    store.drop(capture.url)
+            due: Collection[PageFunction] = stores
+            if not capture.page:
+                if capture.title is None and not any(store.knows(capture.url) for store in stores.values()):
+                    continue
+                now = reader.find(capture.url)
+                if now and now.capture and now.capture.id != capture.id:
+                    continue  # the current capture speaks for the URL
+                due = for_documents if has_text(now) else ()
+                for key in stores.keys() - due:
+                    stores[key].drop(capture.url)
+            if lacking := tuple(key for key in due if not stores[key].has(capture.url, capture.fetched_at)):
+                yield Task(shard.number, capture, lacking)
 
 
 def chosen(reader: CrawlReader, function: PageFunction, urls: Iterable[str] | None) -> Iterator[Task]:
-    """The pages among some URLs, or else all."""
+    """The pages and documents among some URLs, or else all pages."""
     if urls is None:
         for shard in reader.shards:
             yield from (Task(shard.number, capture, (function,)) for capture in shard.captures(pages_only=True))
         return
-    for url in urls:
-        if page := _page(reader, url):
-            yield Task(*page, (function,))
-
-
-def _page(reader: CrawlReader, url: str) -> tuple[int, Capture] | None:
-    entry = reader.find(url)
-    return (entry.shard, entry.capture) if entry and entry.capture and entry.capture.page else None
+    for entry in map(reader.find, urls):
+        if entry and entry.capture and has_text(entry):
+            yield Task(entry.shard, entry.capture, (function,))
 
 
 def in_batches(reader: CrawlReader, tasks: Iterable[Task]) -> Iterator[Batch]:

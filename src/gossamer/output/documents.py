@@ -17,6 +17,7 @@ def as_txt(row: Mapping[str, Any]) -> str:
 def as_markdown(row: Mapping[str, Any]) -> str:
     """YAML front matter and the text, for a row of a corpus made with `markdown=True`."""
     front = "".join(f"{name}: {_scalar(row[name])}\n" for name in _FRONT_MATTER if row[name])
+    front += "truncated: true\n" * row["truncated"]
     comments = f"## Comments\n\n{row['comments']}\n\n" if row["comments"] else ""
     return f"---\n{front}---\n\n{row['text']}\n\n{comments}"
 

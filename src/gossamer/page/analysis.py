@@ -17,3 +17,5 @@ class Analysis:
     function: PageFunction
     version: str = "1"
     result: Any = Any  # the type to read results back as
+    documents: bool = False  # it is also given the documents, converted to HTML
+    kept: bool = True  # or else its results last only as long as the analyser

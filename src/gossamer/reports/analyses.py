@@ -6,20 +6,21 @@ from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.analyses import Analysed, Step, Wanted, run_analyses
 from gossamer.page.analysis import Analysis
-from gossamer.page.text.main_text import FAST_TEXT, LANGUAGE, TEXT
+from gossamer.page.text.main_text import LANGUAGE
 from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS, needs_of
 from gossamer.reports.duplicates.clusters import FINGERPRINT, duplicates
 from gossamer.reports.text.index import open_index
+from gossamer.reports.text.reading import TEXT
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 BUILT_IN: dict[str, Analysis | Step] = {
     "audit": Step(needs_of(KINDS), lambda analyser: Audit(analyser).counts()),
     "duplicates": Step([FINGERPRINT], duplicates),
-    "index": Step([FAST_TEXT], open_index),
+    "index": Step([TEXT], open_index),
     **{analysis.name: analysis for analysis in (*needs_of(KINDS), LANGUAGE, TEXT)},
-    "fast_text": FAST_TEXT,
+    "fast_text": TEXT,
 }
 
 

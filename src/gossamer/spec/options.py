@@ -19,7 +19,7 @@ KEYWORDS |= {field.keyword: field for field in FIELDS.values() if field.option.h
 PRESETS: Mapping[str, tuple[str, ...]] = {
     "audit": ("check_assets", "sitemaps", "probe_not_found"),
     "archive": ("assets", "sitemaps"),
-    "corpus": ("sitemaps", "obey_meta_robots"),
+    "corpus": ("sitemaps", "obey_meta_robots", "documents"),
 }
 
 

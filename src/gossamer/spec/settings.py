@@ -161,6 +161,10 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         False, GATHER, "Store images, styles, scripts and files", "Also store images, CSS, scripts and linked files.",
         Redo.READ,
     )  # fmt: skip
+    documents: bool = option(
+        False, GATHER, "Read PDFs and other documents",
+        "Also read PDF, DOCX, Markdown and plain text, and follow their links.",
+    )  # fmt: skip
     check_assets: bool = option(
         False, GATHER, "Check that images and scripts exist",
         "Check that images, CSS and scripts exist, without storing them.", Redo.READ,

@@ -89,6 +89,8 @@ class ShardWriter(ShardTables):
 
     def retire_page(self, capture_id: int) -> bool:
         """Note that a capture no longer stands for its URL; say whether it was a page."""
+        of_document = "UPDATE captures SET title = NULL, changed = ? WHERE id = ? AND NOT page AND title NOT NULL"
+        self.db.execute(of_document, (self.commit_number, capture_id))
         query = "UPDATE captures SET page = 0, changed = ? WHERE id = ? AND page"
         retired = self.db.execute(query, (self.commit_number, capture_id)).rowcount
         self.tally.pages -= retired

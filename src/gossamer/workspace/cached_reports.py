@@ -142,7 +142,7 @@ def _index(analyser: Analyser) -> list[dict[str, Any]]:
     open_index(analyser)
     names = [wanted.name for wanted in analyser.reader.folder.spec().online_analysis_config.entity_preferences]
     entities = {name: (Entity(name), Counter[str]()) for name in names}
-    for url, page in page_texts(analyser, fast=True) if names else ():
+    for url, page in page_texts(analyser) if names else ():
         text = FoldedText(f"{page.title or ''}\n{page.text}")
         for entity, by_page in entities.values():
             if mentions := entity.mentions(text):

@@ -41,8 +41,7 @@ def page(campaign: Campaign, url: str) -> Row:
         with _or_not_found():
             entry = look_up(reader, url)
         about, links = why(reader, entry.row.url), reader.links_from(entry)
-        is_page = entry.capture is not None and entry.capture.page
-        text = text_of(analyser, entry.row.url) if is_page else None
+        text = text_of(analyser, entry.row.url)
         named = (*about["path"], *about["linked_from"][:LINKS_LISTED], *links[:LINKS_LISTED])
         return about | {
             "stored": entry.capture is not None and entry.capture.warc is not None,

@@ -27,6 +27,8 @@ def test_rows_hold_text_metadata_and_comments(text_crawl):
         "date": "2020-02-03",
         "author": "A. Potter",
         "comments": "Lovely glaze, thank you.",
+        "content_type": "text/html",
+        "truncated": False,
     }
 
 

@@ -127,7 +127,7 @@ def test_a_copy_takes_the_place_of_a_page_that_goes(tmp_path):
         crawl = gossamer.crawl([site.url()], tmp_path / "crawl", delay=0)
     assert names(crawl.search("kumquat")) == ["a"]
     with CrawlReader(crawl.path) as reader, Analyser(reader) as analyser:
-        analyser.file("pages-text-fast", ResultStore).drop(site.url("/a"))
+        analyser.file("pages-text", ResultStore).drop(site.url("/a"))
         analyser.file("text-index", TextIndex).set_note("stamp", "stale")
     assert names(crawl.search("kumquat")) == ["b"]
     assert counts(crawl) == {"kumquat": (1, 1)}

@@ -22,8 +22,7 @@ def usable_cores() -> int:
 
 def total_times(shards: Sequence[Times]) -> dict[str, float]:
     phases = ["dns", "connecting", "download", "parsing", "storage", "politeness"]
-    if any(times.rendering for times in shards):
-        phases.append("rendering")
+    phases += [phase for phase in ("rendering", "documents") if any(getattr(times, phase) for times in shards)]
     return {phase: round(sum(getattr(times, phase) for times in shards), 3) for phase in phases}
 
 
@@ -36,6 +35,8 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
         if settings.render == "always":
             return "rendering", "--render auto runs only the pages that need it"
         return "rendering", "on a site of your own, lower --delay and raise --per-host; a worker runs two pages at once"
+    if times.documents > 0.5 * times.active:
+        return "cpu", "reading documents, one at a time in each shard; --exclude spares those that you do not need"
     if times.disk > 0.4 * times.active:
         return "disk", "put the folder (-o) on a faster disk"
     if times.cpu > _BUSY * times.active:

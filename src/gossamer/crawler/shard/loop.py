@@ -17,6 +17,7 @@ from gossamer.crawler.shard.network import Network
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.shard.tasks import ShardTasks
 from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.documents import DocumentQueue
 from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.crawler.visit.visit import Visitor
 from gossamer.crawler.visit.walls import WallWatch
@@ -85,6 +86,7 @@ class Shard:
         self._tasks, self._catch_up = ShardTasks(self._wakeup.set), SpecCatchUp(state, job, marker)
         outage = OutageWatch(network.transport.reachable, activity.notice)
         witness = Witness(state.store, state.frontier, network.paced.send)
+        self._documents = DocumentQueue()
         self._visitor = Visitor(
             state.frontier,
             network.send,
@@ -93,6 +95,7 @@ class Shard:
             outage,
             witness,
             WallWatch(state.store, state.frontier, witness, job.has_login),
+            self._documents,
             marker,
             activity,
             on_page,
@@ -123,6 +126,7 @@ class Shard:
                 await asyncio.wait(tasks.visits, timeout=GRACE)
         finally:
             await tasks.cancel()
+            self._documents.close()
         tasks.raise_failure()
         self._pass_on_gains(GRACE / 3)
         self._commit()
@@ -199,7 +203,7 @@ class Shard:
         """Requests that wait for a crowded address get some room of their own, so that they stall no other host."""
         transport, limit = self._network.transport, self._job.concurrency
         room = max(0, limit + min(transport.waiting, limit) - len(self._tasks.visits))
-        return room if room and transport.buffered < _BUFFERED_BYTES else 0
+        return room if room and transport.buffered + self._documents.waiting_bytes < _BUFFERED_BYTES else 0
 
     def _floor(self) -> float:
         """Under a page budget, a host with only poor links waits."""
@@ -246,5 +250,7 @@ class Shard:
             times.saturated += passed
         if self._network.is_rendering:
             times.rendering += passed
+        if self._documents.waiting_bytes:
+            times.documents += passed
         if not self._client.is_halted() and (self._hosts.has_work or self._catch_up.under_way):
             times.active += passed

@@ -60,8 +60,8 @@ class EffectWriter:
             urls.follow_redirect(row, capture.redirect_to)
             urls.revisit(row, capture.redirect_to, set_cookie="set-cookie" in response.headers)
         fresh, reading = (self.queue(row, contents), contents.reading) if contents else ([], None)
-        if reading:  # queueing may have put the host out of memory
-            self._hosts.get(host.row.name).traps.observe(row.url, response.body, reading, duplicate, fresh)
+        if contents and reading:  # queueing may have put the host out of memory
+            self._hosts.get(host.row.name).traps.observe(row.url, contents.html, reading, duplicate, fresh)
         if outcome == Outcome.FETCHED and urls.rules.skips_views:
             self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):

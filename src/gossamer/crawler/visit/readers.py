@@ -5,16 +5,21 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from gossamer.crawler.callback import OnPage, RequestFilter, chosen_links
+from gossamer.crawler.visit.documents import document_in
 from gossamer.crawler.visit.outcomes import outcome_of
 from gossamer.crawler.visit.recording import describe
 from gossamer.fetch.results import Response
 from gossamer.frontier.retries import RetryableFailure
+from gossamer.page.blocks import tidy
+from gossamer.page.documents.kinds import may_be_document, named_type
+from gossamer.page.documents.markup import Converted
+from gossamer.page.documents.pages import CONVERTER
 from gossamer.page.page import Page
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
-from gossamer.web.html import MAX_LINKS, PageReading, is_html, read_page
+from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, is_html, read_page
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
@@ -24,7 +29,8 @@ if TYPE_CHECKING:
 class Contents:
     """What a body says about other URLs."""
 
-    reading: PageReading | None = None  # if it is a page
+    reading: PageReading | None = None  # if it is a page or a document
+    html: bytes = b""  # that it was made from
     chosen: list[str] | None = None  # by the request's handler
     vouched_for: bool = False  # that handler is the user's own, so what it chose is no action and no view
     evidence: Mapping[str, bytes] | None = None
@@ -61,11 +67,10 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     if not row.purpose & Purpose.PAGE:
         return Contents()
     reading = read_page(body.data, row.url, capture.content_type, headers=body.headers, assets=wants_assets)
-    contents = Contents(reading, assets=reading.assets if wants_assets else [])
+    contents = Contents(reading, body.data, assets=reading.assets if wants_assets else [])
     capture.page, capture.title = True, reading.title
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
-    if reading.links_cut:
-        contents.fault = Why.FAULTY_BODY(f"{reading.links_cut:,} links beyond the limit for one page were left out")
+    contents.fault = _links_cut(reading)
     if settings.assets:
         from gossamer.web.guessed_assets import guessed_assets
 
@@ -75,6 +80,22 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
 
         contents.sitemaps = of_page(settings, row, reading)
     return contents
+
+
+def _read_document(body: Body, content_type: str, document: Converted) -> Contents:
+    """It is read as a page is, but is not counted as one."""
+    if not document.html:
+        return Contents(fault=document.fault)
+    capture, reading = body.capture, read_page(document.html, body.row.url, content_type, headers=body.headers)
+    heading = reading.document.select_one("h1")
+    capture.title = reading.title or (tidy(heading.text)[:MAX_TITLE_LENGTH] if heading else "")
+    capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
+    return Contents(reading, document.html, fault=document.fault or _links_cut(reading))
+
+
+def _links_cut(reading: PageReading) -> Reason | None:
+    count = reading.links_cut
+    return Why.FAULTY_BODY(f"{count:,} links beyond the limit for one page were left out") if count else None
 
 
 def _read_stylesheet(body: Body, settings: CrawlSettings) -> Contents:
@@ -94,7 +115,9 @@ def wants_body(row: UrlRow, settings: CrawlSettings, status: int, content_type: 
         return True
     if row.found & Found.ASSET and media_type(content_type)[0] == "text/css":
         return settings.check_assets  # a stylesheet names further assets
-    return bool(row.purpose & Purpose.PAGE) and (status >= 300 or is_html(content_type))
+    if not row.purpose & Purpose.PAGE:
+        return False
+    return status >= 300 or is_html(content_type) or (settings.documents and may_be_document(row.url, content_type))
 
 
 def read_body(body: Body, settings: CrawlSettings) -> Contents:
@@ -108,6 +131,15 @@ def read_body(body: Body, settings: CrawlSettings) -> Contents:
     return contents
 
 
+def _is_passed_over(row: UrlRow, response: Response) -> bool:
+    """Whether --documents would have read it."""
+    is_whole_or_skipped = response.body_skipped or not (response.truncated or response.problem)
+    if row.purpose & (Purpose.PAGE | Purpose.LIST) != Purpose.PAGE or not is_whole_or_skipped:
+        return False
+    content_type = response.headers.get("content-type", "")
+    return bool(named_type(row.url, content_type)) and not is_html(content_type, response.body)
+
+
 class ResponseReader:
     def __init__(self, row_by_id: Callable[[int], UrlRow]) -> None:
         self._row_by_id = row_by_id
@@ -116,13 +148,30 @@ class ResponseReader:
         self._settings, self._spec, self._focus = settings, spec, focus
 
     def read(
-        self, row: UrlRow, response: Response, failure: RetryableFailure | None = None, handler: OnPage | None = None
+        self,
+        row: UrlRow,
+        response: Response,
+        failure: RetryableFailure | None = None,
+        handler: OnPage | None = None,
+        document: Converted | None = None,
     ) -> Effects:
+        """A document is converted here, unless the caller has had that done."""
         capture, headers, body = describe(response, row.id, self._spec), response.headers, response.body
         effects = Effects(response, capture, *outcome_of(response, failure))
-        if effects.outcome != Outcome.FETCHED or response.body_skipped or response.status < 200:
+        if effects.outcome != Outcome.FETCHED or response.status < 200:
             return effects
-        contents = effects.contents = read_body(Body(row, capture, headers, body), self._settings)
+        if not self._settings.documents and _is_passed_over(row, response):
+            effects.reason = Why.DOCUMENT_CHECKED() if response.body_skipped else Why.DOCUMENT_STORED()
+        if response.body_skipped:
+            return effects
+        content_type, given = capture.content_type, Body(row, capture, headers, body)
+        contents = read_body(given, self._settings)
+        is_other = contents.reading or contents.listed or contents.sitemaps
+        if not is_other and (source := document_in(response, row.purpose, self._settings)):
+            content_type = source.converted_type
+            contents = _read_document(given, content_type, document or CONVERTER.convert(source))
+            effects.reason = contents.fault or Why.DOCUMENT()
+        effects.contents = contents
         if contents.fault:
             capture.problem, effects.reason = str(contents.fault), effects.reason or contents.fault
         if (reading := contents.reading) and self._focus:
@@ -130,8 +179,8 @@ class ResponseReader:
         if reading and handler:
             page = Page(
                 row.url,
-                body,
-                capture.content_type,
+                contents.html,
+                content_type,
                 headers,
                 capture.status,
                 capture.sha1,

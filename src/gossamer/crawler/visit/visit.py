@@ -11,6 +11,7 @@ from gossamer.crawler.activity import Activity
 from gossamer.crawler.callback import CallbackError, OnPage, RequestFilter
 from gossamer.crawler.visit.apply import EffectWriter
 from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.documents import DocumentQueue, document_in
 from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.crawler.visit.outcomes import failure_of, outcome_of
 from gossamer.crawler.visit.readers import Effects, ResponseReader, wants_body
@@ -43,6 +44,7 @@ class Visitor:
     outage: OutageWatch
     witness: Witness
     walls: WallWatch
+    documents: DocumentQueue
     marker: CrashMarker
     activity: Activity
     on_page: OnPage | None
@@ -84,7 +86,7 @@ class Visitor:
             if isinstance(result, Response):
                 self.writer.archive(result, ticket.row.id)
         elif isinstance(result, Response):
-            return self._for_members(ticket, result) if wall else self._take_in(ticket, request, result, failure)
+            return self._for_members(ticket, result) if wall else await self._take_in(ticket, request, result, failure)
         elif failure:
             self.frontier.url_table.settle(self.frontier.row_of(ticket), failure.policy.outcome, failure.reason)
         return False
@@ -152,12 +154,16 @@ class Visitor:
         else:
             self.frontier.learn_robots(ticket, time.monotonic(), file.status, file.body)
 
-    def _take_in(self, ticket: Ticket, request: Request, response: Response, failure: RetryableFailure | None) -> bool:
+    async def _take_in(
+        self, ticket: Ticket, request: Request, response: Response, failure: RetryableFailure | None
+    ) -> bool:
+        source = document_in(response, request.purpose, self.frontier.settings)
+        document = await self.documents.convert(source) if source else None
         started, row = time.perf_counter(), self.frontier.row_of(ticket)
         row.purpose = request.purpose
         self.marker.reading(row.url)
         try:
-            effects = self.reader.read(row, response, failure, request.handler)
+            effects = self.reader.read(row, response, failure, request.handler, document)
         except CallbackError:
             raise
         except Exception as error:

@@ -42,7 +42,7 @@ class Search(Report):
     language: str | None = option(None, "Only pages mostly in this language.", "CODE")
     host: str | None = option(None, "Only this host's pages.", "HOST")
 
-    columns, table = ("url", "title", "snippet", "score"), ("url", "title", "snippet")
+    columns, table = ("url", "title", "snippet", "score", "truncated"), ("url", "title", "snippet")
     needs, downloads, window_size, partial_as = ("index",), (), 20, "search"
 
     def rows(self) -> list[Row]:
@@ -54,9 +54,15 @@ class Search(Report):
                 url, title, text = index.highlighted(expression, page_id)
                 snippet, matches = _snippet(text.replace(GAP, ""))
                 found = {"url": url, "title": title.replace(GAP, "") or None, "snippet": snippet}
-                rows.append({**found, "score": float(f"{score:.4g}"), "matches": matches})
+                rows.append(
+                    {**found, "score": float(f"{score:.4g}"), "matches": matches, "truncated": self._is_cut(url)}
+                )
         self.summary = None if rows else "No page matches. Try fewer words, OR between them, or a prefix*."
         return rows
+
+    def _is_cut(self, url: str) -> bool:
+        entry = self.reader.find(url)
+        return bool(entry and entry.capture and entry.capture.truncated)
 
     def window(self, offset: int, limit: int) -> Window:
         return Window.starting(replace(self, offset=offset, limit=limit + 1), offset, limit)

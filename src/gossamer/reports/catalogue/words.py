@@ -10,10 +10,10 @@ from typing import Literal
 from gossamer.output.rows import write_rows
 from gossamer.page import words as lists
 from gossamer.page.text.language import known_language
-from gossamer.page.text.main_text import FAST_TEXT
 from gossamer.reports.base import Listing, Report, Row, Section, as_rows, option
 from gossamer.reports.catalogue.hosts import host_filter
 from gossamer.reports.text.index import UNKNOWN_LANGUAGE, open_index
+from gossamer.reports.text.reading import TEXT
 from gossamer.reports.text.store import ANY, TextIndex
 
 _MINOR_LANGUAGE = 0.02  # below this share of the words, a language's stop words would cost the others more than it
@@ -27,11 +27,13 @@ class WordsSummary:
     pages: int
     copies: int  # pages that were not counted, because another has the same text
     failures: list[tuple[str, str]]  # pages that could not be read, with the error
+    documents: bool = False  # are among the pages
 
     def __str__(self) -> str:
         gaps = {"with the same text as another": self.copies, "unreadable": len(self.failures)}
         left_out = ", ".join(f"{count:,} {reason}" for reason, count in gaps.items() if count)
-        return f"Counted {self.words:,} words on {self.pages:,} pages." + (left_out and f" Pages left out: {left_out}.")
+        pages = f"{self.pages:,} pages{' and documents' * self.documents}"
+        return f"Counted {self.words:,} words on {pages}." + (left_out and f" Pages left out: {left_out}.")
 
 
 class Words(Report):
@@ -58,7 +60,8 @@ class Words(Report):
         self._ignored = set(lists.fold(ignore if isinstance(ignore, str) else " ".join(ignore)).split())
         index = open_index(self.analyser)
         totals = index.totals(self._host, self._language)
-        self.summary = WordsSummary(*totals, index.copies(self._host), self.analyser.failures(FAST_TEXT))
+        has_documents = self.analyser.count(TEXT) > self.reader.tally().pages
+        self.summary = WordsSummary(*totals, index.copies(self._host), self.analyser.failures(TEXT), has_documents)
 
     def write(self, format_: str | None, output: str | None) -> None:
         write_rows(self, [*filter(None, [self.by]), *self.columns], format_, output)

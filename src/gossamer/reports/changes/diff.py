@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from gossamer.errors import GossamerError
@@ -11,8 +12,11 @@ from gossamer.frontier.retries import may_pass
 from gossamer.offline.analyser import Analyser
 from gossamer.offline.unreadable import Unreadable
 from gossamer.output.rows import Row
+from gossamer.page.documents.kinds import HTML, may_be_document
+from gossamer.page.documents.pages import type_of
 from gossamer.page.page import Page
 from gossamer.reports.audit.targets import BROKEN, Targets
+from gossamer.store.documents import documents, has_text
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
@@ -38,7 +42,7 @@ def lasting_text(page: Page) -> list[str]:
     from gossamer.page.text.main_text import main_text
 
     title = page.document.select("title")
-    text = f"{title[0].text if title else ''} {main_text(page) or page.text}"
+    text = f"{title[0].text if title else ''} {(type_of(page) == HTML and main_text(page)) or page.text}"
     return _TIMESTAMP.sub("(time)", " ".join(text.split())).split()
 
 
@@ -77,13 +81,15 @@ class Changes:
 
     def _removed(self, old: CrawlReader, new: CrawlReader) -> Iterator[tuple[str, str, str | None, str | None]]:
         unfinished = bool(new.tally().outcomes.get(Outcome.QUEUED))
-        for page in old.pages():
+        for page in chain(old.pages(), documents(old)):
             _, row, capture = page
             now = new.find(row.url)
-            if _is_page(now):
+            if has_text(now):
                 continue
             if now.row.outcome == Outcome.QUEUED if now else unfinished:
                 self._undecided["the newer crawl has not reached them"] += 1
+            elif now and _is_unread_document(now):
+                self._undecided["they are documents that the newer crawl did not read"] += 1
             elif now and _failed_for_now(now):
                 self._undecided["they failed in the newer crawl in a way that may pass"] += 1
             elif not now and _is_behind_a_failure(old.path_to(Entry(*page)), new):
@@ -95,16 +101,20 @@ class Changes:
         self, old: CrawlReader, new: CrawlReader
     ) -> Iterator[tuple[str, str, str | None, str | None]]:
         differing: dict[str, PageEntry] = {}
-        for page in new.pages():
+        for page in chain(new.pages(), documents(new)):
             before = old.find(page.row.url)
-            if before and before.capture and before.capture.page:
-                if before.capture.sha1 == page.capture.sha1:
-                    self.counts["unchanged"] += 1
-                elif _failed_for_now(before) or _failed_for_now(Entry(*page)):
+            if before and before.capture and has_text(before):
+                if before.capture.truncated or page.capture.truncated:
                     self._undecided["one of their copies was cut short"] += 1
+                elif _failed_for_now(before) or _failed_for_now(Entry(*page)):
+                    self._undecided["the last try for one of their copies failed"] += 1
+                elif before.capture.sha1 == page.capture.sha1:
+                    self.counts["unchanged"] += 1
                 else:
                     differing[page.row.url] = page
-            elif before and (before.row.outcome == Outcome.QUEUED or _failed_for_now(before)):
+            elif before and (
+                before.row.outcome == Outcome.QUEUED or _failed_for_now(before) or _is_unread_document(before)
+            ):
                 self._undecided["the older crawl knew of them but did not get them"] += 1
             elif not before and _is_behind_a_failure(new.path_to(Entry(*page)), old):
                 self._undecided["a page that leads to them failed in the older crawl"] += 1
@@ -132,12 +142,15 @@ class Changes:
                 self.unreadable = known._replace(pages=known.pages + unread.pages)
 
 
-def _is_page(entry: Entry | None) -> bool:
-    return bool(entry and entry.capture and entry.capture.page)
+def _is_unread_document(entry: Entry) -> bool:
+    _, row, capture = entry
+    return bool(row.outcome == Outcome.FETCHED and capture and may_be_document(row.url, capture.content_type))
 
 
 def _failed_for_now(entry: Entry) -> bool:
-    return entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
+    """Or was cut short, so that some of its links may be missing."""
+    is_cut = bool(entry.capture and entry.capture.truncated and entry.row.outcome == Outcome.FETCHED)
+    return is_cut or entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
 
 
 def _is_behind_a_failure(path: list[str], crawl: CrawlReader) -> bool:

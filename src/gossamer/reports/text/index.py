@@ -9,9 +9,9 @@ from msgspec import msgpack
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.blocks import plain_text
-from gossamer.page.text.main_text import FAST_TEXT, PageText
 from gossamer.page.text.template import text_key
 from gossamer.page.words import MAX_WORD, UNSPACED, fold, split_words
+from gossamer.reports.text.reading import TEXT, Text
 from gossamer.reports.text.store import ANY, IndexedPage, TextIndex
 from gossamer.reports.text.texts import Templates, unseen_results
 from gossamer.web.urls import host_of
@@ -33,12 +33,12 @@ def spaced(text: str) -> str:
 def open_index(analyser: Analyser) -> TextIndex:
     """The index: up to date, unless the analyses are not to be refreshed."""
     index = analyser.file("text-index", TextIndex)
-    stamp = analyser.stamp(FAST_TEXT)
+    stamp = analyser.stamp(TEXT)
     if not analyser.refresh or index.note("stamp") == stamp:
         return index
-    templates = Templates(analyser, FAST_TEXT)
+    templates = Templates(analyser, TEXT)
     templates.update()
-    total = analyser.count(FAST_TEXT) - len(analyser.failures(FAST_TEXT))
+    total = analyser.count(TEXT) - len(analyser.failures(TEXT))
     more = True
     while more:
         with index.transaction():
@@ -84,7 +84,7 @@ class _Batch:
 
     def add_new_pages(self) -> bool:
         """Returns whether the batch filled up before they ran out."""
-        results = unseen_results(self._analyser, FAST_TEXT, self._index)
+        results = unseen_results(self._analyser, TEXT, self._index)
         if self._index.note("revised") is None:
             self._index.set_note("revised", self._learnt)
         for number, url, page in results:
@@ -99,16 +99,16 @@ class _Batch:
         self._redo(self._templates.file.urls_affected_after(int(self._index.note("revised") or 0)))
         self._index.set_note("revised", self._learnt)
         if len(self._index) != total:
-            self._redo([url for url in self._index.urls() if self._analyser.result(FAST_TEXT, url) is None])
+            self._redo([url for url in self._index.urls() if self._analyser.result(TEXT, url) is None])
 
     def _redo(self, urls: Iterable[str]) -> None:
         for url in urls:
             if url in self._index:
-                self._put(url, self._analyser.result(FAST_TEXT, url))
+                self._put(url, self._analyser.result(TEXT, url))
                 if self._entries > _BATCH_ENTRIES:
                     self.save_counts()
 
-    def _put(self, url: str, page: PageText | None) -> None:
+    def _put(self, url: str, page: Text | None) -> None:
         old, heir = self._index.remove(url)
         if old:
             self._count(old, -1)
@@ -142,7 +142,7 @@ class _Batch:
         self._entries = 0
 
 
-def _indexed(url: str, page: PageText) -> IndexedPage:
+def _indexed(url: str, page: Text) -> IndexedPage:
     runs = [
         (language or UNKNOWN_LANGUAGE, plain_text(list(blocks)))
         for language, blocks in groupby(page.blocks + page.comments, key=lambda block: block.language)

@@ -1,18 +1,31 @@
 """The main text of a crawl's pages, without each site's template."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec import convert, msgpack, structs
 
 from gossamer.offline.analyser import Analyser, Result
 from gossamer.page.analysis import Analysis
-from gossamer.page.text.main_text import FAST_TEXT, TEXT, PageText
-from gossamer.page.text.template import SAMPLE_PAGES, learn_template, outline, sections_of, without_template
+from gossamer.page.documents.kinds import HTML
+from gossamer.page.text.template import SAMPLE_PAGES, Outline, learn_template, outline, sections_of, without_template
+from gossamer.reports.text.reading import TEXT, Text
 from gossamer.reports.text.store import TemplateFile, TextIndex
 
 _BATCH = 500
+
+
+class _Sample(NamedTuple):
+    outline: Outline
+    language: str | None
+
+
+class _Section(NamedTuple):
+    keys: set[int]  # of its template's blocks
+    language: str | None  # of most of its pages
 
 
 class Templates:
@@ -20,8 +33,8 @@ class Templates:
 
     def __init__(self, analyser: Analyser, analysis: Analysis) -> None:
         self._analyser, self._analysis = analyser, analysis
-        self.file = analyser.file(f"templates-{analysis.name}", TemplateFile)
-        self._keys = lru_cache(maxsize=1024)(self._stored_keys)
+        self.file = analyser.file(f"templates-{analysis.name}", TemplateFile, kept=analysis.kept)
+        self._section = lru_cache(maxsize=1024)(self._stored)
 
     def update(self) -> None:
         if not self._analyser.refresh:
@@ -34,26 +47,42 @@ class Templates:
                     break
                 self._learn(batch)
                 self.file.set_note("after", str(batch[-1].number))
-        self._keys.cache_clear()
+        self._section.cache_clear()
 
     def _learn(self, batch: list[Result]) -> None:
         grown = set()
         for _, url, page in batch:
-            for section in sections_of(url):
+            for section in sections_of(url) if page.content_type == HTML else ():
                 if page.blocks and self.file.sample_size(section) < SAMPLE_PAGES:
-                    self.file.add_sample(section, url, msgpack.encode(outline(page.blocks)))
+                    self.file.add_sample(section, url, msgpack.encode(_Sample(outline(page.blocks), page.language)))
                     grown.add(section)
         for section in grown:
-            keys = learn_template(map(msgpack.decode, self.file.outlines(section)))
-            if keys != self._stored_keys(section):
-                self.file.set_template(section, msgpack.encode(keys), batch[-1].number)
+            samples = [msgpack.decode(data, type=_Sample) for data in self.file.outlines(section)]
+            languages = Counter(sample.language for sample in samples if sample.language)
+            keys = learn_template(sample.outline for sample in samples)
+            learnt = _Section(keys, max(sorted(languages), key=languages.__getitem__, default=None))
+            if learnt != self._stored(section):
+                self.file.set_template(section, msgpack.encode(learnt), batch[-1].number)
 
-    def _stored_keys(self, section: str) -> set[int]:
-        keys = self.file.template(section)
-        return set(msgpack.decode(keys)) if keys else set()
+    def _stored(self, section: str) -> _Section:
+        is_ours = self.file.note("edition") == self._analyser.identity(self._analysis)  # if it is not refreshed
+        data = self.file.template(section) if is_ours else None
+        return msgpack.decode(data, type=_Section) if data else _Section(set(), None)
 
-    def strip(self, url: str, page: PageText) -> PageText:
-        template = set[int]().union(*map(self._keys, sections_of(url)))
+    def with_language(self, url: str, page: Text) -> Text:
+        """A text too short to tell its language has that of its part of the site."""
+        usual = (self._section(each).language for each in reversed(sections_of(url)))
+        if page.language or not (language := next(filter(None, usual), None)):
+            return page
+        blocks, comments = (
+            [structs.replace(b, language=language) for b in part] for part in (page.blocks, page.comments)
+        )
+        return structs.replace(page, blocks=blocks, comments=comments)
+
+    def strip(self, url: str, page: Text) -> Text:
+        page = self.with_language(url, page)
+        sections = sections_of(url) if page.content_type == HTML else ()
+        template = set[int]().union(*(self._section(each).keys for each in sections))
         return structs.replace(page, blocks=without_template(page.blocks, template))
 
 
@@ -66,19 +95,15 @@ def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | 
     return analyser.results(analysis, after=int(file.note("after") or 0))
 
 
-def page_texts(analyser: Analyser, fast: bool = False) -> Iterator[tuple[str, PageText]]:
-    """Every page's URL and text, duplicates included."""
-    analysis = FAST_TEXT if fast else TEXT
-    templates = Templates(analyser, analysis)
+def page_texts(analyser: Analyser) -> Iterator[tuple[str, Text]]:
+    """Every page's and document's URL and text, duplicates included."""
+    templates = Templates(analyser, TEXT)
     templates.update()
-    return ((url, templates.strip(url, page)) for _, url, page in analyser.results(analysis))
+    return ((url, templates.strip(url, page)) for _, url, page in analyser.results(TEXT))
 
 
-def text_of(analyser: Analyser, url: str) -> PageText | None:
-    """One page's text, at once: stored if it is, else read now in the fast way. None if the URL is not a page."""
-    for analysis in (TEXT, FAST_TEXT):
-        if (page := analyser.result(analysis, url)) is not None:
-            return Templates(analyser, analysis).strip(url, page)
-    for _, plain in analyser.map(FAST_TEXT.function, [url]):
-        return Templates(analyser, FAST_TEXT).strip(url, convert(plain, PageText))
-    return None
+def text_of(analyser: Analyser, url: str) -> Text | None:
+    """One page's or document's text, at once: stored if it is, else read now. None if the URL is neither."""
+    if (page := analyser.result(TEXT, url)) is None:
+        page = next((convert(plain, Text) for _, plain in analyser.map(TEXT.function, [url])), None)
+    return page and Templates(analyser, TEXT).strip(url, page)

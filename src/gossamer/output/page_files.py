@@ -1,0 +1,63 @@
+"""A folder with a file for each page. Whatever its URL, the file lies inside, under a name that any system takes."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from hashlib import sha1
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from gossamer.errors import UsageError
+from gossamer.output.files import whole_file
+
+_LONGEST_NAME = 80  # bytes
+_LONGEST_PATH = 160  # bytes, which leaves 100 of Windows' 260 for the folder itself
+_UNSAFE = re.compile(r'[<>:"/\\|?*~]|^[. ]|[. ]$')  # a tilde could spell the short name of another file
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *(?:\.|$)", re.IGNORECASE)
+_PAGE_SUFFIX = re.compile(r"(?<=.)\.(?:x?html?|md|txt)$", re.IGNORECASE)
+
+
+def names_a_folder(output: str | None) -> bool:
+    return bool(output and output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output)))
+
+
+def write_page_files(pages: Iterable[tuple[str, str]], folder: Path, suffix: str, is_new: Callable[[str], bool]) -> int:
+    """Write each URL's text, and return their number. `is_new` remembers the names that it is asked about."""
+    count, root = 0, folder.resolve()
+    for url, text in pages:
+        name = _name_of(url)
+        while not is_new(name.casefold().upper()):  # as a disk that ignores case would compare them
+            name += _mark(url)
+        path = root / f"{name}{suffix}"
+        if not path.resolve().is_relative_to(root):
+            raise UsageError(f"A symbolic link leads {path} out of {folder}. Remove it, or name another folder.")
+        with whole_file(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+        count += 1
+    return count
+
+
+def _name_of(url: str) -> str:
+    parts = urlsplit(url)
+    *folders, last = [parts.netloc.rpartition("@")[2], *map(unquote, parts.path.split("/")[1:])]
+    last = (_PAGE_SUFFIX.sub("", last) or "index") + (f"_{unquote(parts.query)}" if parts.query else "")
+    # No folder ends as a file does, so that neither stands in the other's way.
+    names = [_safe(name) + "_" * bool(_PAGE_SUFFIX.search(_safe(name))) for name in folders if name] + [_safe(last)]
+    if len("/".join(names).encode()) > _LONGEST_PATH:
+        return f"{names[0]}/{_cut(names[-1], _LONGEST_NAME - 10)}{_mark(url)}"
+    return "/".join(names)
+
+
+def _safe(name: str) -> str:
+    name = "".join(letter if letter.isprintable() else "_" for letter in unicodedata.normalize("NFC", name))
+    name = _UNSAFE.sub("_", _cut(name, _LONGEST_NAME))
+    return f"_{name}" if _DEVICE.match(name) else name
+
+
+def _cut(name: str, size: int) -> str:
+    return name.encode()[:size].decode(errors="ignore")
+
+
+def _mark(url: str) -> str:
+    return f"-{sha1(url.encode()).hexdigest()[:8]}"
