@@ -2,11 +2,16 @@
 
 from importlib.util import find_spec
 
+from gossamer.logins import without_passwords as without_passwords
+
 
 class GossamerError(Exception):
     """The work could not be done."""
 
     exit_code = 1
+
+    def __str__(self) -> str:
+        return without_passwords(super().__str__())
 
 
 class UsageError(GossamerError, ValueError):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gossamer.crawler.run.place import Place
+from gossamer.drafts import scratch_folder
 from gossamer.store.folder import is_shared
 
 
@@ -18,7 +19,5 @@ def place_of(location: str | os.PathLike[str]) -> Place:
 
 @contextmanager
 def temporary_folder() -> Iterator[str]:
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory(prefix="gossamer-", ignore_cleanup_errors=True) as scratch:
+    with scratch_folder() as scratch:
         yield os.path.join(scratch, "crawl")

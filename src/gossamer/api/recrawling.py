@@ -10,7 +10,7 @@ from typing import Any
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.errors import UsageError
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, SUFFIXES, CrawlFolder, is_shared
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 
 _KEPT_FACTS = ("part", "callback", "follows_all", "warc_size")
@@ -37,8 +37,7 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
         for name in NETWORK_FILES:
             if (source / name).exists():
                 shutil.copyfile(source / name, place / name)
-        suffixes = (source / SUFFIXES).read_text("utf-8")
-        new.create(old.spec(), buckets, suffixes, **facts, previous=_way_from(place, source))
+        new.create(old.spec(), buckets, old.suffixes(), **facts, previous=_way_from(place, source))
     try:
         yield
     except UsageError:

@@ -264,14 +264,22 @@ class Crawl:
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
-        from gossamer.crawler.run.planning import next_spec, preflight
+        from gossamer.crawler.run.planning import given_spec, next_spec
 
-        revised = next_spec(self.specs, seeds, spec, options)
-        if revised != self.spec:
-            for text in preflight(revised):
+        seeds = [seeds] if isinstance(seeds, str) else list(seeds)
+        given = given_spec(spec)  # once, since it may come from standard input
+        return self._revise(lambda history: next_spec(history, seeds, given, options))
+
+    def _revise(self, change: "Callable[[list[CrawlSpec]], CrawlSpec]") -> CrawlSpec:
+        from gossamer.crawler.run.planning import preflight
+
+        def revised(history: "list[CrawlSpec]") -> "CrawlSpec":
+            wanted = change(history)
+            for text in preflight(wanted) if wanted != history[-1] else ():
                 logging.getLogger("gossamer").warning("%s", text)
-            self._place.put_in_force(revised)
-        return self.spec
+            return wanted
+
+        return self._place.revise(revised)
 
     def pause(self) -> bool:
         """Start no more requests until `unpause`. Like `unpause` and `stop`, returns False if nothing is running."""

@@ -1,11 +1,11 @@
 """A new crawl folder that appears whole or not at all."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from gossamer.drafts import draft_in
 from gossamer.errors import UsageError
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder, is_shared
@@ -16,12 +16,8 @@ def drafted(location: str | os.PathLike[str], verb: str) -> Iterator[CrawlFolder
     place = Path(location).absolute()
     if is_shared(location) or (place.exists() and (not place.is_dir() or any(place.iterdir()))):
         raise UsageError(f"Cannot {verb} into {location}. Name a new or empty local folder.")
-    draft = CrawlFolder(place.with_name(f".{place.name}.{verb}-{os.urandom(4).hex()}"))
-    with storage_errors(place):
-        try:
-            yield draft
-            if place.exists():
-                place.rmdir()
-            draft.path.rename(place)
-        finally:
-            shutil.rmtree(draft.path, ignore_errors=True)
+    with storage_errors(place), draft_in(place.parent) as draft:
+        yield CrawlFolder(draft)
+        if place.exists():
+            place.rmdir()
+        draft.rename(place)

@@ -12,7 +12,7 @@ from gossamer.crawler.run.place import Place
 from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.errors import UsageError
 from gossamer.store import database
-from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, SUFFIXES, CrawlFolder
+from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 
@@ -41,7 +41,7 @@ def _parts(sources: Sequence[Place]) -> list[CrawlFolder | None]:
                 raise UsageError(
                     f"{source.name} shares no spec with {sources[0].name}. Start all parts with the same options."
                 )
-            if (folder.path / SUFFIXES).read_bytes() != (other.path / SUFFIXES).read_bytes():
+            if folder.suffixes() != other.suffixes():
                 raise UsageError(
                     f"{source.name} and {sources[0].name} used different public suffix lists, so they may overlap."
                 )
@@ -73,7 +73,7 @@ def _assemble(parts: list[CrawlFolder | None], merged: CrawlFolder, *, complete:
         for key in ("callback", "follows_all", "warc_size")
         if (fact := getattr(part.manifest, key))
     }
-    merged.create(specs[0], buckets, (present[0].path / SUFFIXES).read_text("utf-8"), **extras)
+    merged.create(specs[0], buckets, present[0].suffixes(), **extras)
     _add_unreached_shards(merged, firsts[-1])
     for spec in specs[1:]:
         merged.add_spec(spec)

@@ -105,10 +105,12 @@ def _side_file_faults(folder: CrawlFolder) -> list[Finding]:
     for number in range(1, last + 1):
         try:
             folder.spec(number)
-        except (GossamerError, OSError, UnicodeError) as error:
-            faults.append(Finding("spec", f"specs/{number:04}.json", None, None, f"it cannot be read: {error}"))
-    if not (folder.path / SUFFIXES).is_file():
-        faults.append(Finding("missing", SUFFIXES, None, None, "the file is gone"))
+        except GossamerError as error:
+            faults.append(Finding("spec", f"specs/{number:04}.json", None, None, str(error)))
+    try:
+        folder.suffixes()
+    except GossamerError:
+        faults.append(Finding("missing", SUFFIXES, None, None, "the file is gone or damaged"))
     return faults
 
 

@@ -1,8 +1,8 @@
 """`discover`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -14,7 +14,7 @@ from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.output import output_option, say
 from gossamer.cli.pcrawl import POLITENESS
 from gossamer.cli.progress import Progress
-from gossamer.errors import UsageError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.output.documents import as_txt
 from gossamer.output.escaping import terminal_block
 from gossamer.output.file_names import chosen_format
@@ -23,6 +23,8 @@ from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
 
 _WAYS = ("crawl", "explore", "sitemap", "feed", "cdx")
+
+T = TypeVar("T")
 
 
 class DiscoverCommand(SectionedCommand):
@@ -99,18 +101,27 @@ def discover(
     way = ways[0]
     as_texts = way in ("sitemap", "feed") and not only_list
     if as_texts:
-        _write_texts(discovery.texts(way + "s"), format_, output)
-    elif way == "cdx":
-        _write_urls(discovery.in_cdx(server or "commoncrawl", indexes), format_, output)
-    elif way in ("sitemap", "feed"):
-        _write_urls(discovery.listed(way + "s"), format_, output)
+        _write_texts(_unless_failed(discovery.texts(way + "s"), discovery, output), format_, output)
     else:
-        _write_urls(discovery.by_crawling(visits) if way == "crawl" else discovery.exploring(visits), format_, output)
+        if way == "cdx":
+            found_urls = discovery.in_cdx(server or "commoncrawl", indexes)
+        elif way in ("sitemap", "feed"):
+            found_urls = discovery.listed(way + "s")
+        else:
+            found_urls = discovery.by_crawling(visits) if way == "crawl" else discovery.exploring(visits)
+        _write_urls(_unless_failed(found_urls, discovery, output), format_, output)
     if not quiet:
         left_out = ", ".join(f"{count:,} {reason}" for reason, count in (+discovery.left_out).most_common())
         found = counted(discovery.found, "page" if as_texts else "URL")
         say(f"Found {found}." + (f" Left out: {left_out}." if left_out else ""))
     return int(discovery.failed)
+
+
+def _unless_failed(results: Iterable[T], discovery: Discovery, output: str | None) -> Iterator[T]:
+    """An empty failure must not take the place of an earlier list."""
+    yield from results
+    if discovery.failed and not discovery.found and output not in (None, "-"):
+        raise GossamerError(f"Nothing was found, so {output} was not written.")
 
 
 def _write_urls(urls: Iterable[str], format_: str, output: str | None) -> None:

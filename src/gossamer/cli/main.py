@@ -10,7 +10,7 @@ import click
 from gossamer import __version__
 from gossamer.api import summaries
 from gossamer.cli.pipes import whether_read_or_not
-from gossamer.errors import GossamerError
+from gossamer.errors import GossamerError, without_passwords
 from gossamer.output.escaping import terminal_block
 
 if TYPE_CHECKING:
@@ -174,5 +174,5 @@ def run(arguments: list[str]) -> int:
 
 def _fail(message: str, code: int) -> int:
     with whether_read_or_not():
-        click.echo(f"Error: {terminal_block(message)}", err=True)
+        click.echo(f"Error: {terminal_block(without_passwords(message))}", err=True)
     return code

@@ -45,10 +45,10 @@ class SharedPlace(Place):
         if any(tally.outcomes and not tally.fates for tally in tallies):  # format 1, whose rows must be counted
             with CrawlReader(self.folder) as reader:
                 tallies = [reader.tally_with_fates()]
-        return status_from(running, saved, add_up(tallies), spec.id)
+        return status_from(running, saved, add_up(tallies), spec)
 
     def command(self, order: Mapping[str, Any]) -> bool:
         return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)
 
-    def _add_spec(self, spec: CrawlSpec) -> None:
-        self._shared.add_spec(self.spec_folder().spec_count + 1, spec.to_json().encode())
+    def _add_spec(self, spec: CrawlSpec, after: int) -> None:
+        self._shared.add_spec(after + 1, spec.to_json().encode())

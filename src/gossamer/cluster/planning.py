@@ -1,7 +1,6 @@
 """From what the user asked to a cluster that is ready to run. Everything is checked before anything is fetched."""
 
 import asyncio
-import tempfile
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -21,6 +20,7 @@ from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.settings import RunSettings
+from gossamer.drafts import scratch_folder
 from gossamer.errors import GossamerError, UsageError
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
 from gossamer.store.migrations import FORMAT
@@ -54,7 +54,7 @@ def on_cluster(
             threads = threads_of(client, run.workers or 1, watcher.notice)
             check_versions(client)
             check_storage(client, shared.url, probe)
-        folder = CrawlFolder(stack.enter_context(tempfile.TemporaryDirectory(prefix="gossamer-")))
+        folder = CrawlFolder(stack.enter_context(scratch_folder()))
         stack.enter_context(_naming(shared, folder))
         number = _take_over(shared, folder, watcher) if exists else 0
         specs = folder.spec_count

@@ -7,7 +7,7 @@ import time
 from gossamer.cluster.storage.files import StorageError
 from gossamer.cluster.storage.folder import LOGS, SILENCE, SharedFolder
 from gossamer.crawler.run.coordinator import Coordinator
-from gossamer.errors import GossamerError
+from gossamer.errors import GossamerError, UsageError
 from gossamer.store.folder import STATUS_FILE
 
 _HEARTBEAT = 0.5
@@ -26,7 +26,8 @@ class StatusSync:
     def upload_specs(self) -> None:
         with self._uploading:
             for number in range(self.specs + 1, self._folder.spec_count + 1):
-                self._shared.add_spec(number, self._folder.spec_path(number).read_bytes())
+                if not self._shared.add_spec(number, self._folder.spec_path(number).read_bytes()):
+                    raise UsageError(f"Another command has changed the spec of {self._shared.url}. Run this one again.")
                 self.specs = number
 
     async def keep_up(self) -> None:

@@ -1,6 +1,7 @@
 """The state of a crawl at one moment: what progress bars, `status` and the cockpit show."""
 
-from typing import Any
+import math
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +12,9 @@ from gossamer.store.documents import count_documents
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome, Tally
+
+if TYPE_CHECKING:
+    from gossamer.spec.model import CrawlSpec
 
 LIVE_STATES = ("waiting", "running", "paused")
 
@@ -77,19 +81,20 @@ def read_status(folder: CrawlFolder) -> Status:
 def status_of(reader: CrawlReader) -> Status:
     """With the counts of a snapshot."""
     folder = reader.folder
-    return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally_with_fates(), folder.spec().id)
+    return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally_with_fates(), folder.spec())
 
 
-def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: str) -> Status:
+def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: "CrawlSpec") -> Status:
     """Ask `running` before reading `saved`, or a crawl that ends in between would seem to have been killed."""
     status = _saved_status(saved)
     if status.state == "new" and tally.outcomes:  # status.json is lost, but the counts tell the state
-        status.state = "running" if running or tally.outcomes.get(Outcome.QUEUED) else "finished"
-        status.stop_reason = "complete" if status.state == "finished" else None
+        is_at_limit = tally.pages >= (spec.crawl_settings.max_pages or math.inf)
+        ending = "complete" if not tally.outcomes.get(Outcome.QUEUED) else "max_pages" if is_at_limit else None
+        status.state, status.stop_reason = ("finished", ending) if ending and not running else ("running", None)
     if status.state in LIVE_STATES and not running:
         status.state, status.stop_reason = "interrupted", "killed"
-    status.count(tally, steered=status.spec not in ("", spec))
-    status.spec = spec
+    status.count(tally, steered=status.spec not in ("", spec.id))
+    status.spec = spec.id
     return status
 
 

@@ -56,7 +56,8 @@ def within(cookies: Collection[Held], size: int, vital_size: int, count: int) ->
             return 3, 0
         return (5, -held.response) if is_one_of_many else (4, held.response)
 
-    kept, used, by_user = set(), 0, 0
+    kept: set[int] = set()
+    used = by_user = 0
     for (tier, _), number, held in sorted((rank(held), number, held) for number, held in enumerate(cookies)):
         weight = held.cookie.size
         room = max(vital_size, by_user + size) if tier <= (2 if kept else 4) else min(vital_size, by_user + size)

@@ -41,10 +41,9 @@ def cookie_warnings(path: str, hostnames: Iterable[str]) -> list[str]:
     theirs = [cookie for cookie in cookies if cookie.domain.removeprefix("www.") in domains]
     expired = [cookie.expires or 0 for cookie in theirs or cookies if cookie.has_expired(time.time())]
     if expired:
-        return [
-            f"--cookies {path}: {counted(len(expired), 'cookie')} of {len(theirs or cookies):,} expired, the last on "
-            f"{time.strftime('%Y-%m-%d', time.gmtime(max(expired)))}, and will not be sent. Log in and export them again."
-        ]
+        share = f"{counted(len(expired), 'cookie')} of {len(theirs or cookies):,}"
+        day = time.strftime("%Y-%m-%d", time.gmtime(max(expired)))
+        return [f"--cookies {path}: {share} expired, the last on {day}, and will not be sent. Log in and export again."]
     return [f"--cookies {path} has no cookie for the seeds' hosts."] if names and not theirs else []
 
 

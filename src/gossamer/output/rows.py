@@ -28,7 +28,7 @@ def write_rows(
     """Stream the rows and return their number. A table shows only `table_fields`."""
     format_, count = chosen_format(format_, output), 0
     remaining, on_terminal = iter(rows), is_terminal(output)
-    first = list(islice(remaining, 1))  # so that a report which cannot start leaves the file alone
+    first = list(islice(remaining, 1))  # so that a report which cannot start prints no header
 
     def counted() -> Iterator[Row]:
         nonlocal count

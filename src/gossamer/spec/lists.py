@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gossamer.logins import value_without_password
 from gossamer.spec.tables import SEPARATORS, SPACES, Splittings, lines_of, read_table
 from gossamer.spec.text import decode
 from gossamer.web.domains import domain_name
@@ -60,10 +61,20 @@ def _read(data: bytes, convert: Callable[[str], str]) -> Listing:
                 entries[convert(cell)] = None
             except InvalidUrl as error:
                 if not _HEADING.fullmatch(cell):
-                    problems.append(f"{place}: {cell[:200]!r}: {error}" if cell else f"{place}: no URL in this row")
+                    problems.append(
+                        f"{place}: {_shown(cell, cells)}: {error}" if cell else f"{place}: no URL in this row"
+                    )
     if len(rows) > 1 and any(all(mark in row[1][0] and len(row[1]) == 1 for row in rows) for mark in ",;"):
         problems.append(f"{rows[0][0]}: every line was read as one URL; if this is a table, head its column 'url'")
     return Listing(list(entries), problems)
+
+
+def _shown(cell: str, cells: list[str]) -> str:
+    """A password with a separator in it is spread over several cells."""
+    if ":" in cell or "@" in cell:
+        row = ",".join(cells[:50])
+        cell = hidden if (hidden := value_without_password(row)) != row else value_without_password(cell)
+    return repr(cell[:200])
 
 
 def _candidates(cells: list[str], column: int | None) -> list[str]:

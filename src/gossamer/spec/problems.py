@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gossamer.errors import UsageError
+from gossamer.logins import value_without_password, without_passwords
 from gossamer.output.wording import first_few
 
 _MOST_SHOWN = 10
@@ -23,9 +24,9 @@ class InvalidSpec(UsageError):
     """A spec cannot be used. `problems` lists every bad field."""
 
     def __init__(self, problems: Sequence[Problem], origin: str = "") -> None:
-        super().__init__(problems, origin)
-        self.problems = list(problems)
-        self.origin = origin
+        self.problems = [Problem(*map(without_passwords, problem)) for problem in problems]
+        self.origin = without_passwords(origin)
+        super().__init__(self.problems, self.origin)
 
     def __str__(self) -> str:
         lines = first_few([str(problem) for problem in self.problems], _MOST_SHOWN)
@@ -54,8 +55,8 @@ def suggestion(word: str, known: Sequence[str]) -> str:
 
 
 def quoted(value: object) -> str:
-    """A value for a message: short, on one line and without control characters."""
+    """A value for a message: short, on one line, and without a password or control characters."""
     if isinstance(value, dict | list | tuple):
         return "an object" if isinstance(value, dict) else "a list"
-    text = repr(value)
+    text = repr(value_without_password(value) if isinstance(value, str) else value)
     return text if len(text) <= 120 else text[:117] + "..."

@@ -4,15 +4,16 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 
 from msgspec.structs import replace
 
 from gossamer import __version__
+from gossamer.drafts import draft_in
 from gossamer.errors import GossamerError, UsageError
 from gossamer.lock import FileLock
 from gossamer.store import database
@@ -29,6 +30,14 @@ LOCK = "gossamer.lock"
 SUFFIXES = "public_suffix_list.dat"
 STATUS_FILE = "status.json"
 NETWORK_FILE, CERTIFICATES = NETWORK_FILES = ("network.json", "ca.pem")
+UNDER_SPEC = "under_spec"  # a command with this key holds only while the spec of that number is in force
+_RESTORE = "Restore it, or make a new folder from the WARC files with `gossamer import`"
+
+T = TypeVar("T")
+
+
+class FolderInUse(GossamerError):
+    """Another process holds the folder's lock."""
 
 
 def is_shared(location: str | os.PathLike[str]) -> bool:
@@ -43,14 +52,13 @@ def command_name() -> str:
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """A draft, which takes the file's place in one step."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("wb") as file:
-        yield file
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
-    draft.replace(path)
+    with draft_in(path.parent) as draft:
+        with draft.open("wb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
     if durable:
         sync_directory(path.parent)
 
@@ -100,7 +108,27 @@ class CrawlFolder:
         from gossamer.store.layout import Layout
         from gossamer.web.domains import SuffixList
 
-        return Layout(self.manifest.buckets, SuffixList(lambda: (self.path / SUFFIXES).read_text("utf-8")))
+        return Layout(self.manifest.buckets, SuffixList(self.suffixes))
+
+    def suffixes(self) -> str:
+        """The public suffix list that the crawl began with."""
+        return self._read_whole(self.path / SUFFIXES, bytes.decode)
+
+    def network(self) -> dict[str, Any]:
+        """The way to the network that earlier runs took. To forget it in silence would bypass a proxy."""
+        path, remedy = self.path / NETWORK_FILE, "Delete it, and give --proxy and --resolve again"
+        return self._read_whole(path, lambda data: dict(json.loads(data)), remedy) if path.exists() else {}
+
+    def _read_whole(self, path: Path, parse: Callable[[bytes], T], remedy: str = _RESTORE) -> T:
+        try:
+            if data := path.read_bytes():
+                return parse(data)
+            fault = "is empty"
+        except OSError as error:
+            fault = f"cannot be read: {error.strerror}"
+        except (ValueError, TypeError) as error:
+            fault = f"is damaged: {str(error).partition('. ')[0].rstrip('.')}"
+        raise UsageError(f"{path} {fault}. {remedy}.")
 
     def shard_path(self, shard: int) -> Path:
         return self.path / "shards" / f"{shard:03}"
@@ -142,7 +170,7 @@ class CrawlFolder:
         lock = FileLock(self.path / LOCK)
         with database.storage_errors(self.path):
             if not lock.acquire(patience=1):
-                raise GossamerError(f"{self.path} is in use by another crawler. Stop it, or use `gossamer steer`.")
+                raise FolderInUse(f"{self.path} is in use by another crawler. Stop it, or use `gossamer steer`.")
         try:
             if self.exists and self.manifest.format < FORMAT:
                 del self.manifest  # it was read before the lock was ours
@@ -184,14 +212,14 @@ class CrawlFolder:
     def spec(self, number: int | None = None) -> "CrawlSpec":
         from gossamer.spec.model import CrawlSpec
 
-        number = number or self.spec_count
+        number = number or self.spec_count or 1
         if number not in self._specs:
-            self._specs[number] = CrawlSpec.from_json(self.spec_path(number).read_text("utf-8"))
+            self._specs[number] = self._read_whole(self.spec_path(number), CrawlSpec.from_json)
         return self._specs[number]
 
     @property
     def specs(self) -> "list[CrawlSpec]":
-        return [self.spec(number + 1) for number in range(self.spec_count)]
+        return [self.spec(number + 1) for number in range(self.spec_count or int(self.exists))]
 
     def add_spec(self, spec: "CrawlSpec") -> int:
         number = self.spec_count + 1
@@ -221,5 +249,7 @@ class CrawlFolder:
 
     def take_commands(self) -> Iterator[dict[str, Any]]:
         for path in sorted(self.path.glob("commands/[0-9]*.json")):
-            yield self.read_json(f"commands/{path.name}")
+            command = self.read_json(f"commands/{path.name}")
+            if UNDER_SPEC not in command or command[UNDER_SPEC] == self.spec_count:
+                yield command
             path.unlink(missing_ok=True)

@@ -35,6 +35,10 @@ FORMAT = max(STEPS)
 
 def _due(db: sqlite3.Connection) -> dict[int, Step]:
     (version,) = db.execute("PRAGMA user_version").fetchone()
+    if not version and not db.execute("SELECT 1 FROM sqlite_master").fetchall():  # SQLite takes it for a new one
+        error = sqlite3.DatabaseError("the file is empty")
+        error.sqlite_errorcode, error.sqlite_errorname = sqlite3.SQLITE_NOTADB, "SQLITE_NOTADB"
+        raise error
     return {target: step for target, step in STEPS.items() if target > version}
 
 

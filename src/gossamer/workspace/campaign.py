@@ -96,8 +96,24 @@ class Campaign:
         self, spec: CrawlSpec | None = None, seeds: Sequence[str] = (), options: Mapping[str, Any] | None = None
     ) -> CrawlSpec:
         """Put a new version in force: `spec` or the present one, with these seeds added and these options set."""
-        history = self.crawl.specs
-        current, revised = history[-1], next_spec(history, seeds, spec, options or {})
+        return self.crawl._revise(lambda history: self._checked(history, spec, seeds, options or {}))
+
+    def replace_spec(self, edited: str | None, spec: CrawlSpec) -> CrawlSpec:
+        """Put `spec` in the place of the version whose identifier is `edited`."""
+
+        def replacement(history: list[CrawlSpec]) -> CrawlSpec:
+            if history[-1].id != edited:
+                raise Conflict(
+                    "Someone made a new version while you were editing. Save again to replace it with yours."
+                )
+            return self._checked(history, history[-1].revised_as(spec), (), {})
+
+        return self.crawl._revise(replacement)
+
+    def _checked(
+        self, history: list[CrawlSpec], spec: CrawlSpec | None, seeds: Sequence[str], options: Mapping[str, Any]
+    ) -> CrawlSpec:
+        current, revised = history[-1], next_spec(history, seeds, spec, options)
         admit(revised, current, public_only=self.public_only)
         check_spec(revised)
         self._wait_while(STARTING)
@@ -105,21 +121,24 @@ class Campaign:
         guarded = state not in LIVE_STATES or (job.is_active and job.record.arguments.get("public_only"))
         if self.public_only and not guarded and named_hosts(revised).keys() - named_hosts(current).keys():
             raise Conflict("This run was started elsewhere, and may reach private addresses. Stop it to add a site.")
-        return self.crawl.steer(spec=revised)
+        return revised
 
     def add(self, kind: str, value: str) -> CrawlSpec:
         """Steer by one more seed, topic, entity or pattern to exclude, and keep those that the spec has."""
-        spec = self.crawl.spec
         if kind == "seed":
             return self.steer(seeds=[value])
         if not value.strip():
             raise UsageError("Type what to add.")
-        present = {
-            "topic": spec.online_analysis_config.topic_preferences,
-            "entity": spec.online_analysis_config.entity_preferences,
-            "exclude": spec.crawl_settings.exclude,
-        }
-        return self.steer(options={kind: [*present[kind], value]})
+
+        def extended(history: list[CrawlSpec]) -> CrawlSpec:
+            present = {
+                "topic": history[-1].online_analysis_config.topic_preferences,
+                "entity": history[-1].online_analysis_config.entity_preferences,
+                "exclude": history[-1].crawl_settings.exclude,
+            }
+            return self._checked(history, None, (), {kind: [*present[kind], value]})
+
+        return self.crawl._revise(extended)
 
     def revive(self) -> None:
         """Have a crawler wait for the start date again, if the one that did so went down with the machine."""

@@ -8,6 +8,8 @@ from support import ROOT
 from visiting import PAGE, links, moved, paths, robots
 
 from gossamer.fetch import cookies, parser, pool, resolver
+from gossamer.fetch.cookie import MAX_COOKIE_BYTES
+from gossamer.fetch.cookie_budget import HEADER_BYTES, HEADER_COOKIES, VITAL_HEADER_BYTES
 from gossamer.frontier import retries
 from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.testing import Response, Server
@@ -119,8 +121,10 @@ def test_the_documented_figures_are_the_codes():
         "`Retry-After`": f"{retries.LONGEST_RETRY_AFTER:g} s",
         "Idle connections": f"{pool.MAX_IDLE_CONNECTIONS}, for {pool.IDLE_SECONDS:g} s",
         "Cached host names": f"{resolver.MAX_CACHED_NAMES:,}, for {resolver.DNS_SECONDS:g} s",
-        "One cookie": f"{cookies.MAX_COOKIE_BYTES // 1024} KiB",
+        "One cookie": f"{MAX_COOKIE_BYTES // 1024} KiB",
         "Cookies of one site": f"{cookies.MAX_SITE_COOKIES}, and {cookies.MAX_SITE_BYTES // 1024} KiB",
+        "Cookies in one request": f"{HEADER_COOKIES}, and {HEADER_BYTES // 1024} KiB; "
+        f"{VITAL_HEADER_BYTES:,} bytes for a session's",
         "All cookies": f"{cookies.MAX_JAR_BYTES // 2**20} MiB",
     }
     assert {name: documented[name] for name in figures} == figures

@@ -94,9 +94,9 @@ class SharedFolder:
         self.manifest = replace(self.manifest, **changes)
         self.storage.write(SHARED_MANIFEST, self.manifest.encode())
 
-    def add_spec(self, number: int, data: bytes) -> None:
-        if not self.storage.create(_spec_name(number), data):
-            raise UsageError(f"Another command has just changed the spec of {self.url}. Run this one again.")
+    def add_spec(self, number: int, data: bytes) -> bool:
+        """False if another spec has taken the number."""
+        return self.storage.create(_spec_name(number), data)
 
     def start_run(self, silence: float) -> int:
         """Become the crawl's one coordinator, unless another shows a sign of life within `silence` seconds."""

@@ -69,12 +69,13 @@ def edit(view: View, version: int | None = None) -> Response:
 @routes.post("/crawls/{name}/edit")
 def revise(view: View, sent: Submitted, workspace: Root) -> Response:
     def save(spec: CrawlSpec) -> str:
-        current = view.campaign.crawl.spec
-        if sent.values.get("edited") != current.id:
-            sent.values["edited"] = current.id
-            raise Conflict("Someone made a new version while you were editing. Save again to replace it with yours.")
-        revised = view.campaign.steer(current.revised_as(spec))
-        return address(f"{path_of(view.campaign.name)}/versions", saved="same" if revised == current else "new")
+        edited = sent.values.get("edited")
+        try:
+            revised = view.campaign.replace_spec(edited, spec)
+        except Conflict:
+            sent.values["edited"] = view.campaign.crawl.spec.id
+            raise
+        return address(f"{path_of(view.campaign.name)}/versions", saved="same" if revised.id == edited else "new")
 
     return _act(sent, workspace, save, partial(view.render, "edit.html"))
 

@@ -2,14 +2,15 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, Protocol
 
 from gossamer.crawler.status import Status, read_status
 from gossamer.errors import GossamerError
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import UNDER_SPEC, CrawlFolder, FolderInUse
 
 _PATIENCE = 30.0
 
@@ -66,10 +67,23 @@ class Place:
         with storage_errors(self._folder.path):
             return deliver(self._folder, self.name, order, _PATIENCE, 0.02)
 
-    def put_in_force(self, spec: CrawlSpec) -> None:
-        if not self.command({"command": "steer", "spec": spec.to_json()}):
-            self._add_spec(spec)
+    def revise(self, revised: Callable[[list[CrawlSpec]], CrawlSpec]) -> CrawlSpec:
+        """Put in force the spec that `revised` makes of the history. It is asked again if another change came first."""
+        seen, deadline = 0, 0.0
+        while True:
+            history = self.spec_folder().specs
+            if (spec := revised(history)) == history[-1]:
+                return spec
+            if len(history) > seen:
+                seen, deadline = len(history), time.monotonic() + _PATIENCE
+            elif time.monotonic() > deadline:
+                raise GossamerError(f"{self.name} is in use by a command that takes no orders. Try again when it ends.")
+            if not self.command({"command": "steer", "spec": spec.to_json(), UNDER_SPEC: seen}):
+                self._add_spec(spec, seen)
+            if spec in self.spec_folder().specs[seen:]:
+                return spec
 
-    def _add_spec(self, spec: CrawlSpec) -> None:
-        with self._folder.locked(), storage_errors(self._folder.path):
-            self._folder.add_spec(spec)
+    def _add_spec(self, spec: CrawlSpec, after: int) -> None:
+        with suppress(FolderInUse), self._folder.locked(), storage_errors(self._folder.path):
+            if self._folder.spec_count == after:
+                self._folder.add_spec(spec)

@@ -29,14 +29,19 @@ Location = str | os.PathLike[str]
 SpecSource = CrawlSpec | str | os.PathLike[str]
 
 
+def given_spec(source: SpecSource | None) -> CrawlSpec | None:
+    if source is None or isinstance(source, CrawlSpec):
+        return source
+    from gossamer.spec.loading import read_spec
+
+    return read_spec(os.fspath(source))
+
+
 def next_spec(
     history: Sequence[CrawlSpec], seeds: Seeds, given: SpecSource | None, options: Mapping[str, Any]
 ) -> CrawlSpec:
     """The spec that a command asks for: the last of `history` if it changes nothing."""
-    if given is not None and not isinstance(given, CrawlSpec):
-        from gossamer.spec.loading import read_spec
-
-        given = read_spec(os.fspath(given))
+    given = given_spec(given)
     base = reidentified(given) if given else history[-1] if history else None
     return next_version(history, build_spec(base, [seeds] if isinstance(seeds, str) else list(seeds), options))
 

@@ -51,7 +51,7 @@ class RunSettings(RunOptions, frozen=True):
 
     def job(self, folder: CrawlFolder, shards: int, workers: int) -> Job:
         """What the shards need. The way to the network is kept from earlier runs unless it is given again."""
-        earlier = folder.read_json(NETWORK_FILE) if folder.exists else {}
+        earlier = folder.network() if folder.exists else {}
         stored_certificates = folder.path / CERTIFICATES
         ca_file = self.ca_file or (stored_certificates if folder.exists and stored_certificates.exists() else None)
         return Job(

@@ -2,7 +2,7 @@
 
 import ssl
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import mysql
 
 from gossamer.errors import GossamerError, UsageError, require_extra
+from gossamer.output.files import whole_path
 
 _DRIVERS = {"sqlite": "pysqlite", "postgresql": "pg8000", "mysql": "pymysql", "mariadb": "pymysql"}
 _EXAMPLES = "sqlite:///file.db, postgresql://USER:PASSWORD@HOST/DB or mysql://USER:PASSWORD@HOST/DB"
@@ -79,6 +80,14 @@ def open_target(address: str | Path) -> Iterator[SqlTarget]:
     """Commits when the block ends without an error. No message shows the password."""
     url = sa.URL.create("sqlite", database=str(address)) if isinstance(address, Path) else _parse(address)
     name = str(address) if isinstance(address, Path) else url.set(query={}).render_as_string(hide_password=True)
+    with ExitStack() as stack:
+        if url.get_backend_name() == "sqlite" and not url.query and not (path := Path(url.database or "")).exists():
+            url = url.set(database=str(stack.enter_context(whole_path(path))))  # a failure would leave empty tables
+        yield stack.enter_context(_transaction(url, name))
+
+
+@contextmanager
+def _transaction(url: sa.URL, name: str) -> Iterator[SqlTarget]:
     try:
         engine = _engine(url)
         connection = engine.connect()

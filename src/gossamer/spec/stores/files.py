@@ -9,6 +9,7 @@ from typing import Any
 
 from platformdirs import user_data_path
 
+from gossamer.drafts import draft_in
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec
@@ -43,20 +44,16 @@ class FileStore(SpecStore):
 
     def create(self, spec: CrawlSpec) -> bool:
         path = self._folder / f"{key_of(spec.id)}.json"
-        draft = self._folder / f".{os.urandom(8).hex()}.draft"
-        with self._disk_errors():
-            self._folder.mkdir(parents=True, exist_ok=True)
+        with self._disk_errors(), draft_in(self._folder) as draft:
+            with draft.open("wb") as file:
+                file.write(spec.to_json().encode())
+                file.flush()
+                os.fsync(file.fileno())
             try:
-                with draft.open("wb") as file:
-                    file.write(spec.to_json().encode())
-                    file.flush()
-                    os.fsync(file.fileno())
                 # Both fail if the name is taken, where a POSIX rename would replace the file.
                 (os.rename if os.name == "nt" else os.link)(draft, path)
             except FileExistsError:
                 return False
-            finally:
-                draft.unlink(missing_ok=True)
         return True
 
     def find(self, id: str) -> CrawlSpec | None:

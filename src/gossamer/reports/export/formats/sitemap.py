@@ -13,7 +13,7 @@ from urllib.parse import quote
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.output.escaping import xml_text
-from gossamer.output.files import whole_file
+from gossamer.output.files import whole_file, whole_files
 from gossamer.page.facts import FACTS
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported
@@ -35,10 +35,12 @@ def write(analyser: Analyser, target: str) -> Exported:
     if first is None:
         raise GossamerError("The crawl has no indexable page, and a sitemap may not be empty. Nothing was written.")
     if second is None:
-        _write(path, "urlset", first[1])
+        with whole_file(path) as file:
+            file.write(_document(path, "urlset", first[1]))
         counts = {"URLs": len(first[1])}
     else:
-        counts = _write_with_index(path, chain([first, second], files))
+        with whole_files(path.parent, path) as draft:
+            counts = _write_with_index(draft / path.name, chain([first, second], files))
         notes.append(f"{path.name} is an index. Put each numbered file at the root of the site whose URLs it lists.")
     if left_out:
         notes.append(f"Pages left out: {', '.join(f'{count:,} {why}' for why, count in left_out.most_common())}.")
@@ -116,15 +118,14 @@ def _write_with_index(path: Path, files: Iterable[tuple[str, list[bytes]]]) -> d
         if number > MAX_URLS:
             raise GossamerError(f"A sitemap index holds at most {MAX_URLS:,} files. Export a crawl of fewer hosts.")
         name = f"{path.name[:split]}-{number}{path.name[split:]}"
-        _write(path.with_name(name), "urlset", elements)
+        path.with_name(name).write_bytes(_document(path, "urlset", elements))
         index.append(f"<sitemap><loc>{xml_text(origin)}/{quote(name)}</loc></sitemap>\n".encode())
         urls += len(elements)
-    _write(path, "sitemapindex", index)
+    path.write_bytes(_document(path, "sitemapindex", index))
     return {"URLs": urls, "sitemaps": len(index)}
 
 
-def _write(path: Path, root: str, elements: list[bytes]) -> None:
+def _document(path: Path, root: str, elements: list[bytes]) -> bytes:
     opening = f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">\n'
     document = b"".join([opening.encode(), *elements, f"</{root}>\n".encode()])
-    with whole_file(path) as file:
-        file.write(gzip.compress(document, mtime=0) if path.suffix.lower() == ".gz" else document)
+    return gzip.compress(document, mtime=0) if path.suffix.lower() == ".gz" else document

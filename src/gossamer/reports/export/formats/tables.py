@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
+from gossamer.output.files import whole_files
 from gossamer.output.parquet import write_parquet
 from gossamer.reports.audit.audit import FIELDS, Audit
 from gossamer.reports.catalogue.pages import Pages
@@ -30,10 +31,11 @@ def write(analyser: Analyser, target: str, *, external: bool) -> Exported:
         ("links", graph.edges(), graph.edge_columns),
         ("findings", audit, FIELDS),
     )
-    counts = {
-        name: write_parquet(rows, {field: _NOT_TEXT.get(field, str) for field in fields}, folder / f"{name}.parquet")
-        for name, rows, fields in tables
-    }
+    counts = {}
+    with whole_files(folder, folder) as draft:
+        for name, rows, fields in tables:
+            with (draft / f"{name}.parquet").open("wb") as file:
+                counts[name] = write_parquet(rows, {field: _NOT_TEXT.get(field, str) for field in fields}, file)
     return Exported(str(folder), counts, [f"Not checked: {gap}" for gap in audit.not_checked()])
 
 
