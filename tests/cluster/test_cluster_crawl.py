@@ -18,6 +18,7 @@ from cluster_checks import (
     shortest_gap,
     wait_for_pages,
 )
+from document_files import line, pdf, served
 from support import ROOT, eventually, rows, run
 
 import gossamer
@@ -41,6 +42,15 @@ def test_a_cluster_finds_what_one_process_finds(cluster, place, tmp_path):
     assert set(archived(place).values()) == {1}
     assert {worker for _, worker in placements(place)} == set(cluster.workers)
     assert not [path for scratch in cluster.scratch.values() for path in scratch.rglob("state.sqlite")]
+
+
+def test_a_cluster_reads_documents(cluster, tmp_path):
+    report = served(pdf(line("Kumquats ripen in winter.", 70), links=["/next"]))
+    with Server({"/a.pdf": report, "/next": "<p>Quinces"}) as site:
+        crawl = gossamer.crawl(site.url("/a.pdf"), str(tmp_path), cluster=cluster.address, documents=True, delay=0)
+    assert (crawl.status().pages, crawl.status().documents) == (1, 1)
+    crawl.analyse("text", cluster=cluster.address)
+    assert {row["text"] for row in crawl.corpus()} == {"Kumquats ripen in winter.", "Quinces"}
 
 
 def test_shards_take_turns_politely_and_none_starves(cluster, tmp_path):

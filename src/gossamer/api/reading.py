@@ -50,7 +50,7 @@ def read(
     if not (text.blocks or text.comments):
         hint = " that --select matches" if select else ". If scripts make it, add --render" * page._read.empty_shell
         raise GossamerError(f"{name} has no text{hint}.")
-    return as_markdown(text_row(page.url, text, 0, to_markdown)).rstrip() + "\n"
+    return as_markdown(text_row("" if name == "-" else page.url, text, 0, to_markdown)).rstrip() + "\n"
 
 
 def _from_file(name: str, notify: Callable[[str], None]) -> Page:
@@ -61,7 +61,7 @@ def _from_file(name: str, notify: Callable[[str], None]) -> Page:
         raise UsageError(f"Cannot read {name}: {error.strerror}. Name a file, or a URL with its https://.") from error
     if len(body) > MAX_BYTES:
         raise UsageError(f"{name} is larger than our limit of {MAX_BYTES // 1_000_000} MB.")
-    url = "" if name == "-" else Path(name).absolute().as_uri()
+    url = Path(name).absolute().as_uri()
     if name.lower().endswith(_PAGE_SUFFIXES) or (not named_type(url, "") and is_html("", body)):
         return Page(url, body)
     if not (document := source_in(url, PLAIN, body)):

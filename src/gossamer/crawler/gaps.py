@@ -47,6 +47,8 @@ _FILTERED = _Kind("filtered", "left out by a filter", "`gossamer why DIR URL` na
 _PASSED_OVER = _Kind("documents", "of documents that were passed over", "resume with --documents reads them")
 _LISTED = "`gossamer pages DIR --all` gives each one's reason"
 _ILLEGIBLE = _Kind("unreadable_document", "of documents that are scanned, locked, damaged or too costly", _LISTED)
+_PARTLY_READ = _Kind("scanned_pages", "of documents with many scanned pages", _LISTED)
+OF_DOCUMENTS = (_PASSED_OVER.name, _ILLEGIBLE.name, _PARTLY_READ.name)
 _BY_REASON = {
     Why.WALL: _WALL,
     Why.CUT_BODY: _CUT,
@@ -75,7 +77,7 @@ _BY_REASON = {
     Why.DOCUMENT_LOCKED: _ILLEGIBLE,
     Why.DOCUMENT_DAMAGED: _ILLEGIBLE,
     Why.DOCUMENT_TOO_COSTLY: _ILLEGIBLE,
-    Why.DOCUMENT_PARTLY_SCANNED: _Kind("scanned_pages", "of documents with many scanned pages", _LISTED),
+    Why.DOCUMENT_PARTLY_SCANNED: _PARTLY_READ,
 }
 _BY_OUTCOME: dict[str, _Kind] = {
     Outcome.QUEUED: _QUEUED,

@@ -11,7 +11,7 @@ from gossamer.crawler.visit.recording import describe
 from gossamer.fetch.results import Response
 from gossamer.frontier.retries import RetryableFailure
 from gossamer.page.blocks import tidy
-from gossamer.page.documents.kinds import may_be_document, named_type
+from gossamer.page.documents.kinds import may_be_document, named_type, source_in
 from gossamer.page.documents.markup import Converted
 from gossamer.page.documents.pages import CONVERTER
 from gossamer.page.page import Page
@@ -137,7 +137,9 @@ def _is_passed_over(row: UrlRow, response: Response) -> bool:
     if row.purpose & (Purpose.PAGE | Purpose.LIST) != Purpose.PAGE or not is_whole_or_skipped:
         return False
     content_type = response.headers.get("content-type", "")
-    return bool(named_type(row.url, content_type)) and not is_html(content_type, response.body)
+    if response.body_skipped:
+        return bool(named_type(row.url, content_type))
+    return not is_html(content_type, response.body) and bool(source_in(row.url, content_type, response.body))
 
 
 class ResponseReader:

@@ -13,7 +13,7 @@ _ADDRESS = re.compile(r"https?://[^\s<>\"]+")
 _TRAILING = ".,;:!?'”’*]>"
 # What programs put where the author gave no title.
 _NO_TITLE = re.compile(
-    r"|untitled.*|microsoft \w+ - .*|(?:word )?document\d*|\S+\.(?:docx?|pdf|dvi|tex|indd|odt|rtf|p?ps)"
+    r"|untitled.*|microsoft \w+ - .*|(?:word )?document\d*|\S+\.(?:docx?|pdf|html?|dvi|tex|indd|odt|rtf|p?ps)"
 )
 
 

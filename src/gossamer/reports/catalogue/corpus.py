@@ -6,6 +6,8 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from gossamer.crawler.gaps import OF_DOCUMENTS
+from gossamer.crawler.status import status_of
 from gossamer.errors import UsageError
 from gossamer.output.documents import as_markdown, as_txt
 from gossamer.output.file_names import chosen_format, file_named, is_terminal
@@ -91,6 +93,8 @@ class Corpus(Report):
 
     def rows(self) -> Iterator[Row]:
         self.summary = CorpusSummary(remarks=[_LINKS_AS_TEXT] if self.markdown and not self.links else [])
+        unread = (gap for gap in status_of(self.reader).gaps if gap.kind in OF_DOCUMENTS)
+        self.summary.remarks += [f"The crawl has {gap.description}: {gap.remedy}." for gap in unread]
         render = partial(to_markdown, links=self.links) if self.markdown or self.links else plain_text
         chooser = Chooser(
             self.analyser,

@@ -38,6 +38,8 @@ def _cluster(analyser: Analyser, store: DuplicateStore) -> None:
 
     total = 0
     for page in analyser.reader.pages():
+        if page.capture.truncated:  # the part that is missing may differ
+            continue
         if original := analyser.reader.alias_of(page.capture):
             store.add(Duplicate(page.row.url, original, 1.0, True, original))
         else:

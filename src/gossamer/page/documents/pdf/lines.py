@@ -15,6 +15,7 @@ import pypdfium2.raw as pdfium
 HYPHEN = "\x02"  # pdfium's mark for one that ends a line
 
 _WORD = re.compile(f"[^\\s{HYPHEN}]+{HYPHEN}?")
+_RIGHT_TO_LEFT = re.compile(r"[.,:;!]?[\u0590-\u065f\u066e-\u06ef\ufb1d-\ufdff\ufe70-\ufefc]+[.,:;!]?")  # no digits
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 _FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewriter|cmtt|sftt|txtt|nimbusmon", re.IGNORECASE)
 
@@ -147,6 +148,8 @@ class _Glyphs:
         link = next((url for (x0, y0, x1, y1), url in self._links if x0 <= x <= x1 and y0 <= y <= y1), "")
         if not text.isascii():  # a letter beyond the first plane may come as two halves
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            if along[0] < along[2] and _RIGHT_TO_LEFT.fullmatch(text):  # its letters came in the order of drawing
+                text = text[::-1]
         return Word(text, min(along), max(along), baseline, font, link, spaced)
 
 

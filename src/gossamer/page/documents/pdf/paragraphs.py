@@ -79,7 +79,14 @@ def is_row(line: Line) -> bool:
 
 
 def starts_item(line: Line) -> bool:
-    return len(line.words) > 1 and bool(BULLET.fullmatch(line.words[0].text))
+    """A mark that stands far from the next word is a table's cell."""
+    first, *rest = line.words[:2]
+    return bool(rest and BULLET.fullmatch(first.text) and rest[0].left - first.right < 4 * line.size)
+
+
+def _starts_footnote(line: Line) -> bool:
+    first = line.words[0]
+    return first.text.isdigit() and line.baseline - first.baseline > 0.2 * line.size
 
 
 def _follows(paragraph: Paragraph, line: Line, room: float, leading: float) -> bool:
@@ -92,6 +99,8 @@ def _follows(paragraph: Paragraph, line: Line, room: float, leading: float) -> b
     if above.text.endswith(HYPHEN):
         return True
     has_ended = bool(_SENTENCE_END.search(above.text))
+    if has_ended and _starts_footnote(line):
+        return False
     if starts_item(line) and (has_ended or starts_item(paragraph[0]) or not _is_full(above, line, room)):
         return False
     if is_row(paragraph[0]) and not is_row(line):  # its last cell may go on
