@@ -19,9 +19,17 @@ def test_the_public_surface_is_as_pinned():
     assert not sorted(now - pinned), f"These are new, and would be promised for ever. {REMEDY}"
 
 
+def only_gained_keywords(released, now):
+    """Whether a signature is as it was, but for further keyword-only arguments with defaults."""
+    (head, star, before), (same_head, _, after) = released.partition("*, "), now.partition("*, ")
+    before, after = (set(text.removesuffix(")").split(", ")) for text in (before, after))
+    return bool(star) and head == same_head and before < after and all("=" in each for each in after - before)
+
+
 def test_nothing_that_was_released_is_gone():
     released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
-    assert not sorted(set(released) - set(PINNED.splitlines()))
+    pinned = set(PINNED.splitlines())
+    assert not [line for line in set(released) - pinned if not any(only_gained_keywords(line, now) for now in pinned)]
 
 
 @pytest.mark.parametrize("page", references(), ids=lambda page: page.name)

@@ -65,7 +65,7 @@ def _from_file(name: str, notify: Callable[[str], None]) -> Page:
     if name.lower().endswith(_PAGE_SUFFIXES) or (not named_type(url, "") and is_html("", body)):
         return Page(url, body)
     if not (document := source_in(url, PLAIN, body)):
-        raise UsageError(f"{name} is not HTML, PDF, DOCX, Markdown or plain text.")
+        raise UsageError(f"{name} is not HTML, PDF or DOCX, and has NUL bytes, which no text has.")
     try:
         page, fault = as_page(url, document, {})
     except UnreadableDocument as error:

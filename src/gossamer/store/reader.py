@@ -123,8 +123,8 @@ class CrawlReader(Closing):
         return chain
 
     def alias_of(self, capture: Capture) -> str | None:
-        """Among pages with the same bytes, the shallowest and shortest URL stands for the others."""
-        first = self._first_alias(capture.sha1) if capture.page else capture.url
+        """Among whole pages with the same bytes, the shallowest and shortest URL stands for the others."""
+        first = self._first_alias(capture.sha1) if capture.page and not capture.truncated else capture.url
         return None if first == capture.url else first
 
     def _find_first_alias(self, sha1: bytes | None) -> str:

@@ -110,11 +110,14 @@ def test_docx(read):
     assert blocks == ["# Rivers", ENGLISH + " \\<script>", "[more](http://example.org/)"]
 
 
-def test_markdown_reads_back_as_it_was(read):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_markdown_reads_back_as_it_was(read, end):
     text = (
         "# Tea\n\nSome *green* [tea](http://example.org/).\n\n| a | b |\n| --- | --- |\n| 1 | 2 |\n\n```sh\nbrew\n```"
     )
-    front, blocks = read("a.md", f"---\ntitle: 'On tea'\ndate: 2020-01-02\n---\n{text}\n\n[^1]: Sencha.\n")
+    front, blocks = read(
+        "a.md", f"---\ntitle: 'On tea'\ndate: 2020-01-02\n---\n{text}\n\n[^1]: Sencha.\n".replace("\n", end)
+    )
     assert 'title: "On tea"' in front and 'date: "2020-01-02"' in front
     assert blocks[:-1] == text.split("\n\n")
     assert blocks[-1].endswith("Sencha.")
@@ -122,7 +125,7 @@ def test_markdown_reads_back_as_it_was(read):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_plain_text_is_unwrapped_whatever_its_encoding(read, encoding):
-    text = f"Der Fluss\n=========\n\n{textwrap.fill(GERMAN)}\n\nSiehe (http://example.org/a).\n"
+    text = f"Der Fluss\n=========\n\n{textwrap.fill(GERMAN)}\n\n\x1b[1mSiehe\x1b[0m (http://example.org/a).\n"
     front, blocks = read("a.txt", text.replace("\n", "\r\n").encode(encoding))
     assert 'title: "Der Fluss"' in front
     assert blocks[:2] == ["# Der Fluss", GERMAN]

@@ -7,8 +7,8 @@ from markdown_it.rules_block import StateBlock, reference
 
 from gossamer.page.documents.markup import Converted, as_html
 
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(\w[\w-]*[ \t]*[:=].*?)\n\1[ \t]*(?:\r?\n|\Z)", re.DOTALL)
-_FIELD = re.compile(r"""^(\w+)[ \t]*[:=][ \t]*(["']?)(.*)\2\r?$""", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\n(\w[\w-]*[ \t]*[:=].*?)\n\1[ \t]*(?:\n|\Z)", re.DOTALL)
+_FIELD = re.compile(r"""^(\w+)[ \t]*[:=][ \t]*(["']?)(.*)\2$""", re.MULTILINE)
 
 
 def _reference_unless_footnote(state: StateBlock, line: int, end: int, silent: bool) -> bool:

@@ -10,11 +10,12 @@ _LONGEST_TITLE = 120
 _WRAPPED_AT = range(45, 121)
 _UNDERLINE = re.compile(r"([=\-~*])\1{2,}")
 _ITEM = re.compile(r"[-*+•] |\d{1,3}[.)] ")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # a terminal's, as in a saved log
 _COLUMNS = re.compile(r"[^\s.:!?](?: {3,}|\t)\S")
 
 
 def convert(text: str) -> Converted:
-    text = re.sub(r"\r\n?|\f", "\n", text)
+    text = _COLOUR.sub("", text).replace("\f", "\n")
     paragraphs = [lines.split("\n") for each in re.split(r"\n\s*\n", text) if (lines := dedent(each).strip("\n"))]
     first = paragraphs[0][0].strip() if paragraphs else ""
     return Converted(as_html("".join(map(_block, paragraphs)), first if len(first) <= _LONGEST_TITLE else ""))

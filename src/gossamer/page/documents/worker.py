@@ -24,9 +24,13 @@ _READERS: dict[str, Callable[[Any], Converted]] = {
 }
 
 
+def _text(data: bytes, charset: str | None) -> str:
+    return decode_text(data, charset).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _convert(kind: str, data: bytes, charset: str | None) -> tuple[bytes, Reason | None]:
     try:
-        converted: Converted = _READERS[kind](decode_text(data, charset) if kind.startswith("text/") else data)
+        converted: Converted = _READERS[kind](_text(data, charset) if kind.startswith("text/") else data)
     except UnreadableDocument as error:
         return b"", error.reason
     except MemoryError:
