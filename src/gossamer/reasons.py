@@ -37,7 +37,7 @@ class Why(Enum):
     NOT_CHOSEN = "not chosen by on_page"
     STRIPPED = "--strip-param makes it {}"
     ZERO_WEIGHT = "excluded by a weight of 0: {}"
-    BESIDE_REDIRECT = "outside {}, to which a seed redirects"
+    BESIDE_REDIRECT = "beside the path on {} that a seed redirects to"
     ACTION = "an action: {}"
     VIEW = "another view: URLs like {} have given nothing new"
     COPY = "a copy of {}"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
 
 from gossamer.frontier.traps.url_shapes import looks_random
-from gossamer.web.urls import target_of
+from gossamer.web.urls import pairs_of, target_of
 
 if TYPE_CHECKING:
     from turbohtml import Element
@@ -25,8 +25,9 @@ _LOG_OUT = (
 _BASKET = r"(?:add|remove)-?(?:to|from)?-?(?:my-)?(?:cart|basket|bag|wish-?list|compare|favou?rites?)|buy-?now"
 _ALWAYS = rf"{_LOG_OUT}|{_BASKET}|unsubscribe"  # commands wherever they stand, outside documentation
 _VERBS = (
-    rf"{_ALWAYS}|edit\w{{0,7}}|del|delete|destroy|remove|trash|(?:up|down)?vote(?:-?(?:up|down))?|(?:new|post)?-?reply"
-    r"|(?:un|dis)?like|(?:un)?follow|(?:un)?watch|subscribe|rollback|revert|purge|approve|flag|mark-?read|opt-?out"
+    rf"{_ALWAYS}|(?:edit|delete)(?:-?(?:post|page|comment|item|profile|topic|source))?|del|destroy|remove|trash"
+    r"|(?:up|down)?vote(?:-?(?:up|down))?|(?:new|post)?-?reply"
+    r"|(?:un|dis)?like|(?:un)?follow|unwatch|subscribe|rollback|revert|purge|approve|flag|mark-?read|opt-?out"
 )
 _FORMS = r"(?:user|wp)?-?(?:log|sign)-?(?:in|on|up)|register|create-?account|lost-?password|resendpwd"
 _PATTERNS = {
@@ -38,7 +39,8 @@ _PATTERNS = {
     "form": _FORMS,
     # The parameters that name a command, and the values that are one.
     "holder": r"(?:ve|sub)?action|act|do|op|operation|cmd|command|mode|task|func|fuseaction|route|r|a|-method",
-    "command": rf"(?:.*[-./])?(?:{_VERBS}|{_FORMS}|add|quote|rename|upload|move)(?:[-./].*|post|comment|item|page|s)?",
+    "command": rf"(?:.*[-./])?(?:{_VERBS}|{_FORMS}|add|watch|quote|rename|upload|move)"
+    r"(?:[-./].*|post|comment|item|page|s)?",
     "switch": rf"{_ALWAYS}|replytocom|reply-?to|(?:delete|remove|vote|edit)(?:-?(?:id|item|post))?|(?:up|down)vote",
     "token": r"-?wpnonce|csrf-?\w*|sesskey",
     "return": r"next|return\w*(?:-\w+)?|redirect\w*(?:-\w+)?|destination|continue|back\w*|came-from|from",
@@ -46,6 +48,7 @@ _PATTERNS = {
     "basket": r"cart|basket|bag|wish-?list|checkout|compare",
     "documentation": r"docs?|documentation|wiki|manuals?|man\d?|help|guides?|ref|reference|tutorials?|how-?to|faq|kb"
     r"|tags?|categor(?:y|ies)|glossary|dictionary|words?|define|commands?|cli|api|sql|search|learn",
+    "lookup": r"docs?|documentation|manuals?|man|help|reference|faq|glossary|define",  # as in /help?cmd=delete
     "prose": r"blog|news|articles?|posts?|stor(?:y|ies)|topics?|support",
     "label": rf"(?:{_VERBS}|reply-to-.{{1,40}}|add-to-\w+)(?:-(?:this|it|now|me|up|down))?"
     r"(?:-(?:page|post|item|comment|entry|account|source))?",
@@ -82,10 +85,13 @@ def action_in(url: str) -> str | None:
     path, _, query = (target := target_of(url)[:_LONGEST]).partition("?")
     if not _pattern("clue").search(target.lower()):
         return None
-    pairs = [(_plain(name), _plain(value)) for name, _, value in (pair.partition("=") for pair in query.split("&"))]
+    pairs = [(_plain(name), _plain(value)) for name, _, value in (pair.partition("=") for pair in pairs_of(query))]
     segments = _segments(path)
+    is_looked_up = bool(segments) and _is("lookup", segments[-1])
     for name, value in pairs:
-        if (_is("holder", name) and _is("command", value)) or (name == "title" and _is("special", value)):
+        if (not is_looked_up and _is("holder", name) and _is("command", value)) or (
+            name == "title" and _is("special", value)
+        ):
             return f"{name}={value[:40]}"
         if _is("switch", name) or (_is("token", name) and _pattern("verb").search(_plain(target))):
             return f"{name}="
@@ -109,8 +115,9 @@ def _command_in(segments: list[str], has_id: bool, *, is_script: bool, is_dated:
         if not _is("verb", segment):
             continue
         # A number after the verb is its object only at the end: /vote/12/results is a page about a vote.
+        after = after[1:] if after[:1] in (["up"], ["down"], ["confirm"]) else after
         has_object = any(map(_is_id, before[-1:])) or (len(after) == 1 and _is_id(after[0])) or (has_id and not after)
-        is_last = all(map(_is_id, after)) or (len(after) == 1 and after[0] in ("up", "down", "confirm"))
+        is_last = all(map(_is_id, after))
         is_documented = any(_is("documentation", each) for each in before)
         if is_dated or not is_last or (is_documented and not any(map(_is_id, before[-1:]))):
             continue
@@ -124,17 +131,21 @@ def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> 
     wanted = {url for url in urls if "?" in url or not _STATIC.search(url, url.rindex("/"))}
     if not wanted:
         return []
-    acting, labelled = [], defaultdict[str, set[str]](set)
+    acting, labelled, plain = [], defaultdict[str, set[str]](set), set[str]()
     for link in reading.document.select("a[href]"):
-        url = reading.targets.get((link.attr("href") or "").partition("#")[0])
-        if url not in wanted:
+        address, _, fragment = (link.attr("href") or "").partition("#")
+        if (url := reading.targets.get(address)) not in wanted:
             continue
+        label = "-".join(re.findall(r"\w+", (link.text or link.attr("title") or "")[:60].lower()))
         if _is_sent_by_script(link):
             acting.append(url)
-        elif _is("label", label := "-".join(re.findall(r"\w+", (link.text or link.attr("title") or "")[:60].lower()))):
+        elif _is("label", label) and not fragment and label != "buy-now":
             labelled[label].add(url)
+        elif label:
+            plain.add(url)  # a page with a name, to which a button or "Reply" leads as well
     for label, same in labelled.items():
-        acting += (url for url in same if _label_holds(label, url, page_url, len(same), url in reading.discouraged))
+        urls = same - plain
+        acting += (url for url in urls if _label_holds(label, url, page_url, len(urls), url in reading.discouraged))
     return acting
 
 

@@ -85,7 +85,7 @@ class Rules:
             return None
         if command := action_in(row.url):
             return Why.ACTION(f"its address has {command}")
-        return Why.ACTION("its link says so") if row.found & Found.ACTS else None
+        return Why.ACTION("its link says so") if row.found & (Found.ACTS | Found.LISTED) == Found.ACTS else None
 
     def _besides_crawling(self, found: int, *, outside: bool) -> int:
         settings, purposes = self.settings, 0

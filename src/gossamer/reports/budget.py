@@ -5,6 +5,7 @@ import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from typing import NamedTuple
 
 from gossamer.frontier.ranking import WAITING
@@ -23,21 +24,28 @@ _NOT_WASTE = 0.2  # a shape with so much new content is not worth excluding
 
 _URLS = f"""
     SELECT u.url, u.outcome, u.reason, u.priority, c.id NOT NULL, c.wire_size, c.page,
-      c.page AND (c.original NOT NULL OR EXISTS (SELECT 1 FROM captures WHERE sha1 = c.sha1 AND id < c.id AND page))
+      c.page AND EXISTS (SELECT 1 FROM captures WHERE sha1 = c.sha1 AND id < c.id AND page)
     FROM urls u LEFT JOIN captures c ON c.id = u.capture
     WHERE u.outcome NOT IN ('elsewhere', 'out_of_scope', 'invalid') AND u.found & {~Found.ON_THE_OFF_CHANCE}"""
+# Where many folders of one place hold a few URLs each, their names are those of items rather than of sections.
+_MERGE = """
+    UPDATE urls SET shape = broader(shape) WHERE shape IN (
+      SELECT shape FROM (
+        SELECT shape, count(*) OVER (PARTITION BY broader(shape)) AS peers FROM urls GROUP BY shape HAVING count(*) <= 3
+      ) WHERE peers >= 15)"""
+_LAST_FOLDER = re.compile(r"^([^/]*/(?:[^/?]+/)??)[a-z][a-z_-]*(?=$|\?|/(?![a-z_-]+/.))")
 _SUMS = """
     SELECT shape, sum(requests), sum(bytes), sum(pages), sum(repeats), sum(fate IN ('queued', 'waits')),
       sum(fate NOT IN ('', 'queued', 'waits')), group_concat(DISTINCT fate), min(url)
     FROM urls GROUP BY shape ORDER BY 2 DESC, 7 DESC, 1"""
 _DECISIONS = {
-    "action": "skipped as actions",
-    "view": "skipped as views",
-    "copy": "skipped as copies",
-    "trap": "cut as a trap",
+    "action": "skip actions",
+    "view": "skip views",
+    "copy": "skip copies",
+    "trap": "cut trap",
     "blocked": "blocked",
-    "other": "skipped by an option",
-    "waits": "waits behind content",
+    "other": "filtered",
+    "waits": "wait",
 }
 
 
@@ -54,10 +62,10 @@ def shape_rows(reader: CrawlReader) -> Iterator[Row]:
         db.execute("CREATE TABLE urls (shape, url, requests, bytes, pages, repeats, fate)")
         for shard in reader.shards:
             db.executemany("INSERT INTO urls VALUES (?, ?, ?, ?, ?, ?, ?)", _urls(shard, has_sites))
+        db.create_function("broader", 1, partial(_LAST_FOLDER.sub, r"\1*"))
+        db.execute(_MERGE)
         for shape, requests, size, pages, repeats, queued, skipped, fates, example in db.execute(_SUMS):
             decisions = [text for fate, text in _DECISIONS.items() if fate in fates.split(",")]
-            if decisions and requests and skipped:
-                decisions.insert(0, "fetched in part")
             yield {
                 "shape": shape,
                 "requests": requests,
@@ -65,7 +73,7 @@ def shape_rows(reader: CrawlReader) -> Iterator[Row]:
                 "new_content": round(1 - repeats / pages, 3) if pages else None,
                 "queued": queued,
                 "skipped": skipped,
-                "decision": ", ".join(decisions) or ("fetched" if requests else "queued"),
+                "decision": ", ".join(decisions) or "fetch",
                 "example": example,
             }
 
@@ -113,10 +121,10 @@ def _remedy(shape: str) -> str:
     """The option that leaves out the shape's URLs."""
     path, _, query = shape[shape.index("/") :].partition("?")
     pattern = "^https?://[^/]+" + _as_regex(path, "[^?]*")
-    names = [_as_regex(each, "[^&]*") for each in query.split("&")]
+    names = [_as_regex(each, "[^&;]*") for each in query.split("&")]
     # A shape sorts its parameters, and a URL may have them in any order.
     either = names[0] if len(names) == 1 else f"({'|'.join(names)})"
-    pattern += r"\?" + "&".join([either] * len(names)) + "$" if query else "$"
+    pattern += r"\?" + "[&;]".join([either] * len(names)) + "$" if query else "$"
     return f"--exclude {shlex.quote('re:' + pattern)}"
 
 

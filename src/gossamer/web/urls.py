@@ -129,6 +129,11 @@ def target_of(url: str) -> str:
     return url[url.index("/", 8) :]
 
 
+def pairs_of(query: str) -> list[str]:
+    """Older applications part their parameters with semicolons."""
+    return re.split(r"&|;(?=\w{1,20}=)", query)
+
+
 def strip_params(url: str, names: Collection[str]) -> str:
     """Drop the named query parameters and leave the rest as written. `utm_*` names all that start with `utm_`."""
     if not names or "?" not in url:

@@ -17,11 +17,23 @@ def leave_behind_wall(store: ShardWriter, frontier: Frontier, url_ids: Iterable[
     for row in [row for row in map(store.url, walled) if row.hops]:
         walled |= dict.fromkeys(source.id for source in store.redirects_to(row.url))
     named = {target for url_id in walled for target in _take_back(store, frontier, store.url(url_id), reason)}
-    for row in map(store.url, named):
-        is_its_own = row.parent in walled and row.outcome in _UNFETCHED and not row.found & Found.LISTED
-        if is_its_own and not any(store.sources_of(row.id)) and not store.redirects_to(row.url):
+    sources = set(walled)
+    while named:
+        row = store.url(named.pop())
+        if row.parent in sources and row.id not in sources and _is_the_walls_own(store, row):
+            sources.add(row.id)
+            named.update(_take_back(store, frontier, row, reason) if row.outcome == Outcome.FETCHED else ())
             frontier.url_table.forget_sighting(row)
     return len(walled)
+
+
+def _is_the_walls_own(store: ShardWriter, row: UrlRow) -> bool:
+    """Whether nothing else leads to it. A page that has led to other pages is the site's."""
+    if row.found & Found.LISTED or set(store.sources_of(row.id)) - {row.id} or store.redirects_to(row.url):
+        return False
+    if row.outcome == Outcome.FETCHED and row.hops:
+        return not any(each.parent == row.id and each.capture for each in map(store.url, store.links(row.id)))
+    return row.outcome in _UNFETCHED
 
 
 def _take_back(store: ShardWriter, frontier: Frontier, row: UrlRow, reason: Reason) -> list[int]:

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import unquote
 
 from gossamer.bounded import BoundedDict
@@ -100,9 +101,11 @@ class WallWatch:
         """The answers that were taken for good before the wall was known: the latest that were the same."""
         key, same, others = answer_key(response), list[Capture](), 0
         for capture in self._store.current_captures(origin_of(response.url), _LOOK_BACK if key else 0):
+            if response.location and not capture.redirect_to:
+                continue  # the place that they lead to may have come between
             if capture.url != response.url and stored_key(self._store, capture) == key:
                 same.append(capture)
-            elif (others := others + 1) > min(2 * ticket.host.pace.parallel - 2, _OVERTAKEN):
+            elif not response.location and (others := others + 1) > min(2 * ticket.host.pace.parallel - 2, _OVERTAKEN):
                 break
         return same
 
@@ -138,7 +141,7 @@ class WallWatch:
         signs.cleared_at = signs.length
         # A missing page may have been deleted since, so there the home page is asked.
         latest = response.status not in (404, 410)
-        page = self._witness.choose(response.url, lambda page: stored_key(self._store, page) != key, latest=latest)
+        page = self._witness.choose(response.url, partial(self._would_show, key), latest=latest)
         if page is None:
             return False
         if is_page and signs.length < _PATIENCE["other"][0] and raw_title(response.body) == (page.title or "").encode():
@@ -150,6 +153,11 @@ class WallWatch:
             return False
         signs.walled_key, signs.wall = key, wall or Wall.SAME_ANSWER
         return True
+
+    def _would_show(self, key: str, page: Capture) -> bool:
+        """A wall's own page goes on working."""
+        is_its_own = key == f"to {page.url.partition('?')[0]}" or wall_named_by(page.url)
+        return not is_its_own and stored_key(self._store, page) != key
 
 
 def _count(signs: _Signs, response: Response) -> None:

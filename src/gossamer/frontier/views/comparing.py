@@ -1,5 +1,6 @@
 """Whether a page shows anything that the pages it may be a view of do not."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
 from gossamer.web.html import parse_html
 
+_HASH = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}\b")
 _MOST_BYTES = 2_000_000
 _MOST_PARTS = 4000  # of one page
 _PAGES_KEPT, _SHAPES_KEPT, _PARTS_KEPT = 32, 32, 50_000
@@ -44,7 +46,8 @@ def showing(document: Document, site: str) -> Showing:
     parts = {text: len(text) for text in sorted(content.features)[:_MOST_PARTS] if text}
     parts |= {f"{place} {value}": _WEIGHT_OF_A_FIGURE for place, value in content.figures[:_MOST_PARTS]}
     title, heading = (
-        " ".join(top.text.split()) if (top := document.select_one(tag)) else "" for tag in ("title", "h1")
+        " ".join(_HASH.sub("", top.text).split()) if (top := document.select_one(tag)) else ""
+        for tag in ("title", "h1")
     )
     return Showing(
         (title, heading), digest(f"{title}\n{heading}", salt), {digest(t, salt): n for t, n in parts.items()}

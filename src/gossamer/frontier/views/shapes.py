@@ -3,7 +3,7 @@
 import re
 
 from gossamer.frontier.traps.url_shapes import looks_random
-from gossamer.web.urls import origin_of, strip_params
+from gossamer.web.urls import origin_of, pairs_of
 
 PAGING = frozenset({"page", "paged", "pg", "pagenum", "page_no", "start", "offset", "ofs", "skip", "after", "cursor"})
 _LONGEST = 200
@@ -13,12 +13,26 @@ _WORD = re.compile(r"[a-z]{1,20}(?:[-_][a-z]{1,20})?(?:\.(?:php|aspx?|cgi|jsp))?
 _NUMBERED = re.compile(r"[A-Za-z_-]{0,12}\d+(?:\.\w{2,5})?")
 _NAMESPACE = re.compile(r"([A-Za-z_]{3,20})(?::|%3A)([A-Za-z]{0,30})")
 _DIGITS = re.compile(r"\d+")
+_HASH = re.compile(r"(?<=[/=])(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{10,64}(?![^/?&;])")
+
+
+def unversioned(url: str) -> str | None:
+    """What the URL names, whichever revision it asks for. None if it has no hash that could be one."""
+    if not _HASH.search(url):
+        return None
+    address, _, query = url.partition("?")
+    return _with(_HASH.sub("{id}", address), [pair for pair in pairs_of(query) if not _HASH.search(pair)], url)
+
+
+def _with(address: str, pairs: list[str], like: str) -> str:
+    query = ("&" if "&" in like or ";" not in like else ";").join(pairs)
+    return f"{address}?{query}" if query else address
 
 
 def parameters(query: str) -> list[str]:
     """Each as it stands in a shape: its name, with the value if that chooses a kind of page."""
     found = set()
-    for name, _, value in (pair.partition("=") for pair in query.split("&", _MOST_PARAMETERS)[:_MOST_PARAMETERS]):
+    for name, _, value in (pair.partition("=") for pair in pairs_of(query)[:_MOST_PARAMETERS]):
         kind = value if name in _NAMES_A_VIEW and _WORD.fullmatch(value) else _namespace(value)
         found.add(f"{name[:40]}={kind or '*'}")
     return sorted(found)
@@ -40,10 +54,11 @@ def shape_of(target: str) -> str:
         is_folder = at == 0 or (at == 1 and len(segments) > 2)
         if segment in ("", "page") or ((is_folder or follows_number) and _WORD.fullmatch(segment)):
             part = segment
-        elif _NUMBERED.fullmatch(segment):
+        elif _NUMBERED.fullmatch(segment) and not _HASH.search("/" + segment):
             part = _DIGITS.sub("{n}", segment)
         else:
-            part = "{id}" if looks_random(segment) and segment.isalnum() else _namespace(segment) or "*"
+            is_token = (looks_random(segment) and segment.isalnum()) or _HASH.search("/" + segment)
+            part = "{id}" if is_token else _namespace(segment) or "*"
         if not (parts and parts[-1] == "*" and part in ("*", "")):
             parts.append(part)
     return ("/" + "/".join(parts) + (mark and "?" + "&".join(parameters(query))))[:_LONGEST]
@@ -53,12 +68,12 @@ def originals(url: str) -> dict[str, list[str]]:
     """For each part that could make the URL a view, as a shape of the whole site: the URL without that part."""
     address, mark, query = url.partition("?")
     if mark:
-        names = {each: each.partition("=")[0] for each in parameters(query)}
-        return {
-            f"*?{each}": list(dict.fromkeys([strip_params(url, [name]), address]))
-            for each, name in names.items()
-            if name not in PAGING
-        }
+        pairs, found = pairs_of(query), {}
+        for each in parameters(query):
+            if (name := each.partition("=")[0]) not in PAGING:
+                plainer = _with(address, [pair for pair in pairs if pair.partition("=")[0] != name], url)
+                found[f"*?{each}"] = list(dict.fromkeys([plainer, address]))
+        return found
     above, _, last = address.rstrip("/").rpartition("/")
     is_below_a_page = len(above) > len(origin_of(url)) and last.isalpha()
     return {f"*/{last}": [above, above + "/"]} if is_below_a_page and len(last) <= 20 else {}

@@ -7,17 +7,18 @@ import re
 from enum import Enum
 from typing import TYPE_CHECKING
 
+from gossamer.bounded import BoundedDict
 from gossamer.frontier.roles import is_aside, is_known_view
 from gossamer.frontier.scope import site_of
 from gossamer.frontier.url_table import UrlTable
 from gossamer.frontier.views.comparing import Comparer, showing
 from gossamer.frontier.views.evidence import ShapeTable, is_barren, is_sampled
-from gossamer.frontier.views.shapes import originals, shape_of
+from gossamer.frontier.views.shapes import originals, shape_of, unversioned
 from gossamer.reasons import Reason, Why
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, ShapeRow, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.charsets import media_type
-from gossamer.web.urls import target_of
+from gossamer.web.urls import pairs_of, target_of
 
 if TYPE_CHECKING:
     from gossamer.web.html import PageReading
@@ -28,6 +29,7 @@ _TRUSTED = 16  # after so many fruitful pages, only one in _READ_ONE_IN is read 
 _READ_ONE_IN = 16
 _LINKS_WEIGHED = 200
 _WAY_BACK = 20
+_VERSIONED = 10_000
 _IN_THE_CRAWL = (Outcome.QUEUED, Outcome.FETCHED)
 _VOUCHED_FOR = Found.SEED | Found.LISTED | Found.POSTED | Found.CHOSEN
 _HOME = re.compile(r"/(?:index\.\w+)?")
@@ -42,6 +44,14 @@ class Turn(Enum):
 class ViewWatch:
     def __init__(self, store: ShardWriter, urls: UrlTable, table: ShapeTable, comparer: Comparer) -> None:
         self._store, self._urls, self._table, self._comparer = store, urls, table, comparer
+        self._versions: BoundedDict[str, int] = BoundedDict(_VERSIONED)  # the URL of each thing's first revision
+
+    def _is_first_version(self, url: str) -> bool:
+        """Whatever its shape has shown, one revision of each thing is content."""
+        if (thing := unversioned(url)) is None or is_known_view(target_of(url)):
+            return False
+        forms = [thing, *(plainer[0] for plainer in originals(thing).values() if "?" in thing)]
+        return not any(form in self._versions for form in forms) and not self._known(forms)
 
     def _shapes(self, url: str) -> tuple[ShapeRow | None, dict[str, list[str]]]:
         """The URL's own shape if that could be one of views, and its originals by the site-wide shapes."""
@@ -63,6 +73,8 @@ class ViewWatch:
         if own is None and not wide:
             return Turn.LATER if is_aside(target) and not has_waited else Turn.NOW
         is_known, site = is_known_view(target), site_of(row.url)
+        if self._is_first_version(row.url):
+            return Turn.NOW
         is_proven = bool(own and own.fruitful and "?" in target)
         others = [] if is_proven else [self._table.get(site, shape) for shape in wide]
         evidence = [own] if own else []
@@ -92,6 +104,11 @@ class ViewWatch:
         """Learn from a fetched URL, given the links that it was the first to name. Says whether it was a mere view."""
         own, wide = self._shapes(row.url)
         if (own is None and not wide) or not row.purpose & Purpose.PAGE or capture.truncated:
+            return False
+        is_first_version = self._is_first_version(row.url)
+        if (thing := unversioned(row.url)) and thing not in self._versions:
+            self._versions[thing] = row.id
+        if is_first_version:
             return False
         if own and own.fruitful >= _TRUSTED and not own.barren and row.id % _READ_ONE_IN:
             return False
@@ -128,9 +145,11 @@ class ViewWatch:
             return True
         if is_known and (canonical or (is_discouraged and plainer)):
             return True
-        related = [each for each in (canonical, *plainer) if each]
+        first = self._versions.get(unversioned(row.url) or "")
+        version = self._page(self._store.url(first)) if first and first != row.id else None
+        related = [each for each in (canonical, version, *plainer) if each]
         hinted = bool(is_known or canonical or is_discouraged or capture.noindex)
-        if "?" not in target and not hinted and not (parent and _shares_title(capture, parent)):
+        if "?" not in target and not hinted and not version and not (parent and _shares_title(capture, parent)):
             return False
         others = [self._comparer.stored(each, site) for each in {c.id: c for c in (*related, parent) if c}.values()]
         template = self._comparer.stored(home, site) if (home := self._home(row)) else None
@@ -138,10 +157,10 @@ class ViewWatch:
             showing(reading.document, site),
             list(filter(None, others)),
             template,
-            site + shape_of(target),
+            site + (shape_of(target) if "?" in target or version else next(iter(originals(row.url)), shape_of(target))),
             hinted,
         )
-        is_tied = found.subjects_vary or bool(canonical) or (bool(related) and ("?" in target or is_known))
+        is_tied = found.subjects_vary or bool(canonical or version) or (bool(related) and ("?" in target or is_known))
         if found.same_subject and is_tied and (found.adds_little or (is_known and "?" in target)):
             return True
         if found.known_subject and found.adds_little and related and "?" in target:
@@ -163,7 +182,9 @@ class ViewWatch:
 
     def _is_of_worth(self, url: str, source: str) -> bool:
         """Whether a new link is to be crawled, and neither looks like a view nor passes on its source's parameters."""
-        if (passed := source.partition("?")[2]) and set(passed.split("&")) & set(url.partition("?")[2].split("&")):
+        if (passed := source.partition("?")[2]) and set(pairs_of(passed)) & set(pairs_of(url.partition("?")[2])):
+            return False
+        if unversioned(url) and unversioned(source):
             return False
         row = self._store.find(url)
         if row is None or row.outcome != Outcome.QUEUED or is_known_view(target := target_of(url)) or is_aside(target):

@@ -13,7 +13,7 @@ class Shapes(Report):
     """
 
     columns = ("shape", "requests", "bytes", "new_content", "queued", "skipped", "decision", "example")
-    table = ("shape", "requests", "new_content", "queued", "skipped", "decision")
+    table = ("shape", "requests", "bytes", "new_content", "queued", "decision")
     downloads = (Section("URL shapes", "Where the requests went, and which gave new content.", as_rows("shapes")),)
 
     def rows(self) -> Iterator[Row]:
