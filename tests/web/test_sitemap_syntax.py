@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import shared
 
-from gossamer.web.sitemaps import MAX_SITEMAP_BYTES, read_sitemap
+from gossamer.web.sitemaps import read_sitemap
+from gossamer.web.url_listing import MAX_SITEMAP_BYTES
 from gossamer.web.urls import normalise
 
 SITE = "http://site.test"
@@ -85,9 +86,31 @@ def test_entities_are_never_expanded(tmp_path):
     assert paths(read(doctype + urlset(loc("/&e30;"), loc("/&f;")))) == ["/&e30;", "/&f;"]
 
 
-def test_the_protocols_limits():
-    listing = read("\n".join(f"{SITE}/{number}" for number in range(50_010)))
-    assert (len(listing.pages), listing.problems) == (50_000, ["only the first 50,000 entries were read"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("form", ["xml", "prefixed", "commented", "text"])
+def test_a_large_sitemap_is_read_in_parts(form, encoding):
+    expected = [f"/{number}/{'x' * 900}" for number in range(3500)]
+    text = {
+        "xml": urlset(*map(loc, expected)),
+        "prefixed": "<s:urlset>" + "".join(f"<s:url><s:loc>{p}</s:loc></s:url>" for p in expected) + "</s:urlset>",
+        "commented": urlset(*(loc(path) + f"<!-- {'</url><url>/no</url>' * 20} -->" for path in expected)),
+        "text": "\n".join(SITE + path for path in expected),
+    }[form]
+    packed = gzip.compress(text.encode(encoding), 1)
+    listing = read(packed)
+    assert (paths(listing), listing.problems) == (expected, [])
+    half = read(packed[: len(packed) // 2])
+    assert half.is_cut and 1000 < len(half.pages) < 3000 and paths(half) == expected[: len(half.pages)]
+
+
+def test_more_entries_than_the_protocol_allows_are_read():
+    expected = [f"/{number}" for number in range(50_010)]
+    assert paths(read("\n".join(SITE + path for path in expected))) == expected
+
+
+def test_the_limits():
+    listing = read_sitemap("\n".join(f"{SITE}/{number}" for number in range(20)).encode(), SITE + "/", limit=1000)
+    assert (len(listing.pages), listing.problems) == (10, ["only the first 10 entries were read"])
     listing = read(gzip.compress(f"{SITE}/a\n{SITE}/".encode() + b"b" * MAX_SITEMAP_BYTES, 1))
     assert (paths(listing), listing.problems) == (["/a"], ["only the first 52,428,800 bytes were read"])
 
@@ -95,7 +118,7 @@ def test_the_protocols_limits():
 @pytest.mark.parametrize("body", ["", "<!doctype html><html><a href=/a>", f"Sitemap: {SITE}/m.xml", '{"items": []}'])
 def test_other_documents_are_named_as_such(body):
     listing = read(body)
-    assert (listing.kind, listing.pages, listing.problems) == (None, [], ["it is not a sitemap or a feed"])
+    assert (listing.kind, list(listing.pages), listing.problems) == (None, [], ["it is not a sitemap or a feed"])
 
 
 def test_atom_entries_lead_to_their_own_page():
@@ -104,7 +127,7 @@ def test_atom_entries_lead_to_their_own_page():
           <link rel="alternate" href="/story"/><link rel="enclosure">{SITE}/pic.jpg</link></entry>
         <entry xml:base="2020/"><source><link href="/source"/></source><link href="b?x=1&amp;y"/>
           <published>2020-01-01T00:00:00Z</published><updated>2021-01-01T00:00:00Z</updated></entry></feed>""")
-    assert listing.pages == [(f"{SITE}/story", None), (f"{SITE}/blog/2020/b?x=1&y", "2021-01-01T00:00:00+00:00")]
+    assert list(listing.pages) == [(f"{SITE}/story", None), (f"{SITE}/blog/2020/b?x=1&y", "2021-01-01T00:00:00+00:00")]
     assert (listing.kind, listing.sitemaps, listing.problems) == ("atom", [f"{SITE}/blog/?page=2"], [])
 
 
@@ -115,7 +138,7 @@ def test_rss_items_survive_html_in_the_feed():
         <item><description><![CDATA[<link>/no</link></item>]]></description><guid>{SITE}/3</guid></item>
         <item><guid isPermaLink="false">42</guid></item></channel></rss>""")
     assert paths(listing) == ["/1", "/2", "/3"]
-    assert listing.pages[0].lastmod == "2003-06-10T09:00:00+00:00"
+    assert next(iter(listing.pages)).lastmod == "2003-06-10T09:00:00+00:00"
     assert listing.problems == ["line 3: '&nbsp;' is not well-formed XML", "entry 4 has no URL"]
 
 

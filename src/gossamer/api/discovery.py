@@ -31,8 +31,7 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose
 from gossamer.web.robots import RobotsRules
-from gossamer.web.sitemaps import USUAL_FEED_PATHS, USUAL_SITEMAP_PATHS
-from gossamer.web.urls import origin_of, target_of
+from gossamer.web.urls import origin_of
 
 _PROBLEMS_SHOWN = 10
 # An index is slower than a site, is often overloaded, and may not page its answer.
@@ -83,7 +82,7 @@ class Discovery:
                 sites or self._sites, folder, on_page=on_page, navigation_first=True, max_pages_per_host=visits
             )
             self._note_failures(done)
-            for url in self._urls(done, Found.LINK | Found.NOFOLLOW | Found.SEED):
+            for url in self._urls(done, Found.LINK | Found.NOFOLLOW | Found.DECLARED | Found.SEED):
                 if url in foreign:
                     self.left_out["in another language"] += 1
                 else:
@@ -180,6 +179,8 @@ class Discovery:
                 outcome = row.outcome
                 if outcome in (Outcome.QUEUED, Outcome.SKIPPED):
                     outcome = Outcome.FETCHED if allows(row.url) else Outcome.BLOCKED
+                if outcome == Outcome.FETCHED and row.purpose == Purpose.CHECK:  # a feed service's own page
+                    outcome = Outcome.OUT_OF_SCOPE
                 if outcome == Outcome.FETCHED:
                     yield row.url
                 else:
@@ -201,9 +202,8 @@ def _is_troubled_list(entry: Entry) -> bool:
         return False
     if not row.reason or row.outcome == Outcome.REDIRECT:
         return False
-    is_guess = row.parent is None and target_of(row.url) in (*USUAL_SITEMAP_PATHS, *USUAL_FEED_PATHS)
     was_read = row.outcome == Outcome.FETCHED and row.reason.kind is not Why.NOT_A_LISTING
-    return was_read or not (is_guess or row.hops) or bool(capture and capture.status >= 429)
+    return was_read or bool(row.found & Found.NAMED) or bool(capture and capture.status >= 429)
 
 
 def _robots_check(reader: CrawlReader, user_agent: str) -> Callable[[str], bool]:

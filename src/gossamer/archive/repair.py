@@ -38,7 +38,7 @@ def _forget(state: ShardState, capture: Capture) -> bool:
     if not capture.url_id or (row := store.url(capture.url_id)).capture != capture.id:
         return False
     state.frontier.hosts.get(host_of(row.url)).row.pages -= was_page
-    store.set_links(row.id, [])
+    store.clear_links(row.id)
     row.capture, row.attempts = None, 0
     state.frontier.url_table.requeue(row, Why.LOST_RECORD())
     return True

@@ -75,7 +75,7 @@ def hints(status: Status, folder: str) -> Iterator[str]:
     gaps = [] if is_live(status) else [gap for gap in status.gaps if gap.kind not in _AS_ASKED]
     for gap in gaps:
         if gap.kind not in ("queued", "unfinished"):
-            example = f", such as {gap.example}" if gap.example and gap.missing else ""
+            example = f", such as {gap.example}" if gap.example and (gap.missing or gap.kind == "sitemap") else ""
             yield terminal_text(f"{gap.description}{example}: {gap.remedy.replace(' DIR', f' {folder}')}.")
     if any(gap.kind in ("queued", "unfinished", "failed", "cut", "wall") for gap in gaps):
         limit = (status.stop_reason or "").replace("_", "-")

@@ -43,6 +43,9 @@ _QUEUED = _Kind("queued", "still queued", "resume continues", missing=True)
 _UNREAD = _Kind("unread", "that the crawler failed on", "see critical.log; resume --retry-failed tries again", True)
 _UNCHECKED = _Kind("unchecked", "outside the scope that could not be checked", "resume tries again")
 _ERROR = _Kind("error", "with a definite error", "`gossamer audit DIR` lists the links to them")
+_NO_LIST = _Kind(
+    "sitemap", "named as a sitemap or feed that could not be read as one", "`gossamer why DIR URL` says what it gave"
+)
 _FILTERED = _Kind("filtered", "left out by a filter", "`gossamer why DIR URL` names the option")
 _PASSED_OVER = _Kind("documents", "of documents that were passed over", "resume with --documents reads them")
 _LISTED = "`gossamer pages DIR --all` gives each one's reason"
@@ -96,9 +99,11 @@ def _kind_of(fate: Fate) -> _Kind | None:
     """None if nothing is left out."""
     kind = _BY_REASON.get(fate.why) if fate.why else None
     kind = kind or (_FAILED if may_pass(fate) else _BY_OUTCOME.get(fate.outcome))
+    if fate.role == "list" and (kind is _ERROR or fate.why is Why.NOT_A_LISTING):
+        return _NO_LIST
     if kind and fate.role == "outside":
         return _UNCHECKED if kind.missing else None if fate.outcome == Outcome.FETCHED else kind
-    return kind if kind and (kind.missing or fate.role == "own") else None
+    return kind if kind and (kind.missing or fate.role != "guess") else None
 
 
 def gaps_of(tally: Tally, stop_reason: str | None, unfinished: str | None) -> list[Gap]:

@@ -69,6 +69,8 @@ class Rules:
                 return purposes or Verdict(Outcome.SKIPPED, Why.EXCLUDED(pattern.text, pattern.kind))
         outside = self.scope.excludes(url)
         purposes |= self._besides_crawling(found, outside=bool(outside))
+        if outside and found & Found.WRAPPED and not row.hops:
+            purposes |= Purpose.CHECK
         if (not outside or purposes) and (action := self._action(row)):
             return Verdict(Outcome.SKIPPED, action)
         if outside:
@@ -103,7 +105,7 @@ class Rules:
         settings = self.settings
         if settings.only_listed and not row.found & Found.LISTED:
             return Why.NOT_LISTED(settings.only_listed)
-        if not row.found & (self._linked | Found.LISTED):
+        if not row.found & (self._linked | Found.LISTED | Found.DECLARED):
             return next((why for bit, why in _UNFOLLOWED.items() if row.found & bit), Why.NOT_LINKED())
         if self._include and not any(pattern.matches(row.url) for pattern in self._include):
             return Why.NOT_INCLUDED(", ".join(f"{p.text} (a {p.kind})" for p in self._include))

@@ -272,6 +272,8 @@ class UrlTable:
             priority: float | None = 1.0 if row.purpose & Purpose.PAGE else self._list_priority
         else:
             priority = self.ranker.priority(row.url, row.clicks, row.evidence)
+            if priority and row.found == Found.DECLARED:  # often a translation or a copy, so links come first
+                priority /= 4
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
         return priority and priority / (1 + row.attempts)
 

@@ -16,6 +16,7 @@ _FOUND_AS = {
     Found.LINK | Found.NOFOLLOW | Found.DECLINED: "link",
     Found.CHOSEN: "choice of on_page",
     Found.HONEYPOT: "hidden link",
+    Found.DECLARED: "page named by a header or the markup",
     Found.ASSET: "asset",
     Found.GUESSED: "picture that a script may load",
     Found.LISTED: "sitemap or feed entry",

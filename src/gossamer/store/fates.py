@@ -8,7 +8,7 @@ from gossamer.reasons import Reason, Why, load
 from gossamer.store.database import first
 from gossamer.store.rows import Found, Outcome, Purpose, Share, UrlRow
 
-Role = Literal["own", "guess", "outside"]
+Role = Literal["own", "list", "guess", "outside"]
 
 _COLUMNS = "outcome, reason, found, purpose"
 _TOLD_APART = (Why.HTTP_STATUS, Why.WALL, Why.BESIDE_REDIRECT)  # by their first detail
@@ -35,6 +35,7 @@ def _name(outcome: str, reason: Reason | str | None, found: int, purpose: int) -
     reason = load(reason, outcome) if isinstance(reason, str) else reason
     is_outside = purpose == Purpose.CHECK and not found & Found.ASSET
     role = "outside" if is_outside else "own" if found & ~Found.ON_THE_OFF_CHANCE else "guess"
+    role = "list" if found & Found.NAMED else role
     if reason is None:
         return f"{outcome} {role}  "
     detail = reason.details[0] if reason.kind in _TOLD_APART else ""

@@ -21,9 +21,13 @@ CREATE TABLE shapes (
   PRIMARY KEY (site, shape));
 CREATE INDEX shapes_changed ON shapes (changed);
 """
+DECLARED = """
+CREATE TABLE declared (source INTEGER PRIMARY KEY, targets BLOB, changed INTEGER NOT NULL);
+CREATE INDEX declared_changed ON declared (changed);
+"""
 STEPS = {
     2: Step(
-        f"""{SHAPES}
+        f"""{SHAPES}{DECLARED}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;

@@ -49,8 +49,11 @@ class Found:
     CHOSEN: Final = 2048  # returned by the on_page callback
     ACTS: Final = 4096  # the wording or markup of a link to it says that it changes something
     DISCOURAGED: Final = 8192  # first met through a link marked nofollow
+    DECLARED: Final = 1 << 15  # named as a page by a header, a <link> or the like, which is no edge
+    NAMED: Final = 1 << 16  # a SITEMAP that the site names, and no guess
+    WRAPPED: Final = 1 << 17  # LISTED by a feed service on its own host, so perhaps a redirect to the site
     EMBEDDED: Final = ASSET | GUESSED
-    ON_THE_OFF_CHANCE: Final = SITEMAP | PROBE | GUESSED  # a 404 says nothing about the site
+    ON_THE_OFF_CHANCE: Final = SITEMAP | NAMED | PROBE | GUESSED  # a 404 says nothing about the site
 
 
 class Purpose:

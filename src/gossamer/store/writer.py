@@ -16,7 +16,7 @@ from gossamer.store.database import first, upsert
 from gossamer.store.fates import Fate, fate_of, renew_examples, stored_fate
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Share, UrlRow
-from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids
+from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids, unpack_ids
 from gossamer.store.warc.writer import ArchiveWriter
 
 _INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
@@ -122,8 +122,9 @@ class ShardWriter(ShardTables):
         return [UrlRow(*row) for row in self.db.execute(query, (why.name.lower(),))]
 
     def targets_deeper_than(self, source: int, depth: int) -> list[UrlRow]:
-        """Of a page's links and assets."""
-        ids = msgspec.json.encode(self.links(source) + self.assets(source)).decode()
+        """Of a page's links and assets, and the pages that it declares."""
+        declared = unpack_ids(first(self.db, "SELECT targets FROM declared WHERE source = ?", source))
+        ids = msgspec.json.encode(self.links(source) + self.assets(source) + declared).decode()
         query = f"{URLS} WHERE id IN (SELECT value FROM json_each(?)) AND depth > ?"
         return [UrlRow(*row) for row in self.db.execute(query, (ids, depth))]
 
@@ -134,6 +135,14 @@ class ShardWriter(ShardTables):
     def set_links(self, source: int, targets: Sequence[int], assets: Sequence[int] = ()) -> None:
         row = (source, pack_ids(targets), pack_ids(assets), self.commit_number)
         self.db.execute("INSERT OR REPLACE INTO links VALUES (?, ?, ?, ?)", row)
+
+    def set_declared(self, source: int, targets: Sequence[int]) -> None:
+        row = (source, pack_ids(targets), self.commit_number)
+        self.db.execute("INSERT OR REPLACE INTO declared VALUES (?, ?, ?)", row)
+
+    def clear_links(self, source: int) -> None:
+        self.set_links(source, [])
+        self.db.execute("UPDATE declared SET targets = x'', changed = ? WHERE source = ?", (self.commit_number, source))
 
     def add_host(self, name: str) -> HostRow:
         self._last_host += 1

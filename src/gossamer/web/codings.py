@@ -61,6 +61,32 @@ def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
     return Decoded(body, cut, problem, problem is not None and not body)
 
 
+class Inflater:
+    """Gives a gzipped body in pieces of about `size` bytes. Afterwards `cut` and `problem` are as in `Decoded`."""
+
+    def __init__(self, data: bytes, limit: int, size: int) -> None:
+        self._data, self._limit, self._size = data, limit, size
+        self.cut = False
+        self.problem: str | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        held, given = bytearray(), 0
+        try:
+            for piece in _gzip(_Source(self._data)):
+                held += piece
+                if given + len(held) > self._limit:
+                    self.cut = True
+                    break
+                if len(held) >= self._size:
+                    yield bytes(held)
+                    given += len(held)
+                    held.clear()
+        except _Damage:
+            salvaged = decode_body(self._data, "gzip", self._limit)
+            held, self.cut, self.problem = bytearray(salvaged.body[given:]), salvaged.cut, salvaged.problem
+        yield bytes(held[: self._limit - given])
+
+
 def _undo(coding: str, source: _Source, limit: int) -> Decoded:
     pieces, size = [], 0
     try:

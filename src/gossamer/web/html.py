@@ -2,16 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import cast
 
 from turbohtml import Document, Element, Namespace, XPath, parse
 
 from gossamer.web.charsets import decode_text, media_type, xml_encoding
-from gossamer.web.link_header import header_links
-from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, feed_targets, is_inert, link_target
+from gossamer.web.link_header import TypedLink, header_links
+from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
 from gossamer.web.messages import lines_of
+from gossamer.web.relations import (
+    EMBEDDING_TAGS,
+    QUOTING_TAGS,
+    is_respelling,
+    kind_of_list,
+    names_a_page,
+    pages_in_headers,
+    quoted_or_embedded,
+)
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import MAX_URL_LENGTH
 from gossamer.web.visibility import Visibility, is_empty_shell
@@ -29,7 +38,11 @@ _HTML_START = re.compile(
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
 _ANCHOR_HREFS = XPath("//a/@href")
-_NOTABLE_TAGS = ("title", "meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript")
+_POINTING_TAGS = (*QUOTING_TAGS, *EMBEDDING_TAGS)
+_NOTABLE_TAGS = (
+    *("title", "meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript"),
+    *_POINTING_TAGS,
+)
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -47,6 +60,7 @@ class PageReading:
     honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
     discouraged: set[str] = field(default_factory=set)  # those of `links` that are only ever nofollow
     canonical: str | None = None  # the first that the markup names, or else the Link header
+    declared: list[str] = field(default_factory=list)  # pages that it names by other means than its `links`
     assets: list[str] = field(default_factory=list)
     noindex: bool = False
     nofollow: bool = False
@@ -115,14 +129,22 @@ def read_document(
     title = base = canonical = None
     directives = [word for line in lines_of(robots) for word in _header_directives(line)] if robots else []
     has_only_anchors, noscripts = True, 0
+    pointers: list[tuple[Element, str]] = []
     for element in document.iter_elements(_NOTABLE_TAGS):
         tag = element.tag
         if tag == "meta" and element.attr("http-equiv") is None:
             if (element.attr("name") or "").strip().lower() in _OUR_NAMES and not is_inert(element):
                 directives += re.findall(r"[\w:-]+(?:(?<=:)\s*\w+)?", (element.attr("content") or "").lower())
         elif tag == "link":
-            if not canonical and "canonical" in (element.attr("rel") or "").lower().split() and not is_inert(element):
-                canonical = element.attr("href")
+            rel = element.attr("rel")
+            if rel and rel != "stylesheet" and (href := element.attr("href")):
+                if names_a_page(relations := rel.lower().split(), element.attr("type")):
+                    pointers.append((element, href))
+                if not canonical and "canonical" in relations and not is_inert(element):
+                    canonical = href
+        elif tag in _POINTING_TAGS:
+            if href := quoted_or_embedded(element):
+                pointers.append((element, href))
         elif tag == "title":
             if title is None and element.namespace is Namespace.HTML and not is_inert(element):
                 title = element.text
@@ -153,6 +175,9 @@ def read_document(
         sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
         named = resolve_all(sent, url, "utf-8").urls
     page.canonical = named[0] if named else None
+    unlinked = (href for element, href in pointers if href not in page.targets and not is_inert(element))
+    if (others := list(unlinked)) or "link" in headers or "refresh" in headers:
+        page.declared = _beside_links(page, url, resolve_all(others, base, encoding).urls + header_pages(headers, url))
     page.empty_shell = len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
@@ -160,10 +185,36 @@ def read_document(
     return page
 
 
-def page_feeds(document: Document, url: str, only: str | None = None) -> list[str]:
+def header_pages(headers: Mapping[str, str], url: str) -> list[str]:
+    """The pages that a response's Link and Refresh headers name."""
+    return resolve_all(pages_in_headers(headers), url, "utf-8").urls
+
+
+def _beside_links(page: PageReading, url: str, named: list[str]) -> list[str]:
+    """A canonical URL that only respells the page's own would cost a request for every page, and give nothing."""
+    others = [each for each in named if each != url and (each != page.canonical or not is_respelling(each, url))]
+    linked = set(page.links) if others else ()
+    return [each for each in dict.fromkeys(others) if each not in linked][:MAX_LINKS]
+
+
+def page_feeds(
+    document: Document, url: str, only: str | None = None, headers: Mapping[str, str] | None = None
+) -> list[str]:
     """The feeds and sitemaps that a page announces, or `only` its "feeds" or "sitemaps"."""
-    hrefs = list(feed_targets(document, only))
-    return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls[:MAX_LINKS] if hrefs else []
+
+    def wanted(links: Iterable[TypedLink]) -> list[str]:
+        return [link.href for link in links if link.href and (kind := kind_of_list(link)) and only in (None, kind)]
+
+    hrefs = wanted(map(_typed_link, document.select("link[rel], a[type]")))
+    urls = resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls if hrefs else []
+    if headers and "link" in headers:
+        urls += resolve_all(wanted(header_links(headers["link"])), url, "utf-8").urls
+    return urls[:MAX_LINKS]
+
+
+def _typed_link(element: Element) -> TypedLink:
+    relations = (element.attr("rel") or "").lower().split() if element.tag == "link" else ["alternate"]
+    return TypedLink(element.attr("href") or "", relations, element.attr("type") or "")
 
 
 def links_in(document: Document, url: str, selector: str) -> list[str]:

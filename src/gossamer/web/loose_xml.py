@@ -150,14 +150,14 @@ class LooseXml:
                 else:
                     yield node
 
-    def stray_ampersand(self) -> str | None:
+    def stray_ampersand(self, lines_before: int = 0) -> str | None:
         """The first `&` that XML does not allow, described."""
         if b"&" not in self._data:
             return None
         stray = next((match for match in _NOT_XML_REFERENCE.finditer(self._data) if match["stray"]), None)
         if stray is None:
             return None
-        line = self._data.count(b"\n", 0, stray.start()) + 1
+        line = self._data.count(b"\n", 0, stray.start()) + lines_before + 1
         return f"line {line}: {stray['stray'].decode()!r} is not well-formed XML"
 
 

@@ -30,7 +30,6 @@ _ASSET_ATTRIBUTES = {
 }
 # Other link types name a page, a service or just an origin (preconnect), not something that this page loads.
 _ASSET_RELS = re.compile(r"(?<!\S)(?:stylesheet|manifest|(?:module)?preload|\S*icon(?:-precomposed)?)(?!\S)", re.I)
-_FEED_TYPE = re.compile(r"\s*(?:application|text)/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
 _REFRESH = re.compile(r"\s*+[0-9.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.I | re.S | re.ASCII)
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)", re.ASCII)
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*+\)?)*+")
@@ -104,13 +103,3 @@ def srcset_urls(srcset: str) -> Iterator[str]:
         yield match[1].rstrip(",")
         descriptors = None if match[1].endswith(",") else _SRCSET_DESCRIPTORS.match(srcset, match.end())
         position = (descriptors or match).end()
-
-
-def feed_targets(document: Document, only: str | None = None) -> Iterator[str]:
-    """The feeds and sitemaps that the page's `<link>` elements announce, as written."""
-    for element in document.iter_elements("link"):
-        rels = (element.attr("rel") or "").lower().split()
-        is_feed = "alternate" in rels and _FEED_TYPE.match(element.attr("type") or "")
-        kind = "sitemaps" if "sitemap" in rels else "feeds" if is_feed or "feed" in rels else ""
-        if kind and only in (None, kind) and (href := element.attr("href")):
-            yield href

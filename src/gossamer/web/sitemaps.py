@@ -1,81 +1,145 @@
 """Read a sitemap in any form that sitemaps.org allows: XML, an index, plain text or a feed, each perhaps gzipped."""
 
 import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from gossamer.web.charsets import decode_text
-from gossamer.web.codings import decode_body
-from gossamer.web.feeds import FEED_KINDS, read_json_feed, read_xml_feed
+from gossamer.web.charsets import decode_text, unicode_codec
+from gossamer.web.codings import Inflater
+from gossamer.web.feeds import FEED_KINDS, read_json_feed, read_xml_feed, relation
 from gossamer.web.loose_xml import XML_START, LooseXml, ascii_based
-from gossamer.web.url_listing import MAX_ENTRIES, UrlListing
-
-MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # after decompression, as the protocol says
-USUAL_SITEMAP_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz", "/sitemap.txt")
-USUAL_FEED_PATHS = ("/feed", "/feed.xml", "/rss.xml", "/atom.xml", "/index.xml", "/feed.json")
+from gossamer.web.relations import is_page_type
+from gossamer.web.url_listing import BYTES_PER_ENTRY, MAX_SITEMAP_BYTES, UrlListing
 
 _KINDS = {"urlset": "sitemap", "sitemapindex": "index", **FEED_KINDS}  # by root element
-_GZIP_LAYERS = 2
+_RECORDS = {"sitemap": "url", "index": "sitemap"}
+_GZIP = b"\x1f\x8b"
+_PART_BYTES = 1024 * 1024
 _TEXT_LINE = re.compile(rb"\S[^\r\n]*")
 _ABSOLUTE = re.compile(rb"https?://", re.IGNORECASE)
+_JSON_FEED = re.compile(rb'"version"\s*:\s*"[^"]{0,20}jsonfeed')
 
 
-def read_sitemap(body: bytes, url: str, content_type: str = "") -> UrlListing:
-    """Read the sitemap or feed that was fetched from `url`. Its content decides its form, and no content raises."""
-    listing = UrlListing()
-    body, is_whole = _unpack(body, listing)
-    body, encoding = ascii_based(body, content_type)
-    if body.startswith(b"{"):
-        read_json_feed(decode_text(body, encoding), url, listing)
-    elif body.startswith(b"<") or XML_START.search(body, 0, 4096):
-        _read_xml(body, encoding, url, listing)
+def read_sitemap(
+    body: bytes, url: str, content_type: str = "", limit: int = MAX_SITEMAP_BYTES, *, is_whole: bool = True
+) -> UrlListing:
+    """Read the sitemap or feed that was fetched from `url`. Its content decides its form, and no content raises.
+
+    At most `limit` bytes of it are read. A gzipped sitemap is unpacked and read a part at a time.
+    """
+    listing = UrlListing(limit // BYTES_PER_ENTRY)
+    if not is_whole:
+        listing.break_off("its download was cut short")
+    pieces = _unpacked(body, limit, listing)
+    head = next(pieces, b"")
+    if head.startswith(BOM_UTF8):
+        head, content_type = head[len(BOM_UTF8) :], "text/plain; charset=utf-8"
+    if unicode_codec(head) or head.isspace():
+        head = b"".join([head, *pieces])
+    head, encoding = ascii_based(head, content_type)
+    if head.startswith(b"{"):
+        read_json_feed(decode_text(b"".join([head, *pieces]), encoding), url, listing)
+        if listing.kind is None and _JSON_FEED.search(head, 0, 4096):
+            listing.kind = "json"
+            listing.break_off("the document ends early, or is not valid JSON")
+    elif head.startswith(b"<") or XML_START.search(head, 0, 4096):
+        _read_xml(head, pieces, encoding, url, listing)
     else:
-        _read_text(body if is_whole else body[: body.rfind(b"\n") + 1], encoding, url, listing)
+        _read_text(_parts(chain([head], pieces), b"\n"), encoding, url, listing)
     if listing.kind is None:
-        listing.problems[:] = [*listing.problems[: 0 if is_whole else 1], "it is not a sitemap or a feed"]
-    if listing.is_full:
-        listing.problems.insert(0, f"only the first {MAX_ENTRIES:,} entries were read")
+        listing.problems[:] = [*listing.problems[: listing.is_cut or listing.is_full], "it is not a sitemap or a feed"]
     return listing
 
 
-def _unpack(body: bytes, listing: UrlListing) -> tuple[bytes, bool]:
-    """The body without gzip, and whether it is all there."""
-    is_cut, damage = len(body) >= MAX_SITEMAP_BYTES, None
-    for _ in range(_GZIP_LAYERS):
-        if body.startswith(b"\x1f\x8b"):
-            decoded = decode_body(body, "gzip", MAX_SITEMAP_BYTES)
-            body, is_cut, damage = decoded.body, is_cut or decoded.cut, damage or decoded.problem
-    if is_cut or damage:
-        listing.note(damage or f"only the first {MAX_SITEMAP_BYTES:,} bytes were read")
-    return body[:MAX_SITEMAP_BYTES], not (is_cut or damage)
-
-
-def _read_xml(body: bytes, encoding: str | None, url: str, listing: UrlListing) -> None:
-    xml = LooseXml(body, encoding)
-    listing.kind = _KINDS.get(xml.root.name) if xml.root else None
-    if listing.kind is None:
+def _unpacked(body: bytes, limit: int, listing: UrlListing) -> Iterator[bytes]:
+    """The body without gzip, which a server may have applied twice."""
+    if not body.startswith(_GZIP):
+        if len(body) > limit:
+            listing.fill_up(f"{limit:,} bytes")
+        yield body[:limit]
         return
-    if stray := xml.stray_ampersand():
-        listing.note(stray)
-    if listing.kind in FEED_KINDS.values():
-        read_xml_feed(xml, url, listing)
-    else:
-        for node in xml.records("url", "sitemap"):
-            if listing.is_full:
-                break
-            fields = {field.name: field for field in reversed(node.fields) if field.prefix == node.prefix}
-            target = fields["loc"].text if "loc" in fields else "" if node.fields else node.text
-            when = fields["lastmod"].text if "lastmod" in fields else ""
-            listing.add(target, url, when, is_sitemap=node.name == "sitemap" or listing.kind == "index")
-    if not xml.is_complete and not listing.is_full:
-        listing.problems.insert(0, "the document ends early")
+    streams = [Inflater(body, limit, _PART_BYTES)]
+    pieces = iter(streams[0])
+    first = next(pieces, b"")
+    if first.startswith(_GZIP):
+        streams.append(Inflater(b"".join([first, *pieces]), limit, _PART_BYTES))
+    yield from chain([first], pieces) if len(streams) == 1 else streams[1]
+    for each in streams:
+        if each.cut:
+            listing.fill_up(f"{limit:,} bytes")
+        elif each.problem:
+            listing.break_off(each.problem)
 
 
-def _read_text(body: bytes, encoding: str | None, url: str, listing: UrlListing) -> None:
-    for number, line in enumerate(_TEXT_LINE.finditer(body)):
-        if listing.is_full or number > 2 * MAX_ENTRIES:
-            listing.is_full = listing.kind is not None
+def _parts(pieces: Iterable[bytes], ending: bytes) -> Iterator[bytes]:
+    """The same bytes, divided only after an `ending` that stands in no comment or CDATA section."""
+    held: list[bytes] = []
+    size, enough = 0, _PART_BYTES
+    for piece in pieces:
+        if size >= enough:
+            pending = b"".join(held)
+            end = pending.rfind(ending) + len(ending) if ending in pending else 0
+            if end and not _is_quoted(pending, end):
+                yield pending[:end]
+                pending = pending[end:]
+            held, size, enough = [pending], len(pending), max(_PART_BYTES, 2 * len(pending))
+        held.append(piece)
+        size += len(piece)
+    yield b"".join(held)
+
+
+def _is_quoted(data: bytes, end: int) -> bool:
+    marks = ((b"<!--", b"-->"), (b"<![CDATA[", b"]]>"))
+    return any(data.rfind(opening, 0, end) > data.rfind(closing, 0, end) for opening, closing in marks)
+
+
+def _read_xml(head: bytes, rest: Iterator[bytes], encoding: str | None, url: str, listing: UrlListing) -> None:
+    root = LooseXml(head, encoding).root
+    listing.kind = _KINDS.get(root.name) if root else None
+    if root is None or listing.kind is None:
+        return
+    prefix, record = f"{root.prefix}:" if root.prefix else "", _RECORDS.get(listing.kind)
+    parts = _parts(chain([head], rest), f"</{prefix}{record}>".encode()) if record else [b"".join([head, *rest])]
+    opening, lines_before, stray = b"", 0, None
+    for part in parts:
+        xml = LooseXml(opening + part, encoding)
+        if not stray and (stray := xml.stray_ampersand(lines_before)):
+            listing.note(stray)
+        (_read_entries if record else read_xml_feed)(xml, url, listing)
+        if listing.is_full:
+            return
+        opening, lines_before = f"<{prefix}{root.name}>".encode(), lines_before + part.count(b"\n")
+    if not xml.is_complete:
+        listing.break_off("the document ends early")
+
+
+def _read_entries(xml: LooseXml, url: str, listing: UrlListing) -> None:
+    for node in xml.records("url", "sitemap"):
+        if not listing.has_room:
             break
-        if _ABSOLUTE.match(line[0]):
-            listing.kind = "text"
-            listing.add(decode_text(line[0], encoding), url)
-        elif not line[0].startswith(b"#"):
-            listing.note(f"{decode_text(line[0][:200], encoding)!r} is not a full URL")
+        fields = {field.name: field for field in reversed(node.fields) if field.prefix == node.prefix}
+        target = fields["loc"].text if "loc" in fields else "" if node.fields else node.text
+        when = fields["lastmod"].text if "lastmod" in fields else ""
+        listing.add(target, url, when, is_sitemap=node.name == "sitemap" or listing.kind == "index")
+        for link in node.fields:
+            if link.name == "link" and relation(link) == "alternate" and is_page_type(link.attribute("type")):
+                listing.add_alternate(link.attribute("href") or "", url)
+
+
+def _read_text(parts: Iterable[bytes], encoding: str | None, url: str, listing: UrlListing) -> None:
+    others = 0
+    for part in parts:
+        is_partial = listing.is_cut or listing.is_full  # known only by the last part, whose last line may be half
+        for line in _TEXT_LINE.finditer(part, 0, part.rfind(b"\n") + 1 if is_partial else len(part)):
+            if others > listing.most_entries:
+                listing.fill_up(f"{listing.most_entries:,} lines that are no URLs")
+            if not listing.has_room or others > listing.most_entries:
+                return
+            if _ABSOLUTE.match(line[0]):
+                listing.kind = "text"
+                listing.add(decode_text(line[0], encoding), url)
+                continue
+            others += 1
+            if not line[0].startswith(b"#"):
+                listing.note(f"{decode_text(line[0][:200], encoding)!r} is not a full URL")

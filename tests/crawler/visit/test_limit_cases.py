@@ -7,6 +7,7 @@ import pytest
 from support import ROOT
 from visiting import PAGE, links, moved, paths, robots
 
+from gossamer.crawler.visit import listings, survey
 from gossamer.fetch import cookies, parser, pool, resolver
 from gossamer.fetch.cookie import MAX_COOKIE_BYTES
 from gossamer.fetch.cookie_budget import HEADER_BYTES, HEADER_COOKIES, VITAL_HEADER_BYTES
@@ -15,6 +16,7 @@ from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.testing import Response, Server
 from gossamer.web import codings, html
 from gossamer.web.robots import MAX_ROBOTS_BYTES
+from gossamer.web.url_listing import BYTES_PER_ENTRY, MAX_SITEMAP_BYTES
 from gossamer.web.urls import MAX_URL_LENGTH
 
 
@@ -116,6 +118,10 @@ def test_the_documented_figures_are_the_codes():
         "Distinct links on a page": f"{html.MAX_LINKS:,}",
         "Title": f"{html.MAX_TITLE_LENGTH:,} characters",
         "Redirects in a row": f"{MAX_REDIRECTS}",
+        "One sitemap or feed": f"{MAX_SITEMAP_BYTES // 2**20} MiB unpacked, or `--max-bytes` if more; "
+        f"an entry for each {BYTES_PER_ENTRY} bytes of that",
+        "Nested sitemaps; a feed's further pages": f"{listings.NESTED_INDEXES}; {listings.FEED_PAGES:,}",
+        "Seeds' folders searched for sitemaps": f"{survey.SEED_FOLDERS} of an origin",
         "robots.txt": f"{MAX_ROBOTS_BYTES // 1024} KiB",
         "`Crawl-delay`": f"{retries.LONGEST_CRAWL_DELAY:g} s",
         "`Retry-After`": f"{retries.LONGEST_RETRY_AFTER:g} s",

@@ -1,10 +1,10 @@
 """Writes a response's effects: the same for a crawl, an import and a repair."""
 
-from hashlib import sha1
 from typing import TYPE_CHECKING
 
 from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
+from gossamer.crawler.visit.survey import Survey
 from gossamer.fetch.results import Response
 from gossamer.frontier.actions import acting_links
 from gossamer.frontier.frontier import Frontier
@@ -13,12 +13,10 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import PageReading
-from gossamer.web.urls import host_of, origin_of
+from gossamer.web.urls import host_of
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
-
-_SURVEYED_ORIGINS = 10_000
 
 
 class EffectWriter:
@@ -36,7 +34,7 @@ class EffectWriter:
 
     def configure(self, settings: CrawlSettings, spec: int, focus: "FocusRanker | None") -> None:
         self._settings, self._spec, self._focus = settings, spec, focus
-        self._surveyed: set[str] = set()  # origins whose sitemaps and not-found probe are queued
+        self._survey = Survey(settings, self._urls, self._origins)
 
     def archive(self, response: Response, url_id: int | None = None) -> Capture:
         """Keep a response that settles no URL."""
@@ -49,19 +47,23 @@ class EffectWriter:
         capture.redirect_to = effects.redirect_to and urls.rules.clean(effects.redirect_to)
         if row.capture:
             host.row.pages -= self._store.retire_page(row.capture)
-            self._store.set_links(row.id, [])
+            self._store.clear_links(row.id)
         duplicate = record(self._store, response, capture)
         row.capture, row.host = capture.id, host.row.id
         host.row.pages += capture.page
         urls.settle(row, outcome, effects.reason)
         if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and self._settings.reads_listings:
-            self._survey(origin_of(row.url))  # a site without a home page may still have sitemaps
+            self._survey.around(row)  # a site without a home page may still have sitemaps
         if capture.redirect_to:
             urls.follow_redirect(row, capture.redirect_to)
             urls.revisit(row, capture.redirect_to, set_cookie="set-cookie" in response.headers)
         fresh, reading = (self.queue(row, contents), contents.reading) if contents else ([], None)
-        if contents and reading:  # queueing may have put the host out of memory
-            self._hosts.get(host.row.name).traps.observe(row.url, contents.html, reading, duplicate, fresh)
+        declared = self._queue_declared(row, contents) if contents and contents.declared else []
+        if contents and reading:
+            traps = self._hosts.get(host.row.name).traps  # queueing may have put the host out of memory
+            for url in traps.observe(row.url, contents.html, reading, duplicate, fresh + declared):
+                if (vouched_for := self._store.find(urls.rules.clean(url))) and vouched_for.outcome == Outcome.TRAP:
+                    urls.requeue(vouched_for)
         if outcome == Outcome.FETCHED and urls.rules.skips_views:
             self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):
@@ -82,21 +84,37 @@ class EffectWriter:
             if contents.reading.empty_shell and settings.render == "never":
                 store.tally.empty_shells, store.tally.a_shell = store.tally.empty_shells + 1, row.url
         if contents.reading and (row.found & Found.SEED or not settings.only_listed):
-            self._survey(origin_of(row.url))
+            self._survey.around(row)
         assets = urls.discover_links(contents.assets, Found.ASSET, row) if contents.assets else []
         if links or assets:
             store.set_links(row.id, list(dict.fromkeys(links)), assets)
         if contents.guessed:
             urls.discover_links(contents.guessed, Found.GUESSED, row)
-        for url in contents.sitemaps:
-            urls.discover(url, Found.SITEMAP, 0 if contents.reading else row.depth + 1, row)
-        # Under a depth limit a listing counts as a link, or what is in reach would depend on the order of arrival.
-        listed_depth = 1 + UNLINKED * (settings.max_depth is None)
-        for url in contents.listed:
-            urls.discover(url, Found.LISTED, listed_depth, row)
+        self._queue_listed(row, contents)
         if self._focus:
             self._focus.settle()
         return fresh
+
+    def _queue_listed(self, row: UrlRow, contents: Contents) -> None:
+        urls = self._urls
+        for url in contents.sitemaps:
+            urls.discover(url, Found.SITEMAP | Found.NAMED, 0 if contents.reading else row.depth + 1, row)
+        # Under a depth limit a listing counts as a link, or what is in reach would depend on the order of arrival.
+        depth = 1 + UNLINKED * (self._settings.max_depth is None)
+        service = host_of(row.url) if contents.may_be_wrapped and urls.rules.scope.excludes(row.url) else None
+        for url in contents.listed:
+            urls.discover(url, Found.LISTED | (Found.WRAPPED if service and host_of(url) == service else 0), depth, row)
+
+    def _queue_declared(self, row: UrlRow, contents: Contents) -> list[str]:
+        """Queue the pages that are named without a link; return those that were new."""
+        urls, reading, declared = self._urls, contents.reading, contents.declared
+        if reading and reading.canonical in declared and urls.rules.scope.excludes(reading.canonical or ""):
+            declared = [url for url in declared if url != reading.canonical]  # a mirror's original is no loss
+        if contents.chosen is not None or not declared:
+            return []
+        found = Found.NOFOLLOW if reading and reading.nofollow else Found.DECLARED
+        self._store.set_declared(row.id, urls.discover_links(declared, found, row))
+        return urls.fresh
 
     def _queue_links(self, row: UrlRow, reading: PageReading, contents: Contents) -> tuple[list[int], list[str]]:
         found = Found.NOFOLLOW if reading.nofollow else Found.LINK
@@ -127,20 +145,3 @@ class EffectWriter:
         is_copy = bool(reading and self._copies.observe(row, reading))
         if (is_copy or self._views.observe(row, capture, reading, fresh)) and capture.page and not row.reason:
             self._urls.settle(self._store.url(row.id), Outcome.FETCHED, Why.REPEATS())
-
-    def _survey(self, origin: str) -> None:
-        """Queue what the spec wants once for each site: its sitemaps, and a probe for its not-found page."""
-        if origin in self._surveyed:
-            return
-        if len(self._surveyed) > _SURVEYED_ORIGINS:
-            self._surveyed.clear()
-        self._surveyed.add(origin)
-        if self._settings.probe_not_found:
-            probe = f"{origin}/gossamer-not-found-{sha1(origin.encode()).hexdigest()[:12]}"
-            self._urls.discover(probe, Found.PROBE, 0)
-        if self._settings.reads_listings:
-            from gossamer.crawler.visit.listings import of_site
-
-            known = self._origins.known(origin)
-            for url in of_site(self._settings, origin, known.rules.sitemaps if known and known.rules else []):
-                self._urls.discover(url, Found.SITEMAP, 0)

@@ -1,6 +1,6 @@
 """Reads a response, by its media type, into effects. Nothing is written, so an error here loses nothing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -19,7 +19,7 @@ from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
-from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, is_html, read_page
+from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
@@ -34,10 +34,12 @@ class Contents:
     chosen: list[str] | None = None  # by the request's handler
     vouched_for: bool = False  # that handler is the user's own, so what it chose is no action and no view
     evidence: Mapping[str, bytes] | None = None
+    declared: list[str] = field(default_factory=list)
     assets: list[str] = field(default_factory=list)
     guessed: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
-    listed: list[str] = field(default_factory=list)
+    listed: Iterable[str] = ()
+    may_be_wrapped: bool = False
     fault: Reason | None = None
 
 
@@ -67,7 +69,7 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     if not row.purpose & Purpose.PAGE:
         return Contents()
     reading = read_page(body.data, row.url, capture.content_type, headers=body.headers, assets=wants_assets)
-    contents = Contents(reading, body.data, assets=reading.assets if wants_assets else [])
+    contents = Contents(reading, body.data, declared=reading.declared, assets=reading.assets if wants_assets else [])
     capture.page, capture.title = True, reading.title
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
     contents.fault = _links_cut(reading)
@@ -78,7 +80,7 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     if settings.reads_listings:
         from gossamer.crawler.visit.listings import of_page
 
-        contents.sitemaps = of_page(settings, row, reading)
+        contents.sitemaps = of_page(settings, row, reading, body.headers)
     return contents
 
 
@@ -90,7 +92,7 @@ def _read_document(body: Body, content_type: str, document: Converted) -> Conten
     heading = reading.document.select_one("h1")
     capture.title = reading.title or (tidy(heading.text)[:MAX_TITLE_LENGTH] if heading else "")
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
-    return Contents(reading, document.html, fault=document.fault or _links_cut(reading))
+    return Contents(reading, document.html, declared=reading.declared, fault=document.fault or _links_cut(reading))
 
 
 def _links_cut(reading: PageReading) -> Reason | None:
@@ -127,7 +129,10 @@ def read_body(body: Body, settings: CrawlSettings) -> Contents:
     if body.row.purpose & Purpose.LIST and not contents.reading:  # sitemaps are served as any type at all
         from gossamer.crawler.visit.listings import read_listing
 
-        contents.listed, contents.sitemaps, contents.fault = read_listing(body.row, content_type, body.data)
+        listed = read_listing(settings, body.row, body.capture, body.data)
+        contents.listed, contents.sitemaps, contents.fault, contents.may_be_wrapped = listed
+    elif body.row.purpose & Purpose.PAGE and not contents.reading:
+        contents.declared = header_pages(body.headers, body.row.url)
     return contents
 
 

@@ -44,7 +44,7 @@ def _take_back(store: ShardWriter, frontier: Frontier, row: UrlRow, reason: Reas
         if capture.redirect_to and (target := store.find(capture.redirect_to)):
             named.append(target.id)
         frontier.hosts.get(host_of(row.url)).row.pages -= store.retire_page(capture.id)
-        store.set_links(row.id, [])
+        store.clear_links(row.id)
         row.capture = None
     frontier.url_table.settle(row, Outcome.BLOCKED, reason)
     return named

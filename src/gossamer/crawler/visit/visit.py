@@ -26,9 +26,8 @@ from gossamer.frontier.frontier import Frontier, Ticket
 from gossamer.frontier.retries import UNREACHABLE, WALLED, RetryableFailure
 from gossamer.reasons import Reason, Why
 from gossamer.store.rows import GIVEN_UP, Found, Outcome, Purpose
+from gossamer.web.url_listing import MAX_SITEMAP_BYTES
 from gossamer.web.urls import host_of, origin_of
-
-_SITEMAP_BYTES = 52_428_800
 
 
 class _Unexpected(Exception):
@@ -98,7 +97,7 @@ class Visitor:
             handler=self.on_page,
             purpose=row.purpose,
             last_try=row.attempts >= settings.retries,
-            max_bytes=max(_SITEMAP_BYTES, settings.max_bytes) if row.purpose & Purpose.LIST else None,
+            max_bytes=max(MAX_SITEMAP_BYTES, settings.max_bytes) if row.purpose & Purpose.LIST else None,
             want_body=partial(wants_body, row, settings),
         )
 
