@@ -19,6 +19,7 @@ from cluster_checks import (
     wait_for_pages,
 )
 from document_files import line, pdf, served
+from faults import WALLS, FaultySite, tree
 from support import ROOT, eventually, rows, run
 
 import gossamer
@@ -192,3 +193,16 @@ def test_a_crawl_goes_into_a_mock_of_webhdfs(cluster, monkeypatch):
         crawl = gossamer.crawl(web.seeds, hdfs.url, cluster=cluster.address, delay=0, **NAMES)
         assert sorted(crawl.graph()) == sorted(web.edges())
         assert b"<html" in crawl.body(web.url(1, 4))
+
+
+def test_a_cluster_accounts_for_a_wall_and_remembers_views(cluster, place):
+    pages = tree(40)
+    for name, page in list(pages.items()):
+        pages[name] = page + f'<a href="{name}?print=1">Print</a>'
+    with FaultySite(pages, WALLS["bot check"], start=20) as site:
+        between = gossamer.crawl(site.url(), place, cluster=cluster.address, delay=0).status()
+        assert (between.complete, between.gaps[0].kind) == (False, "wall")
+        site.lift()
+        done = gossamer.crawl((), place, cluster=cluster.address)
+    assert (done.status().complete, [gap.kind for gap in done.status().gaps]) == (True, ["view"])
+    assert {row["url"] for row in done.pages()} >= set(map(site.url, pages))

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import pytest
 from cockpit_sites import MARKUP, marked_up_site, page
+from faults import WALLS, FaultySite, tree
 
 import gossamer
 from gossamer.spec import parse_spec
@@ -224,3 +225,17 @@ def test_another_site_cannot_use_the_login(tab, service):
         expect(tab.locator("main")).to_contain_text("came from another site")
     assert service.get("/api/crawls")["total"] == before
     tab.complaints[:] = [text for text in tab.complaints if "status of 403" not in text]
+
+
+def test_a_walled_crawl_says_what_it_lacks_and_is_resumed(tab, service):
+    with FaultySite(tree(30), WALLS["bot check"], start=8) as site:
+        crawl = gossamer.crawl(site.url(), service.root / "walled", delay=0)
+        assert service.get("/api/crawls/walled")["gaps"] == crawl.status().to_dict()["gaps"]
+        assert "behind a wall" in service.get("/api/crawls/walled/pages")["notes"][0]
+        tab.goto("/crawls/walled")
+        expect(tab.locator("#gaps")).to_contain_text("behind a wall (a bot check)")
+        site.lift()
+        tab.locator("#heading button[value=resume]").click()
+        expect(tab.locator("#heading")).to_contain_text("30 pages")
+        expect(tab.locator("#heading .state")).to_have_text("Finished")
+    expect(tab.locator("#heading")).not_to_contain_text("Not complete")

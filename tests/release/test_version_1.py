@@ -6,7 +6,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from fixtures.make_version_1 import HERE, NORTH, SOUTH, SPEC, through, web
+from fixtures.make_version_1 import HERE, NORTH, SOUTH, SPEC, page, through, web
 
 import gossamer
 from gossamer.spec import CrawlSpec, parse_spec
@@ -71,3 +71,17 @@ def test_it_resumes_where_it_stopped(old):
     assert [target for target in proxy.targets if not target.endswith("/robots.txt")] == [f"{SOUTH}/smoked"]
     assert {row["url"] for row in done.pages()} == PAGES | {f"{SOUTH}/smoked"}
     assert done.status().stop_reason == "complete" and done.verify().ok
+
+
+def test_it_goes_on_following_actions_and_copies(old):
+    further = [f"{SOUTH}/logout", f"{SOUTH}/oolong?utm_source=smoke"]
+    with web() as proxy:
+        proxy.routes[f"{SOUTH}/smoked"] = page("Smoked tea", "Dried over pine.", *further)
+        gossamer.crawl((), old.path, max_pages=100, exclude=[], **through(proxy))
+    assert set(proxy.targets) >= set(further)
+
+
+def test_it_has_an_account_of_its_gaps(old):
+    status = old.status()
+    assert not status.complete
+    assert {gap.kind: gap.count for gap in status.gaps} == {"queued": 2, "error": 1}

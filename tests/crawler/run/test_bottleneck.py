@@ -1,7 +1,9 @@
 """The summary names what the crawl waited for. Each site here makes that wait far longer than any other."""
 
+import pytest
+
 import gossamer
-from gossamer.testing import Server, SyntheticWeb
+from gossamer.testing import Response, Server, SyntheticWeb
 
 
 def verdict(crawl):
@@ -37,3 +39,17 @@ def test_hosts_with_poor_links_wait_for_the_delay_of_the_best(tmp_path):
     ):
         crawl = gossamer.crawl([good.url(), poor.url()], tmp_path, topic="sailing", max_pages=8, delay=0.4, workers=1)
     assert verdict(crawl)[0] == "politeness"
+
+
+@pytest.mark.parametrize(("slow_pages", "adaptive", "rests"), [(8, True, True), (8, False, False), (1, True, False)])
+def test_the_slow_answer_rule_is_named_and_one_slow_page_does_not_set_it_off(tmp_path, slow_pages, adaptive, rests):
+    def answer(request):
+        if int(request.target[1:]) < slow_pages:
+            request.stall(1.05)
+        return f"<title>{request.target}</title>"
+
+    home = "".join(f'<a href="/{number}">page</a>' for number in range(8))
+    with Server({"/": home, "/robots.txt": Response(404)}, fallback=answer) as site:
+        status = gossamer.crawl(site.url(), tmp_path, delay=0, per_host=3, adaptive_delay=adaptive).status()
+    assert (status.times["politeness"] > 0.5) == ("slow-answer rule" in status.advice) == rests
+    assert status.pages == 9
