@@ -104,17 +104,16 @@ def test_any_urls_get_distinct_portable_files_inside_the_folder(tmp_path):
     assert all(len(name.encode()) < 200 and not set(name) & set(":?\0") and "/con." not in name for name in names)
 
 
-@pytest.mark.parametrize("cut", ["max_bytes", "disconnect"])
+@pytest.mark.parametrize("cut", ["max_bytes", "disconnect", "stall"])
 def test_a_cut_body_is_flagged_and_is_no_edit(tmp_path, cut):
     whole = page("Kilns", "A kumquat.", *LONG, links("/behind"))
     routes = {"/": page("Home", "A kumquat.", links("/long")), "/long": whole, "/behind": "<p>Behind"}
     with Server(routes) as site:
         old = gossamer.crawl(site.url(), tmp_path / "old", delay=0)
-        if cut == "disconnect":
-            site.routes["/long"] = Response(
-                200, {"Content-Length": str(len(whole)), "Connection": "close"}, whole[:2000]
-            )
-        limits = {"max_bytes": 2000} if cut == "max_bytes" else {"retries": 0, "timeout": 3}
+        if cut != "max_bytes":
+            head = {"Content-Length": str(len(whole)), "Connection": "keep-alive" if cut == "stall" else "close"}
+            site.routes["/long"] = Response(200, head, whole[:2000])
+        limits = {"max_bytes": 2000} if cut == "max_bytes" else {"retries": 0, "timeout": 2}
         new = gossamer.crawl(site.url(), tmp_path / "new", delay=0, **limits)
     for found in (new.corpus(), new.search("kumquat")):
         assert {row["title"]: row["truncated"] for row in found} == {"Home": False, "Kilns": True}
