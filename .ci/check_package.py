@@ -47,6 +47,8 @@ REPORTS = [
     ("audit gossamer-demo --format junit", "<failure"),
     ("corpus out --language en", '"language": "en"'),
     ("read {seed}", "title: "),
+    ("corpus out -o corpus.md", "Kept"),
+    ("read corpus.md", "title: "),  # as a document, whose reader loads the libraries of every type
     ("extract out --css title=title --xpath links=count(//a)", '"links"'),
     ("words out --stop-words --top 1", '"count"'),
     ("search gossamer-demo tea", '"snippet"'),
@@ -84,6 +86,7 @@ ON_A_TERMINAL = [
     ("export large sitemap-large.xml", False),
     ("status large", False),
     ("hosts large", False),
+    ("shapes large", False),
     ("why large {seed}", False),
     ("show large {seed}", False),
     ("posts large", False),
