@@ -55,6 +55,7 @@ _MARKUP = _by_name(
     blog="hentry h-entry blogroll post-meta entry-meta commentform blog-post",
     news="dateline breaking-news article-byline newsticker standfirst",
 )
+_MANUAL_MARKS = ", ".join(f".{name}" for name, kind in _MARKUP.items() if kind == "docs")
 _TYPE = re.compile(r'"@type"\s*:\s*(\[[^\]]{0,200}\]|"[^"]{0,80}")')
 _WORD = re.compile(r"[A-Za-z]+(?:\.js)?")
 _ENOUGH = 2
@@ -75,6 +76,12 @@ def detect_application(document: Document, url: str) -> Application | None:
     if count < _ENOUGH:
         return None
     return Application(kind, next((name for name in software if _SOFTWARE[name] == kind), next(iter(software), None)))
+
+
+def reference_tool(document: Document) -> str | None:
+    """The kind of tool that made the page, if that is "wiki" or "docs"."""
+    made_by = {_SOFTWARE[name] for name in _generators(document)}
+    return "wiki" if "wiki" in made_by else "docs" if "docs" in made_by or document.select_one(_MANUAL_MARKS) else None
 
 
 def kind_of_software(name: str) -> str | None:

@@ -10,8 +10,8 @@ from turbohtml import Document, Element, Node, Text, parse
 
 from gossamer.errors import UsageError
 from gossamer.page.blocks import plain_text, tidy
+from gossamer.page.json_ld import json_ld_things, listed, nested_things, types_of
 from gossamer.page.layout.walk import lay_out
-from gossamer.page.metadata import json_ld_things
 
 _PSEUDO = re.compile(r"::(?:(text|html)|(attr|url)\(\s*([^\s()]+)\s*\))\s*$")
 _DEFINITION = re.compile(r"([\w .-]*(?:\[\])?)=(.*)", re.DOTALL)
@@ -118,27 +118,16 @@ def _text(element: Element) -> str:
 
 
 def _by_json_ld(path: str, document: Document) -> Iterator[Any]:
-    things = list(json_ld_things(document))
+    things = json_ld_things(document)
     first, *rest = steps = path.split(".")
     if first == "*" or first[0].isupper():
-        values, steps = things if first == "*" else list(_of_type(first, things)), rest
+        values, steps = (
+            things if first == "*" else [thing for thing in nested_things(things) if first in types_of(thing)],
+            rest,
+        )
     else:
         values = things
     for step in steps:
         found = [value.get(step) for value in values if isinstance(value, dict)]
-        values = [item for value in found for item in (value if isinstance(value, list) else [value])]
+        values = [item for value in found for item in listed(value)]
     return iter(values)
-
-
-def _of_type(name: str, things: list[Any]) -> Iterator[Any]:
-    """Objects of a type at any depth, whether it is written Product, schema:Product or https://schema.org/Product."""
-    pending = things[::-1]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, list):
-            pending += item[::-1]
-        elif isinstance(item, dict):
-            types = kind if isinstance(kind := item.get("@type"), list) else [kind]
-            if any(isinstance(kind, str) and re.split("[/:#]", kind)[-1] == name for kind in types):
-                yield item
-            pending += list(item.values())[::-1]

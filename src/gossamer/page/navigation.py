@@ -16,9 +16,8 @@ FURNITURE_TAGS = ("nav", "footer", "search", "dialog", "form")
 FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "menu", "menubar", "dialog", "toolbar"})
 FURNITURE_NAMES = re.compile(
     r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
-    r"|toolbar|skip|cookies?|consent|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*|promo"
-    r"|newsletter|subscribe|subscription|signup|ads?|advert\w*|sponsor\w*|modal|popup|trending|popular|respond"
-    r"|noprint|nocontent|copyright|toc|toctree)\b"
+    r"|toolbar|skip|cookies?|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*"
+    r"|trending|popular|respond|noprint|nocontent|copyright|toc|toctree)\b"
 )
 
 # For `Page.navigation`, and so for word counts, fingerprints and content links. An article's header is its own.

@@ -110,8 +110,10 @@ def test_a_wrapper_named_like_furniture_is_not_dropped(read):
     assert read(f"<form><div class='page-ads sidebar-left'>{PAD}</div></form><nav>{MENU}</nav>").text == ENGLISH
 
 
-def test_an_index_is_navigation():
-    assert read_text(page_of("<h1>Index</h1>" + MENU * 10)).text == ""
+def test_a_manual_s_index_is_navigation_but_a_wiki_s_list_is_text():
+    index = "<meta name=generator content={}><h1>Index</h1>" + MENU * 10
+    assert read_text(page_of(index.format("Sphinx"))).text == "Index"
+    assert read_text(page_of(index.format("MediaWiki"))).text.count("Menu entry") == 60
 
 
 def test_reading_leaves_the_document_as_it_was():

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice
 
 from turbohtml import Comment, Document, Element, Node
 
@@ -18,14 +18,16 @@ _OPENERS = "[aria-expanded], [onclick], button"
 _SCRIPT_NOTICE = re.compile(r"java ?script|\bjs\b|browser", re.IGNORECASE)
 _LONGEST_NOTICE = 500
 _SHORTEST_FALLBACK = 25
+_LONGEST_STAND_IN = 50  # nodes
 
 
 def out_of_reach(root: Document | Element) -> Iterator[Element]:
     if hidden := [element for element in root.select(_HIDDEN) if element.tag not in ("html", "body")]:
         controls = root.select("[aria-controls], [data-target], [data-bs-target], a[href^='#']")
         opened = {(control.attr(name) or "").removeprefix("#") for control in controls for name in _CONTROLS} - {""}
-        landmarks = [root.select_one(f"{tag}:not({_HIDDEN}, :is({_HIDDEN}):not(html, body) *)") for tag in ("h1", "p")]
-        yield from (element for element in hidden if not (_opens(element, opened) or _is_page(element, *landmarks)))
+        closed = [element for element in hidden if not _opens(element, opened)]
+        page = _hidden_page(root, closed)
+        yield from (element for element in closed if element != page)
     for element in root.iter_elements("noscript"):
         text = element.to_text()
         if len(text) < _SHORTEST_FALLBACK or (len(text) < _LONGEST_NOTICE and _SCRIPT_NOTICE.search(text)):
@@ -46,11 +48,15 @@ def _opens(element: Element, opened: set[str]) -> bool:
     return isinstance(parent := element.parent, Element) and _PANEL_NAME.search(_names(parent)) is not None
 
 
-def _is_page(element: Element, shown_title: Element | None, shown_paragraph: Element | None) -> bool:
+def _hidden_page(root: Document | Element, hidden: list[Element]) -> Element | None:
     """Some pages hide all that they have until a script has run."""
-    if shown_title is None and element.select_one("h1") is not None:
-        return element.select_one("p") is not None
-    return shown_paragraph is None and (element.tag == "main" or element.select_one("main, article") is not None)
+    largest = max(hidden, key=lambda element: len(element.text), default=None)
+    if largest is None or isinstance(root, Element) or _OVERLAY_NAME.search(_names(largest)):
+        return None
+    if largest.select_one("h1, h2, h3, main, article") is None:
+        return None
+    has_title = root.select_one("h1") in set(largest.iter_elements("h1"))
+    return largest if len(largest.to_text()) > (0.4 if has_title else 0.8) * len(root.to_text()) else None
 
 
 def _names(element: Element) -> str:
@@ -64,10 +70,11 @@ def streamed(root: Document | Element) -> Iterator[tuple[Element, Element, list[
         for part in parts:
             prefix, _, number = (part.attr("id") or "").rpartition("S:")
             if place := places.pop(f"{prefix}B:{number}", None):
-                yield part, place, list(takewhile(_is_before_end, place.next_siblings))
+                following = list(islice(place.next_siblings, _LONGEST_STAND_IN))
+                yield part, place, following[: next((n for n, node in enumerate(following) if _ends_wait(node)), 0)]
             else:
                 yield part, places.pop(f"{prefix}P:{number}", part), []
 
 
-def _is_before_end(node: Node) -> bool:
-    return not (isinstance(node, Comment) and node.data == "/$")
+def _ends_wait(node: Node) -> bool:
+    return isinstance(node, Comment) and node.data == "/$"

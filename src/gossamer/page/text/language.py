@@ -32,6 +32,8 @@ _PARAGRAPH_SAMPLE = 600
 _SURE = 0.9  # the detector's confidence
 _ENOUGH = 12  # characters below which Latin letters could be any language
 _WITNESS = 100  # characters from which one paragraph can show that a language is on the page
+_PHRASE = 40  # characters below which no guess is made
+_OWN_SCRIPT = re.compile("[\u0370-\u03ff\u0530-\u05ff\u0980-\u1cff\u3040-\ud7af]")  # of one language, or nearly
 _ADDRESS = re.compile(r"(?<!\S)\S*[/@_]\S*")
 _ENGLISH_WORDS = (" the ", "The ", " and ", " that ", " with ", " this ", " from ", " you ", " which ", " it ")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
@@ -62,9 +64,14 @@ def language_of(text: str, declared: str | None = None) -> str | None:
         text = " ".join((text[:piece], text[middle : middle + piece], text[-piece:]))
     sample, claimed = _telling(text), primary_tag(declared or "")
     language, confidence = _detect(sample)
-    # The detector can be certain of a few words, and wrong.
-    is_sure = confidence >= _SURE and len(sample.encode(errors="replace")) >= _WITNESS
-    return claimed if claimed in LANGUAGE_NAMES and not is_sure else language
+    # The detector can be certain of a few words, and wrong, unless their script gives them away.
+    size = len(sample.encode(errors="replace"))
+    if confidence >= _SURE and size >= _WITNESS:
+        return language
+    if claimed in LANGUAGE_NAMES:
+        return claimed
+    is_telling = size >= _WITNESS or (size >= _PHRASE and confidence >= 0.2) or _OWN_SCRIPT.search(sample)
+    return language if is_telling else None
 
 
 def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list[str | None]:
@@ -76,6 +83,8 @@ def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list
     samples = [_telling(paragraph[:_PARAGRAPH_SAMPLE]) for paragraph in paragraphs]
     guesses = list(map(_first_guess, samples))
     present = _present(samples, guesses, declared)
+    if not present:
+        return [None] * len(samples)
     # English is mixed into pages of every language.
     among = LanguageDetection(allowed=frozenset(_DETECTOR_CODES[code] for code in {*present, "en"}))
     languages: list[str | None] = []
@@ -95,10 +104,8 @@ def _present(samples: list[str], guesses: list[tuple[str | None, float]], declar
             sure[language] += len(sample)
     present = {language for language, size in sure.items() if size >= min(3 * _WITNESS, sure.total() / 50)}
     claimed = primary_tag(declared or "")
-    if not present:
-        language, confidence = _detect(" ".join(samples)[:_SAMPLE])
-        if language and (confidence >= _SURE or (confidence >= 0.2 and claimed not in LANGUAGE_NAMES)):
-            present.add(language)
+    if not present and (language := language_of(" ".join(samples)[:_SAMPLE], declared)):
+        present.add(language)
     return present | {claimed} if claimed in LANGUAGE_NAMES else present
 
 

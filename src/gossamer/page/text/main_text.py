@@ -1,6 +1,7 @@
 """One page's main text, with its metadata, its comments and the language of each paragraph."""
 
 from collections import Counter
+from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
 from turbohtml import Element
@@ -8,12 +9,16 @@ from turbohtml import Element
 from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
 from gossamer.page.blocks import Block, Kind, plain_text
+from gossamer.page.dates import first_date
+from gossamer.page.json_ld import json_ld_things
 from gossamer.page.layout.walk import lay_out
-from gossamer.page.metadata import read_metadata
+from gossamer.page.metadata import Metadata, read_metadata
 from gossamer.page.page import Page
-from gossamer.page.text.content import find_content
+from gossamer.page.text.bylines import author_in, date_in, lines_by_title
+from gossamer.page.text.content import Content, find_content
 from gossamer.page.text.language import language_of, languages_of
 from gossamer.page.text.references import make_absolute, with_pictures
+from gossamer.page.text.signs import Signs
 from gossamer.page.words import count_words
 
 
@@ -42,26 +47,40 @@ class PageText(Struct, array_like=True, gc=False):
 def main_text(page: Page) -> str:
     """The page's own text, a line for each paragraph. The document is left as it is."""
     layout = page._layout
-    return plain_text([layout.blocks[number] for number in find_content(page, layout).text])
+    chosen = find_content(Signs(page, layout, json_ld_things(page.document))).text
+    return plain_text([layout.blocks[number] for number in chosen])
 
 
 def read_text(page: Page, *, select: str | None = None, drop: str | None = None) -> PageText:
     """`drop` is a CSS selector for what to leave out. With `select`, the text is all that lies inside its matches."""
     document = page.document
-    everything = layout = page._layout
+    whole = layout = page._layout
+    signs = Signs(page, whole, json_ld_things(document))
+    own, comments = find_content(signs)
+    metadata = _with_byline(read_metadata(document, signs.things), signs, own)
     if select or drop:
         only = document.select(f":is({select}):not(:is({select}) *)") if select else None
         layout = lay_out(document, only, document.select(f":is({drop}), :is({drop}) *") if drop else ())
-    own, comments = (list(range(len(layout.blocks))), []) if select else find_content(page, layout)[:2]
+        everything = Content(list(range(len(layout.blocks))), [])
+        own, comments = everything if select else find_content(Signs(page, layout, signs.things))
     root = document.root
     declared = root and (root.attr("lang") or root.attr("xml:lang"))
     blocks = with_languages(with_pictures(layout, own) + with_pictures(layout, comments), declared or None)
     make_absolute(blocks, page)
     kept = {id(layout.blocks[number]) for number in own + comments}
-    boilerplate = count_words(plain_text([block for block in everything.blocks if id(block) not in kept]))
-    if layout is not everything:
+    boilerplate = count_words(plain_text([block for block in whole.blocks if id(block) not in kept]))
+    if layout is not whole:
         boilerplate = max(0, boilerplate - count_words(plain_text(blocks)))
-    return PageText(*read_metadata(document), blocks[: len(own)], blocks[len(own) :], boilerplate)
+    return PageText(*metadata, blocks[: len(own)], blocks[len(own) :], boilerplate)
+
+
+def _with_byline(declared: Metadata, signs: Signs, text: list[int]) -> Metadata:
+    if signs.is_manual or (declared.date and declared.author):
+        return declared
+    lines, page = lines_by_title(signs.layout, text), signs.page
+    date = declared.date or first_date(urlsplit(page.url).path) or date_in(lines)
+    author = declared.author or author_in(lines, page.document, is_post=bool(date) or "article" in signs.kinds)
+    return Metadata(declared.title, date, author)
 
 
 def check_selector(selector: str) -> None:
@@ -95,6 +114,5 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, "2", result=PageText)
-FAST_TEXT = TEXT
+TEXT = Analysis("text", read_text, "3", result=PageText)
 LANGUAGE = Analysis("language", page_language, "2", result=str | None)

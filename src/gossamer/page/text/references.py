@@ -2,8 +2,9 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
 
-from ada_url import join_url
+from ada_url import join_url, normalize_url
 from msgspec.structs import replace
 from turbohtml import Node
 
@@ -54,6 +55,8 @@ def make_absolute(blocks: list[Block], page: Page) -> None:
     holders = [piece for block in blocks for piece in (*block.before, block, *block.after) if piece.spans]
     written = dict.fromkeys(span.target for block in holders for span in block.spans if span.target)
     base = base_url(page.document, page.url)
+    with suppress(ValueError):  # a page that was not crawled may have its URL in any form
+        base = normalize_url(base)
     known = resolve_all(written, base, page.document.encoding or "utf-8").targets if base.startswith("http") else {}
     absolute = {target: _absolute(target, base, known) for target in written}
     for block in holders:

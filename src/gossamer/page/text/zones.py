@@ -7,9 +7,10 @@ from itertools import accumulate
 
 from turbohtml import Element
 
-from gossamer.page.blocks import CODE, HEADING, Block
-from gossamer.page.layout.walk import Layout
+from gossamer.page.blocks import CODE, HEADING, ROW, Block
+from gossamer.page.layout.walk import Layout, Region
 from gossamer.page.navigation import FURNITURE_NAMES, FURNITURE_ROLES, FURNITURE_TAGS
+from gossamer.page.words import fold, split_words
 
 
 class Zone(IntEnum):
@@ -19,6 +20,7 @@ class Zone(IntEnum):
     ASIDE = 1  # notes, captions and bylines: part of a manual, but not of an article's running text
     COMMENTS = 2
     FURNITURE = 3
+    NOTICE = 4  # about cookies; it is never the text, however long it is
 
 
 _TAGS = dict.fromkeys(FURNITURE_TAGS, Zone.FURNITURE) | dict.fromkeys(("header", "aside", "figcaption"), Zone.ASIDE)
@@ -32,7 +34,15 @@ _WORD_BREAK = re.compile(r"[-_]|(?<=[a-z])(?=[A-Z])")
 _NEVER_NAMED = ("body", "main", "pre")
 _NAMED_AFTER_CONTENT = frozenset({"section", "dt", "dl", "tr", "h1", "h2", "h3", "h4", "h5", "h6"})
 _SEPARATOR = re.compile(r" [|>»›·•/-] |, ")
-_SHORT = 25
+_PART_OF_TEXT = re.compile(r"admonition|footnote|callout")
+_INTRUSIONS = re.compile(
+    r"\b(?:ads?|advert\w*|sponsor\w*|promo|newsletter|subscribe|subscription|signup|modal|popup|consent|gdpr"
+    r"|cookies?-?(?:notice|banner|bar|law|message|policy|warning|bot)|onetrust)\b"
+)
+_CONSENT = re.compile("cookie|consent|gdpr|onetrust")
+_CONTROLS = "button, input, select, textarea, [role=button], [onclick]"
+_SHORT = 25  # characters
+SENTENCE = 80
 
 
 def prose_size(block: Block) -> int:
@@ -51,46 +61,90 @@ def is_link(block: Block) -> bool:
 
 
 def zones_of(layout: Layout) -> list[Zone]:
-    """The zone of each block."""
-    zones = [Zone.BODY] * len(layout.blocks)
-    prose = [0, *accumulate(map(prose_size, layout.blocks))]
+    """The zone of each block. Tags and roles are believed; a name only if what it holds and where it stands agree."""
+    blocks = layout.blocks
+    prose = [0, *accumulate(map(prose_size, blocks))]
+    zones = [Zone.BODY] * len(blocks)
+    named: list[tuple[Region, Zone]] = []
     for region in layout.regions:
-        element, start, end = region.element, region.start, region.end
-        zone = _declared(element, layout.blocks[start])
-        if zone and not _wraps_page(element, zone, (prose[end] - prose[start]) / (prose[-1] or 1)):
-            zones[start:end] = [max(zone, inner) for inner in zones[start:end]]
+        element = region.element
+        stated, suggested = _declared(element.tag, element.attr("role"), element.attr("class"), element.attr("id"))
+        if stated or suggested:
+            share = (prose[region.end] - prose[region.start]) / (prose[-1] or 1)
+            if stated and not _wraps_page(element, stated, share):
+                _raise(zones, region, stated)
+            if suggested is Zone.FURNITURE and _is_cookie_notice(element, blocks[region.start : region.end]):
+                _raise(zones, region, Zone.NOTICE)
+            elif suggested > stated and not _wraps_page(element, suggested, share):
+                named.append((region, suggested))
+    unnamed = zones.copy()
+    for region, zone in named:
+        _raise(unnamed, region, zone)
+    sentences = (
+        [n for n, zone in enumerate(unnamed) if not zone and prose[n + 1] - prose[n] >= SENTENCE] if named else []
+    )
+    for region, zone in named:
+        is_amid_text = bool(sentences) and sentences[0] < region.start and region.end <= sentences[-1]
+        if not _belies_name(region, zone, blocks[region.start : region.end], is_amid_text):
+            _raise(zones, region, zone)
     return zones
 
 
-def _declared(element: Element, first: Block) -> Zone:
-    zone = _declared_by(element.tag, element.attr("role"), element.attr("class"))
-    if (name := element.attr("id")) and (by_id := _named(name)) > zone and element.tag not in _NEVER_NAMED:
-        return zone if _is_anchor(element, name, first) else by_id
-    return zone
+def _raise(zones: list[Zone], region: Region, zone: Zone) -> None:
+    zones[region.start : region.end] = [inner if inner > zone else zone for inner in zones[region.start : region.end]]
 
 
 @lru_cache(maxsize=8192)
-def _declared_by(tag: str, role: str | None, classes: str | None) -> Zone:
-    if tag in _NEVER_NAMED:
-        return Zone.BODY
-    return Zone.FURNITURE if role in FURNITURE_ROLES else max(_TAGS.get(tag, Zone.BODY), _named(classes or ""))
+def _declared(tag: str, role: str | None, classes: str | None, name: str | None) -> tuple[Zone, Zone]:
+    """What the tag or role states, and what the names suggest."""
+    if tag in _NEVER_NAMED or (role or "").startswith("doc-foot") or _PART_OF_TEXT.search(classes or ""):
+        return Zone.FURNITURE if tag == "nav" else Zone.BODY, Zone.BODY
+    is_anchor = not name or tag in _NAMED_AFTER_CONTENT or name.isupper()
+    stated = Zone.FURNITURE if role in FURNITURE_ROLES else _TAGS.get(tag, Zone.BODY)
+    by_id = _named(name) if name and (not is_anchor or (tag == "section" and "comment" in name)) else Zone.BODY
+    return stated, max(_named(classes or ""), by_id)
 
 
-def _is_anchor(element: Element, name: str, first: Block) -> bool:
-    """Manuals name a section after its subject, and that may well be cookies or comments."""
-    if _named(name) is Zone.COMMENTS and element.select_one("form, ol, ul, article, [class*=comment]") is not None:
+def _is_cookie_notice(element: Element, inside: list[Block]) -> bool:
+    """It is named so, speaks of cookies and asks for an answer. A page or a chapter about cookies asks for none."""
+    if not _CONSENT.search(f"{element.attr('class')} {element.attr('id')}".lower()):
         return False
-    return (
-        element.tag in _NAMED_AFTER_CONTENT
-        or (first.kind is HEADING and "sect" in (element.attr("class") or ""))
-        or name.isupper()
-    )
+    if element.select_one("main, article, h1, pre, [role=main]") or element.closest("main, article, [role=main]"):
+        return False
+    asks = element.select_one(f"{_CONTROLS}, a[href='#'], a[class*=accept i]") is not None
+    return asks and any("cookie" in block.text.lower() for block in inside[:3])
+
+
+def _belies_name(region: Region, zone: Zone, inside: list[Block], is_amid_text: bool) -> bool:
+    """A manual names a section after its subject, and that may well be cookies, sharing or comments."""
+    element, first = region.element, inside[0]
+    names = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
+    is_headed = first.kind is HEADING
+    if zone is Zone.COMMENTS and element.select_one("form, ol, ul, article, [class*=comment]") is not None:
+        return False
+    if is_headed and (element.tag == "section" or "sect" in names) and not _named(element.attr("class") or ""):
+        return True
+    is_titled = is_headed and fold("".join(split_words(first.text))) in "".join(split_words(names))
+    if zone is not Zone.FURNITURE and not is_titled:
+        return False
+    solid = sum(len(block.text) if block.kind in (CODE, ROW) else prose_size(block) for block in inside)
+    if 2 * solid <= sum(len(block.text) for block in inside[is_headed:]):
+        return False
+    if any(block.kind is CODE for block in inside):
+        return True
+    if element.select_one(_CONTROLS) is not None or (not is_headed and _INTRUSIONS.search(_words_of(names))):
+        return False
+    return is_titled or is_amid_text or (is_headed and element.closest("main, article, [role=main]") is not None)
+
+
+def _words_of(names: str) -> str:
+    return _WORD_BREAK.sub("-", _DESCRIPTIVE.sub("", names)).lower()
 
 
 @lru_cache(maxsize=8192)
 def _named(names: str) -> Zone:
-    words = _WORD_BREAK.sub("-", _DESCRIPTIVE.sub("", names)).lower()
-    if FURNITURE_NAMES.search(words):
+    words = _words_of(names)
+    if FURNITURE_NAMES.search(words) or _INTRUSIONS.search(words):
         return Zone.FURNITURE
     if _COMMENT_NAMES.search(words):
         return Zone.COMMENTS

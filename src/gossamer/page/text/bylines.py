@@ -1,0 +1,69 @@
+"""The date and author that a page gives beside its title, for when it declares none."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Document
+
+from gossamer.page.blocks import CODE, HEADING, Block, tidy
+from gossamer.page.dates import first_date
+from gossamer.page.layout.walk import Layout
+from gossamer.page.text.zones import SENTENCE, prose_size
+
+_BY = r"(?:(?:written|posted|published|words|story|article) )?by|authors?|autor|von|par|por|door|автор"
+_CREDIT = re.compile(rf"(?:^|[|•·–—] ?|\d,? )(?:{_BY}):?\s+(.+)|\b(?:written|posted) by:?\s+(.+)", re.IGNORECASE)
+_LEAD = re.compile(rf"^(?:about the author|{_BY})\b:?\s*", re.IGNORECASE)
+_END_OF_NAMES = re.compile(r"\s*(?:[|•·–—(/\n@\d]|\s-\s|\b(?i:on|in|at|updated|published|posted|last|reviewed)\b)")
+_BETWEEN_NAMES = re.compile(r"\s+(?:and|&|und|et|y)\s+")
+_PARTICLES = frozenset({"de", "van", "von", "der", "den", "da", "di", "del", "la", "le", "bin", "al"})
+_NAMED_AUTHOR = (
+    ":is([class*=author i], [class*=byline i], [itemprop~=author], a[href*='/author/'], a[href*='/authors/'])"
+    ":not(body, :is(nav, [class*=comment i], [id*=comment i], [class*=related i], [class*=testimonial i]):not(body) *)"
+)
+_REVISED = re.compile(r"updat|modif|revis|review|edited|aktualisiert|mis à jour|actualiz", re.IGNORECASE)
+_BEFORE, _AFTER = 4, 14  # blocks
+_LONGEST = 160  # characters
+_MOST_NAMED = 12
+
+
+def lines_by_title(layout: Layout, text: list[int]) -> list[Block]:
+    """The short blocks around the title, and before the text begins. Those after the title come first."""
+    blocks = layout.blocks
+    if (start := next((number for number in text if prose_size(blocks[number]) >= SENTENCE), None)) is None:
+        return []
+    titles = [n for n in range(start + 1) if blocks[n].kind is HEADING and blocks[n].rank == 1]
+    title = titles[-1] if titles else max(0, start - _BEFORE)
+    near = [*range(title + 1, min(title + _AFTER, start + 6)), *range(title, max(title - _BEFORE, -1), -1)]
+    lines = (blocks[number] for number in near if number < len(blocks))
+    return [line for line in lines if len(line.text) <= _LONGEST and line.kind is not CODE and line.rank != 1]
+
+
+def date_in(lines: list[Block]) -> str | None:
+    """A date in a sentence is what the page speaks of. That of a revision counts only if there is no other."""
+    labels = [line.text for line in lines if not (line.text.endswith(".") and line.text.count(" ") > 7)]
+    return next(filter(None, map(first_date, sorted(labels, key=lambda text: bool(_REVISED.match(text))))), None)
+
+
+def author_in(lines: list[Block], document: Document, is_post: bool) -> str | None:
+    def claims() -> Iterator[str]:
+        yield from (credit[1] or credit[2] for line in lines if (credit := _CREDIT.search(line.text)))
+        for element in document.select(_NAMED_AUTHOR)[:_MOST_NAMED] if is_post else ():
+            first = next(filter(None, (_LEAD.sub("", tidy(piece[:_LONGEST])) for piece in element.strings)), "")
+            if " " in first or (element.tag == "a" and "author" in (element.attr("href") or "")):  # else it is a label
+                yield first
+
+    return next(filter(None, map(_names, claims())), None)
+
+
+def _names(claim: str) -> str | None:
+    credited = _END_OF_NAMES.split(claim, maxsplit=1)[0]
+    if first_date(claim[max(0, len(credited) - 10) :][:30]) and claim[len(credited) :].lstrip()[:1].isdigit():
+        credited = credited.rpartition(" ")[0]  # its last word was a month
+    *others, last = _BETWEEN_NAMES.split(credited)
+    names = [name.strip(" ,.:") for name in (*", ".join(others).split(", "), last.partition(",")[0]) if name]
+    return "; ".join(names) if names and all(map(_is_name, names)) else None
+
+
+def _is_name(text: str) -> bool:
+    words = [word for word in text.split() if word not in _PARTICLES]
+    return 0 < len(words) <= 4 and len(text) > 1 and all(word[0].isalpha() and not word[0].islower() for word in words)
