@@ -126,11 +126,13 @@ def _command_in(segments: list[str], has_id: bool, *, is_script: bool, is_dated:
     return None
 
 
+def is_static(url: str) -> bool:
+    return "?" not in url and _STATIC.search(url, url.rindex("/")) is not None
+
+
 def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> list[str]:
     """Those of a page's links whose address is silent, but whose markup or wording says that they act."""
-    wanted = {url for url in urls if "?" in url or not _STATIC.search(url, url.rindex("/"))}
-    if not wanted:
-        return []
+    wanted = set(urls)
     acting, labelled, plain = [], defaultdict[str, set[str]](set), set[str]()
     for link in reading.document.select("a[href]"):
         address, _, fragment = (link.attr("href") or "").partition("#")
@@ -163,10 +165,11 @@ def _label_holds(label: str, url: str, page_url: str, namesakes: int, is_nofollo
     path, _, query = target_of(url).partition("?")
     if is_nofollow:
         return True
-    if not query and any(_is("documentation", each) for each in _segments(path)[:-1]):
+    *folders, name = _segments(path) or [""]
+    if _is("lookup", name) or (not query and any(_is("documentation", each) for each in folders)):
         return False
     if _is("always", label):
-        return not any(_is("prose", each) for each in _segments(path)[:-1]) and "title=" not in query
+        return not any(_is("prose", each) for each in folders) and "title=" not in query
     own = target_of(page_url).partition("?")[0].rstrip("/")
     is_about_this_page = bool(own) and (path.startswith(own + "/") or path.rstrip("/").endswith(own) or path == own)
     is_on_an_item = label.startswith(("edit", "delete", "remove", "reply")) and (own.count("/") > 1 or bool(query))

@@ -3,9 +3,11 @@
 import re
 import shlex
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from gossamer.frontier.ranking import WAITING
@@ -22,9 +24,10 @@ from gossamer.web.urls import target_of
 _LEAST_WASTE, _LEAST_SHARE = 10, 0.02  # of a shape that is worth a word: requests, and their share of all
 _NOT_WASTE = 0.2  # a shape with so much new content is not worth excluding
 
+_IS_ALIAS = "c.page AND EXISTS (SELECT 1 FROM captures WHERE sha1 = c.sha1 AND id < c.id AND page)"
+_ALIASES = f"SELECT url FROM captures c WHERE {_IS_ALIAS}"
 _URLS = f"""
-    SELECT u.url, u.outcome, u.reason, u.priority, c.id NOT NULL, c.wire_size, c.page,
-      c.page AND EXISTS (SELECT 1 FROM captures WHERE sha1 = c.sha1 AND id < c.id AND page)
+    SELECT u.url, u.outcome, u.reason, u.priority, c.id NOT NULL, c.wire_size, c.page, {_IS_ALIAS}
     FROM urls u LEFT JOIN captures c ON c.id = u.capture
     WHERE u.outcome NOT IN ('elsewhere', 'out_of_scope', 'invalid') AND u.found & {~Found.ON_THE_OFF_CHANCE}"""
 # Where many folders of one place hold a few URLs each, their names are those of items rather than of sections.
@@ -97,7 +100,7 @@ def _fate(outcome: str, why: Why | None, priority: float) -> str:
 def worst_waste(reader: CrawlReader) -> Waste | None:
     """The shape whose pages most often only repeated others, if that cost enough to mention."""
     least = max(_LEAST_WASTE, _LEAST_SHARE * reader.tally().requests)
-    if _repeats(reader) < least:
+    if _most_repeats(reader) < least:
         return None
     wasted = (
         Waste(row["shape"], round(row["requests"] * (1 - row["new_content"])), _remedy(row["shape"]))
@@ -108,13 +111,15 @@ def worst_waste(reader: CrawlReader) -> Waste | None:
     return worst if worst and worst.requests >= least else None
 
 
-def _repeats(reader: CrawlReader) -> int:
-    """Counted without reading any URL, so that a crawl without waste pays nothing for the question."""
-    fates = reader.tally().fates
-    views = sum(share.count for name, share in fates.items() if Fate.named(name).why is Why.REPEATS)
-    return views + sum(
-        first(shard.db, "SELECT count(sha1) - count(DISTINCT sha1) FROM captures") for shard in reader.shards
-    )
+def _most_repeats(reader: CrawlReader) -> int:
+    """In any one top folder. Only the repeats are read, so that a crawl without waste pays little for the question."""
+    has_views = any(Fate.named(name).why is Why.REPEATS for name in reader.tally().fates)
+    folders = Counter[str]()
+    for shard in reader.shards:
+        views = shard.db.execute("SELECT url FROM urls WHERE reason = ?", (Why.REPEATS(),)) if has_views else ()
+        urls = (url for (url,) in chain(views, shard.db.execute(_ALIASES)))
+        folders.update(site_of(url) + shape_of(target_of(url)).split("/")[1] for url in urls)
+    return max(folders.values(), default=0)
 
 
 def _remedy(shape: str) -> str:

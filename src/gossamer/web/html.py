@@ -43,6 +43,7 @@ _NOTABLE_TAGS = (
     *("title", "meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript"),
     *_POINTING_TAGS,
 )
+_FEW = 8
 _MOST_LINKS_OF_A_SHELL = 10
 _NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -167,9 +168,9 @@ def read_document(
     page.noindex = "noindex" in directives or "none" in directives
     page.nofollow = "nofollow" in directives or "none" in directives
     if marked := document.select("a[rel~=nofollow i]"):
-        page.discouraged = _only_from(marked, hrefs, base, encoding)
+        page.discouraged = _only_from(marked, hrefs, page.targets)
         visibility = Visibility()
-        page.honeypots = _only_from([link for link in marked if visibility.is_hidden(link)], hrefs, base, encoding)
+        page.honeypots = _only_from([link for link in marked if visibility.is_hidden(link)], hrefs, page.targets)
     named = resolve_all([canonical], base, encoding).urls if canonical else []
     if not named and "link" in headers:
         sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
@@ -233,13 +234,15 @@ def _links(document: Document) -> list[tuple[Element, str]]:
     ]
 
 
-def _only_from(anchors: list[Element], hrefs: list[str], base: str, encoding: str) -> set[str]:
+def _only_from(anchors: list[Element], hrefs: list[str], targets: dict[str, str]) -> set[str]:
     """The URLs to which these anchors lead, and no other of the page's `hrefs`."""
-    theirs = Counter(href for anchor in anchors if (href := link_target(anchor)) is not None and not is_inert(anchor))
-    if not theirs:
+    own = (href for anchor in anchors if (href := link_target(anchor)) is not None and not is_inert(anchor))
+    if not (theirs := Counter(targets.get(href.partition("#")[0]) for href in own)):
         return set()
-    others = (href for href, count in Counter(hrefs).items() if count > theirs.get(href, 0))
-    return set(resolve_all(theirs, base, encoding).urls).difference(resolve_all(others, base, encoding).urls)
+    spellings = tuple(target for target, url in targets.items() if url in theirs)
+    alike = hrefs if len(spellings) > _FEW else [href for href in hrefs if href.startswith(spellings)]
+    every = Counter(targets.get(href.partition("#")[0]) for href in alike)
+    return {url for url, count in theirs.items() if url and every[url] <= count}
 
 
 def _header_directives(line: str) -> list[str]:

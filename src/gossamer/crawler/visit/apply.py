@@ -6,7 +6,7 @@ from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.crawler.visit.survey import Survey
 from gossamer.fetch.results import Response
-from gossamer.frontier.actions import acting_links
+from gossamer.frontier.actions import acting_links, is_static
 from gossamer.frontier.frontier import Frontier
 from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
@@ -134,6 +134,9 @@ class EffectWriter:
     def _note_what_links_say(self, row: UrlRow, reading: PageReading, fresh: list[str]) -> None:
         """The first link to a URL decides, since looking at every link of every page would cost more than the parse."""
         urls = self._urls
+        fresh = [url for url in fresh if not is_static(url)]
+        if not self._settings.check_external:
+            fresh = [url for url in fresh if not urls.rules.scope.excludes(url)]
         if not fresh:
             return
         for url in acting_links(row.url, reading, fresh) if urls.rules.skips_actions else ():

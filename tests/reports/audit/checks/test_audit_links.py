@@ -47,7 +47,7 @@ def test_an_anchor_beyond_the_cut_of_a_long_page_is_unchecked_not_missing(serve,
     audit = crawled(site, max_bytes=1000).audit("missing_anchor,invalid_html")
     assert not list(audit)
     assert any("1 URL with an anchor" in gap for gap in audit.not_checked())
-    assert any("cut short (1)" in gap for gap in audit.not_checked())
+    assert any("1 URL cut short at --max-bytes" in gap for gap in audit.not_checked())
 
 
 def test_redirects(serve, crawled):
