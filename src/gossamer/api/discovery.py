@@ -137,6 +137,9 @@ class Discovery:
         time.sleep(self._pause)
         done = crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)
         self._pause = done.spec.crawl_settings.delay
+        for gap in done.status().gaps:
+            if gap.kind in ("wall", "failed", "cut"):  # the limits are discovery's own
+                self._tell(f"The list may be partial, with {gap.description}, such as {gap.example}.")
         return done
 
     def _read_lists(self, kind: str, folder: str, *, is_last_resort: bool) -> Crawl:
@@ -177,14 +180,16 @@ class Discovery:
                 if not row.found & found:
                     continue
                 outcome = row.outcome
-                if outcome in (Outcome.QUEUED, Outcome.SKIPPED):
+                is_hidden = row.reason and row.reason.kind in (Why.WALL, Why.NEEDS_LOGIN)
+                if outcome in (Outcome.QUEUED, Outcome.SKIPPED) or (is_hidden and not row.found & Found.SEED):
                     outcome = Outcome.FETCHED if allows(row.url) else Outcome.BLOCKED
                 if outcome == Outcome.FETCHED and row.purpose == Purpose.CHECK:  # a feed service's own page
                     outcome = Outcome.OUT_OF_SCOPE
                 if outcome == Outcome.FETCHED:
                     yield row.url
                 else:
-                    self.left_out[_LEFT_OUT.get(Outcome(outcome), "broken")] += 1
+                    label = "behind a wall" if is_hidden else _LEFT_OUT.get(Outcome(outcome), "broken")
+                    self.left_out[label] += 1
 
     def _wanted(self, urls: Iterable[str]) -> Iterator[str]:
         for url in urls:

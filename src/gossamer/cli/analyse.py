@@ -41,6 +41,7 @@ def analyse(
         with progress_bar() as progress:
             results = gossamer.open(folder).map_reduce(mapper, reducer, progress=progress, **options)
             write_rows(({"key": key, "value": value} for key, value in results), ["key", "value"], format_, output)
+        _say_gaps(folder)
         return 0
     with progress_bar() as progress:
         done = gossamer.open(folder).analyse(*names, *more, progress=progress, **options)
@@ -52,4 +53,11 @@ def analyse(
     say(f"Up to date: {', '.join(done.names)}. Read {done.pages_read:,} of {done.pages:,} pages.")
     for name, failed in done.failures.items():
         say(f"{name} failed on {len(failed):,} of them, such as {failed[0][0]}: {failed[0][1]}", fg="red")
+    _say_gaps(folder)
     return 1 if done.failures else 0
+
+
+def _say_gaps(folder: str) -> None:
+    for gap in gossamer.open(folder).status().gaps:
+        if gap.missing:
+            say(f"The analysis is partial, with {gap.description}.", fg="yellow")

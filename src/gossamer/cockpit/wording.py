@@ -46,7 +46,7 @@ REMEDIES = {
     "out_of_scope": ("Go further", "crawlSettings.scope"),
 }
 BOTTLENECKS = {
-    "politeness": ("Politeness", "The crawl pauses between requests, to spare the sites."),
+    "politeness": ("Politeness", "The crawl pauses between requests, and for longer after errors or slow answers."),
     "network": ("The network", "Most of the time goes on waiting for the sites to answer."),
     "cpu": ("The processor", "Pages arrive as fast as this computer can read them."),
     "rendering": ("The browser", "Most of the time goes on running the pages' scripts."),

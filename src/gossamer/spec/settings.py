@@ -132,7 +132,7 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         False, POLITENESS, "Ignore robots.txt", "Do not read robots.txt.", after="obey_meta_robots"
     )
     obey_meta_robots: bool = option(
-        False, POLITENESS, "Obey nofollow and noindex", "Obey nofollow and noindex in meta tags and X-Robots-Tag."
+        False, POLITENESS, "Obey nofollow", "Follow no link of a page whose meta tag or X-Robots-Tag says nofollow."
     )
     allow_private: bool = option(
         False, POLITENESS, "Follow links to private addresses",

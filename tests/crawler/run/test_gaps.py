@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from faults import OUTAGES, FaultySite, article, prose, tree
+from faults import OUTAGES, WALLS, FaultySite, article, prose, tree
 from support import run
 from visiting import moved, paths, robots
 
@@ -59,6 +59,19 @@ def partial(tmp_path_factory):
 def test_every_report_says_what_it_lacks(partial, command):
     (gap,) = partial.status().gaps
     assert gap.description in run(command, partial.path, "--require-complete", code=3).stderr
+
+
+def test_so_do_an_analysis_and_the_html_report(partial):
+    (gap,) = partial.status().gaps
+    assert gap.description in run("analyse", partial.path, "audit", "--workers", 1).stderr
+    assert f"not complete</b>: {gap.description}" in partial.report()
+
+
+def test_discovery_lists_what_a_wall_hides_and_says_so():
+    with FaultySite(tree(5), WALLS["vendor's header"], start=2) as site:
+        done = run("discover", site.url(), "--crawl", "--delay", 0)
+    assert set(done.stdout.split()) == set(map(site.url, site.pages))
+    assert "4 URLs behind a wall" in done.stderr
 
 
 def test_python_can_require_a_complete_crawl(partial):

@@ -20,6 +20,7 @@ _FAMILIES = {
     "urls": ("gauge", "Known URLs, by outcome."),
     "pages_per_second": ("gauge", "Mean rate of the latest run."),
     "harvest_ratio": ("gauge", "Share of the latest pages that were on target."),
+    "complete": ("gauge", "1 if nothing is missing that a further run or a higher limit could get."),
     "crawl_state": ("gauge", "1 for the state that the crawl is in."),
 }
 
@@ -43,6 +44,7 @@ def _samples(crawl: Row) -> Iterator[tuple[str, str, float]]:
     yield "pages_total", "", crawl["pages"]
     yield "downloaded_bytes_total", "", crawl["bytes"]
     yield "queued_urls", "", crawl["queued"]
+    yield "complete", "", int(crawl["complete"])
     yield "pages_per_second", "", crawl["pages_per_second"]
     if crawl["harvest"] is not None:
         yield "harvest_ratio", "", crawl["harvest"]

@@ -18,6 +18,7 @@ _MOST_BYTES = 400_000
 _A_NOTICE = 2000  # bytes; a longer file that is not HTML is what was asked for
 _UNSEEN = re.compile(rb"<(?:script\b.*?(?:</script>|\Z)|style\b.*?(?:</style>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL)
 _TAG = re.compile(rb"""<(?:(?:a|img)\b[^<>]{0,300}?\b(?:href|src)=["']?([^"'\s<>?]*))?[^<>]*>?""")
+_ASKS = re.compile(rb"<(?:script|form|iframe|button)\b", re.IGNORECASE)
 _DIGIT = re.compile(rb"\d")
 _WORDS_OF_A_WALL = 4
 
@@ -66,5 +67,6 @@ def _lasting_words(response: Response) -> list[bytes]:
     words = _TAG.sub(rb" \1 ", _UNSEEN.sub(b" ", response.body[:_MOST_BYTES].lower())).split()
     path = target_of(response.url).partition("?")[0].lower().encode()
     lasting = [word for word in words if not (len(word) > 5 and _DIGIT.search(word) and b"/" not in word)]
-    lasting = [word for word in lasting if path not in word or len(path) == 1]
+    if len(path) > 1 and (len(lasting) < len(words) or _ASKS.search(response.body)):  # else the path may be its subject
+        lasting = [word for word in lasting if path not in word]
     return lasting if len(lasting) >= _WORDS_OF_A_WALL else words
