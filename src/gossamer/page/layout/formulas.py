@@ -7,10 +7,8 @@ from turbohtml import Element, Text
 from gossamer.page.blocks import tidy
 
 # Each holds one formula, often in several forms at once.
-FORMULAS = (
-    "math, mjx-container, .katex-display, .katex, .mwe-math-element, .math, .arithmatex, img.latex, "
-    "script[type^='math/tex']"
-)
+FORMULAS = ("math", "mjx-container", "img.latex", "script[type^='math/tex']")
+FORMULA_CLASSES = frozenset({"katex-display", "katex", "mwe-math-element", "math", "arithmatex"})
 
 _DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\begin\{.*\})")
 _WRAPPED = re.compile(r"\{\\(?:display|text)style (.*)\}")

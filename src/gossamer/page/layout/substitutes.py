@@ -1,11 +1,12 @@
 """The elements that are not read as they stand: controls and gutters, formulas, masked addresses, streamed parts."""
 
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, cast
 
 from turbohtml import Document, Element, Node
 
 from gossamer.page.layout.code import GUTTER_CLASSES, counts_lines, is_gutter
-from gossamer.page.layout.formulas import FORMULAS, formula_in
+from gossamer.page.layout.formulas import FORMULA_CLASSES, FORMULAS, formula_in
 from gossamer.page.layout.marks import around_note
 from gossamer.page.layout.reach import out_of_reach, streamed
 
@@ -18,51 +19,61 @@ class Inline(NamedTuple):
 
 Substitute = Inline | Element | None  # an element's children are read instead
 
-_UNSEEN = (
-    "dialog:not([open]), .sr-only, .visually-hidden, .screen-reader-text, .mw-editsection, .mw-cite-backlink, "
-    ".material-icons, .material-symbols-outlined, .MathJax_Preview, .MathJax, .MathJax_Display, "
-    "a:is(.headerlink, .hash-link, .footnote-backref, [role=doc-backlink]):not(:has(img))"
+_UNSEEN_CLASSES = frozenset(
+    {"sr-only", "visually-hidden", "screen-reader-text", "mw-editsection", "mw-cite-backlink", "material-icons"}
+    | {"material-symbols-outlined", "MathJax_Preview", "MathJax", "MathJax_Display"}
 )
+_WAYS_BACK = "a:is(.headerlink, .hash-link, .footnote-backref, [role=doc-backlink]):not(:has(img))"
 _BUTTONS = "button:not([aria-expanded], [aria-controls], [role=tab], h2 *, h3 *, h4 *)"  # those hold a section's title
-_COPIERS = ":is(a, span, div, button):is([class*=copy i], [class*=clipboard i])"
-_GUTTERS = ", ".join(f".{name}" for name in GUTTER_CLASSES) + ", pre [style*=user-select]"
 _NOTE_MARKS = "a:is([role=doc-noteref], .footnote-reference, .footnote-ref, .footnote-anchor):not(sup *, :has(sup))"
-_ANY = (
-    f"{_UNSEEN}, {_BUTTONS}, {_COPIERS}, {_GUTTERS}, {FORMULAS}, {_NOTE_MARKS}, [data-cfemail], td > pre, td > * > pre"
-)
+_COPIERS = ":is(a, span, div, button):is([class*=copy i], [class*=clipboard i])"
+_COPY_LABELS = ("copy", "copied", "copy code", "copy to clipboard")
 
 
 def substitutes(root: Document | Element) -> dict[Node, Substitute]:
+    """Where two kinds claim an element, the earlier has it."""
+    # A search for a class costs as much as listing them all, so only those that the page has are searched for.
+    names = " ".join(set(cast("list[str]", root.xpath("descendant-or-self::*/@class"))))
+    classes, lowered = set(names.split()), names.lower()
+
+    def having(wanted: frozenset[str], *others: str) -> list[Element]:
+        return [
+            element
+            for selector in (*(f".{name}" for name in wanted & classes), *others)
+            for element in root.select(selector)
+        ]
+
     found: dict[Node, Substitute] = dict.fromkeys(out_of_reach(root))
-    for element in root.select(_ANY):
-        if (substitute := _substitute(element)) is not element:
-            found.setdefault(element, substitute)
+    claims = chain(
+        ((it, Inline(formula, "math")) for it in having(FORMULA_CLASSES, *FORMULAS) if (formula := formula_in(it))),
+        (
+            (it, address)
+            for it in root.select("[data-cfemail]")
+            if (address := _unmasked(it.attr("data-cfemail") or ""))
+        ),
+        ((it, _note_mark(it)) for it in root.select(_NOTE_MARKS)),
+        ((it, None) for it in having(_UNSEEN_CLASSES, "dialog:not([open])", _BUTTONS, _WAYS_BACK) if not _is_title(it)),
+        ((it, None) for it in having(GUTTER_CLASSES, "pre [style*=user-select]") if is_gutter(it)),
+        ((it, None) for it in root.select("td > pre, td > * > pre") if counts_lines(it)),
+    )
+    for element, substitute in claims:
+        found.setdefault(element, substitute)
+    if "copy" in lowered or "clipboard" in lowered:
+        found |= {it: None for it in root.select(_COPIERS) if it.text.strip(" \n\t!").lower() in _COPY_LABELS}
     for part, place, waiting in streamed(root):
         found |= dict.fromkeys([part, *waiting]) | {place: part}
     return found
 
 
-def _substitute(element: Element) -> Substitute:
-    """The element itself, if it proves to be ordinary."""
-    if element.tag == "pre":
-        return None if counts_lines(element) else element
-    if element.matches(FORMULAS) and (formula := formula_in(element)):
-        return Inline(formula, "math")
-    if masked := element.attr("data-cfemail"):
-        return _unmasked(masked) or element
-    if element.matches(_NOTE_MARKS):
-        opening, closing = around_note(text := element.text.strip())
-        return Inline(opening + text + closing, "a", element.attr("href") or "")
-    if element.matches(f"{_UNSEEN}, {_BUTTONS}"):
-        is_title = element.tag == "a" and isinstance(parent := element.parent, Element) and parent.text == element.text
-        return element if is_title and any(map(str.isalnum, element.text)) else None
-    if element.matches(_COPIERS):
-        return (
-            None
-            if element.text.strip(" \n\t!").lower() in ("copy", "copied", "copy code", "copy to clipboard")
-            else element
-        )
-    return None if element.matches(_GUTTERS) and is_gutter(element) else element
+def _note_mark(element: Element) -> Inline:
+    opening, closing = around_note(text := element.text.strip())
+    return Inline(opening + text + closing, "a", element.attr("href") or "")
+
+
+def _is_title(element: Element) -> bool:
+    """Some themes make the whole heading its own permalink."""
+    text, parent = element.text, element.parent
+    return element.tag == "a" and any(map(str.isalnum, text)) and parent is not None and parent.text == text
 
 
 def _unmasked(digits: str) -> Inline | None:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from turbohtml import Document, Element, Node, Text
 
-from gossamer.page.blocks import CELL_END, CODE, HEADING, LINE_BREAK, PARAGRAPH, ROW, Block, Span
+from gossamer.page.blocks import CELL_END, CODE, HEADING, LINE_BREAK, PARAGRAPH, ROW, Block, Span, tidy
 from gossamer.page.layout.code import syntax_of
 from gossamer.page.layout.marks import around_subscript, around_superscript, image_in
 from gossamer.page.layout.shaping import shape, share_out
@@ -26,6 +26,7 @@ _SILENT_NAMES = """annotation audio canvas datalist head iframe input link meta 
 _SILENT = frozenset(_SILENT_NAMES.split())
 _SPANS = {"em": "em", "i": "em", "strong": "strong", "b": "strong", "del": "del", "s": "del", "strike": "del"}
 _SPANS |= dict.fromkeys(("code", "tt", "kbd", "samp"), "code")
+_PHRASES = frozenset({"span", *_SPANS})
 _NOT_PLAIN = tuple({*_BLOCKS, *_SILENT, "br", "sup"})
 _PERMALINK_SIGNS = frozenset({*"¶§#🔗↩⚓", "↩\ufe0e", "↩\ufe0f"})
 _MAX_HEADING = 500
@@ -91,23 +92,31 @@ class _Walk:
         parts, spans, opened, blocks = self._parts, self._spans, self._open_spans, self._blocks
         special = self.substitutes
         altered = {element.closest("pre") for element in special if type(element) is Element}
+        replaces_text = any(type(node) is Text for node in special)
         stack: list[tuple[Iterator[Node], Element, str, int, str]] = []
         while True:
             for node in children:
-                if special and node in special:
+                if type(node) is Text:
+                    data = node.data
+                    if replaces_text and node in special:
+                        continue
+                    if parts or self._whole is not None or not data.isspace():  # most are indentation between blocks
+                        parts.append(data)
+                        if self._links:
+                            self._linked += len(data.strip())
+                elif special and node in special:
                     if isinstance(substitute := special[node], Element):
                         stack.append((children, substitute, "", len(blocks), ""))
                         children = iter(substitute)
                         break
                     if substitute:
                         self._add_inline(substitute)
-                elif type(node) is Text:
-                    data = node.data
-                    if parts or self._whole is not None or not data.isspace():  # most are indentation between blocks
-                        parts.append(data)
-                        if self._links:
-                            self._linked += len(data.strip())
                 elif type(node) is Element and (tag := node.tag) not in _SILENT:
+                    if tag in _PHRASES and not self._links and len(node) == 1 and type(only := node[0]) is Text:
+                        if tag != "span":  # most of a page's elements are such leaves, and they need no stack
+                            spans.append(Span(_SPANS[tag], len(parts), len(parts) + 1))
+                        parts.append(only.data)
+                        continue
                     inner, closing = iter(node), ""
                     if tag in _BLOCKS:
                         self._open_block(node, tag)
@@ -232,21 +241,26 @@ class _Walk:
     def _flush(self) -> None:
         parts, first = self._parts, len(self._blocks)
         raw = "".join(parts)
-        if raw and not raw.isspace():
+        if self._kind is PARAGRAPH and LINE_BREAK not in raw:
+            if text := tidy(raw):
+                self._blocks.append(self._block(text, self._linked))
+        elif raw and not raw.isspace():
             texts = shape(raw, self._kind)
             for text in texts:
                 if text and not text.isspace():
                     linked = self._linked * len(text) // len(raw) if len(texts) > 1 else self._linked
-                    self._blocks.append(self._block(text, min(len(text), linked)))
-                    self._bullet = ""
+                    self._blocks.append(self._block(text, linked))
         if self._spans or self._open_spans:
             self._hand_out_spans(self._blocks[first:])
         parts.clear()
         self._linked = 0
 
     def _block(self, text: str, linked: int) -> Block:
-        indent, quotes = min(self._indent, _MAX_INDENT), self._quotes[:_MAX_INDENT]
-        block = Block(text, self._kind, None, linked, self._rank, indent, self._bullet, quotes)
+        block = Block(text, self._kind, None, linked and min(linked, len(text)), self._rank, 0, self._bullet)
+        if self._indent or self._quotes:
+            block.indent, block.quotes = min(self._indent, _MAX_INDENT), self._quotes[:_MAX_INDENT]
+        if text:
+            self._bullet = ""
         if self._kind is CODE and self._whole is not None:
             block.syntax = syntax_of(self._whole)
         return block

@@ -7,8 +7,8 @@ from turbohtml import Document
 
 from gossamer.page.blocks import CODE, HEADING, Block, tidy
 from gossamer.page.dates import first_date
-from gossamer.page.layout.walk import Layout
-from gossamer.page.text.zones import SENTENCE, prose_size
+from gossamer.page.text.signs import Signs
+from gossamer.page.text.zones import SENTENCE
 
 _BY = r"(?:(?:written|posted|published|words|story|article) )?by|authors?|autor|von|par|por|door|автор"
 _CREDIT = re.compile(rf"(?:^|[|•·–—] ?|\d,? )(?:{_BY}):?\s+(.+)|\b(?:written|posted) by:?\s+(.+)", re.IGNORECASE)
@@ -26,10 +26,10 @@ _LONGEST = 160  # characters
 _MOST_NAMED = 12
 
 
-def lines_by_title(layout: Layout, text: list[int]) -> list[Block]:
+def lines_by_title(signs: Signs, text: list[int]) -> list[Block]:
     """The short blocks around the title, and before the text begins. Those after the title come first."""
-    blocks = layout.blocks
-    if (start := next((number for number in text if prose_size(blocks[number]) >= SENTENCE), None)) is None:
+    blocks = signs.layout.blocks
+    if (start := next((number for number in text if signs.prose[number] >= SENTENCE), None)) is None:
         return []
     titles = [n for n in range(start + 1) if blocks[n].kind is HEADING and blocks[n].rank == 1]
     title = titles[-1] if titles else max(0, start - _BEFORE)

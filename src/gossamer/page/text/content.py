@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gossamer.page.blocks import HEADING
 from gossamer.page.text.markup import by_markup
 from gossamer.page.text.signs import Signs
-from gossamer.page.text.zones import Zone, is_link
+from gossamer.page.text.zones import Zone
 
 
 class Content(NamedTuple):
@@ -32,4 +32,4 @@ def content_of(signs: Signs, chosen: list[int]) -> Content:
         text = [n for n, zone in enumerate(zones) if zone is best]
         text = [n for n in text if best is not Zone.FURNITURE or 2 * blocks[n].linked < len(blocks[n].text)]
     said = sorted({number for number, zone in enumerate(zones) if zone is Zone.COMMENTS}.difference(text))
-    return Content(text, [n for n in said if blocks[n].kind is not HEADING and not is_link(blocks[n])])
+    return Content(text, [n for n in said if blocks[n].kind is not HEADING and not signs.links[n]])

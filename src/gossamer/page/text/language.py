@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from turbohtml.detect import LanguageDetection, detect_language
 
@@ -36,6 +37,8 @@ _PHRASE = 40  # characters below which no guess is made
 _OWN_SCRIPT = re.compile("[\u0370-\u03ff\u0530-\u05ff\u0980-\u1cff\u3040-\ud7af]")  # of one language, or nearly
 _ADDRESS = re.compile(r"(?<!\S)\S*[/@_]\S*")
 _ENGLISH_WORDS = (" the ", "The ", " and ", " that ", " with ", " this ", " from ", " you ", " which ", " it ")
+# Each is also a word of some other language, so these count only beside "the".
+_LIKELY_ENGLISH = (" is ", " to ", " of ", " be ", " are ", " for ", " not ", " or ", " by ", " can ", " if ", " as ")
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7af]")
 _LATIN = re.compile("[A-Za-z]+")
 _OTHER_ALPHABET = re.compile("[\u0370-\u1cff]")
@@ -85,14 +88,16 @@ def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list
     present = _present(samples, guesses, declared)
     if not present:
         return [None] * len(samples)
+    if present == {"en"}:
+        return ["en"] * len(samples)
     # English is mixed into pages of every language.
     among = LanguageDetection(allowed=frozenset(_DETECTOR_CODES[code] for code in {*present, "en"}))
     languages: list[str | None] = []
     for sample, (language, _) in zip(samples, guesses, strict=True):
-        if language not in present and present != {"en"}:
+        if language not in present:
             language, confidence = _detect(sample, among)
             language = language if confidence >= 0.15 or len(sample) >= _WITNESS else None
-        languages.append(language if language in present or present != {"en"} else None)
+        languages.append(language)
     last = next(filter(None, languages), None) or min(present, default=None)
     return [last := language or last for language in languages]
 
@@ -111,13 +116,14 @@ def _present(samples: list[str], guesses: list[tuple[str | None, float]], declar
 
 def _first_guess(sample: str) -> tuple[str | None, float]:
     """Only a long paragraph is judged alone. Most are plainly English, which is far cheaper to see than to detect."""
-    if len(sample.encode(errors="replace")) < _WITNESS or (sample.isascii() and sample.count(" ") < 12):
+    is_ascii, spaces = sample.isascii(), sample.count(" ")
+    if len(sample if is_ascii else sample.encode(errors="replace")) < _WITNESS or (is_ascii and spaces < 12):
         return None, 0.0
-    if 3 * sample.count(" ") > len(sample):  # letters or figures, not words
+    if 3 * spaces > len(sample):  # letters or figures, not words
         return None, 0.0
-    if sum(map(sample.count, _ENGLISH_WORDS)) >= max(2, len(sample) / 80):
-        return "en", 1.0
-    return _detect(sample)
+    words = _ENGLISH_WORDS + _LIKELY_ENGLISH * (is_ascii and (" the " in sample or "The " in sample))
+    enough = max(2, len(sample) / 80)
+    return ("en", 1.0) if any(total >= enough for total in accumulate(map(sample.count, words))) else _detect(sample)
 
 
 def _telling(text: str) -> str:

@@ -77,7 +77,7 @@ def read_text(page: Page, *, select: str | None = None, drop: str | None = None)
 def _with_byline(declared: Metadata, signs: Signs, text: list[int]) -> Metadata:
     if signs.is_manual or (declared.date and declared.author):
         return declared
-    lines, page = lines_by_title(signs.layout, text), signs.page
+    lines, page = lines_by_title(signs, text), signs.page
     date = declared.date or first_date(urlsplit(page.url).path) or date_in(lines)
     author = declared.author or author_in(lines, page.document, is_post=bool(date) or "article" in signs.kinds)
     return Metadata(declared.title, date, author)

@@ -3,70 +3,77 @@
 from itertools import groupby
 
 from gossamer.page.blocks import CODE, HEADING, PARAGRAPH, Block
-from gossamer.page.layout.walk import Layout
 from gossamer.page.text.signs import Signs
-from gossamer.page.text.zones import SENTENCE, Zone, is_link, prose_size
+from gossamer.page.text.zones import SENTENCE, Zone
 
 _CONTENTS = 3  # links in a row to places on the same page
 _LISTING = 8  # links
 _INDEX = 30
+_CITATION = 60  # characters
+_BODY, _ASIDE = Zone.BODY, Zone.ASIDE  # an enum's members are slow to look up
 
 
 def by_markup(signs: Signs) -> list[int]:
     """All that the main element holds, but for furniture and the links and side matter before and after the text."""
-    blocks, is_manual = signs.layout.blocks, signs.is_manual
-    zones = signs.zones
+    blocks, zones, prose, is_link = signs.layout.blocks, signs.zones, signs.prose, signs.links
     if signs.is_thread:
-        zones = [Zone.BODY if zone is Zone.COMMENTS else zone for zone in zones]
-    main = _main_element(signs.layout, zones)
-    side_matter = Zone.BODY if "article" in signs.kinds and not is_manual else Zone.ASIDE
+        zones = [_BODY if zone is Zone.COMMENTS else zone for zone in zones]
+    main = _main_element(signs, zones)
+    side_matter = _BODY if "article" in signs.kinds and not signs.is_manual else _ASIDE
     numbers = [n for n in main or range(len(blocks)) if zones[n] <= side_matter or _is_title(blocks[n], zones[n])]
-    sentences = [number for number in numbers if prose_size(blocks[number]) >= SENTENCE]
-    links = {number for number in numbers if is_link(blocks[number])}
-    if (
-        signs.made_by == "docs"
-        and len(links) > max(_INDEX, 0.6 * len(numbers))
-        and len(sentences) < 0.02 * len(numbers)
-    ):
+    sentences, links = [n for n in numbers if prose[n] >= SENTENCE], [n for n in numbers if is_link[n]]
+    is_docs = signs.made_by == "docs"
+    if is_docs and len(links) > max(_INDEX, 0.6 * len(numbers)) and len(sentences) < 0.02 * len(numbers):
         return [number for number in numbers if _outlasts_index(blocks[number])]
+
     title = next((number for number in numbers if _is_title(blocks[number], zones[number])), 0)
-    above = [blocks[number] for number in numbers if number < title]
-    if all(block.kind is PARAGRAPH and prose_size(block) < SENTENCE for block in above) and (sentences or links):
+    above = [number for number in numbers if number < title]
+    is_masthead = all(blocks[n].kind is PARAGRAPH and prose[n] < SENTENCE for n in above)
+    if is_masthead and (sentences or links) and not (main and signs.is_manual):
         numbers = numbers[len(above) :]  # the site's name, a slogan, a trail of links
-    solid = sentences + [n for n in numbers if _is_solid(blocks[n]) and (zones[n] is Zone.BODY or n == title)]
-    first, last = min(solid, default=len(blocks)), max(solid, default=-1)
-    entries = [number for number in numbers if number in links and zones[number] is Zone.BODY]
-    if signs.made_by != "docs" and len(entries) >= _LISTING and _size(blocks, entries) > _size(blocks, solid) / 2:
+    solid = [
+        n for n in numbers if (zones[n] is _BODY or n == title) and (prose[n] or blocks[n].kind in (HEADING, CODE))
+    ]
+    first, last = min(solid + sentences, default=len(blocks)), max(solid + sentences, default=-1)
+    entries = [number for number in links if zones[number] is _BODY and number >= numbers[0]]
+    if not is_docs and len(entries) >= _LISTING and _size(blocks, entries) > _size(blocks, solid + sentences) / 2:
         first, last = first if solid else entries[0] - 1, max(last, entries[-1] + 1)
-    reach = len(blocks) if main and solid else last  # in a main element, links after the text are still its own
+    # Links after the text are still its own in a main element, and where a manual cites its sources.
+    cited = [n + 1 for n in entries if signs.is_manual and n > last and _is_citation(blocks[n])]
+    reach = len(blocks) if main and solid else max([last, *cited])
+
     kept: list[int] = []
-    for linked, group in groupby(numbers, lambda n: n in links and (n < first or blocks[n].kind is PARAGRAPH)):
-        run = list(group)
+    for linked, group in groupby(numbers, lambda n: is_link[n] and (n < first or blocks[n].kind is PARAGRAPH)):
         if not linked:
-            kept += [number for number in run if zones[number] is Zone.BODY or first <= number <= last]
-        elif not _is_contents([blocks[number] for number in run]):
-            kept += [n for n in run if first < n < (reach if zones[n] is Zone.BODY else last)]
+            kept += [number for number in group if zones[number] is _BODY or first <= number <= last]
+        elif not _is_contents(blocks, run := list(group)):
+            kept += [n for n in run if first < n < (reach if zones[n] is _BODY else last)]
     if len(kept) > 1 and blocks[kept[-1]].kind is HEADING and kept[-1] + 1 in links:
         kept.pop()  # "See also", with nothing left under it
     return kept
 
 
-def _main_element(layout: Layout, zones: list[Zone]) -> range | None:
+def _main_element(signs: Signs, zones: list[Zone]) -> range | None:
     """The outermost, or else the only article; unless it is a stand-in and the text is elsewhere."""
-    mains = [r for r in layout.regions if r.element.tag == "main" or r.element.attr("role") == "main"][-1:]
-    if len(found := mains or [region for region in layout.regions if region.element.tag == "article"]) != 1:
+    document = signs.page.document
+    mains = set(document.select("main, [role=main]"))
+    holders = mains or set(document.iter_elements("article"))
+    found = [region for region in signs.layout.regions if region.element in holders] if holders else []
+    if not found or (len(found) > 1 and not mains):
         return None
-    span = range(found[0].start, found[0].end)
-    prose = [prose_size(block) * (zone is Zone.BODY) for block, zone in zip(layout.blocks, zones, strict=True)]
-    return span if sum(prose[span.start : span.stop]) >= (0.1 if mains else 0.7) * sum(prose) else None
+    prose = [0 if zone else size for size, zone in zip(signs.prose, zones, strict=True)]
+    start, end = found[-1].start, found[-1].end
+    return range(start, end) if sum(prose[start:end]) >= (0.1 if mains else 0.7) * sum(prose) else None
 
 
 def _is_title(block: Block, zone: Zone) -> bool:
-    return block.kind is HEADING and block.rank == 1 and zone <= Zone.ASIDE
+    return block.kind is HEADING and block.rank == 1 and zone <= _ASIDE
 
 
-def _is_solid(block: Block) -> bool:
-    return bool(prose_size(block)) or block.kind in (HEADING, CODE)
+def _is_citation(block: Block) -> bool:
+    return len(block.text) >= _CITATION and all(
+        "//" in span.target for span in block.spans if span.tag == "a" and span.target[:1] != "#"
+    )
 
 
 def _size(blocks: list[Block], numbers: list[int]) -> int:
@@ -75,10 +82,9 @@ def _size(blocks: list[Block], numbers: list[int]) -> int:
 
 def _outlasts_index(block: Block) -> bool:
     """A manual's index only repeats what its other pages say."""
-    is_title = block.kind is HEADING and block.rank == 1
-    return is_title or block.kind is CODE or SENTENCE <= len(block.text) > 3 * block.linked
+    return _is_title(block, _BODY) or block.kind is CODE or SENTENCE <= len(block.text) > 3 * block.linked
 
 
-def _is_contents(run: list[Block]) -> bool:
-    targets = [span.target for block in run for span in block.spans if span.tag == "a"]
+def _is_contents(blocks: list[Block], run: list[int]) -> bool:
+    targets = (span.target for number in run for span in blocks[number].spans if span.tag == "a")
     return len(run) >= _CONTENTS and all(target.startswith("#") for target in targets)

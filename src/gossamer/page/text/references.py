@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from turbohtml import Node
 
 from gossamer.page.blocks import LINK_SCHEMES, Block, Span
-from gossamer.page.layout.walk import Layout, Picture
+from gossamer.page.layout.walk import Layout, Picture, Region
 from gossamer.page.page import Page
 from gossamer.web.markup import base_url
 from gossamer.web.resolver import resolve_all
@@ -23,10 +23,11 @@ def with_pictures(layout: Layout, numbers: Sequence[int]) -> list[Block]:
     blocks = [layout.blocks[number] for number in numbers]
     chosen = set(numbers)
     regions = layout.regions if layout.pictures else ()
-    spans: dict[Node, range] = {region.element: range(region.start, region.end) for region in regions}
+    held: dict[Node, Region] = {region.element: region for region in regions}
     beside: dict[tuple[int, str], list[Block]] = {}
     for picture in layout.pictures:
-        around = next((spans[element] for element in picture.holder.ancestors if element in spans), range(0))
+        region = next(filter(None, map(held.get, picture.holder.ancestors)), None)
+        around = range(region.start, region.end) if region else range(0)
         if side := _side(picture, around, chosen):
             place = bisect_left(numbers, picture.position) - (side == "after")
             beside.setdefault((place, side), []).append(picture.block)

@@ -4,7 +4,7 @@ from gossamer.page.applications import kinds_in_url, reference_tool
 from gossamer.page.json_ld import Thing, types_of
 from gossamer.page.layout.walk import Layout
 from gossamer.page.page import Page
-from gossamer.page.text.zones import SENTENCE, Zone, prose_size, zones_of
+from gossamer.page.text.zones import SENTENCE, Zone, is_link, prose_sizes, zones_of
 
 _TYPES = {
     "article": "Article NewsArticle BlogPosting ReportageNewsArticle OpinionNewsArticle AnalysisNewsArticle",
@@ -27,7 +27,9 @@ class Signs:
 
     def __init__(self, page: Page, layout: Layout, things: list[Thing]) -> None:
         self.page, self.layout, self.things = page, layout, things
-        self.zones, self.kinds = zones_of(layout), _kinds_of(page, things)
+        self.links = list(map(is_link, layout.blocks))
+        self.prose = prose_sizes(layout.blocks, self.links)
+        self.zones, self.kinds = zones_of(layout, self.prose), _kinds_of(page, things)
         self.is_thread = "thread" in self.kinds or self._is_all_comments()
         self.made_by = None if self.is_thread else reference_tool(page.document)
         self.is_manual = self.made_by is not None
@@ -40,8 +42,8 @@ class Signs:
         return len(classes) <= (_PLAIN_THREAD if self.kinds & {"thread", "forum"} else _PLAIN)
 
     def _is_all_comments(self) -> bool:
-        pairs = zip(self.layout.blocks, self.zones, strict=True)
-        return Zone.COMMENTS in self.zones and sum(prose_size(b) for b, zone in pairs if zone is Zone.BODY) < SENTENCE
+        pairs = zip(self.prose, self.zones, strict=True)
+        return Zone.COMMENTS in self.zones and sum(size for size, zone in pairs if zone is Zone.BODY) < SENTENCE
 
 
 def _kinds_of(page: Page, things: list[Thing]) -> set[str]:

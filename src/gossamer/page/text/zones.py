@@ -37,18 +37,12 @@ _SEPARATOR = re.compile(r" [|>»›·•/-] |, ")
 _PART_OF_TEXT = re.compile(r"admonition|footnote|callout")
 _INTRUSIONS = re.compile(
     r"\b(?:ads?|advert\w*|sponsor\w*|promo|newsletter|subscribe|subscription|signup|modal|popup|consent|gdpr"
-    r"|cookies?-?(?:notice|banner|bar|law|message|policy|warning|bot)|onetrust)\b"
+    r"|cookies?-?(?:notice|banner|bar|law|message|policy|warning|bot))\b"
 )
-_CONSENT = re.compile("cookie|consent|gdpr|onetrust")
+_CONSENT = re.compile(r"\b(?:cookie\w*|consent|gdpr|onetrust)\b")
 _CONTROLS = "button, input, select, textarea, [role=button], [onclick]"
 _SHORT = 25  # characters
 SENTENCE = 80
-
-
-def prose_size(block: Block) -> int:
-    """Characters of running text. Labels and lists of links have none."""
-    size = len(block.text)
-    return 0 if size < _SHORT or is_link(block) else size - block.linked
 
 
 def is_link(block: Block) -> bool:
@@ -60,32 +54,38 @@ def is_link(block: Block) -> bool:
     return block.linked > 0.7 * len(text)
 
 
-def zones_of(layout: Layout) -> list[Zone]:
+def prose_sizes(blocks: list[Block], links: list[bool]) -> list[int]:
+    """Each block's characters of running text. Labels and lists of links have none."""
+    pairs = zip(blocks, links, strict=True)
+    return [0 if link or len(block.text) < _SHORT else len(block.text) - block.linked for block, link in pairs]
+
+
+def zones_of(layout: Layout, prose: list[int]) -> list[Zone]:
     """The zone of each block. Tags and roles are believed; a name only if what it holds and where it stands agree."""
-    blocks = layout.blocks
-    prose = [0, *accumulate(map(prose_size, blocks))]
+    blocks, before = layout.blocks, [0, *accumulate(prose)]
     zones = [Zone.BODY] * len(blocks)
     named: list[tuple[Region, Zone]] = []
-    for region in layout.regions:
+    for region in reversed(layout.regions):
         element = region.element
-        stated, suggested = _declared(element.tag, element.attr("role"), element.attr("class"), element.attr("id"))
-        if stated or suggested:
-            share = (prose[region.end] - prose[region.start]) / (prose[-1] or 1)
+        if marks := _declared(element.tag, element.attr("role"), element.attr("class"), element.attr("id")):
+            stated, suggested = marks
+            share = (before[region.end] - before[region.start]) / (before[-1] or 1)
             if stated and not _wraps_page(element, stated, share):
                 _raise(zones, region, stated)
-            if suggested is Zone.FURNITURE and _is_cookie_notice(element, blocks[region.start : region.end]):
-                _raise(zones, region, Zone.NOTICE)
-            elif suggested > stated and not _wraps_page(element, suggested, share):
-                named.append((region, suggested))
+            if suggested is Zone.NOTICE and _is_cookie_notice(element, blocks[region.start : region.end]):
+                _raise(zones, region, suggested)
+            elif (suggested := min(suggested, Zone.FURNITURE)) > min(zones[region.start : region.end]):
+                named += [] if _wraps_page(element, suggested, share) else [(region, suggested)]
     unnamed = zones.copy()
     for region, zone in named:
         _raise(unnamed, region, zone)
-    sentences = (
-        [n for n, zone in enumerate(unnamed) if not zone and prose[n + 1] - prose[n] >= SENTENCE] if named else []
-    )
+    sentences = [n for n, zone in enumerate(unnamed) if not zone and prose[n] >= SENTENCE] if named else []
     for region, zone in named:
+        inside = slice(region.start, region.end)
         is_amid_text = bool(sentences) and sentences[0] < region.start and region.end <= sentences[-1]
-        if not _belies_name(region, zone, blocks[region.start : region.end], is_amid_text):
+        if zone > min(zones[inside]) and not _belies_name(
+            region.element, zone, blocks[inside], prose[inside], is_amid_text
+        ):
             _raise(zones, region, zone)
     return zones
 
@@ -95,29 +95,28 @@ def _raise(zones: list[Zone], region: Region, zone: Zone) -> None:
 
 
 @lru_cache(maxsize=8192)
-def _declared(tag: str, role: str | None, classes: str | None, name: str | None) -> tuple[Zone, Zone]:
-    """What the tag or role states, and what the names suggest."""
+def _declared(tag: str, role: str | None, classes: str | None, name: str | None) -> tuple[Zone, Zone] | None:
+    """What the tag or role states, and what the names suggest; None if both are silent."""
     if tag in _NEVER_NAMED or (role or "").startswith("doc-foot") or _PART_OF_TEXT.search(classes or ""):
-        return Zone.FURNITURE if tag == "nav" else Zone.BODY, Zone.BODY
+        return (Zone.FURNITURE, Zone.BODY) if tag == "nav" else None
     is_anchor = not name or tag in _NAMED_AFTER_CONTENT or name.isupper()
     stated = Zone.FURNITURE if role in FURNITURE_ROLES else _TAGS.get(tag, Zone.BODY)
     by_id = _named(name) if name and (not is_anchor or (tag == "section" and "comment" in name)) else Zone.BODY
-    return stated, max(_named(classes or ""), by_id)
+    suggested = max(_named(classes or ""), by_id)
+    return (stated, suggested) if stated or suggested else None
 
 
 def _is_cookie_notice(element: Element, inside: list[Block]) -> bool:
-    """It is named so, speaks of cookies and asks for an answer. A page or a chapter about cookies asks for none."""
-    if not _CONSENT.search(f"{element.attr('class')} {element.attr('id')}".lower()):
-        return False
+    """It speaks of cookies and asks for an answer. A page or a chapter about cookies asks for none."""
     if element.select_one("main, article, h1, pre, [role=main]") or element.closest("main, article, [role=main]"):
         return False
     asks = element.select_one(f"{_CONTROLS}, a[href='#'], a[class*=accept i]") is not None
     return asks and any("cookie" in block.text.lower() for block in inside[:3])
 
 
-def _belies_name(region: Region, zone: Zone, inside: list[Block], is_amid_text: bool) -> bool:
+def _belies_name(element: Element, zone: Zone, inside: list[Block], prose: list[int], is_amid_text: bool) -> bool:
     """A manual names a section after its subject, and that may well be cookies, sharing or comments."""
-    element, first = region.element, inside[0]
+    first = inside[0]
     names = f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
     is_headed = first.kind is HEADING
     if zone is Zone.COMMENTS and element.select_one("form, ol, ul, article, [class*=comment]") is not None:
@@ -127,7 +126,9 @@ def _belies_name(region: Region, zone: Zone, inside: list[Block], is_amid_text: 
     is_titled = is_headed and fold("".join(split_words(first.text))) in "".join(split_words(names))
     if zone is not Zone.FURNITURE and not is_titled:
         return False
-    solid = sum(len(block.text) if block.kind in (CODE, ROW) else prose_size(block) for block in inside)
+    solid = sum(
+        len(block.text) if block.kind in (CODE, ROW) else size for block, size in zip(inside, prose, strict=True)
+    )
     if 2 * solid <= sum(len(block.text) for block in inside[is_headed:]):
         return False
     if any(block.kind is CODE for block in inside):
@@ -144,6 +145,8 @@ def _words_of(names: str) -> str:
 @lru_cache(maxsize=8192)
 def _named(names: str) -> Zone:
     words = _words_of(names)
+    if _CONSENT.search(words):
+        return Zone.NOTICE
     if FURNITURE_NAMES.search(words) or _INTRUSIONS.search(words):
         return Zone.FURNITURE
     if _COMMENT_NAMES.search(words):
