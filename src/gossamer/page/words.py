@@ -3,6 +3,8 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import filterfalse
+from string import ascii_letters, digits
 from typing import TYPE_CHECKING
 
 from gossamer.spec.text import decode
@@ -23,6 +25,8 @@ _WORD = rf"{_PART}(?:(?:['’_·\u200c\u200d]|(?<=\d)[.,](?=\d)){_PART})*+"
 # The same rule for text without combining marks, where the standard library's engine is twice as fast.
 _SIMPLE_WORD = re.compile(r"[^\W_]++(?:(?:['’_·]|(?<=\d)[.,](?=\d))[^\W_]++)*+")
 _NOT_SIMPLE = re.compile("[^\x00-\u02ff\u0400-\u0482\u2010-\u20cf\u2100-\u2bff]")
+_SHAPE_OF = dict.fromkeys(ascii_letters, "a") | dict.fromkeys(digits, "0") | {"'": "'", "_": "'", ".": ".", ",": "."}
+_SHAPES = "".join(_SHAPE_OF.get(chr(byte), " ") for byte in range(256)).encode()
 _UNSPACED_RUN = rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)"
 
 # The published English list also holds "information", "system" and "world", which are what a site is about.
@@ -74,7 +78,12 @@ def is_unspaced(text: str) -> bool:
 
 
 def count_words(text: str) -> int:
-    return len(split_words(text))
+    """As many as `split_words` gives. In lines of ASCII they are counted without being made, which is far quicker."""
+    lines = text.split("\n")
+    shapes = " ".join(["", *filter(str.isascii, lines)]).encode().translate(_SHAPES)
+    shapes = shapes.replace(b"0.0", b"000").replace(b"0.0", b"000").replace(b"0", b"a")  # twice, since they overlap
+    shapes = shapes.replace(b"a'a", b"aaa").replace(b"a'a", b"aaa")
+    return sum(map(shapes.count, (b" a", b".a", b"'a"))) + len(split_words("\n".join(filterfalse(str.isascii, lines))))
 
 
 def fold(text: str) -> str:

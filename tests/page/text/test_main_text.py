@@ -19,7 +19,7 @@ from gossamer.page.page import Page
 from gossamer.page.text.language import language_of, primary_tag
 from gossamer.page.text.main_text import read_text
 from gossamer.page.text.markdown import to_markdown
-from gossamer.page.words import fold, split_words
+from gossamer.page.words import count_words, fold, split_words
 
 ARTICLE = "<meta property=og:type content=article>"
 MENU = "<ul>" + "".join(f"<li><a href=/{n}>Menu entry {n}</a>" for n in range(6)) + "</ul>"
@@ -165,6 +165,12 @@ def test_language_of_a_text():
 )
 def test_words(text, words):
     assert split_words(fold(text)) == words.split()
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.text("aZ19.,'_- \né语", max_size=30))
+def test_words_are_counted_as_they_are_split(text):
+    assert count_words(text) == len(split_words(text))
 
 
 def test_markdown_keeps_structure():
