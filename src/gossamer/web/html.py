@@ -171,11 +171,7 @@ def read_document(
         page.discouraged = _only_from(marked, hrefs, page.targets)
         visibility = Visibility()
         page.honeypots = _only_from([link for link in marked if visibility.is_hidden(link)], hrefs, page.targets)
-    named = resolve_all([canonical], base, encoding).urls if canonical else []
-    if not named and "link" in headers:
-        sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
-        named = resolve_all(sent, url, "utf-8").urls
-    page.canonical = named[0] if named else None
+    page.canonical = _canonical(canonical, base, encoding, url, headers)
     unlinked = (href for element, href in pointers if href not in page.targets and not is_inert(element))
     if (others := list(unlinked)) or "link" in headers or "refresh" in headers:
         page.declared = _beside_links(page, url, resolve_all(others, base, encoding).urls + header_pages(headers, url))
@@ -184,6 +180,22 @@ def read_document(
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
         page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
     return page
+
+
+def canonical_of(document: Document, url: str, headers: Mapping[str, str]) -> str | None:
+    """What `read_document` gives as `canonical`, without the cost of the links."""
+    hrefs = (link.attr("href") for link in document.select("link[rel~=canonical i]") if not is_inert(link))
+    return _canonical(
+        next(filter(None, hrefs), None), base_url(document, url), document.encoding or "utf-8", url, headers
+    )
+
+
+def _canonical(href: str | None, base: str, encoding: str, url: str, headers: Mapping[str, str]) -> str | None:
+    named = resolve_all([href], base, encoding).urls if href else []
+    if not named and "link" in headers:
+        sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
+        named = resolve_all(sent, url, "utf-8").urls
+    return named[0] if named else None
 
 
 def header_pages(headers: Mapping[str, str], url: str) -> list[str]:

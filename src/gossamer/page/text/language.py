@@ -8,6 +8,7 @@ from itertools import accumulate
 from turbohtml.detect import LanguageDetection, detect_language
 
 from gossamer.errors import UsageError
+from gossamer.page.blocks import CODE, Block
 
 # Our code, the detector's (ISO 639-3), and the English name.
 _TABLE = """af afr Afrikaans, ak aka Akan, am amh Amharic, ar ara Arabic, az aze Azerbaijani, be bel Belarusian,
@@ -77,19 +78,22 @@ def language_of(text: str, declared: str | None = None) -> str | None:
     return language if is_telling else None
 
 
-def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list[str | None]:
-    """The language of each paragraph of one page.
+def languages_of(blocks: Sequence[Block], declared: str | None = None) -> list[str | None]:
+    """The language of each block of one page.
 
     A short paragraph alone is easily misjudged. So the long ones settle which languages the page has, the others
     choose among those, and one that still cannot be told takes the language of the paragraph before it.
     """
-    samples = [_telling(paragraph[:_PARAGRAPH_SAMPLE]) for paragraph in paragraphs]
-    guesses = list(map(_first_guess, samples))
-    present = _present(samples, guesses, declared)
-    if not present:
-        return [None] * len(samples)
-    if present == {"en"}:
-        return ["en"] * len(samples)
+    samples = ["" if len(block.text) < _WITNESS and block.text.isascii() else _sample(block) for block in blocks]
+    guesses = [_first_guess(sample) if sample else (None, 0.0) for sample in samples]
+    present, claimed = _present(samples, guesses), primary_tag(declared or "")
+    if present != {"en"} or claimed not in ("", "en"):  # or else the short ones need no look
+        samples = [sample or _sample(block) for sample, block in zip(samples, blocks, strict=True)]
+    if not present and (language := language_of(" ".join(samples)[:_SAMPLE], declared)):
+        present.add(language)
+    present |= {claimed} & LANGUAGE_NAMES.keys()
+    if present <= {"en"}:
+        return [min(present, default=None)] * len(blocks)
     # English is mixed into pages of every language.
     among = LanguageDetection(allowed=frozenset(_DETECTOR_CODES[code] for code in {*present, "en"}))
     languages: list[str | None] = []
@@ -102,16 +106,23 @@ def languages_of(paragraphs: Sequence[str], declared: str | None = None) -> list
     return [last := language or last for language in languages]
 
 
-def _present(samples: list[str], guesses: list[tuple[str | None, float]], declared: str | None) -> set[str]:
+def _sample(block: Block) -> str:
+    """Code and formulas have no language of their own: they go with the words that introduce them."""
+    text = "" if block.kind is CODE else block.text
+    if foreign := [span for span in block.spans if span.tag == "code" or span.tag == "math"]:
+        parts = list(block.parts)
+        for span in foreign:
+            parts[span.start : span.end] = [""] * (span.end - span.start)
+        text = " ".join("".join(parts).split())
+    return _telling(text[:_PARAGRAPH_SAMPLE])
+
+
+def _present(samples: list[str], guesses: list[tuple[str | None, float]]) -> set[str]:
     sure: Counter[str] = Counter()
     for sample, (language, confidence) in zip(samples, guesses, strict=True):
         if language and confidence >= _SURE:
             sure[language] += len(sample)
-    present = {language for language, size in sure.items() if size >= min(3 * _WITNESS, sure.total() / 50)}
-    claimed = primary_tag(declared or "")
-    if not present and (language := language_of(" ".join(samples)[:_SAMPLE], declared)):
-        present.add(language)
-    return present | {claimed} if claimed in LANGUAGE_NAMES else present
+    return {language for language, size in sure.items() if size >= min(3 * _WITNESS, sure.total() / 50)}
 
 
 def _first_guess(sample: str) -> tuple[str | None, float]:

@@ -92,20 +92,8 @@ def check_selector(selector: str) -> None:
 
 def with_languages(blocks: list[Block], declared: str | None = None) -> list[Block]:
     """Copies of one page's blocks, each with its language."""
-    languages = languages_of(list(map(_prose, blocks)), declared)
+    languages = languages_of(blocks, declared)
     return [structs.replace(block, language=language) for block, language in zip(blocks, languages, strict=True)]
-
-
-def _prose(block: Block) -> str:
-    """Code and formulas have no language of their own: they go with the words that introduce them."""
-    if block.kind is Kind.CODE:
-        return ""
-    if not (foreign := [span for span in block.spans if span.tag == "code" or span.tag == "math"]):
-        return block.text
-    parts = list(block.parts)
-    for span in foreign:
-        parts[span.start : span.end] = [""] * (span.end - span.start)
-    return " ".join("".join(parts).split())
 
 
 def page_language(page: Page) -> str | None:

@@ -11,6 +11,7 @@ from gossamer.page.documents.kinds import HTML
 from gossamer.page.documents.pages import type_of
 from gossamer.page.page import Page
 from gossamer.page.text import main_text
+from gossamer.web.html import canonical_of
 
 Selectors = str | Iterable[str] | None
 
@@ -26,7 +27,10 @@ def read_any(page: Page, select: str | None = None, drop: str | None = None) -> 
     kind = type_of(page)
     text = main_text.read_text(page, select=select or (None if kind == HTML else "body"), drop=drop)
     return Text(
-        **structs.asdict(text), content_type=kind, canonical=page._read.canonical, truncated=bool(page.truncated)
+        **structs.asdict(text),
+        content_type=kind,
+        canonical=canonical_of(page.document, page.url, page.headers),
+        truncated=bool(page.truncated),
     )
 
 
