@@ -61,7 +61,7 @@ def test_dokuwiki_articles_come_first(tmp_path):
     pages = list(done.pages())
     assert {page["url"] for page in pages} == {*articles, f"{origin}/doku.php?id=start"}
     assert {page["score"] for page in pages} == {0.9}
-    assert any("do=edit" in row["url"] and row["outcome"] == "queued" for row in done.pages(all=True))
+    assert any("do=edit" in row["url"] and row["outcome"] == "skipped" for row in done.pages(all=True))
 
 
 def test_mediawiki_articles_come_first(tmp_path):

@@ -23,6 +23,9 @@ ACTIONS = [
     "/newsletter/unsubscribe?token=9f8e7d6c5b",
     "/shop/?add-to-cart=44",
     "/cart/add/44",
+    "/warenkorb/hinzufuegen/3",
+    "/bugnote_delete.php?bugnote_id=7",
+    "/hide?id=41&auth=0a1b2c3d4e",
     "/ucp.php?mode=logout",
 ]
 ARTICLES = [
@@ -37,6 +40,8 @@ ARTICLES = [
     "/news/vote/2024",
     "/editorial/12",
     "/tag/reply",
+    "/man/1/logout",
+    "/model?token=0a1b2c3d4e",
     "/watch?v=a1b2c3d4e5f",
     "/search?q=unsubscribe",
     "/cartography/12",
@@ -64,6 +69,13 @@ def test_actions_are_skipped_with_a_reason_and_counted(visit):
         ('<a href="/s/x" data-method="delete">Tea</a>', True),
         ('<a href="/s/x" onclick="return confirm(1)">Tea</a>', True),
         ('<a href="/s/x" rel="nofollow">Reply</a>', True),
+        ('<a href="/s/x">Log out (ann)</a>', True),
+        ('<a href="/s/x">Выход</a>', True),
+        ('<a href="/s/x?n=7">Delete this note</a>', True),
+        ('<a href="/s/x/edit">✎</a>', True),
+        ('<a href="/s/x/delete">Delete post</a>', True),
+        ('<a href="/s/x?n=7">Delete files safely</a>', False),
+        ('<a href="/s/x"><img src="/a.png"></a>', False),
         ('<a href="/s/x">Delete</a>', False),
         ('<a href="/s/x">Sencha</a> <a href="/s/x">Add to cart</a>', False),
         ('<a href="/s/x#respond" rel="nofollow">Reply</a>', False),
@@ -74,7 +86,7 @@ def test_actions_are_skipped_with_a_reason_and_counted(visit):
 )
 def test_a_link_can_say_what_its_address_does_not(visit, link, acts):
     site, _ = crawl_of(visit, article("home") + link)
-    assert ("/s/x" not in site.targets) == acts
+    assert any(target.startswith("/s/x") for target in site.targets) != acts
 
 
 def test_follow_actions_requests_them_also_afterwards(visit):

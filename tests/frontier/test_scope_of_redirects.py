@@ -25,6 +25,7 @@ def test_a_folder_without_its_slash_means_that_folder(visit):
     [
         ("big.test", "/potter", {"/potter", "/potter/jugs"}),
         ("big.test", "/docs/a.html", {"/docs/a.html", "/docs/", "/docs/a"}),
+        ("big.test", "/potter/home", {"/potter/home", "/potter/jugs"}),
         ("new.test", "/en/home", set(EVERYTHING)),
         ("new.test", "/", {"/", *EVERYTHING}),
         ("shop.old.test", "/potter", set(EVERYTHING)),

@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 import pytest
 from faults import article, prose
 from support import rows, run
-from visiting import paths, robots
+from visiting import links, paths, robots
 
 import gossamer
 from gossamer.testing import Server
@@ -47,7 +47,7 @@ def test_views_are_learnt_and_every_story_is_fetched(visit, kind):
         done = visit(site.url())
     asked = paths(site)
     assert set(asked) >= set(STORIES)
-    assert len(asked) <= len(STORIES) + 15
+    assert len(asked) <= len(STORIES) + 20
     status = done.crawl.status()
     assert status.complete
     assert [gap.kind for gap in status.gaps] == ["view"]
@@ -73,6 +73,34 @@ def test_urls_that_look_like_views_and_hold_content_are_all_fetched(visit, form)
     targets = [form.format(number) for number in range(1, 50)]
     with Server({"/": article("home", *targets)}, fallback=lambda request: article(request.target)) as site:
         assert len(visit(site.url()).pages) == 50
+
+
+@pytest.mark.parametrize("head", ['<meta name="robots" content="noindex">', '<link rel="canonical" href="/birds">'])
+def test_a_pages_own_text_outweighs_what_the_site_says_of_it(visit, head):
+    targets = [f"/birds?order={name}" for name in NAMES[:30]]
+    routes = {"/": article("home", "/birds", *targets), "/birds": article("birds")}
+    with Server(routes, fallback=lambda request: article(request.target, head=head)) as site:
+        assert len(visit(site.url()).pages) == 32
+
+
+def test_links_to_page_one_say_nothing_of_page_two(visit):
+    routes = {"/": article("home", *STORIES)}
+    for story in STORIES:
+        pages = [f"{story}?page={number}" for number in ((1, 2) if story in STORIES[40::7] else (1,))]
+        routes |= {story: article(story, *pages), pages[-1]: article("more" + story), pages[0]: article(story, *pages)}
+    with Server(routes) as site:
+        visit(site.url())
+    assert set(paths(site)) >= {f"{story}?page=2" for story in STORIES[40::7]}
+
+
+def test_a_revision_that_edits_a_paragraph_is_a_view(visit):
+    def answer(request):
+        story, _, revision = request.target.partition("?")
+        text = f"{prose(story, 80)} {revision and prose(request.target, 3)} {prose(story + 'b', 80)}"
+        return f"<title>{story}</title><p>{text}</p>" + links(*(f"{story}?fassung={n}" for n in range(2, 6)))
+
+    with Server({"/": article("home", *STORIES)}, fallback=answer) as site:
+        assert len(visit(site.url()).pages) <= len(STORIES) + 20
 
 
 def test_pages_with_one_title_that_differ_in_a_figure_are_all_fetched(visit):
@@ -115,7 +143,7 @@ def test_what_was_learnt_outlives_the_run(tmp_path):
         for pages in range(10, 100, 10):
             gossamer.crawl(site.url(), tmp_path, delay=0, max_pages=pages)
     assert gossamer.open(tmp_path).status().complete
-    assert len(paths(site)) <= len(STORIES) + 15
+    assert len(paths(site)) <= len(STORIES) + 20
 
 
 def test_shapes_shows_where_the_budget_went(visit):

@@ -48,6 +48,7 @@ WALLS = {
     "vendor's header": Response(403, {"cf-mitigated": "challenge"}, notice("Just a moment...", "")),
     "vendor's 202": Response(202, {"x-amzn-waf-action": "challenge"}, ""),
     "bot check": lambda _: notice("Security check", f"Please confirm that you are not a robot. Ray {uuid4().hex}"),
+    "firewall's 403": lambda _: Response(403, body=notice("Access Denied", f"Reference #18.{uuid4().hex}")),
     "consent page": CONSENT,
     "consent redirect": _sent_to("/consent"),
     "age redirect": _sent_to("/age-gate"),
@@ -62,6 +63,7 @@ MUTE_WALLS = {
     "foreign notice": lambda _: notice(
         "Hetkinen", f"Tarkistamme selaintasi, odota hetki ennen kuin jatkat {uuid4().hex}"
     ),
+    "redirect to itself": lambda request: Response(307, {"Location": request.target, "Set-Cookie": "seen=1"}),
     "one redirect": Response(302, {"Location": "/held"}),
 }
 OUTAGES = {

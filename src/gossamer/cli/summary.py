@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+import gossamer
 from gossamer import Status
 from gossamer.api.results import is_live
 from gossamer.cli.output import say
@@ -67,6 +68,7 @@ def say_failed_seeds(failures: Mapping[str, object]) -> None:
 
 def hints(status: Status, folder: str) -> Iterator[str]:
     """What to do next, given what happened."""
+    secrets = () if status.complete or status.state == "failed" else gossamer.open(folder).spec.crawl_settings.secrets
     folder = shlex.quote(folder)
     if status.unexpected_errors:
         yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."
@@ -81,7 +83,8 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
-        yield f"{queued}To continue: gossamer resume {folder}{raised}"
+        again = "".join(f" --{name.replace(':', ' ')} ..." for name in secrets)
+        yield f"{queued}To continue: gossamer resume {folder}{raised}{again}"
     if status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."
     elif status.documents and status.state == "finished":

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gossamer.frontier.actions import action_in
+from gossamer.frontier.actions.addresses import action_in
 from gossamer.frontier.scope import Scope
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings

@@ -10,6 +10,7 @@ from gossamer.store.layout import stable_hash
 from gossamer.web.urls import host_of, hostname_of, target_of
 
 _PAGE_NAME = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm)$", re.IGNORECASE)
+_HOME_PAGE = re.compile(r"home|index|start|welcome")
 _FRONT_DOOR = re.compile(
     r"|(?:[a-z]{2}(?:[-_][a-z]{2,4})?|home(?:-?page)?|index|default|main(?:_page)?|start(?:seite)?|welcome|accueil"
     r"|inicio|portal|site|web|guest|pages)(?:\.\w{3,5})?"
@@ -117,7 +118,9 @@ class Scope:
     def _confine(self, url: str) -> None:
         """It may be one tenant's part of a big host."""
         folder, _, name = (path := _path_of(url)).rpartition("/")
-        if not _PAGE_NAME.search(name):
+        if folder.count("/") and _HOME_PAGE.fullmatch(name.lower()):
+            self._claim(url, folder + "/")
+        elif not _PAGE_NAME.search(name):
             self._claim(url, path.rstrip("/") + "/")
         elif folder:
             self._claim(url, folder + "/")

@@ -1,9 +1,9 @@
 """What stands in a page's place is no page, and what only looks like that is one."""
 
 import pytest
-from faults import CONSENT, LOGIN, MUTE_WALLS, WALLS, FaultySite, article, notice, prose, tree
+from faults import CONSENT, LOGIN, MUTE_WALLS, WALLS, FaultySite, article, cookie_file, notice, prose, tree
 from support import run
-from visiting import moved, paths
+from visiting import links, moved, paths
 
 import gossamer
 from gossamer.testing import Response, Server
@@ -50,8 +50,11 @@ def test_the_same_answer_is_no_wall_while_other_pages_work(visit, answer):
         article("news", "/") + "<div>We and our partners use cookies. <button>Accept all</button></div>",
         article("shop", "/") + '<form><input name="user"><input type="password"></form>',
         article("guarded", "/") + '<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>',
+        '<title>Dusk</title><h3>Sign in</h3><form><input type="password"></form><img src="/dusk.jpg">',
+        notice("Scheduled maintenance", f"On Sunday we will be down for maintenance. {links('/', '/story')}"),
+        notice("Reading a challenge", f"Its options are in <code>_cf_chl_opt</code>. {links('/')}"),
     ],
-    ids=["about bot checks", "about maintenance", "cookie notice", "login box", "watched by a vendor"],
+    ids=["about bots", "about upkeep", "cookie notice", "login box", "watched", "gallery", "announcement", "quoted"],
 )
 def test_a_page_that_speaks_as_a_wall_does_is_a_page(visit, page):
     with Server({"/": article("home", "/story"), "/story": page}) as site:
@@ -118,3 +121,34 @@ def test_a_walls_own_page_is_taken_back_and_is_no_witness(tmp_path):
         site.lift()
         done = gossamer.crawl((), tmp_path)
     assert {row["url"] for row in done.pages()} == set(map(site.url, pages))
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [
+        '<meta name="robots" content="noindex"><script src="/_Incapsula_Resource?SWJIYLWA=1"></script>',
+        f'<title>Hold on</title><script id="anubis_challenge"></script><p>{prose(1, 300)}',
+        '<script>document.cookie = "passed=1"; location.reload()</script>',
+        notice("メンテナンス中です", "ただいまメンテナンスを実施しております。"),
+        notice("Error establishing a database connection", ""),
+        notice("Oolong", 'This article is for members only. <form><input type="password"></form>'),
+        Response(403, body="Forbidden"),
+    ],
+    ids=["imperva", "anubis", "cookie check", "japanese", "database", "teaser", "bare 403"],
+)
+def test_a_wall_from_the_first_request_hides_nothing_from_the_next_run(tmp_path, wall):
+    with FaultySite(tree(5), wall) as site:
+        status = gossamer.crawl(site.url(), tmp_path, delay=0, retries=0).status()
+        assert (status.pages, status.complete) == (0, False)
+        site.lift()
+        assert gossamer.crawl((), tmp_path).status().pages == 5
+
+
+def test_a_lapsed_login_that_hides_pages_as_missing_blames_no_link(tmp_path):
+    def answer(request):
+        return article(request.target) if len(site.requests) < 10 else Response(404, body="Not found")
+
+    with Server({"/": article("home", *NAMES)}, fallback=answer) as site:
+        said = run("crawl", site.url(), "-o", tmp_path, "--delay", 0, "--cookies", cookie_file(tmp_path.parent)).stderr
+    assert "--cookies ..." in said
+    assert not list(gossamer.open(tmp_path).audit("broken", workers=1))

@@ -47,7 +47,8 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
         return "cpu", "add cores and --workers, or use --cluster"
     if times.saturated > 0.5 * times.active:
         return "network", f"raise --concurrency, now {job.concurrency * len(shards)}"
-    if times.politeness > 0.5 * times.active:
+    # The slow-answer rule rests for as long as the answers take, so it never has more than half of one request's time.
+    if times.politeness > 0.5 * times.active or times.waits.get("slow_answers", 0.0) > 0.2 * times.active:
         longest = max(times.waits, key=times.waits.__getitem__, default="delay")
         return "politeness", _WAITS[longest].format(settings.delay)
     return "network", f"on a site of your own, raise --per-host, now {settings.per_host}"

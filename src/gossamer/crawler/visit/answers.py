@@ -7,7 +7,8 @@ from gossamer.crawler.visit.outcomes import redirect_target
 from gossamer.crawler.visit.stored import stored_response
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Response
-from gossamer.page.walls import Wall, wall_named_by
+from gossamer.page.wall_signs import Wall
+from gossamer.page.walls import may_ask_something, wall_named_by
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
 from gossamer.web.html import is_html
@@ -18,7 +19,6 @@ _MOST_BYTES = 400_000
 _A_NOTICE = 2000  # bytes; a longer file that is not HTML is what was asked for
 _UNSEEN = re.compile(rb"<(?:script\b.*?(?:</script>|\Z)|style\b.*?(?:</style>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL)
 _TAG = re.compile(rb"""<(?:(?:a|img)\b[^<>]{0,300}?\b(?:href|src)=["']?([^"'\s<>?]*))?[^<>]*>?""")
-_ASKS = re.compile(rb"<(?:script|form|iframe|button)\b", re.IGNORECASE)
 _DIGIT = re.compile(rb"\d")
 _WORDS_OF_A_WALL = 4
 
@@ -34,7 +34,7 @@ def answer_key(response: Response) -> str | None:
     """Equal for the same answers. None for a file, which no wall is."""
     status, content_type = response.status, response.headers.get("content-type", "")
     if target := onward(response):
-        return _redirect_key(target)
+        return _redirect_key(response.url, target)
     if status >= 300:
         return str(status)
     if response.body_skipped or not is_html(content_type, response.body):
@@ -46,7 +46,7 @@ def answer_key(response: Response) -> str | None:
 
 def stored_key(shard: ShardTables, capture: Capture) -> str | None:
     if capture.redirect_to:
-        return _redirect_key(capture.redirect_to)
+        return _redirect_key(capture.url, capture.redirect_to)
     if capture.status >= 300:
         return str(capture.status)
     if capture.warc is None:
@@ -59,7 +59,9 @@ def stored_key(shard: ShardTables, capture: Capture) -> str | None:
         return None
 
 
-def _redirect_key(target: str) -> str:
+def _redirect_key(source: str, target: str) -> str:
+    if source == target:  # as a check for cookies does
+        return "to itself"
     return "to a login" if wall_named_by(target) is Wall.LOGIN else f"to {target.partition('?')[0]}"
 
 
@@ -67,6 +69,8 @@ def _lasting_words(response: Response) -> list[bytes]:
     words = _TAG.sub(rb" \1 ", _UNSEEN.sub(b" ", response.body[:_MOST_BYTES].lower())).split()
     path = target_of(response.url).partition("?")[0].lower().encode()
     lasting = [word for word in words if not (len(word) > 5 and _DIGIT.search(word) and b"/" not in word)]
-    if len(path) > 1 and (len(lasting) < len(words) or _ASKS.search(response.body)):  # else the path may be its subject
+    if len(path) > 1 and (
+        len(lasting) < len(words) or may_ask_something(response.body)
+    ):  # else the path may be its subject
         lasting = [word for word in lasting if path not in word]
     return lasting if len(lasting) >= _WORDS_OF_A_WALL else words

@@ -6,7 +6,8 @@ from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.crawler.visit.survey import Survey
 from gossamer.fetch.results import Response
-from gossamer.frontier.actions import acting_links, is_static
+from gossamer.frontier.actions.addresses import is_static
+from gossamer.frontier.actions.links import acting_links
 from gossamer.frontier.frontier import Frontier
 from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings

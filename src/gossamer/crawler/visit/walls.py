@@ -14,8 +14,10 @@ from gossamer.crawler.visit.witness import Witness
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.transport import Request
 from gossamer.frontier.frontier import Frontier, Ticket
-from gossamer.page.walls import Wall, count_links, is_challenge, raw_title, wall_at, wall_in, wall_named_by
+from gossamer.page.wall_signs import Wall
+from gossamer.page.walls import count_links, is_challenge, raw_title, wall_at, wall_in, wall_named_by
 from gossamer.reasons import Why
+from gossamer.store.database import first
 from gossamer.store.rows import Capture, Found, Purpose
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import origin_of, target_of
@@ -44,6 +46,7 @@ class _Signs:
 class WallWatch:
     def __init__(self, store: ShardWriter, frontier: Frontier, witness: Witness, has_login: bool) -> None:
         self._store, self._frontier, self._witness, self._has_login = store, frontier, witness, has_login
+        self._before_this_run = first(store.db, "SELECT max(id) FROM captures") or 0
         self._signs: BoundedDict[str, _Signs] = BoundedDict(_HOSTS)
         self._targets: BoundedDict[str, Wall | None] = BoundedDict(_HOSTS)  # what redirects were seen to lead to
 
@@ -139,9 +142,10 @@ class WallWatch:
         if is_page and not signs.cleared_at and len(self._same_before(ticket, response)) + 1 < patience:
             return False  # the run's first page only looked like the others
         signs.cleared_at = signs.length
-        # A missing page may have been deleted since, so there the home page is asked.
-        latest = response.status not in (404, 410)
-        page = self._witness.choose(response.url, partial(self._would_show, key), latest=latest)
+        page = self._witness.choose(response.url, partial(self._would_show, key))
+        if page and response.status in (404, 410) and page.id <= self._before_this_run:
+            # It may have been deleted since, so the home page is asked.
+            page = self._witness.choose(response.url, partial(self._would_show, key), latest=False)
         if page is None:
             return False
         if is_page and signs.length < _PATIENCE["other"][0] and raw_title(response.body) == (page.title or "").encode():

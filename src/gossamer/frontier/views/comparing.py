@@ -1,8 +1,10 @@
 """Whether a page shows anything that the pages it may be a view of do not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
+from zlib import crc32
 
 from turbohtml import Document
 
@@ -17,9 +19,11 @@ from gossamer.web.html import parse_html
 _HASH = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}\b")
 _MOST_BYTES = 2_000_000
 _MOST_PARTS = 4000  # of one page
-_PAGES_KEPT, _SHAPES_KEPT, _PARTS_KEPT = 32, 32, 50_000
+_PAGES_KEPT, _SHAPES_KEPT, _PARTS_KEPT = 32, 32, 100_000
 _WEIGHT_OF_A_FIGURE = 12
 _A_SUBJECT = 40  # characters that a page must have to itself before another can be said to repeat it
+_A_PARAGRAPH, _A_STORY = 120, 200  # characters
+_A_PHRASE, _ONE_IN = 5, 4  # words; with nearly as many passed over, the sample is about as long as its text
 _MOSTLY, _HARDLY = 0.6, 0.2
 
 
@@ -28,7 +32,8 @@ class Showing(NamedTuple):
 
     subject: tuple[str, str]  # its title and first heading
     key: int  # the hash of those, on this site
-    parts: dict[int, int]  # the hash and length of each run of text, figure and picture
+    parts: dict[int, int]  # the hash and length of each phrase, figure and picture
+    prose: set[int]  # the phrases of its longer paragraphs
 
     def weight(self, keys: Iterable[int]) -> int:
         return sum(map(self.parts.__getitem__, keys))
@@ -39,19 +44,31 @@ class Comparison(NamedTuple):
     known_subject: bool  # as any page that was compared before
     subjects_vary: bool  # within its shape, so that an equal title means something
     adds_little: bool
+    tells_more: bool  # most of its prose is new
 
 
 def showing(document: Document, site: str) -> Showing:
     content, salt = content_of("/", document, [], []), digest(site)
-    parts = {text: len(text) for text in sorted(content.features)[:_MOST_PARTS] if text}
+    runs = sorted(filter(None, content.features))[:_MOST_PARTS]
+    prose = list(islice((phrase for run in runs if len(run) >= _A_PARAGRAPH for phrase in _phrases(run)), _MOST_PARTS))
+    parts = {text: len(text) for text in (*prose, *(run for run in runs if len(run) < _A_PARAGRAPH))}
     parts |= {f"{place} {value}": _WEIGHT_OF_A_FIGURE for place, value in content.figures[:_MOST_PARTS]}
     title, heading = (
         " ".join(_HASH.sub("", top.text).split()) if (top := document.select_one(tag)) else ""
         for tag in ("title", "h1")
     )
+    hashed = {digest(text, salt): weight for text, weight in parts.items()}
     return Showing(
-        (title, heading), digest(f"{title}\n{heading}", salt), {digest(t, salt): n for t, n in parts.items()}
+        (title, heading), digest(f"{title}\n{heading}", salt), hashed, {digest(text, salt) for text in prose}
     )
+
+
+def _phrases(run: str) -> Iterator[str]:
+    """A sample of its overlapping phrases, chosen by their words, so that an edit changes only those around it."""
+    words = run.split() if run.count(" ") >= _A_PHRASE else list(run)
+    for phrase in map(" ".join, zip(*(words[at:] for at in range(_A_PHRASE)), strict=False)):
+        if not crc32(phrase.encode(errors="replace")) % _ONE_IN:
+            yield phrase
 
 
 class Comparer:
@@ -89,7 +106,9 @@ class Comparer:
         for key in (page.key, *page.parts):
             self._seen[key] = None
         same_subject = any(other.subject == page.subject or _covers(page, other, template) for other in others)
-        return Comparison(same_subject, known_subject, bool(unlike), page.weight(new) <= _HARDLY * page.weight(own))
+        adds_little = page.weight(new) <= _HARDLY * page.weight(own)
+        tells_more = page.weight(page.prose.intersection(new)) >= max(_A_STORY, _MOSTLY * page.weight(page.prose & own))
+        return Comparison(same_subject, known_subject, bool(unlike), adds_little, tells_more)
 
 
 def _covers(page: Showing, other: Showing, template: set[int]) -> bool:

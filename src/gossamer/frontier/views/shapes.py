@@ -5,7 +5,10 @@ import re
 from gossamer.frontier.traps.url_shapes import looks_random
 from gossamer.web.urls import origin_of, pairs_of
 
-PAGING = frozenset({"page", "paged", "pg", "pagenum", "page_no", "start", "offset", "ofs", "skip", "after", "cursor"})
+_PAGING = re.compile(
+    r"c?page[d_-]?(?:n[or]|num|number)?|pg|seite|pagina|(?:limit)?start|off(?:set)?|ofs|skip|after|cursor",
+    re.IGNORECASE,
+)
 _LONGEST = 200
 _MOST_PARAMETERS = 8
 _NAMES_A_VIEW = frozenset({"action", "do", "view", "mode", "format", "tab", "op", "a", "func", "type", "feed"})
@@ -34,6 +37,8 @@ def parameters(query: str) -> list[str]:
     found = set()
     for name, _, value in (pair.partition("=") for pair in pairs_of(query)[:_MOST_PARAMETERS]):
         kind = value if name in _NAMES_A_VIEW and _WORD.fullmatch(value) else _namespace(value)
+        if value in ("0", "1") and _PAGING.fullmatch(name):  # often the page itself, which says nothing of the others
+            kind = value
         found.add(f"{name[:40]}={kind or '*'}")
     return sorted(found)
 
@@ -70,7 +75,7 @@ def originals(url: str) -> dict[str, list[str]]:
     if mark:
         pairs, found = pairs_of(query), {}
         for each in parameters(query):
-            if (name := each.partition("=")[0]) not in PAGING:
+            if not _PAGING.fullmatch(name := each.partition("=")[0]):
                 plainer = _with(address, [pair for pair in pairs if pair.partition("=")[0] != name], url)
                 found[f"*?{each}"] = list(dict.fromkeys([plainer, address]))
         return found

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 # The barren pages in a row that have a shape skipped, and those that make it wait.
 PATIENCE, PATIENCE_WITH_A_KNOWN_VIEW, DOUBT = 8, 4, 2
+_EARLY_SAMPLES = (2, 4, 9, 12, 22, 29)  # a shape's first pages may be alike by chance; at odd steps, to miss no period
 _TRUSTED = 16  # after so many fruitful pages, only one in _READ_ONE_IN is read until one is barren
 _READ_ONE_IN = 16
 _LINKS_WEIGHED = 200
@@ -83,7 +84,7 @@ class ViewWatch:
         ]
         patience = PATIENCE_WITH_A_KNOWN_VIEW if is_known else PATIENCE
         if barren := next((each for each in evidence if is_barren(each, patience)), None):
-            return self._skip_or_sample(own or barren, barren)
+            return self._skip_or_sample(own or barren, barren, is_known)
         is_doubted = is_known or is_aside(target) or any(each.barren >= DOUBT + each.fruitful // 4 for each in evidence)
         if own and "?" in target and not own.fruitful and not is_doubted:
             is_untried = own.asked >= DOUBT and any(map(self._known, wide.values()))
@@ -94,11 +95,12 @@ class ViewWatch:
             own.asked += 1
         return Turn.NOW
 
-    def _skip_or_sample(self, own: ShapeRow, barren: ShapeRow) -> Turn | Reason:
+    def _skip_or_sample(self, own: ShapeRow, barren: ShapeRow, is_known: bool) -> Turn | Reason:
         """A shape that is skipped on the word of others gets its first sample early."""
         own.skipped += 1
         self._table.save(own)
-        return Turn.NOW if is_sampled(own.skipped, 16 if own is barren else 4) else Why.VIEW(barren.shape)
+        is_early = not is_known and own is barren and own.skipped in _EARLY_SAMPLES
+        return Turn.NOW if is_early or is_sampled(own.skipped, 16 if own is barren else 4) else Why.VIEW(barren.shape)
 
     def observe(self, row: UrlRow, capture: Capture, reading: "PageReading | None", fresh: list[str]) -> bool:
         """Learn from a fetched URL, given the links that it was the first to name. Says whether it was a mere view."""
@@ -141,10 +143,9 @@ class ViewWatch:
             self._page(self._store.find(reading.canonical)) if reading.canonical not in (None, row.url) else None
         )
         is_known, is_discouraged = is_known_view(target), bool(row.found & Found.DISCOURAGED)
-        if capture.noindex and _is_disowned(self._home(row), plainer, is_known or is_discouraged, "?" in target):
-            return True
-        if is_known and (canonical or (is_discouraged and plainer)):
-            return True
+        is_disowned = (is_known and bool(canonical or (is_discouraged and plainer))) or (
+            capture.noindex and _is_disowned(self._home(row), plainer, is_known or is_discouraged, "?" in target)
+        )
         first = self._versions.get(unversioned(row.url) or "")
         version = self._page(self._store.url(first)) if first and first != row.id else None
         related = [each for each in (canonical, version, *plainer) if each]
@@ -160,6 +161,8 @@ class ViewWatch:
             site + (shape_of(target) if "?" in target or version else next(iter(originals(row.url)), shape_of(target))),
             hinted,
         )
+        if found.tells_more or is_disowned:  # the text outweighs what a site says of it
+            return not found.tells_more
         is_tied = found.subjects_vary or bool(canonical or version) or (bool(related) and ("?" in target or is_known))
         if found.same_subject and is_tied and (found.adds_little or (is_known and "?" in target)):
             return True

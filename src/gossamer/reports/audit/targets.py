@@ -14,7 +14,7 @@ from gossamer.web.urls import clean_url, host_of, origin_of
 BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
 
 # Answers that turn a crawler away, or give up, and say nothing about what a reader would get. 999 is LinkedIn's.
-_INCONCLUSIVE_STATUS = frozenset({401, 403, 407, 408, 429, 451, 503, 504, *range(520, 531), 999})
+_INCONCLUSIVE_STATUS = frozenset({401, 403, 406, 407, 408, 418, 429, 451, 503, 504, *range(520, 531), 999})
 _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}

@@ -20,7 +20,7 @@ from gossamer.store.documents import documents, has_text
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry, PageEntry
-from gossamer.store.rows import Outcome
+from gossamer.store.rows import Found, Outcome
 
 FIELDS = ("url", "change", "title", "detail", "broken_from")
 
@@ -150,7 +150,13 @@ def _is_unread_document(entry: Entry) -> bool:
 def _failed_for_now(entry: Entry) -> bool:
     """Or was cut short, so that some of its links may be missing."""
     is_cut = bool(entry.capture and entry.capture.truncated and entry.row.outcome == Outcome.FETCHED)
-    return is_cut or entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
+    is_turned_away = bool(entry.row.found & Found.SEED and entry.capture and entry.capture.status in (401, 403))
+    return (
+        is_cut
+        or is_turned_away
+        or entry.row.outcome == Outcome.NETWORK_ERROR
+        or may_pass(Fate.named(fate_of(entry.row)))
+    )
 
 
 def _is_behind_a_failure(path: list[str], crawl: CrawlReader) -> bool:
