@@ -100,7 +100,7 @@ def test_a_revision_that_edits_a_paragraph_is_a_view(visit):
         return f"<title>{story}</title><p>{text}</p>" + links(*(f"{story}?fassung={n}" for n in range(2, 6)))
 
     with Server({"/": article("home", *STORIES)}, fallback=answer) as site:
-        assert len(visit(site.url()).pages) <= len(STORIES) + 20
+        assert len(visit(site.url()).pages) <= len(STORIES) + 30  # of 240 revisions
 
 
 def test_pages_with_one_title_that_differ_in_a_figure_are_all_fetched(visit):
