@@ -119,6 +119,13 @@ def test_one_page_that_always_fails_is_a_broken_link(visit):
     assert len(done.pages) == 10
 
 
+def test_an_outage_from_the_start_blames_nothing_and_passes_no_gate(visit):
+    with Server({"/": Response(500)}) as site:
+        done = visit(site.url(), retries=0)
+    assert not done.findings("broken")
+    run("audit", done.crawl.path, "--fail-on", "broken", code=1)
+
+
 def test_retry_failed_reads_robots_txt_afresh(tmp_path):
     with Server({"/robots.txt": robots("Disallow: /a"), "/": article("home", "/a"), "/a": moved("/")}) as site:
         gossamer.crawl(site.url(), tmp_path, delay=0)

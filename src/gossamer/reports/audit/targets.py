@@ -4,9 +4,11 @@ from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 
+from gossamer.frontier.retries import may_pass
 from gossamer.reasons import Reason, Why
 from gossamer.reports.audit.gaps import UNFETCHED, UNKNOWN, Gap
 from gossamer.reports.audit.queries import anything_works_under
+from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.urls import clean_url, host_of, origin_of
@@ -103,6 +105,8 @@ class Targets:
             kind, reason = "unverified", held
         else:
             return None
+        if may_pass(Fate.named(fate_of(row))) and not self._crawl.tally().pages:  # an outage from the start
+            kind = "unverified"
         detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"
         family = f"{reason}: under {self._failed_folder(row.url)}" if row.url.startswith("http") else None
         return Fault(kind, detail, f"{reason}: {row.url}", family)
