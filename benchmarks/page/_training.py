@@ -15,9 +15,9 @@ from gossamer.page.text.model.forest import Forest
 from gossamer.page.text.model.weights import Model
 from gossamer.page.text.signs import Signs
 
-_TREES, _LEAVES = 250, 31
-_BOOSTING = {"objective": "cross_entropy", "learning_rate": 0.06, "num_leaves": _LEAVES, "max_bin": 31}
-_BOOSTING |= {"feature_fraction": 0.25, "min_data_in_leaf": 100, "lambda_l2": 30, "use_missing": False}
+_TREES, _LEAVES = 400, 31
+_BOOSTING = {"objective": "cross_entropy", "learning_rate": 0.04, "num_leaves": _LEAVES, "max_bin": 31}
+_BOOSTING |= {"feature_fraction": 0.15, "min_data_in_leaf": 100, "lambda_l2": 30, "use_missing": False}
 _BOOSTING |= {"deterministic": True, "force_col_wise": True, "num_threads": 1, "verbose": -1}
 _LEAST_F1 = 0.6  # below this, most of the label is not in the page
 _LIGHT = 0.004  # lighter blocks, mostly menu entries, are sampled

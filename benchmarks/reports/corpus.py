@@ -15,7 +15,7 @@ import turbohtml
 from crawls import FULL_SPEED, options, real_seeds, scratch_crawl
 from measure import check, table
 
-PARAGRAPHS = "div.para:not(:has(div.para))"
+PARAGRAPHS = "div.para:not(:has(div.para))"  # the handbook has these in place of <p>
 # The seed's number in seeds.txt, and what the site's generator marks as navigation.
 MANUALS = {
     "handbook": (6, "#banner, #title, .docnav, .toc"),
@@ -59,7 +59,7 @@ def measure_page(document, text, navigation):
     lines = [words(line) for line in text.split("\n")]
     strays = sum(len(line) for line in lines if (joined := "".join(line)) in menus and joined not in own)
     return {
-        "div.para": kept_words(list(map(shown, document.select(PARAGRAPHS))), text),
+        "paragraphs": kept_words(list(map(shown, document.select(PARAGRAPHS) or document.select("p"))), text),
         "code": kept_words([words(element.text) for element in document.select("pre")], text),
         "tables": kept_words(list(map(shown, document.select(":is(td, th):not(:has(table))"))), text),
         "navigation": (strays, sum(map(len, lines))),
@@ -103,16 +103,21 @@ def main():
     for name, (number, navigation) in MANUALS.items():
         pages = [measure_page(source(url), text, navigation) for url, text in corpus(seeds[number]).items()]
         found[name] = {"pages": len(pages), **shares(pages)}
-    table([{"% of words": name, **row} for name, row in found.items()])
+    table(
+        [
+            {"% of words": name, **{k: f"{v:.2f}".removesuffix(".00") for k, v in row.items()}}
+            for name, row in found.items()
+        ]
+    )
     texts = corpus(seeds[MANUALS["handbook"][0]].replace("en-US", "de-DE"), "--language", "de")
     german = shares([measure_german(source(u), source(u.replace("de-DE", "en-US")), text) for u, text in texts.items()])
     table([{"% of words": "handbook, de-DE", **german}])
     check(
         {
-            "the handbook keeps 95% of its paragraphs' words": found["handbook"]["div.para"] >= 95,
-            "Python and PostgreSQL keep 95% of their code and tables": all(
-                found[name][part] >= 95 for name in ("python", "postgres") for part in ("code", "tables")
+            "each keeps 99.9% of its paragraphs and code": all(
+                row[part] >= 99.9 for row in found.values() for part in ("paragraphs", "code")
             ),
+            "each keeps 99% of its tables": all(row["tables"] >= 99 for row in found.values()),
             "under 2% of each is navigation": all(row["navigation"] < 2 for row in found.values()),
             "--language de keeps 95% of the German": german["German kept"] >= 95,
             "under 1% of its prose is English": german["English in the output"] < 1,

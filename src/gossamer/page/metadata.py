@@ -19,12 +19,13 @@ _DATES = (
 )
 _TIMES = "article time[datetime]"
 _AUTHORS = (
-    "meta:is([name=author i], [property='article:author'], [name='dc.creator' i], [name=citation_author], "
+    "meta:is([name=author i], [property='article:author'], [name='dc.creator' i], [itemprop~=author], "
     "[name='parsely-author'], [name='sailthru.author'], [name=byl]), "
     "[itemprop~=author] [itemprop~=name], a[rel=author], .author.vcard, .p-author"
 )
 _BY = re.compile(r"^(?:written |posted )?by:? ", re.IGNORECASE)
 _MAX_NAME = 200
+_MAX_NAMES = 50
 
 
 class Metadata(NamedTuple):
@@ -59,6 +60,7 @@ def _author(document: Document, works: list[Thing], things: list[Thing]) -> str 
 
     def claims() -> Iterator[list[Any]]:
         yield from (list(map(name_of, listed(work.get("author")))) for work in works)
+        yield [element.attr("content") for element in document.select("meta[name=citation_author]")[:_MAX_NAMES]]
         yield from ([element.attr("content") or element.text] for element in document.select(_AUTHORS))
 
     named = (thing for thing in nested_things(things) if "name" in thing and isinstance(thing.get("@id"), str))

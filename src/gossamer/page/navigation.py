@@ -17,7 +17,7 @@ FURNITURE_ROLES = frozenset({"navigation", "banner", "contentinfo", "search", "m
 FURNITURE_NAMES = re.compile(
     r"\b(?:\w*nav|nav(?:bar|igation|header|footer|links?)|\w*menu|breadcrumbs?|footer|masthead|pagination|pager"
     r"|toolbar|skip|cookies?|share|sharing|sharedaddy|social|related|relatedposts|recommended|recirc\w*"
-    r"|trending|popular|respond|noprint|nocontent|copyright|toc|toctree)\b"
+    r"|trending|popular|respond|noprint|printfooter|catlinks|nocontent|copyright|toc|toctree)\b"
 )
 
 # For `Page.navigation`, and so for word counts, fingerprints and content links. An article's header is its own.

@@ -213,7 +213,9 @@ def test_tag_soup_neither_loses_nor_doubles_text(tags):
     assert re.findall(r"w\d+", to_markdown(blocks)) == re.findall(r"w\d+", document.text)
 
 
-def test_article_benchmark():
+def test_the_shipped_weights_still_fit_their_evidence():
+    """They were trained on these pages, so this is no measure of quality: `benchmarks page/text` is."""
+
     def shingles(text):
         words = re.findall(r"\w+", text)
         return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
@@ -225,4 +227,4 @@ def test_article_benchmark():
         precisions.append((found & wanted).total() / max(1, found.total()))
         recalls.append((found & wanted).total() / wanted.total())
     precision, recall = mean(precisions), mean(recalls)
-    assert 2 * precision * recall / (precision + recall) >= 0.955
+    assert 2 * precision * recall / (precision + recall) >= 0.975

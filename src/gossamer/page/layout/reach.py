@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from turbohtml import Comment, Document, Element, Node
+from turbohtml import Comment, Document, Element, Node, parse
 
 _HIDDEN = "[hidden]:not([hidden=until-found]), [style*='display:none' i], [style*='display: none' i]"
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "href")
@@ -14,6 +14,7 @@ _PANEL_NAME = re.compile(
     r"|accordion|collaps|expand|toggle|spoiler|faq|answer|footnote|readmore"
 )
 _OVERLAY_NAME = re.compile(r"modal|popup|dialog|overlay|menu|dropdown|tooltip|cookie|consent")
+_HEADED = ("h1", "h2", "h3", "main", "article")
 _OPENERS = "[aria-expanded], [onclick], button"
 _SCRIPT_NOTICE = re.compile(r"java ?script|\bjs\b|browser", re.IGNORECASE)
 _LONGEST_NOTICE = 500
@@ -26,8 +27,8 @@ def out_of_reach(root: Document | Element) -> Iterator[Element]:
         controls = root.select("[aria-controls], [data-target], [data-bs-target], a[href^='#']")
         opened = {(control.attr(name) or "").removeprefix("#") for control in controls for name in _CONTROLS} - {""}
         closed = [element for element in hidden if not _opens(element, opened)]
-        page = _hidden_page(root, closed)
-        yield from (element for element in closed if element != page)
+        page = _hidden_page(root, closed) if isinstance(root, Document) else ()
+        yield from (element for element in closed if element not in page)
     for element in root.iter_elements("noscript"):
         text = element.to_text()
         if len(text) < _SHORTEST_FALLBACK or (len(text) < _LONGEST_NOTICE and _SCRIPT_NOTICE.search(text)):
@@ -35,10 +36,9 @@ def out_of_reach(root: Document | Element) -> Iterator[Element]:
 
 
 def _opens(element: Element, opened: set[str]) -> bool:
-    own = _names(element)
-    if _OVERLAY_NAME.search(own) or element.attr("role") in ("dialog", "menu", "tooltip", "alert"):
+    if _is_overlay(element):
         return False
-    if element.attr("id") in opened or element.matches(_PANELS) or _PANEL_NAME.search(own):
+    if element.attr("id") in opened or element.matches(_PANELS) or _PANEL_NAME.search(_names(element)):
         return True
     if element.tag not in ("div", "section", "dd", "ul", "p"):
         return False
@@ -48,15 +48,22 @@ def _opens(element: Element, opened: set[str]) -> bool:
     return isinstance(parent := element.parent, Element) and _PANEL_NAME.search(_names(parent)) is not None
 
 
-def _hidden_page(root: Document | Element, hidden: list[Element]) -> Element | None:
-    """Some pages hide all that they have until a script has run."""
-    largest = max(hidden, key=lambda element: len(element.text), default=None)
-    if largest is None or isinstance(root, Element) or _OVERLAY_NAME.search(_names(largest)):
-        return None
-    if largest.select_one("h1, h2, h3, main, article") is None:
-        return None
-    has_title = root.select_one("h1") in set(largest.iter_elements("h1"))
-    return largest if len(largest.to_text()) > (0.4 if has_title else 0.8) * len(root.to_text()) else None
+def _hidden_page(document: Document, hidden: list[Element]) -> set[Element]:
+    """Some pages hide nearly all that they have, or the part with their title, until a script has run."""
+    known = set(hidden)
+    headed = (element for element in hidden if next(element.iter_elements(_HEADED), None) is not None)
+    parts = [it for it in headed if not _is_overlay(it) and known.isdisjoint(it.ancestors)]
+    if not parts:
+        return set()
+    sizes, whole = {part: len(part.to_text()) for part in parts}, len(document.to_text())
+    if sum(sizes.values()) > 0.7 * whole:
+        return set(parts)
+    title = document.select_one("h1")
+    return {part for part in sizes.keys() & (title.ancestors if title else ()) if sizes[part] > 0.2 * whole}
+
+
+def _is_overlay(element: Element) -> bool:
+    return element.attr("role") in ("dialog", "menu", "tooltip", "alert") or bool(_OVERLAY_NAME.search(_names(element)))
 
 
 def _names(element: Element) -> str:
@@ -78,3 +85,11 @@ def streamed(root: Document | Element) -> Iterator[tuple[Element, Element, list[
 
 def _ends_wait(node: Node) -> bool:
     return isinstance(node, Comment) and node.data == "/$"
+
+
+def swallowed(root: Document | Element) -> Iterator[tuple[Element, Element]]:
+    """An unclosed frame in `noscript` takes the rest of the page for its text, unless a browser runs scripts."""
+    for frame in root.select("noscript > iframe"):
+        _, end, rest = frame.text.partition("</noscript>")
+        if end and isinstance(holder := frame.parent, Element) and (body := parse(rest).select_one("body")):
+            yield holder, body

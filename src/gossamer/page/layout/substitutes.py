@@ -1,6 +1,6 @@
 """The elements that are not read as they stand: controls and gutters, formulas, masked addresses, streamed parts."""
 
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple, cast
 
 from turbohtml import Document, Element, Node
@@ -8,7 +8,7 @@ from turbohtml import Document, Element, Node
 from gossamer.page.layout.code import GUTTER_CLASSES, counts_lines, is_gutter
 from gossamer.page.layout.formulas import FORMULA_CLASSES, FORMULAS, formula_in
 from gossamer.page.layout.marks import around_note
-from gossamer.page.layout.reach import out_of_reach, streamed
+from gossamer.page.layout.reach import out_of_reach, streamed, swallowed
 
 
 class Inline(NamedTuple):
@@ -31,6 +31,13 @@ _COPY_LABELS = ("copy", "copied", "copy code", "copy to clipboard")
 
 
 def substitutes(root: Document | Element) -> dict[Node, Substitute]:
+    found = _substitutes_in(root)
+    for holder, rest in swallowed(root):
+        found |= _substitutes_in(rest) | {holder: rest}
+    return found
+
+
+def _substitutes_in(root: Document | Element) -> dict[Node, Substitute]:
     """Where two kinds claim an element, the earlier has it."""
     # A search for a class costs as much as listing them all, so only those that the page has are searched for.
     names = " ".join(set(cast("list[str]", root.xpath("descendant-or-self::*/@class"))))
@@ -73,7 +80,9 @@ def _note_mark(element: Element) -> Inline:
 def _is_title(element: Element) -> bool:
     """Some themes make the whole heading its own permalink."""
     text, parent = element.text, element.parent
-    return element.tag == "a" and any(map(str.isalnum, text)) and parent is not None and parent.text == text
+    if element.tag != "a" or parent is None or not any(map(str.isalnum, text)):
+        return False
+    return next(islice(parent, 3, None), None) is None and parent.text.strip() == text.strip()
 
 
 def _unmasked(digits: str) -> Inline | None:

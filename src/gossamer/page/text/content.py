@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gossamer.page.blocks import HEADING
-from gossamer.page.text.markup import by_markup
+from gossamer.page.text.markup import by_markup, with_entry_titles
 from gossamer.page.text.signs import Signs
 from gossamer.page.text.zones import Zone
 
@@ -17,13 +17,13 @@ class Content(NamedTuple):
 
 def find_content(signs: Signs) -> Content:
     if signs.settle_it:
-        return content_of(signs, by_markup(signs))
-    from gossamer.page.text.model.choice import by_model  # with numpy, which a crawl of manuals never needs
+        return _content_of(signs, with_entry_titles(signs, by_markup(signs)))
+    from gossamer.page.text.model.choice import by_model  # with numpy, which is slow to load
 
-    return content_of(signs, by_model(signs))
+    return _content_of(signs, by_model(signs))
 
 
-def content_of(signs: Signs, chosen: list[int]) -> Content:
+def _content_of(signs: Signs, chosen: list[int]) -> Content:
     """If nothing was chosen, the page gives the best that it has. Only a bare menu or notice is no text at all."""
     blocks, zones = signs.layout.blocks, signs.zones
     best = min((zone for zone in zones if zone is not Zone.NOTICE), default=Zone.BODY)

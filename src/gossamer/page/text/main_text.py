@@ -1,7 +1,6 @@
 """One page's main text, with its metadata, its comments and the language of each paragraph."""
 
 from collections import Counter
-from urllib.parse import urlsplit
 
 from msgspec import Struct, structs
 from turbohtml import Element
@@ -9,12 +8,11 @@ from turbohtml import Element
 from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
 from gossamer.page.blocks import Block, Kind, plain_text
-from gossamer.page.dates import first_date
 from gossamer.page.json_ld import json_ld_things
 from gossamer.page.layout.walk import lay_out
-from gossamer.page.metadata import Metadata, read_metadata
+from gossamer.page.metadata import read_metadata
 from gossamer.page.page import Page
-from gossamer.page.text.bylines import author_in, date_in, lines_by_title
+from gossamer.page.text.bylines import with_byline
 from gossamer.page.text.content import Content, find_content
 from gossamer.page.text.language import language_of, languages_of
 from gossamer.page.text.references import make_absolute, with_pictures
@@ -57,7 +55,7 @@ def read_text(page: Page, *, select: str | None = None, drop: str | None = None)
     whole = layout = page._layout
     signs = Signs(page, whole, json_ld_things(document))
     own, comments = find_content(signs)
-    metadata = _with_byline(read_metadata(document, signs.things), signs, own)
+    metadata = with_byline(read_metadata(document, signs.things), signs, own)
     if select or drop:
         only = document.select(f":is({select}):not(:is({select}) *)") if select else None
         layout = lay_out(document, only, document.select(f":is({drop}), :is({drop}) *") if drop else ())
@@ -72,15 +70,6 @@ def read_text(page: Page, *, select: str | None = None, drop: str | None = None)
     if layout is not whole:
         boilerplate = max(0, boilerplate - count_words(plain_text(blocks)))
     return PageText(*metadata, blocks[: len(own)], blocks[len(own) :], boilerplate)
-
-
-def _with_byline(declared: Metadata, signs: Signs, text: list[int]) -> Metadata:
-    if signs.is_manual or (declared.date and declared.author):
-        return declared
-    lines, page = lines_by_title(signs, text), signs.page
-    date = declared.date or first_date(urlsplit(page.url).path) or date_in(lines)
-    author = declared.author or author_in(lines, page.document, is_post=bool(date) or "article" in signs.kinds)
-    return Metadata(declared.title, date, author)
 
 
 def check_selector(selector: str) -> None:
@@ -102,5 +91,5 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, "3", result=PageText)
-LANGUAGE = Analysis("language", page_language, "2", result=str | None)
+TEXT = Analysis("text", read_text, "4", result=PageText)
+LANGUAGE = Analysis("language", page_language, "3", result=str | None)

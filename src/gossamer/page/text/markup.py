@@ -26,9 +26,10 @@ def by_markup(signs: Signs) -> list[int]:
     if is_docs and len(links) > max(_INDEX, 0.6 * len(numbers)) and len(sentences) < 0.02 * len(numbers):
         return [number for number in numbers if _outlasts_index(blocks[number])]
 
-    title = next((number for number in numbers if _is_title(blocks[number], zones[number])), 0)
+    titles = [number for number in numbers if _is_title(blocks[number], zones[number])]
+    title = titles[len(titles) > 1 and _is_site_name(blocks[titles[0]])] if titles else 0
     above = [number for number in numbers if number < title]
-    is_masthead = all(blocks[n].kind is PARAGRAPH and prose[n] < SENTENCE for n in above)
+    is_masthead = all((blocks[n].kind is PARAGRAPH or n in titles) and prose[n] < SENTENCE for n in above)
     if is_masthead and (sentences or links) and not (main and signs.is_manual):
         numbers = numbers[len(above) :]  # the site's name, a slogan, a trail of links
     solid = [
@@ -53,6 +54,17 @@ def by_markup(signs: Signs) -> list[int]:
     return kept
 
 
+def with_entry_titles(signs: Signs, chosen: list[int]) -> list[int]:
+    """On a page of several articles, each one that gives text also gives its title, though that is a link."""
+    if len(entries := set(signs.page.document.iter_elements("article"))) < 2:
+        return chosen
+    blocks, kept = signs.layout.blocks, set(chosen)
+    for span in (range(region.start, region.end) for region in signs.layout.regions if region.element in entries):
+        if not kept.isdisjoint(span):
+            kept.update([n for n in span[:3] if blocks[n].kind is HEADING and signs.zones[n] <= _ASIDE][:1])
+    return sorted(kept)
+
+
 def _main_element(signs: Signs, zones: list[Zone]) -> range | None:
     """The outermost, or else the only article; unless it is a stand-in and the text is elsewhere."""
     document = signs.page.document
@@ -68,6 +80,10 @@ def _main_element(signs: Signs, zones: list[Zone]) -> range | None:
 
 def _is_title(block: Block, zone: Zone) -> bool:
     return block.kind is HEADING and block.rank == 1 and zone <= _ASIDE
+
+
+def _is_site_name(heading: Block) -> bool:
+    return heading.linked == len(heading.text) and not any("#" in span.target for span in heading.spans)
 
 
 def _is_citation(block: Block) -> bool:

@@ -20,7 +20,7 @@ class Zone(IntEnum):
     ASIDE = 1  # notes, captions and bylines: part of a manual, but not of an article's running text
     COMMENTS = 2
     FURNITURE = 3
-    NOTICE = 4  # about cookies; it is never the text, however long it is
+    NOTICE = 4  # about cookies, or a dialog over the page; it is never the text, however long it is
 
 
 _TAGS = dict.fromkeys(FURNITURE_TAGS, Zone.FURNITURE) | dict.fromkeys(("header", "aside", "figcaption"), Zone.ASIDE)
@@ -40,6 +40,7 @@ _INTRUSIONS = re.compile(
     r"|cookies?-?(?:notice|banner|bar|law|message|policy|warning|bot))\b"
 )
 _CONSENT = re.compile(r"\b(?:cookie\w*|consent|gdpr|onetrust)\b")
+_IDEOGRAPHS = re.compile("[\u3040-\u9fff]{4}")
 _CONTROLS = "button, input, select, textarea, [role=button], [onclick]"
 _SHORT = 25  # characters
 SENTENCE = 80
@@ -56,8 +57,12 @@ def is_link(block: Block) -> bool:
 
 def prose_sizes(blocks: list[Block], links: list[bool]) -> list[int]:
     """Each block's characters of running text. Labels and lists of links have none."""
-    pairs = zip(blocks, links, strict=True)
-    return [0 if link or len(block.text) < _SHORT else len(block.text) - block.linked for block, link in pairs]
+    sizes = []
+    for block, link in zip(blocks, links, strict=True):
+        text = block.text
+        worth = 3 if not text.isascii() and _IDEOGRAPHS.search(text, 0, _SHORT) else 1  # each says as much as 3 letters
+        sizes.append(0 if link or worth * len(text) < _SHORT else worth * (len(text) - block.linked))
+    return sizes
 
 
 def zones_of(layout: Layout, prose: list[int]) -> list[Zone]:
@@ -72,8 +77,9 @@ def zones_of(layout: Layout, prose: list[int]) -> list[Zone]:
             share = (before[region.end] - before[region.start]) / (before[-1] or 1)
             if stated and not _wraps_page(element, stated, share):
                 _raise(zones, region, stated)
-            if suggested is Zone.NOTICE and _is_cookie_notice(element, blocks[region.start : region.end]):
-                _raise(zones, region, suggested)
+            is_notice = suggested is Zone.NOTICE and _is_cookie_notice(element, blocks[region.start : region.end])
+            if is_notice or (stated is Zone.FURNITURE and _is_dialog(element, (1 - share) * before[-1])):
+                _raise(zones, region, Zone.NOTICE)
             elif (suggested := min(suggested, Zone.FURNITURE)) > min(zones[region.start : region.end]):
                 named += [] if _wraps_page(element, suggested, share) else [(region, suggested)]
     unnamed = zones.copy()
@@ -83,9 +89,8 @@ def zones_of(layout: Layout, prose: list[int]) -> list[Zone]:
     for region, zone in named:
         inside = slice(region.start, region.end)
         is_amid_text = bool(sentences) and sentences[0] < region.start and region.end <= sentences[-1]
-        if zone > min(zones[inside]) and not _belies_name(
-            region.element, zone, blocks[inside], prose[inside], is_amid_text
-        ):
+        is_new = zone > min(zones[inside])
+        if is_new and not _belies_name(region.element, zone, blocks[inside], prose[inside], is_amid_text):
             _raise(zones, region, zone)
     return zones
 
@@ -104,6 +109,10 @@ def _declared(tag: str, role: str | None, classes: str | None, name: str | None)
     by_id = _named(name) if name and (not is_anchor or (tag == "section" and "comment" in name)) else Zone.BODY
     suggested = max(_named(classes or ""), by_id)
     return (stated, suggested) if stated or suggested else None
+
+
+def _is_dialog(element: Element, prose_outside: float) -> bool:
+    return element.attr("role") == "dialog" and prose_outside > 3 * SENTENCE and element.select_one("main") is None
 
 
 def _is_cookie_notice(element: Element, inside: list[Block]) -> bool:

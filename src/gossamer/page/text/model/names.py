@@ -31,8 +31,16 @@ class Lexicon(NamedTuple):
 
 def names_of(element: Element) -> tuple[str, ...]:
     get = element.attr
+    unspoken = "unspoken" if get("aria-hidden") == "true" else None
     return _names(
-        element.tag, get("class"), get("id"), get("role"), get("itemprop"), get("data-testid"), get("aria-label")
+        element.tag,
+        unspoken,
+        get("role"),
+        get("id"),
+        get("class"),
+        get("itemprop"),
+        get("data-testid"),
+        get("aria-label"),
     )
 
 
