@@ -1,5 +1,6 @@
 """A failure to read is told, is never taken for an answer, and does not outlast its cause."""
 
+import errno
 import json
 import os
 import random
@@ -13,6 +14,7 @@ from corpus_prose import page, paragraph
 from support import GOSSAMER, run
 
 import gossamer
+from gossamer.errors import GossamerError
 from gossamer.offline import batches
 from gossamer.testing import Server
 from gossamer.workspace import cached_reports
@@ -119,6 +121,22 @@ def test_a_fault_that_passes_leaves_no_trace(crawl, right, monkeypatch, caplog, 
         assert answers(crawl) != right
     assert "2 pages could not be read" in caplog.text
     assert answers(crawl) == right
+
+
+def unmappable_index():
+    error = sqlite3.OperationalError("disk I/O error")
+    error.sqlite_errorname = "SQLITE_IOERR_SHMMAP"
+    return error
+
+
+@pytest.mark.parametrize("fault", [MemoryError(), OSError(errno.ENOMEM, "No memory"), unmappable_index()])
+def test_want_of_memory_is_not_blamed_on_the_disk(crawl, monkeypatch, fault):
+    def load(shard, stored):
+        raise fault
+
+    monkeypatch.setattr(batches, "load_page", load)
+    with pytest.raises(GossamerError, match="out of memory"):
+        list(crawl.corpus())
 
 
 def test_a_diff_goes_on_past_a_page_that_cannot_be_read(crawl, made):

@@ -10,7 +10,7 @@ import click
 from gossamer import __version__
 from gossamer.api import summaries
 from gossamer.cli.pipes import whether_read_or_not
-from gossamer.errors import GossamerError, without_passwords
+from gossamer.errors import OUT_OF_MEMORY, GossamerError, is_out_of_memory, without_passwords
 from gossamer.output.escaping import terminal_block
 
 if TYPE_CHECKING:
@@ -168,6 +168,8 @@ def run(arguments: list[str]) -> int:
             raise
         if isinstance(error, GossamerError):
             return _fail(str(error), error.exit_code)
+        if is_out_of_memory(error):
+            return _fail(f"gossamer ran {OUT_OF_MEMORY}.", 1)
         return _fail(f"{type(error).__name__}: {error}. Run again with --debug for the traceback.", 1)
     return code if isinstance(code, int) else 0
 

@@ -10,6 +10,7 @@ from turbohtml import Document, Element, Node
 from gossamer.page.folding import FoldedText
 from gossamer.page.navigation import BREADCRUMBS, FURNITURE
 from gossamer.web.html import PageReading
+from gossamer.web.plain_text import plain_text
 
 _ITEM = "li, dt, dd, tr, p, div, h1, h2, h3, h4, h5, h6, pre, section, article, nav, body"
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4"})
@@ -42,10 +43,10 @@ class Outline:
         if heading and (headline := heading.text.strip()) not in title:
             title = f"{title} {headline}"
         self._content = content
-        self._whole = content.to_text() if content else ""
+        self._whole = plain_text(content) if content else ""
         self._linked: FoldedText | None = None
         self.title = _squeeze(title, 300)  # with the first heading
-        self.trail = _squeeze(trail.to_text(), 300) if trail else ""  # the breadcrumbs
+        self.trail = _squeeze(plain_text(trail), 300) if trail else ""  # the breadcrumbs
         self.text = self._whole[:_LONGEST_TEXT]  # without navigation
         self.blocks, self.languages = _blocks(document, page.targets)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 from isal import isal_zlib
 
-from gossamer.errors import GossamerError
+from gossamer.errors import OUT_OF_MEMORY, GossamerError, is_out_of_memory
 from gossamer.page.analysis import PageFunction
 from gossamer.page.documents.kinds import source_in
 from gossamer.page.documents.pages import as_page
@@ -82,6 +82,8 @@ def _attempt(function: PageFunction, page: Page) -> Answer:
 
 
 def _failure(error: Exception) -> Answer:
+    if is_out_of_memory(error):
+        return Answer(None, OUT_OF_MEMORY)
     text = str(error) if isinstance(error, GossamerError) else f"{type(error).__name__}: {error}".removesuffix(": ")
     return Answer(None, text.encode(errors="replace").decode())
 

@@ -7,6 +7,8 @@ import re
 
 from turbohtml import Document, Element, PlainText
 
+from gossamer.web.plain_text import plain_text
+
 # For a page's score, which is made during the crawl: only what one quick selector finds.
 FURNITURE = "nav, aside, footer, [role=navigation], [role=contentinfo], [role=complementary]"
 BREADCRUMBS = "[class*=breadcrumb], [id*=breadcrumb], [aria-label*=readcrumb]"
@@ -54,11 +56,13 @@ def _is_list_of_links(region: Element) -> bool:
 
 def text_outside(document: Document, regions: list[Element]) -> str:
     """The regions are lifted out and put back, which costs much less than copying the tree."""
-    gaps = [(Element("br"), region) for region in regions]
+    breaks = Element("div")  # an element made by itself would get a tree, of over a kilobyte, to itself
+    breaks.set_inner_html("<br>" * len(regions))
+    gaps = list(zip(breaks.find_all("br"), regions, strict=True))
     for gap, region in gaps:
         region.replace_with(gap)
     try:
-        return body.to_text(_BARE) if (body := document.select_one("body")) else ""
+        return plain_text(body, _BARE) if (body := document.select_one("body")) else ""
     finally:
         for gap, region in reversed(gaps):
             gap.replace_with(region)

@@ -9,7 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from gossamer.errors import GossamerError
+from gossamer.errors import OUT_OF_MEMORY, GossamerError, is_out_of_memory
 from gossamer.store import migrations
 
 # Every row names the commit that last wrote it (`changed`) and none is ever deleted,
@@ -126,6 +126,7 @@ def storage_errors(folder: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         remedy = _DAMAGED if code in ("SQLITE_CORRUPT", "SQLITE_NOTADB") else _REMEDIES.get(code)
+        remedy = OUT_OF_MEMORY if is_out_of_memory(error) else remedy
         if remedy is None:
             raise
         raise GossamerError(f"{folder}: {remedy} ({error}).") from error

@@ -6,6 +6,8 @@ from itertools import islice
 
 from turbohtml import Comment, Document, Element, Node, parse
 
+from gossamer.web.plain_text import plain_text
+
 _HIDDEN = "[hidden]:not([hidden=until-found]), [style*='display:none' i], [style*='display: none' i]"
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "href")
 _PANELS = "[role=tabpanel], [role=region][aria-labelledby], [role^=doc-][role*=note], [itemprop=acceptedAnswer]"
@@ -30,7 +32,7 @@ def out_of_reach(root: Document | Element) -> Iterator[Element]:
         page = _hidden_page(root, closed) if isinstance(root, Document) else ()
         yield from (element for element in closed if element not in page)
     for element in root.iter_elements("noscript"):
-        text = element.to_text()
+        text = plain_text(element)
         if len(text) < _SHORTEST_FALLBACK or (len(text) < _LONGEST_NOTICE and _SCRIPT_NOTICE.search(text)):
             yield element
 
