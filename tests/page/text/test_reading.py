@@ -43,6 +43,10 @@ def table(numbers, code):
         ),
         (f"<button aria-controls=x></button><p id=x hidden>{ENGLISH}</p><p class=modal hidden>No</p>", ENGLISH),
         (f"<noscript><p>{ENGLISH}</p></noscript><noscript>Please turn JavaScript on to see this.</noscript>", ENGLISH),
+        (
+            "<h2><a class=headerlink href=#c>Cooling</a></h2><a class=skip-link href=#c>Skip</a>",
+            "## [Cooling](http://site.test/a/b#c)",
+        ),
         ("<h2>Cooling<a class=headerlink href=#c>¶</a></h2>", "## Cooling"),
         (
             "<p>It holds 2<sup>31</sup>-1 tiles of 101<sub>2</sub> mm, on the 1<sup>st</sup> shelf.",

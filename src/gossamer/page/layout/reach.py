@@ -57,7 +57,7 @@ def _hidden_page(document: Document, hidden: list[Element]) -> set[Element]:
     parts = [it for it in headed if not _is_overlay(it) and known.isdisjoint(it.ancestors)]
     if not parts:
         return set()
-    sizes, whole = {part: len(part.to_text()) for part in parts}, len(document.to_text())
+    sizes, whole = {part: len(plain_text(part)) for part in parts}, len(plain_text(document))
     if sum(sizes.values()) > 0.7 * whole:
         return set(parts)
     title = document.select_one("h1")

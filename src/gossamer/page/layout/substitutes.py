@@ -21,7 +21,7 @@ Substitute = Inline | Element | None  # an element's children are read instead
 
 _UNSEEN_CLASSES = frozenset(
     {"sr-only", "visually-hidden", "screen-reader-text", "mw-editsection", "mw-cite-backlink", "material-icons"}
-    | {"material-symbols-outlined", "MathJax_Preview", "MathJax", "MathJax_Display"}
+    | {"material-symbols-outlined", "MathJax_Preview", "MathJax", "MathJax_Display", "mw-jump-link", "skip-link"}
 )
 _WAYS_BACK = "a:is(.headerlink, .hash-link, .footnote-backref, [role=doc-backlink]):not(:has(img))"
 _BUTTONS = "button:not([aria-expanded], [aria-controls], [role=tab], h2 *, h3 *, h4 *)"  # those hold a section's title
@@ -79,10 +79,10 @@ def _note_mark(element: Element) -> Inline:
 
 def _is_title(element: Element) -> bool:
     """Some themes make the whole heading its own permalink."""
-    text, parent = element.text, element.parent
-    if element.tag != "a" or parent is None or not any(map(str.isalnum, text)):
+    if element.tag != "a" or not any(map(str.isalnum, element.text)):
         return False
-    return next(islice(parent, 3, None), None) is None and parent.text.strip() == text.strip()
+    beside = chain(islice(element.previous_siblings, 2), islice(element.next_siblings, 2))
+    return not any(node.text.strip() for node in beside)
 
 
 def _unmasked(digits: str) -> Inline | None:

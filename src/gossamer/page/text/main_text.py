@@ -91,5 +91,5 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, "4", result=PageText)
+TEXT = Analysis("text", read_text, "5", result=PageText)
 LANGUAGE = Analysis("language", page_language, "3", result=str | None)
