@@ -82,11 +82,14 @@ REFUSALS = re.compile(
 # What stands under a page's own title in place of its text, and the markup that goes with it.
 IN_PLACE = {
     Wall.LOGIN: (
-        b"password",
+        re.compile(rb"password(?<=[=\"']password)"),  # an attribute's value; the word comes first for speed
         r"(?:content|page|post|article) is (?:only )?(?:for|available to|restricted to) (?:\w+ ){0,2}"
         r"(?:members|users|subscribers)"
         r"|(?:log(?:ged)?|sign(?:ed)?)[ -]?in to (?:view|read|see|access) (?:it|this|the (?:rest|full|content))"
         r"|session (?:has )?(?:expired|timed out)",
     ),
-    Wall.BOT_CHECK: (b"captcha", r"you(?: a|.)re (?:not )?(?:a )?(?:human|robot) to (?:continue|proceed|access|view)"),
+    Wall.BOT_CHECK: (
+        re.compile(rb"captcha"),
+        r"you(?: a|.)re (?:not )?(?:a )?(?:human|robot) to (?:continue|proceed|access|view)",
+    ),
 }

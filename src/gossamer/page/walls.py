@@ -30,7 +30,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 @cache
 def _heading_search() -> re.Pattern[str]:
-    return re.compile("|".join(wording.heading for wording in WORDINGS.values()))
+    return re.compile(f"(?<![a-z])(?:{'|'.join(wording.heading for wording in WORDINGS.values())})")
 
 
 def is_challenge(status: int, headers: Mapping[str, str]) -> bool:
@@ -95,7 +95,7 @@ def _words_of(url: str) -> str:
 def _may_stand_in_place(body: bytes) -> bool:
     if len(body) > _A_TEMPLATE:
         return False
-    marked = [words for mark, words in IN_PLACE.values() if mark in body]
+    marked = [words for mark, words in IN_PLACE.values() if mark.search(body)]
     return any(_pattern(words).search(body.decode(errors="replace").lower()) for words in marked)
 
 
@@ -114,7 +114,7 @@ def wall_in(status: int, content_type: str, body: bytes, *, repeated: bool) -> W
         if wall := next((wall for wall in WORDINGS if _says(wall, document, body, text, sizes)), None):
             return wall
     is_form = document.select_one("textarea, input[type=email]") and not document.select_one(_PASSWORD)
-    in_place = (wall for wall, (mark, words) in IN_PLACE.items() if mark in body and _pattern(words).search(text))
+    in_place = (wall for wall, (mark, words) in IN_PLACE.items() if mark.search(body) and _pattern(words).search(text))
     return None if len(text) > _SHORT or is_form else next(in_place, None)
 
 

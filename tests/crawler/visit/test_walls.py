@@ -152,3 +152,17 @@ def test_a_lapsed_login_that_hides_pages_as_missing_blames_no_link(tmp_path):
         said = run("crawl", site.url(), "-o", tmp_path, "--delay", 0, "--cookies", cookie_file(tmp_path.parent)).stderr
     assert "--cookies ..." in said
     assert not list(gossamer.open(tmp_path).audit("broken", workers=1))
+
+
+def test_a_lapsed_login_is_known_under_the_pages_own_title(tmp_path):
+    teaser = notice("Oolong", f'Log in to read this. <form><input type="password"></form>{links(*HEALTHY)}')
+    with Server({"/": article("home", "/oolong"), "/oolong": teaser}) as site:
+        done = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, cookies=cookie_file(tmp_path))
+    assert gaps(done) == {"wall": 1}
+
+
+def test_a_captcha_is_known_under_the_pages_own_title(tmp_path):
+    check = notice("Oolong", f'Confirm you are human to continue. <div class="h-captcha"></div>{links(*HEALTHY)}')
+    with Server({"/": article("home", "/oolong"), "/oolong": check}) as site:
+        done = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0)
+    assert gaps(done) == {"wall": 1}
