@@ -21,7 +21,7 @@ for page in xml.parse(sys.argv[1]).iterfind('.//{*}page'):
 X
   hg --config extensions.convert= convert -q $W/repo $W/hg
   git -C $W/repo fast-export --all | fossil import --git -A lab $W/lib.fossil >/dev/null
-  fossil user capabilities nobody gjorzh -R $W/lib.fossil  # by default it shows a crawler no links
+  fossil user capabilities nobody gjorzh -R $W/lib.fossil >/dev/null  # by default it shows a crawler no links
   echo "\$projectroot = '$W/repo';" > $W/gitweb.conf
   touch $LAB/further-filled
 fi

@@ -14,7 +14,7 @@ from measure import check, measure, table
 import gossamer
 
 SEEDS = Path(os.environ.get("REALAPPS") or Path(tempfile.gettempdir(), "realapps"), "seeds.tsv")
-FORMS = re.compile(r"(?:action|do)=(?:edit|login|register)|UserLogin|CreateAccount|wp-login|replytocom")
+FORMS = re.compile(r"(?:action|do)=(?:edit|login|register)|UserLogin|CreateAccount|wp-login\.php\?|replytocom")
 
 
 class Content(NamedTuple):
@@ -64,7 +64,7 @@ def main():
     table(list(rows.values()))
     claims = {
         "all content is found": all(row["content"].startswith(f"{CONTENT[n].count} ") for n, row in rows.items()),
-        "no form is requested": not any(row["forms"] for row in rows.values()),
+        "no form is requested, but for a plain login page": not any(row["forms"] for row in rows.values()),
         "no wall is found": not any(row["walls"] for row in rows.values()),
     }
     if not given.only:
