@@ -132,7 +132,8 @@ class SpecCatchUp:
             yield from self._urls.retry_failed()
         has_login = self._job.has_login
         yield from self._urls.retry(lambda fate: may_pass(fate) or (has_login and fate.why is Why.NEEDS_LOGIN))
-        if not self._store.tally.pages:  # what keeps every seed from us may be a wall that has no sign
+        # What keeps every seed from us may be a wall that has no sign. New seeds get their turn first.
+        if not (self._store.tally.pages or self._store.tally.outcomes.get(Outcome.QUEUED)):
             yield from self._urls.retry(lambda fate: fate.role == "own" and fate.outcome == Outcome.HTTP_ERROR)
 
     def _take_up_spec(self, applied: int, same_scope: bool) -> Iterator[None]:
