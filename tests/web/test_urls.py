@@ -131,6 +131,22 @@ def test_remembering_answers_changes_none(hrefs):
             assert resolve_all([href], base, encoding).urls == expected
 
 
+segments = st.lists(
+    st.sampled_from(["..", "..", ".", "", "a", "b.html", "~c-", ".d", "e..", "%2e", "f:", "é"]), max_size=6
+)
+
+
+@settings(max_examples=500)
+@given(segments, segments)
+def test_relative_paths_resolve_as_the_url_parser_has_it(folders, steps):
+    base, href = normalise(f"{SITE}/{'/'.join(folders)}"), "/".join(steps)
+    try:
+        expected = [normalise(href, base)]
+    except InvalidUrl:
+        expected = []
+    assert resolve_all([href], base, "utf-8").urls == expected
+
+
 def test_location_bytes_are_opaque():
     assert location_url(b"/caf\xc3\xa9", SITE) == f"{SITE}/caf%C3%A9"
     assert location_url(b"/caf\xe9?a=%20 \xe9", SITE) == f"{SITE}/caf%E9?a=%20%20%E9"

@@ -20,6 +20,7 @@ _LARGEST, _A_TEMPLATE, _A_SCRIPT = 400_000, 60_000, 10_000  # bytes
 _PASSWORD = "input[type=password i]"
 _RELOADS = re.compile(rb"location(?:\.href)? ?=[^=]|location\.(?:reload|replace)")
 _ASKS = re.compile(rb"<(?:script|form|iframe|button|input|meta http-equiv=.?refresh)", re.IGNORECASE)
+_ANY_MARK = re.compile(b"|".join(mark.pattern for mark, _ in IN_PLACE.values()))
 _ANNOUNCES = re.compile(r"will be (?:down|unavailable|offline|closed)")
 
 
@@ -93,10 +94,10 @@ def _words_of(url: str) -> str:
 
 
 def _may_stand_in_place(body: bytes) -> bool:
-    if len(body) > _A_TEMPLATE:
+    if len(body) > _A_TEMPLATE or not _ANY_MARK.search(body):
         return False
-    marked = [words for mark, words in IN_PLACE.values() if mark.search(body)]
-    return any(_pattern(words).search(body.decode(errors="replace").lower()) for words in marked)
+    source = body.decode(errors="replace").lower()
+    return any(_pattern(words).search(source) for mark, words in IN_PLACE.values() if mark.search(body))
 
 
 def wall_in(status: int, content_type: str, body: bytes, *, repeated: bool) -> Wall | None:

@@ -1,12 +1,15 @@
 """Resolve a page's links. The pages of a site repeat each other's, so the answers are remembered."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gossamer.web.urls import InvalidUrl, OtherScheme, normalise, origin_of, trimmed
+from gossamer.web.urls import MAX_URL_LENGTH, InvalidUrl, OtherScheme, normalise, origin_of, trimmed
 
 _MOST_REMEMBERED = 4_000_000  # bytes, roughly
 _ENTRY_OVERHEAD = 150
+# Steps up, then names that the URL parser would leave as they are.
+_PLAIN_PATH = re.compile(r"((?:\.\./)*+)((?:[\w~-][\w.~-]*+/?)++)", re.ASCII)
 
 
 class _Memory:
@@ -38,7 +41,7 @@ class Resolved(NamedTuple):
 def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
     """Resolve against a normalised `base`. Other schemes than http(s) are neither URLs nor invalid."""
     path = base.partition("?")[0]
-    in_folder = _memory.table(path[: path.rindex("/") + 1])
+    in_folder = _memory.table(folder := path[: path.rindex("/") + 1])
     on_origin = _memory.table(origin_of(base))
     targets: dict[str, str] = {}
     urls = []
@@ -48,7 +51,10 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
         if target in targets and target[-1:] > " ":  # a space counts before a fragment, but not at the end
             continue
         url = (in_folder.get(target) or on_origin.get(target)) if target else base
-        if url is None:
+        if url is None and (url := _plainly(target, folder)):
+            in_folder[target] = url
+            _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
+        elif url is None:
             try:
                 url = normalise(href, base, encoding)
             except OtherScheme:
@@ -63,6 +69,15 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
         targets[target] = url
         urls.append(url)
     return Resolved(list(dict.fromkeys(urls)), list(invalid), targets)
+
+
+def _plainly(target: str, folder: str) -> str | None:
+    """The commonest kind of relative link needs no parser."""
+    if not (plain := _PLAIN_PATH.fullmatch(target)):
+        return None
+    above = folder.rsplit("/", min(plain.end(1) // 3, folder.count("/") - 3) + 1)[0]
+    url = f"{above}/{plain[2]}"
+    return url if len(url) <= MAX_URL_LENGTH else None
 
 
 def _is_same_for_neighbours(target: str) -> bool:
