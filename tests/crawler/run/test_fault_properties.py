@@ -48,6 +48,9 @@ def trial(folder, name, seed, kills):
         whole = graph_of(folder / "whole")
         assert len(whole[0]) == size
         site.fault, site.start, site.length = FAULTS[name], site.asked + start, length
+        if is_mute and kills:  # nor can one that stands from the start, as it would if a kill undid every page
+            crawling(site, folder, "--max-pages", 4).wait()
+            lanes += ("--max-pages", "")
         for _ in range(kills):
             kill_after(crawling(site, folder, *lanes), site, chance.randint(1, 20), chance.choice([0, 0, 1.2]))
         crawling(site, folder, *lanes).wait()
