@@ -140,7 +140,8 @@ def main():
     for scenario in scenarios:
         with SCENARIOS[scenario](given.size) as sites:
             print(f"## {scenario}: {len(sites.seeds):,} hosts, {os.cpu_count()} cores\n", flush=True)
-            claims[f"{scenario}: every crawler got the same pages, within one in 1,000"] = compare(sites, names, given.repeats)
+            agree = compare(sites, names, given.repeats)
+            claims[f"{scenario}: every crawler got the same pages, within one in 1,000"] = agree
     check(claims)
 
 
