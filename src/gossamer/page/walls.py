@@ -31,7 +31,7 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 @cache
 def _heading_search() -> re.Pattern[str]:
-    return re.compile(f"(?<![a-z])(?:{'|'.join(wording.heading for wording in WORDINGS.values())})")
+    return re.compile("|".join(wording.heading for wording in WORDINGS.values()))
 
 
 def is_challenge(status: int, headers: Mapping[str, str]) -> bool:

@@ -166,3 +166,10 @@ def test_a_captcha_is_known_under_the_pages_own_title(tmp_path):
     with Server({"/": article("home", "/oolong"), "/oolong": check}) as site:
         done = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0)
     assert gaps(done) == {"wall": 1}
+
+
+def test_a_heading_is_known_inside_a_compound_word(tmp_path):
+    closed = notice("Serverwartung", f"Wegen Wartungsarbeiten sind wir bald wieder da.{links(*list(HEALTHY)[:5])}")
+    with Server({"/": article("home", "/oolong"), "/oolong": closed}) as site:
+        done = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0)
+    assert gaps(done) == {"wall": 1}
