@@ -234,11 +234,7 @@ class CrawlFolder:
             return {}
 
     def write_json(self, name: str, content: Mapping[str, Any], *, durable: bool = True) -> None:
-        if durable:
-            write_atomically(self.path / name, json.dumps(content).encode())
-        else:  # by the lock's holder, all through a run, so its draft needs no lock of its own
-            (draft := self.path / f".{name}.draft").write_text(json.dumps(content), "utf-8")
-            draft.replace(self.path / name)
+        write_atomically(self.path / name, json.dumps(content).encode(), durable=durable)
 
     def leave_command(self, command: Mapping[str, Any]) -> str:
         """Leave a command for the coordinator, which deletes the file once it has acted."""

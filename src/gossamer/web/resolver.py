@@ -51,18 +51,16 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
         if target in targets and target[-1:] > " ":  # a space counts before a fragment, but not at the end
             continue
         url = (in_folder.get(target) or on_origin.get(target)) if target else base
-        if url is None and (url := _plainly(target, folder)):
-            in_folder[target] = url
-            _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
-        elif url is None:
+        if url is None:
+            plain = _plainly(target, folder)
             try:
-                url = normalise(href, base, encoding)
+                url = plain or normalise(href, base, encoding)
             except OtherScheme:
                 continue
             except InvalidUrl:
                 invalid[href] = None
                 continue
-            if _is_same_for_neighbours(target):
+            if plain or _is_same_for_neighbours(target):
                 table = on_origin if target.startswith(("/", "https://", "http://")) else in_folder
                 table[target] = url
                 _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
