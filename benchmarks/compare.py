@@ -54,7 +54,10 @@ def rivals_python():
 
 def run_gossamer(sites, crawl, *arguments):
     trust = ["--ca-file", sites.ca_file] if sites.ca_file else []
-    return measure(crawl.command(*FULL_SPEED, "--concurrency", sites.concurrency, *trust, *arguments)), crawl.pages()
+    usage = measure(crawl.command(*FULL_SPEED, "--concurrency", sites.concurrency, *trust, *arguments))
+    # The others follow no `<link>` element, so a page that only one of those names is not counted.
+    linked = {*sites.seeds, *(target for source, target in crawl.edges() if source != target)}
+    return usage, [url for url in crawl.pages() if url in linked]
 
 
 def run_script(script, sites, crawl):
@@ -121,8 +124,7 @@ def compare(sites, names, repeats):
         for kind, urls in (("lacks", reference - pages[name]), ("adds", pages[name] - reference)):
             if urls:
                 print(f"{name} {kind} {len(urls)} pages, such as {', '.join(sorted(urls)[:3])}")
-    # The others follow no `<link>` element, which on the manuals hides a search page from them.
-    return bool(reference) and all(len(found ^ reference) <= len(reference) / 1000 for found in pages.values())
+    return bool(reference) and all(found == reference for found in pages.values())
 
 
 def main():
@@ -140,8 +142,7 @@ def main():
     for scenario in scenarios:
         with SCENARIOS[scenario](given.size) as sites:
             print(f"## {scenario}: {len(sites.seeds):,} hosts, {os.cpu_count()} cores\n", flush=True)
-            agree = compare(sites, names, given.repeats)
-            claims[f"{scenario}: every crawler got the same pages, within one in 1,000"] = agree
+            claims[f"{scenario}: every crawler got the same pages"] = compare(sites, names, given.repeats)
     check(claims)
 
 
