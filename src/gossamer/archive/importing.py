@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gossamer.archive.draft import drafted
+from gossamer.archive.rebuild import shard_at_rest
 from gossamer.archive.records import Import, date_of, objection_to, target_of
-from gossamer.archive.replay import shard_at_rest
 from gossamer.crawler.status import Status
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import site_of

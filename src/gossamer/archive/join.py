@@ -6,7 +6,7 @@ from contextlib import closing
 
 import msgspec
 
-from gossamer.archive.replay import shard_at_rest
+from gossamer.archive.rebuild import shard_at_rest
 from gossamer.crawler.shard.state import ShardState
 from gossamer.errors import GossamerError
 from gossamer.store import database

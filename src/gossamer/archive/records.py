@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 import msgspec
 
+from gossamer.archive.rebuild import Catalogue, Rebuild
 from gossamer.archive.repair import orphan_role
-from gossamer.archive.replay import Catalogue, Replay
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
@@ -55,7 +55,7 @@ class Import:
     def __init__(self, state: ShardState) -> None:
         self._store, self._writer, self._settings = state.store, state.writer, state.frontier.settings
         self._catalogue = Catalogue(state.store)
-        self._replay = Replay(state, self._catalogue)
+        self._rebuild = Rebuild(state, self._catalogue)
         self.left_out: Counter[str] = Counter()
 
     def run(self, records: Iterable[ForeignRecord]) -> None:
@@ -68,7 +68,7 @@ class Import:
                 self._add_response(foreign)
         for item in self._catalogue.postponed():
             self._add_revisit(msgspec.msgpack.decode(item, type=ForeignRecord))
-        self._replay.run(lambda capture: orphan_role(capture, self._settings))
+        self._rebuild.run(lambda capture: orphan_role(capture, self._settings))
 
     def _add_response(self, foreign: ForeignRecord) -> None:
         interim = _INTERIM.match(foreign.block)
@@ -115,7 +115,7 @@ class Import:
         response.request = foreign.request
         response.address = "".join(foreign.fields.get("warc-ip-address", "").split())
         capture = self._writer.archive(response)
-        self._replay.commit_if_due()
+        self._rebuild.commit_if_due()
         return capture
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from gossamer.archive.inspection import Inspection, is_warcinfo
 from gossamer.archive.mending import all_mail, new_database, rewrite_files
-from gossamer.archive.replay import Catalogue, Replay, shard_at_rest
+from gossamer.archive.rebuild import Catalogue, Rebuild, shard_at_rest
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.recording import describe
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
@@ -62,7 +62,7 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
                 for message in all_mail(other, shard):
                     state.frontier.url_table.receive(message)
         state.store.put("received", received)
-        Replay(state, catalogue).run(lambda capture: _how_it_was_found(state, capture))
+        Rebuild(state, catalogue).run(lambda capture: _how_it_was_found(state, capture))
 
 
 def _how_it_was_found(state: ShardState, capture: Capture) -> int:

@@ -103,7 +103,7 @@ def _at_once(work: Coroutine[Any, Any, T]) -> T:
     raise RuntimeError("reading the archive must not wait")
 
 
-class Replay:
+class Rebuild:
     """Gives each URL its latest capture, from the seeds outwards. What the archive lacks stays queued."""
 
     def __init__(self, state: ShardState, catalogue: Catalogue) -> None:
