@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gossamer.web.codings import ACCEPT_ENCODING, MAX_MEMBERS, Decoded, decode_body
+from gossamer.web.codings import MAX_MEMBERS, Decoded, decode_body
 
 try:
     from compression import zstd
@@ -21,7 +21,7 @@ ENCODERS = {
     "br": lambda data: brotli.compress(data, quality=2),
     "zstd": zstd.compress,
 }
-each_coding = pytest.mark.parametrize("coding", ACCEPT_ENCODING.split(", "))
+each_coding = pytest.mark.parametrize("coding", ENCODERS)
 
 
 @each_coding

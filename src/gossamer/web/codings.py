@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-ACCEPT_ENCODING = "gzip, deflate, br, zstd"
+ACCEPT_ENCODING = "gzip"  # the only one that replay tools agree on; the others are read if a server sends them unasked
 MAX_CODINGS = 4
 MAX_MEMBERS = 10_000
 
