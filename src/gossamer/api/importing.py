@@ -20,7 +20,7 @@ def import_warc(
     documents: bool = False,
     on_notice: Callable[[str], None] | None = None,
 ) -> Crawl:
-    """Make a crawl from WARC or ARC files. Damage, and records that were left out, are told to `on_notice`.
+    """Make a crawl from WACZ, WARC or ARC files. Damage, and records that were left out, are told to `on_notice`.
 
     Depths count from `seeds`, which by default are the earliest page of each site.
     """

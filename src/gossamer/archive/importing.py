@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from gossamer.archive.draft import drafted
+from gossamer.archive.packages import Source, sources_in
 from gossamer.archive.rebuild import shard_at_rest
 from gossamer.archive.records import Import, date_of, objection_to, target_of
 from gossamer.crawler.status import Status
@@ -30,25 +31,26 @@ def import_files(
 ) -> None:
     for path in paths:
         if not path.is_file() or not os.access(path, os.R_OK):
-            raise UsageError(f"Cannot read {path}. Name WARC files, gzipped or not.")
+            raise UsageError(f"Cannot read {path}. Name WACZ or WARC files, gzipped or not.")
+    if seeds:
+        build_spec(None, seeds, {})  # fails before the long read
     with drafted(folder, "import") as draft:
-        spec = build_spec(_survey(paths, seeds, notice), (), {"documents": documents})
+        sources = list(sources_in(paths, draft.path.with_name("unpacked"), notice))  # which goes with the draft
+        spec = build_spec(_survey(sources, seeds, notice), (), {"documents": documents})
         draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
         with shard_at_rest(draft, 0) as state:
             work = Import(state)
-            work.run(record for path in paths for record in exchanges(path, lambda damage: None))
+            work.run(record for _, path in sources for record in exchanges(path, lambda damage: None))
         draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
     if left_out := (+work.left_out).most_common():
         notice("Left out: " + "; ".join(f"{count:,} {what}" for what, count in left_out) + ".")
 
 
-def _survey(paths: Sequence[Path], seeds: list[str], notice: Callable[[str], None]) -> CrawlSpec:
+def _survey(sources: Sequence[Source], seeds: list[str], notice: Callable[[str], None]) -> CrawlSpec:
     """A first reading, for the spec under which the archive could have been crawled."""
-    if seeds:
-        build_spec(None, seeds, {})  # fails before the long read
     earliest: dict[str, tuple[bool, float, str]] = {}
     assets = False
-    for path in paths:
+    for name, path in sources:
         damage: list[str] = []
         records = 0
         for foreign in exchanges(path, damage.append, _HEAD_BYTES):
@@ -64,11 +66,11 @@ def _survey(paths: Sequence[Path], seeds: list[str], notice: Callable[[str], Non
             if entry[:2] < known[:2] if known else len(earliest) <= _MOST_SEEDS:
                 earliest[site_of(url)] = entry
         if not records:
-            raise UsageError(f"{path} holds no WARC record that can be read. Unpack a WACZ or .zst file first.")
+            raise UsageError(f"{name} holds no WARC record that can be read. Unpack a .zst file first.")
         for text in damage[:_DAMAGE_SHOWN]:
-            notice(f"{text}. What could be read was kept.")
+            notice(f"{name} is {text}. What could be read was kept.")
         if len(damage) > _DAMAGE_SHOWN:
-            notice(f"{path} is damaged in {len(damage) - _DAMAGE_SHOWN:,} more places.")
+            notice(f"{name} is damaged in {len(damage) - _DAMAGE_SHOWN:,} more places.")
     if not earliest:
         raise UsageError("These files hold no HTTP response. Name WARC files, not WAT or WET files.")
     starts = [url for no_page, _, url in earliest.values() if not no_page] or [url for *_, url in earliest.values()]

@@ -12,12 +12,12 @@ from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
 from gossamer.store.warc.foreign import ForeignRecord
+from gossamer.store.warc.records import without_coding
 from gossamer.store.warc.scan import GZIP_MAGIC
 from gossamer.web.messages import declared_length, parse_head
 from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,15})[ \t]*(?:;[^\r\n]*)?\r?\n")
-_CODING = re.compile(rb"^content-encoding[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _INTERIM = re.compile(rb"(?:HTTP/\S+ 1\d\d\b.*?\r?\n\r?\n(?=HTTP/))*", re.DOTALL)
 _CUTS = ("length", "time", "disconnect")
 
@@ -110,7 +110,7 @@ class Import:
         if not head.endswith((b"\n\n", b"\n\r\n")):
             head = head.rstrip(b"\r\n") + b"\r\n\r\n"
         if _is_decoded(parse_head(head).headers, payload):
-            head = _CODING.sub(rb"X-Crawler-\g<0>", head)
+            head = without_coding(head)
         response = response_from(target_of(foreign) or "", head, payload, date_of(foreign) or 0.0, cut)
         response.request = foreign.request
         response.address = "".join(foreign.fields.get("warc-ip-address", "").split())

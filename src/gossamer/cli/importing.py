@@ -17,9 +17,9 @@ from gossamer.output.wording import counted
 @click.option("--seed", metavar="URL", multiple=True, help="Where depths count from. Default: each site's first page.")
 @click.option("--documents", is_flag=True, help="Also read PDF, DOCX, Markdown and plain text.")
 def import_(files: tuple[str, ...], output: str, seed: tuple[str, ...], documents: bool) -> None:
-    """Make a crawl folder from WARC files, such as wget's, Heritrix's or Common Crawl's. Every report works on it.
+    """Make a crawl folder from WACZ or WARC files, such as Browsertrix's, wget's, Heritrix's or Common Crawl's.
 
-    Nothing is fetched. Damaged records are reported and stepped over.
+    Every report works on it. Nothing is fetched. Damaged records are reported and stepped over.
     """
     notice = partial(say, fg="yellow")
     status = gossamer.import_warc(files, output, seeds=seed, documents=documents, on_notice=notice).status()

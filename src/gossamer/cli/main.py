@@ -55,7 +55,7 @@ _SECTIONS = {
     },
     "Keep and exchange": {
         "export": ("export", "Write a WACZ, WARC, Parquet, RDF, a sitemap or SQL tables."),
-        "import": ("importing", "Make a crawl from other tools' WARC files."),
+        "import": ("importing", "Make a crawl from other tools' WACZ or WARC files."),
         "merge": ("importing", "Join the parts of a crawl."),
         "verify": ("verify", "Check the state and the archive against each other."),
         "spec": ("spec", "Make, check, convert and store crawl specs."),

@@ -44,6 +44,11 @@ class _Source:
         return portion
 
 
+def is_coded(content_encoding: str) -> bool:
+    """Whether it names a coding that we can undo."""
+    return any(name.strip() in _DECODERS for name in content_encoding.lower().split(","))
+
+
 def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
     """Never raises, and never returns bytes that are still compressed. Meaningless codings are ignored."""
     codings = [name.strip() for name in content_encoding.lower().split(",")] if content_encoding and payload else []

@@ -1,25 +1,41 @@
-"""CDXJ: the sorted index by which replay tools find a URL's records."""
+"""CDXJ: the sorted index by which replay tools find a URL's records.
+
+pywb and ReplayWeb.page make different keys of some URLs. Such a record gets a line under each.
+"""
 
 import json
+import posixpath
 import re
 from contextlib import suppress
-from urllib.parse import quote, unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote, unquote_plus, unquote_to_bytes, urlsplit
 
+from gossamer.archive.post_requests import post_query
 from gossamer.store.warc.records import WarcRecord
 from gossamer.web.messages import parse_head
 
 _WWW = re.compile(r"^www\d*\.")
 _UNESCAPED = "".join(chr(code) for code in range(33, 127) if chr(code) not in "#%")
+_LONGEST_POST_QUERY = 4096  # where pywb cuts it
 
 
 def index_key(url: str) -> str:
     """The key that pywb looks up: host reversed and without `www`, no final slash, query sorted, all lower case."""
     parts = urlsplit(url)
-    host = ",".join(reversed(_WWW.sub("", (parts.hostname or "").strip(".")).split(".")))
-    port = f":{parts.port}" if parts.port else ""
-    path = "/".join(segment for segment in _least_escaped(parts.path).split("/") if segment)
+    path = posixpath.normpath("/" + _least_escaped(parts.path).lstrip("/"))
     query = "&".join(sorted(_least_escaped(parts.query).split("&"), key=lambda pair: pair.split("=", 1)))
-    return f"{host}{port})/{path}{'?' if query else ''}{query}"
+    return _key((parts.hostname or "").strip("."), parts.port, path, query)
+
+
+def _literal_key(url: str) -> str:
+    """The key that ReplayWeb.page looks up, in which escapes and slashes stay as they are."""
+    parts = urlsplit(quote(url, safe=_UNESCAPED + "%").lower())
+    host = parts.netloc.removesuffix(f":{parts.port}")
+    return _key(host, parts.port, parts.path, "&".join(sorted(parts.query.split("&"))))
+
+
+def _key(host: str, port: int | None, path: str, query: str) -> str:
+    labels = ",".join(reversed(_WWW.sub("", host).split(".")))
+    return f"{labels}{f':{port}' if port else ''}){path}{'?' if query else ''}{query}"
 
 
 def _least_escaped(text: str) -> str:
@@ -29,11 +45,11 @@ def _least_escaped(text: str) -> str:
     return quote(data, safe=_UNESCAPED).lower()
 
 
-def index_line(record: WarcRecord, filename: str, offset: int, length: int) -> bytes | None:
-    """The line for a record that can be replayed, and None for any other."""
+def index_lines(record: WarcRecord, following: WarcRecord, filename: str, offset: int, length: int) -> set[bytes]:
+    """The lines for a record that can be replayed. The record that follows it may be its request."""
     kind, url = record.fields.get("WARC-Type"), record.fields.get("WARC-Target-URI", "")
     if kind not in ("response", "revisit", "resource") or not url.startswith(("http://", "https://")):
-        return None
+        return set()
     status, mime = 200, record.fields.get("Content-Type", "")
     if head := record.http()[0]:
         with suppress(ValueError):
@@ -48,6 +64,15 @@ def index_line(record: WarcRecord, filename: str, offset: int, length: int) -> b
         "offset": offset,
         "filename": filename,
     }
-    timestamp = re.sub(r"\D", "", record.fields["WARC-Date"])[:14]
+    keys = [index_key(url), _literal_key(url)]
+    if (query := post_query(following)) is not None:
+        entry |= {"method": "POST", "requestBody": query}
+        posted = f"{url}{'&' if '?' in url else '?'}__wb_method=POST{'&' * bool(query)}"
+        spellings = (query, unquote_plus(query))  # pywb unescapes a form's, and no other
+        keys = [_literal_key(posted + unquote(query))]
+        keys += [index_key(posted + each[:_LONGEST_POST_QUERY]) for each in spellings]
+    # With milliseconds, or ReplayWeb.page takes a later capture for the one that a revisit refers to.
+    timestamp = re.sub(r"\D", "", record.fields["WARC-Date"])[:17]
     # Numbers are written as strings, as pywb writes and expects them.
-    return f"{index_key(url)} {timestamp} {json.dumps({name: str(value) for name, value in entry.items()})}\n".encode()
+    fields = json.dumps({name: str(value) for name, value in entry.items()})
+    return {f"{key} {timestamp} {fields}\n".encode() for key in keys}

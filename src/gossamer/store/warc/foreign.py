@@ -106,7 +106,7 @@ def _records(path: Path, on_damage: Callable[[str], None], limit: int) -> Iterat
             except (ValueError, EOFError, ArchiveLoadFailed, zlib.error) as error:
                 if sound:
                     cause = error if isinstance(error, ValueError | zlib.error) else "no WARC record starts there"
-                    on_damage(f"{path} is damaged at byte {offset:,}: {cause}")
+                    on_damage(f"damaged at byte {offset:,}: {cause}")
                 offset, sound = find_next(file, GZIP_MAGIC if zipped else b"WARC/1.", offset + 1) or size, False
 
 

@@ -19,6 +19,7 @@ GZIP = 31
 InflateError = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 
 _FRAMING = re.compile(rb"^(transfer-encoding|content-length)[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE)
+_CODING = re.compile(rb"^content-encoding[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
 
 
@@ -75,6 +76,11 @@ def decode_record(member: bytes) -> WarcRecord:
     if fields.get("Content-Length") != str(len(rest) - 4):
         raise ValueError("the record's length is not the one it declares")
     return WarcRecord(fields, rest[:-4])
+
+
+def without_coding(head: bytes) -> bytes:
+    """The head for a payload that has been decoded."""
+    return _CODING.sub(rb"X-Crawler-\g<0>", head)
 
 
 def describe_payload(head: bytes, size: int) -> bytes:

@@ -3,10 +3,11 @@
 import gzip
 import hashlib
 import json
+import struct
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from itertools import islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
@@ -16,11 +17,11 @@ from gossamer.offline.analyser import Analyser
 from gossamer.output.files import whole_file
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported
-from gossamer.reports.export.cdxj import index_line
-from gossamer.reports.export.formats.warc import archive_notes, archive_records
+from gossamer.reports.export.cdxj import index_lines
+from gossamer.reports.export.formats.warc import archive_records
 from gossamer.store.reader import CrawlReader
 from gossamer.store.scratch_sort import SortedLines
-from gossamer.store.warc.records import warc_date
+from gossamer.store.warc.records import WarcRecord, warc_date
 
 _ARCHIVE = "data.warc.gz"
 _INDEX = "index.cdx.gz"
@@ -29,18 +30,18 @@ _BLOCK_LINES = 1000
 
 def write(analyser: Analyser, target: str) -> Exported:
     reader, path = analyser.reader, Path(target)
-    counts = {"pages": 0, "records": 0}
+    counts, notes = {"pages": 0, "records": 0}, list[str]()
     blocks = [f"!meta 0 {json.dumps({'format': 'cdxj-gzip-1.0', 'filename': _INDEX})}\n".encode()]
     with whole_file(path) as file, ZipFile(file, "w") as package, closing(SortedLines()) as index:
         resources = [
-            _add(package, f"archive/{_ARCHIVE}", _archive(reader, index, counts)),
+            _add(package, f"archive/{_ARCHIVE}", _archive(archive_records(reader, _ARCHIVE, notes), index, counts)),
             _add(package, f"indexes/{_INDEX}", _index_blocks(index, blocks)),
             _add(package, "indexes/index.idx", blocks),
             _add(package, "pages/pages.jsonl", _page_list(reader, counts)),
         ]
         manifest = _add(package, "datapackage.json", [_json_line(_manifest(reader, resources))])
         _add(package, "datapackage-digest.json", [_json_line({key: manifest[key] for key in ("path", "hash")})])
-    return Exported(str(path), counts, archive_notes(reader))
+    return Exported(str(path), counts, notes)
 
 
 _ABOUT = "Every response as it was received. WACZ opens in ReplayWeb.page; WARC suits any archive."
@@ -53,6 +54,9 @@ EXPORT = Export(
 def _add(package: ZipFile, path: str, chunks: Iterable[bytes]) -> dict[str, Any]:
     """Write a member, and return its entry for the manifest."""
     info = ZipInfo(path, time.localtime()[:6])
+    # A streamed member has a ZIP64 field in its local header, and in the directory only if it turns out large.
+    # ReplayWeb.page reads the local header only if the directory has some extra field, so each gets a Unix time.
+    info.extra = struct.pack("<HHBI", 0x5455, 5, 1, int(time.time()))
     info.external_attr = 0o644 << 16
     info.compress_type = ZIP_STORED if path.endswith(".gz") else ZIP_DEFLATED  # stored, so that range reads work
     digest, size = hashlib.sha256(), 0
@@ -65,10 +69,12 @@ def _add(package: ZipFile, path: str, chunks: Iterable[bytes]) -> dict[str, Any]
     return {"name": name, "path": path, "type": "file", "hash": f"sha256:{digest.hexdigest()}", "bytes": size}
 
 
-def _archive(reader: CrawlReader, index: SortedLines, counts: dict[str, int]) -> Iterator[bytes]:
+def _archive(
+    records: Iterable[tuple[bytes, WarcRecord]], index: SortedLines, counts: dict[str, int]
+) -> Iterator[bytes]:
     offset = 0
-    for member, record in archive_records(reader, _ARCHIVE):
-        if line := index_line(record, _ARCHIVE, offset, len(member)):
+    for (member, record), (_, following) in pairwise(chain(records, [(b"", WarcRecord({}, b""))])):
+        for line in index_lines(record, following, _ARCHIVE, offset, len(member)):
             index.add(line)
         offset += len(member)
         counts["records"] += 1
