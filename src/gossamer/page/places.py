@@ -4,7 +4,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
-from turbohtml import Element
+from turbohtml import Document, Element
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
@@ -44,13 +44,12 @@ def _sheet_urls(sheet: str) -> tuple[str, ...]:
     return tuple(css_urls(sheet))
 
 
-def places(page: Page) -> list[Place]:
-    """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
-    document = page.document
+def written_urls(document: Document) -> list[tuple[Element, str, bool]]:
+    """Where each link or asset stands, its URL as written, and whether it is an asset."""
     elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.find("template"):
         elements = [element for element in elements if not is_inert(element)]
-    named: list[tuple[Element, str, bool]] = []  # where, the URL as written, and whether it is an asset
+    named: list[tuple[Element, str, bool]] = []
     for element in elements:
         tag = element.tag
         if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
@@ -62,7 +61,12 @@ def places(page: Page) -> list[Place]:
         if tag in LINK_TAGS and (href := link_target(element)) is not None:
             named.append((element, href, False))
         named += [(element, raw, True) for raw in asset_targets(element)]
+    return named
 
+
+def places(page: Page) -> list[Place]:
+    """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
+    named = written_urls(document := page.document)
     base, encoding = base_url(document, page.url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
