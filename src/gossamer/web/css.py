@@ -21,13 +21,21 @@ _CHARSET_RULE = re.compile(rb'@charset "([\w.:-]{1,40})";')
 
 def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
     """The distinct http(s) URLs that the style sheet at `url` loads."""
+    return resolve_all(css_urls(stylesheet_text(body, content_type)), url, "utf-8").urls
+
+
+def stylesheet_text(body: bytes, content_type: str) -> str:
     rule = _CHARSET_RULE.match(body)
-    label = media_type(content_type)[1] or (rule[1].decode() if rule else None)
-    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8").urls
+    return decode_text(body, media_type(content_type)[1] or (rule[1].decode() if rule else None))
 
 
 def css_urls(css: str) -> Iterator[str]:
     """URLs as written, with CSS escapes undone."""
+    return (url for _, _, url in css_spans(css))
+
+
+def css_spans(css: str) -> Iterator[tuple[int, int, str]]:
+    """Each URL after its start and end, which take in its quotes if it has any."""
     in_image_set = False
     for token in _TOKEN.finditer(css):
         kind = token.lastgroup
@@ -37,7 +45,7 @@ def css_urls(css: str) -> Iterator[str]:
             text = token[kind] if kind == "bare" else token[kind][1:].removesuffix(token[kind][0])
             target = _ESCAPE.sub(_unescape, text)
             if target.strip() and not target.startswith("#"):
-                yield target
+                yield *token.span(kind), target
 
 
 def _unescape(escape: re.Match[str]) -> str:

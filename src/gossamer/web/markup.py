@@ -97,9 +97,14 @@ def _loads(element: Element) -> bool:
 
 
 def srcset_urls(srcset: str) -> Iterator[str]:
+    return (url for _, _, url in srcset_spans(srcset))
+
+
+def srcset_spans(srcset: str) -> Iterator[tuple[int, int, str]]:
     """A URL may hold commas: only white space, or a comma at its very end, closes it."""
     position = 0
     while match := _SRCSET_URL.match(srcset, position):
-        yield match[1].rstrip(",")
+        url = match[1].rstrip(",")
+        yield match.start(1), match.start(1) + len(url), url
         descriptors = None if match[1].endswith(",") else _SRCSET_DESCRIPTORS.match(srcset, match.end())
         position = (descriptors or match).end()
