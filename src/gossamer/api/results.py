@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from gossamer.offline.analyses import Analysed, Wanted
     from gossamer.offline.map_reduce import Mapper, Reducer
     from gossamer.reports.audit.audit import Audit, Baseline
+    from gossamer.reports.audit.settings import Config
     from gossamer.reports.catalogue.corpus import CorpusSummary
     from gossamer.reports.catalogue.extract import ExtractionSummary, Fields
     from gossamer.reports.catalogue.words import WordsSummary
@@ -159,12 +160,17 @@ class Crawl:
         return list(self._rows("rank", top=top))
 
     def audit(
-        self, kinds: str | Iterable[str] | None = None, *, baseline: "Baseline | None" = None, **run: Any
+        self,
+        kinds: str | Iterable[str] | None = None,
+        *,
+        baseline: "Baseline | None" = None,
+        config: "Config | None" = None,
+        **run: Any,
     ) -> "Audit":
         """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
         from gossamer.reports.audit.audit import Audit
 
-        return self._kept(lambda analyser: Audit(analyser, kinds, baseline), **run)
+        return self._kept(lambda analyser: Audit(analyser, kinds, baseline, config), **run)
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""

@@ -25,7 +25,7 @@ def _present(name: str, folder: str, format_: str | None, output: str | None, **
     report: Any
     with progress_bar() as progress, opened(name, folder, progress=progress, **options) as report:
         counts, failing = report.audit.counts(), report.failing
-        failed = [f"{counted(count, 'place')} of {kind}" for kind, count in counts.items() if kind in failing]
+        failed = [f"{counted(count, 'place')} of {kind}" for kind, count in report.failures().items()]
         with whether_read_or_not():
             if format_ == "table":
                 _write_table(report.table_lines(), output)

@@ -9,10 +9,11 @@ from typing import Any
 
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
-from gossamer.reports.audit.findings import FIELDS, FindingStore, Group
+from gossamer.reports.audit.findings import FIELDS, SEVERITIES, FindingStore, Group
 from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap, lacking
-from gossamer.reports.audit.kinds import KINDS, chosen_kinds, needs_of
+from gossamer.reports.audit.kinds import CHECKS, checks_of, chosen_checks, chosen_kinds, kinds_of, needs_of
 from gossamer.reports.audit.running import run_checks, stale_kinds
+from gossamer.reports.audit.settings import AuditSettings, Config, read_settings
 from gossamer.store.reader import CrawlReader
 
 __all__ = ["FIELDS", "Audit", "Group"]
@@ -24,38 +25,53 @@ class Audit:
     """Iterate for the rows. With a baseline (a saved audit, an earlier crawl's folder, or rows) only new ones count."""
 
     def __init__(
-        self, analyser: Analyser, kinds: str | Iterable[str] | None = None, baseline: Baseline | None = None
+        self,
+        analyser: Analyser,
+        kinds: str | Iterable[str] | None = None,
+        baseline: Baseline | None = None,
+        config: Config | None = None,
     ) -> None:
-        self.analyser, self.kinds, self._baseline = analyser, chosen_kinds(kinds) or list(KINDS), baseline
+        self.analyser, self._baseline, self._config = analyser, baseline, config
+        self.checks = chosen_checks(kinds) or list(CHECKS)
+        self.kinds = kinds_of(self.checks)
         self.known = 0  # findings that the baseline left out
         self.has_baseline = baseline is not None
         self._checked: FindingStore | None = None
 
+    @cached_property
+    def _settings(self) -> AuditSettings:
+        return read_settings(self._config)
+
     @property
     def _all(self) -> FindingStore:
         """Brought up to date each time that the analyser opens it."""
-        if (store := self.analyser.file("findings", FindingStore)) is not self._checked:
-            self.analyser.update(*needs_of(self.kinds))
-            self.analyser.check_readable()
-            if self.analyser.refresh and (stale := stale_kinds(self.analyser, store, self.kinds)):
-                run_checks(self.analyser, store, stale)
+        analyser = self.analyser
+        if (store := analyser.file("findings", FindingStore)) is not self._checked:
+            settings = self._settings if analyser.refresh else None  # a mistake in them is told before the long work
+            analyser.update(*needs_of(self.kinds))
+            analyser.check_readable()
+            if settings and (stale := stale_kinds(analyser, store, self.kinds, settings)):
+                run_checks(analyser, store, stale, settings)
             self._checked = store
         return store
 
     @property
     def _store(self) -> FindingStore:
-        return self._new if self.has_baseline else self._all
+        return self._chosen if self.has_baseline or len(self.checks) < len(checks_of(self.kinds)) else self._all
 
     @cached_property
-    def _new(self) -> FindingStore:
+    def _chosen(self) -> FindingStore:
+        """Only the findings of the chosen checks that the baseline lacks."""
         from gossamer.reports.audit.baseline import only_new
 
-        new = FindingStore(None)
-        rows = (row for kind in self.kinds for row in self._all.rows(kind))
-        with new.transaction():
-            new.replace(self.kinds, ((*row.values(), None) for row in only_new(rows, self._known_rows())))
-        self.known = sum(self._all.totals(kind)[0] - new.totals(kind)[0] for kind in self.kinds)
-        return new
+        chosen, checks = FindingStore(None), set(self.checks)
+        rows = (row for kind in self.kinds for row in self._all.rows(kind) if row["check"] in checks)
+        new = ({**row, "fix": CHECKS[row["check"]].fix} for row in only_new(rows, self._known_rows()))
+        with chosen.transaction():
+            chosen.replace(self.kinds, ((*row.values(), None) for row in new))
+        before, after = (sum(places for places, _ in self._by_check(each).values()) for each in (self._all, chosen))
+        self.known = before - after
+        return chosen
 
     def _known_rows(self) -> Iterator[Mapping[str, Any]]:
         from gossamer.reports.audit.baseline import read_baseline
@@ -64,7 +80,7 @@ class Audit:
             yield from baseline or ()
         elif Path(baseline).is_dir():
             with CrawlReader(baseline) as reader, Analyser(reader, progress=self.analyser.progress) as earlier:
-                yield from Audit(earlier, self.kinds)
+                yield from Audit(earlier, self.checks, config=self._settings)
                 if unread := earlier.unreadable():  # or its findings would count as new
                     raise GossamerError(f"{baseline} cannot be the baseline, since {unread}")
         else:
@@ -91,12 +107,21 @@ class Audit:
         return islice(rows, offset, None if limit is None else offset + limit)
 
     def groups(self, kind: str | None = None, offset: int = 0, limit: int | None = None) -> list[Group]:
-        """The findings by cause: by kind, then the largest first."""
+        """The findings by cause: by kind, then the most severe and the largest first."""
         groups: list[Group] = []
         for each in self._among(kind):
             groups += self._store.groups(each, offset, None if limit is None else limit - len(groups))
             offset = max(offset - self._store.totals(each)[1], 0)
         return groups
+
+    def repairs(self, limit: int = 10, checks: Iterable[str] | None = None) -> list[Group]:
+        """The causes that matter most: errors by the pages they touch, then the widest of each other check in turn."""
+        ranked = []
+        for check in map(CHECKS.__getitem__, self.checks if checks is None else checks):
+            grade = SEVERITIES.index(check.severity)
+            for turn, group in enumerate(self._store.widest(check.kind.name, check.name, limit)):
+                ranked.append(((grade and 2 * grade + turn, grade, -group.pages, -group.places), group))
+        return [group for _, group in sorted(ranked, key=lambda pair: pair[0])[:limit]]
 
     def _among(self, kind: str | None) -> list[str]:
         return self.kinds if kind is None else [each for each in chosen_kinds(kind) if each in self.kinds]
@@ -104,6 +129,19 @@ class Audit:
     def counts(self) -> dict[str, int]:
         """The number of places for each kind that has any."""
         return {kind: places for kind in self.kinds if (places := self._store.totals(kind)[0])}
+
+    def by_check(self) -> dict[str, tuple[int, int]]:
+        """The numbers of places and of causes, for each check that has any."""
+        return self._by_check(self._store)
+
+    def _by_check(self, store: FindingStore) -> dict[str, tuple[int, int]]:
+        totals = {check: pair for kind in self.kinds for check, pair in store.totals_by_check(kind).items()}
+        return {check: totals[check] for check in self.checks if check in totals}
+
+    @property
+    def ignored(self) -> int:
+        """The findings that ignore rules left out."""
+        return sum(int(self._all.note(f"ignored {check}") or 0) for check in self.checks)
 
     def cause_count(self, kind: str) -> int:
         return self._store.totals(kind)[1]

@@ -11,7 +11,7 @@ from typing import Any
 from gossamer.errors import UsageError
 from gossamer.output.escaping import csv_cell
 from gossamer.output.file_names import is_gzip
-from gossamer.reports.audit.kinds import KINDS
+from gossamer.reports.audit.kinds import CHECKS, KINDS
 from gossamer.spec.tables import lines_of, read_table
 from gossamer.spec.text import decode
 
@@ -31,7 +31,8 @@ def only_new(rows: Iterable[Row], known: Iterable[Row]) -> Iterator[Row]:
 
 def _identity(row: Row) -> int:
     kind = KINDS.get(row["kind"])
-    parts = (row["kind"], row["url"], row.get("page"), row.get("detail") if kind and kind.told_by_detail else "")
+    told_by = "detail" if kind and kind.told_by_detail else "kind" if row["kind"] in CHECKS else "check"
+    parts = (row["kind"], row["url"], row.get("page"), row.get(told_by))
     # Compared as CSV would spell them, so that a baseline in either format matches.
     return hash(tuple(csv_cell(str(part or "").strip()) for part in parts))
 

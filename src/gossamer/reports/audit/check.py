@@ -8,6 +8,7 @@ from gossamer.offline.analyser import Analyser
 from gossamer.page.analysis import Analysis
 from gossamer.reports.audit.findings import Scratch
 from gossamer.reports.audit.gaps import Gap
+from gossamer.reports.audit.settings import AuditSettings
 from gossamer.store.reader import CrawlReader
 
 Severity = Literal["error", "warning", "notice"]
@@ -33,18 +34,19 @@ class Finding(NamedTuple):
     page: str | None
     detail: str
     cause: str  # equal for all the places that one repair would mend
-    family: str | None = None  # a wider cause, which takes over if it has enough members
+    family: str | None = None  # a wider cause, also one repair, which takes over if it has enough members
     url: str | None = None  # what is at fault, if not the page itself
     line: int | None = None
     column: int | None = None
     text: str | None = None
+    suggestion: str | None = None  # the URL that was probably meant
 
 
 class CheckRun:
     """One run of a check's function."""
 
-    def __init__(self, analyser: Analyser, scratch: Scratch) -> None:
-        self.analyser, self.scratch = analyser, scratch
+    def __init__(self, analyser: Analyser, scratch: Scratch, settings: AuditSettings) -> None:
+        self.analyser, self.scratch, self.settings = analyser, scratch, settings
         self._gaps: dict[str, Gap] = {}
         self.leave_out = lru_cache(maxsize=50_000)(self._leave_out)
 

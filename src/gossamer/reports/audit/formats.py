@@ -1,11 +1,13 @@
 """The audit for a terminal, and for a CI server."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from gossamer.output.escaping import clip, terminal_text, xml_text
 from gossamer.output.wording import counted
 from gossamer.reports.audit.audit import Audit, Group
+from gossamer.reports.audit.kinds import CHECKS
 
 _PLACES_IN_JUNIT = 100  # for each cause
 
@@ -63,13 +65,16 @@ def summary(audit: Audit) -> str:
     total, pages = sum(audit.counts().values()), audit.analyser.reader.tally().pages
     noun = "new finding" if audit.has_baseline else "finding"
     known = f" The baseline accounts for {audit.known:,}." if audit.has_baseline else ""
-    return f"{counted(total, noun) if total else f'No {noun}s'} in {counted(pages, 'page')}.{known}"
+    ignored = f" Ignore rules hide {audit.ignored:,}." if audit.ignored else ""
+    return f"{counted(total, noun) if total else f'No {noun}s'} in {counted(pages, 'page')}.{known}{ignored}"
 
 
 def junit_lines(audit: Audit, failing: Collection[str]) -> Iterator[str]:
-    """A suite for each kind and a case for each cause. If only some kinds fail, the others' cases are skipped."""
-    causes = {kind: audit.cause_count(kind) for kind in audit.kinds}
-    failures = {kind: count if not failing or kind in failing else 0 for kind, count in causes.items()}
+    """A suite for each kind and a case for each cause. If only some checks fail, the others' cases are skipped."""
+    causes, failing = {kind: audit.cause_count(kind) for kind in audit.kinds}, failing or audit.checks
+    failures = Counter[str]()
+    for check, (_, count) in audit.by_check().items():
+        failures[CHECKS[check].kind.name] += count * (check in failing)
     tests = sum(max(count, 1) for count in causes.values())
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield f'<testsuites name="gossamer audit" tests="{tests}" failures="{sum(failures.values())}" errors="0">'
@@ -77,7 +82,7 @@ def junit_lines(audit: Audit, failing: Collection[str]) -> Iterator[str]:
         totals = f'tests="{max(count, 1)}" failures="{failures[kind]}" errors="0" skipped="{count - failures[kind]}"'
         yield f'  <testsuite name="{kind}" {totals}>'
         for group in audit.groups(kind):
-            yield from _junit_case(audit, group, "failure" if failures[kind] else "skipped")
+            yield from _junit_case(audit, group, "failure" if group.example["check"] in failing else "skipped")
         if not count:
             yield f'    <testcase classname="{kind}" name="no findings"/>'
         if kind == audit.kinds[-1] and (gaps := audit.not_checked()):

@@ -8,6 +8,7 @@ from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
 from gossamer.reports.audit import checks
 from gossamer.reports.audit.check import Check
+from gossamer.reports.audit.findings import SEVERITIES
 from gossamer.spec.problems import closest
 
 
@@ -36,14 +37,24 @@ def needs_of(kinds: Collection[str]) -> list[Analysis]:
     return list(dict.fromkeys(analysis for check in checks_of(kinds) for analysis in check.needs))
 
 
-def chosen_kinds(names: str | Iterable[str] | None) -> list[str]:
-    """The kinds that these names, or lists of them with commas, stand for."""
+def chosen_checks(names: str | Iterable[str] | None) -> list[str]:
+    """The checks that these kinds, checks and severities, or lists of them with commas, stand for."""
     chosen: set[str] = set()
     for text in [names] if isinstance(names, str) else names or ():
         for name in text.lower().replace("-", "_").replace(",", " ").split() or [""]:
-            if name not in KINDS and name not in SHORTHANDS:
-                close = closest(name, KINDS)
+            kinds = SHORTHANDS.get(name, (name,))
+            named = [c.name for c in CHECKS.values() if c.kind.name in kinds or name in (c.name, c.severity)]
+            if not named:
+                close = closest(name, [*KINDS, *CHECKS, *SEVERITIES])
                 hint = f"Did you mean {close}?" if close else f"Use any, broken, or one of: {', '.join(KINDS)}."
                 raise UsageError(f"{name!r} is not a kind of finding. {hint}")
-            chosen.update(SHORTHANDS.get(name, (name,)))
-    return [kind for kind in KINDS if kind in chosen]
+            chosen.update(named)
+    return [check for check in CHECKS if check in chosen]
+
+
+def kinds_of(checks: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(CHECKS[check].kind.name for check in checks))
+
+
+def chosen_kinds(names: str | Iterable[str] | None) -> list[str]:
+    return kinds_of(chosen_checks(names))

@@ -1,11 +1,13 @@
 """Broken links and other faults, with page and line."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from gossamer.output.rows import ROW_FORMATS
 from gossamer.reports.audit.audit import FIELDS, Audit
 from gossamer.reports.audit.formats import cause_lines, extent_of, junit_lines, summary, table_lines
-from gossamer.reports.audit.kinds import KINDS, chosen_kinds
+from gossamer.reports.audit.kinds import CHECKS, KINDS, chosen_checks
 from gossamer.reports.base import Download, Listing, Report, Section, Window, as_rows, option
 
 _CAUSES_SHOWN = 8
@@ -19,17 +21,27 @@ class AuditReport(Report):
     The table groups them by cause. Crawl with --preset audit to have everything checked.
     """
 
-    kind: Iterable[str] = option((), "Only these kinds, and every cause of them.", "K")
-    fail_on: Iterable[str] = option((), "Exit with 3 if there is a finding of these kinds.", "K")
+    kind: Iterable[str] = option((), "Only these kinds, checks or severities, and every cause of them.", "K")
+    fail_on: Iterable[str] = option((), "Exit with 3 if there is a finding of these kinds, checks or severities.", "K")
     baseline: str | None = option(None, "Only findings that this saved audit, or earlier crawl, lacks.", "FILE|DIR")
+    config: Path | None = option(None, "Thresholds and ignore rules, if not those of gossamer.toml.", "FILE")
 
     columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit"), _BY_SUFFIX
     needs, route, kinds, partial_as = ("audit",), None, KINDS, None
     downloads = (Section("Audit", "Broken links and other faults, each with its page and line.", _FILES),)
 
     def __post_init__(self) -> None:
-        self.failing = chosen_kinds(self.fail_on)
-        self.audit = Audit(self.analyser, [*self.kind, *self.failing] if self.kind else None, self.baseline)
+        self.failing = chosen_checks(self.fail_on)
+        self.audit = Audit(
+            self.analyser, [*self.kind, *self.failing] if self.kind else None, self.baseline, self.config
+        )
+
+    def failures(self) -> dict[str, int]:
+        """The number of places that `fail_on` names, for each kind that has any."""
+        failed = Counter[str]()
+        for check, (places, _) in self.audit.by_check().items():
+            failed[CHECKS[check].kind.name] += places * (check in self.failing)
+        return +failed
 
     def rows(self) -> Audit:
         return self.audit
@@ -45,7 +57,7 @@ class AuditReport(Report):
 
     def closing_lines(self) -> list[str]:
         """A CI job's log should say what failed, without a download of its report."""
-        groups = self.audit.groups(",".join(self.failing), limit=_CAUSES_SHOWN) if self.failing else ()
+        groups = self.audit.repairs(_CAUSES_SHOWN, self.failing)
         causes = [line for group in groups for _, line in cause_lines(group)]
         return [*causes, summary(self.audit), *(f"Not checked: {gap}" for gap in self.left_out())]
 

@@ -7,11 +7,10 @@ from pkgutil import resolve_name
 from typing import Any
 
 from gossamer.errors import UsageError
-from gossamer.spec.problems import InvalidSpec, quoted, suggestion
+from gossamer.spec.config_file import config_path, read_table
+from gossamer.spec.problems import quoted, suggestion
 from gossamer.spec.stores.base import SpecStore
-from gossamer.spec.text import decode
 
-CONFIG_FILE = "gossamer.toml"
 # Each is called with the location (None if there is none) and the mapping `crawlspec.options`.
 CLASSES = {
     "files": "files:open_folder",
@@ -64,21 +63,9 @@ def _configured() -> dict[str, Any]:
 
 
 def _from_file() -> dict[str, Any]:
-    import tomllib
-
-    from platformdirs import user_config_path
-
-    named = os.environ.get("GOSSAMER_CONFIG")
-    places = (Path(CONFIG_FILE), user_config_path("gossamer") / CONFIG_FILE)
-    path = Path(named) if named else next((place for place in places if place.is_file()), None)
-    if path is None:
+    if (path := config_path()) is None:
         return {}
-    try:
-        document = tomllib.loads(decode(path.read_bytes()))
-        dotted = {key.partition(".")[2]: value for key, value in document.items() if key.startswith("crawlspec.")}
-        settings: dict[str, Any] = dotted | document.get("crawlspec", {})
-    except (OSError, TypeError, tomllib.TOMLDecodeError, InvalidSpec) as error:
-        raise UsageError(f"Cannot read {path}: {error}. It should be TOML with a [crawlspec] table.") from error
+    settings = read_table(path, "crawlspec")
     location = settings.get("location")
     if isinstance(location, str) and location and "://" not in location:
         settings["location"] = path.absolute().parent / Path(location).expanduser()
