@@ -16,7 +16,8 @@ from gossamer.web.urls import trimmed
 from gossamer.web.visibility import Visibility
 
 _CANDIDATES = (
-    "a, area, meta[http-equiv], link, style, image, use, [src], [srcset], [poster], [data], [background], [style*='(']"
+    "a, area, meta[http-equiv], link, style, image, use, param, "
+    "[src], [srcset], [poster], [data], [background], [style*='(']"
 )
 _MAX_TEXT = 200
 _MAX_LABEL = 500  # before its white space is collapsed

@@ -45,14 +45,17 @@ class Found:
     HONEYPOT: Final = 128  # linked, but hidden from people and marked nofollow
     NOFOLLOW: Final = 256  # linked from a page that asks robots not to follow
     DECLINED: Final = 512  # linked, but not chosen by the on_page callback
-    GUESSED: Final = 1024  # a picture that a script seems to load
+    GUESSED: Final = 1024  # a file that a script seems to load
     CHOSEN: Final = 2048  # returned by the on_page callback
     ACTS: Final = 4096  # the wording or markup of a link to it says that it changes something
     DISCOURAGED: Final = 8192  # first met through a link marked nofollow
     DECLARED: Final = 1 << 15  # named as a page by a header, a <link> or the like, which is no edge
     NAMED: Final = 1 << 16  # a SITEMAP that the site names, and no guess
     WRAPPED: Final = 1 << 17  # LISTED by a feed service on its own host, so perhaps a redirect to the site
-    EMBEDDED: Final = ASSET | GUESSED
+    FRAMED: Final = 1 << 18  # shown inside a page, so that its own files are needed too
+    INNER_FRAME: Final = 1 << 19  # shown inside what is FRAMED
+    FRAME: Final = FRAMED | INNER_FRAME
+    EMBEDDED: Final = ASSET | GUESSED | FRAME
     ON_THE_OFF_CHANCE: Final = SITEMAP | NAMED | PROBE | GUESSED  # a 404 says nothing about the site
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from gossamer.web.charsets import decode_text, media_type
 from gossamer.web.resolver import resolve_all
@@ -19,23 +20,27 @@ _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6})\s?|\n|(.))", re.DOTALL)
 _CHARSET_RULE = re.compile(rb'@charset "([\w.:-]{1,40})";')
 
 
+class Span(NamedTuple):
+    """A URL as written, and where it stands in a text."""
+
+    start: int
+    end: int
+    url: str
+
+
 def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
     """The distinct http(s) URLs that the style sheet at `url` loads."""
-    return resolve_all(css_urls(stylesheet_text(body, content_type)), url, "utf-8").urls
-
-
-def stylesheet_text(body: bytes, content_type: str) -> str:
     rule = _CHARSET_RULE.match(body)
-    return decode_text(body, media_type(content_type)[1] or (rule[1].decode() if rule else None))
+    label = media_type(content_type)[1] or (rule[1].decode() if rule else None)
+    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8").urls
 
 
 def css_urls(css: str) -> Iterator[str]:
-    """URLs as written, with CSS escapes undone."""
-    return (url for _, _, url in css_spans(css))
+    return (span.url for span in css_spans(css))
 
 
-def css_spans(css: str) -> Iterator[tuple[int, int, str]]:
-    """Each URL after its start and end, which take in its quotes if it has any."""
+def css_spans(css: str) -> Iterator[Span]:
+    """A span includes its quotes. Its URL has the CSS escapes undone."""
     in_image_set = False
     for token in _TOKEN.finditer(css):
         kind = token.lastgroup
@@ -45,7 +50,7 @@ def css_spans(css: str) -> Iterator[tuple[int, int, str]]:
             text = token[kind] if kind == "bare" else token[kind][1:].removesuffix(token[kind][0])
             target = _ESCAPE.sub(_unescape, text)
             if target.strip() and not target.startswith("#"):
-                yield *token.span(kind), target
+                yield Span(*token.span(kind), target)
 
 
 def _unescape(escape: re.Match[str]) -> str:

@@ -1,35 +1,48 @@
 """Where URLs stand in an HTML document, and what they are resolved against (WHATWG HTML)."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from turbohtml import Document, Element
 
-from gossamer.web.css import css_urls
+from gossamer.web.css import Span, css_spans, css_urls
 from gossamer.web.urls import InvalidUrl, normalise
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
 
-_ASSET_ATTRIBUTES = {
+ASSET_ATTRIBUTES = {
     "audio": ("src",),
     "body": ("background",),
     "embed": ("src",),
+    "feImage": ("href", "xlink:href"),
+    "feimage": ("href", "xlink:href"),  # as a tokeniser spells it
     "image": ("href", "xlink:href"),
     "img": ("src", "srcset"),
     "input": ("src",),
     "link": ("href", "imagesrcset"),
     "object": ("data",),
-    "script": ("src",),
+    "param": ("value",),
+    "script": ("src", "href", "xlink:href"),
     "source": ("src", "srcset"),
     "table": ("background",),
     "td": ("background",),
     "th": ("background",),
+    "tr": ("background",),
     "track": ("src",),
     "use": ("href", "xlink:href"),
     "video": ("src", "poster"),
 }
 # Other link types name a page, a service or just an origin (preconnect), not something that this page loads.
 _ASSET_RELS = re.compile(r"(?<!\S)(?:stylesheet|manifest|(?:module)?preload|\S*icon(?:-precomposed)?)(?!\S)", re.I)
+_ONLY_WITH = {
+    "input": ("type", re.compile("^image$", re.I)),
+    "link": ("rel", _ASSET_RELS),
+    "param": ("name", re.compile("^(?:movie|src|filename)$", re.I)),
+}
+_OF_CUSTOM_ELEMENTS = ("src", "srcset", "poster")  # such as amp-img and model-viewer
+_CUSTOM_FRAMES = ("amp-iframe", "turbo-frame", "include-fragment")
+_FRAMES = dict.fromkeys(("frame", "iframe", "embed", *_CUSTOM_FRAMES), "src") | {"object": "data"}
+_LAZY_FRAME = ("data-src", "data-lazy-src")
 _REFRESH = re.compile(r"\s*+[0-9.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.I | re.S | re.ASCII)
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)", re.ASCII)
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*+\)?)*+")
@@ -75,36 +88,47 @@ def refresh_target(content: str) -> str | None:
 
 def asset_targets(element: Element) -> Iterator[str]:
     """What an element loads, as written."""
-    tag = element.tag
-    for name in _ASSET_ATTRIBUTES.get(tag, ()):
-        value = element.attr(name)
-        if not value or not value.strip() or value.startswith("#") or not _loads(element):
-            continue
-        if name.endswith("srcset"):
-            yield from srcset_urls(value)
-        else:
-            yield value
-    if style := element.attr("style"):
-        yield from css_urls(style)
-    if tag == "style":
+    for name in asset_attributes(element.tag, element.attr):
+        yield from (span.url for span in url_spans(name, element.attr(name) or ""))
+    if element.tag == "style":
         yield from css_urls(element.text)
 
 
-def _loads(element: Element) -> bool:
-    if element.tag == "link":
-        return _ASSET_RELS.search(element.attr("rel") or "") is not None
-    return element.tag != "input" or (element.attr("type") or "").lower() == "image"
+def asset_attributes(tag: str, attribute: Callable[[str], str | None]) -> list[str]:
+    """The names of the attributes by which an element loads something. `attribute` gives a name's value."""
+    names = ASSET_ATTRIBUTES.get(tag) or (_OF_CUSTOM_ELEMENTS if "-" in tag and tag not in _CUSTOM_FRAMES else ())
+    if names and tag in _ONLY_WITH and not _ONLY_WITH[tag][1].search(attribute(_ONLY_WITH[tag][0]) or ""):
+        names = ()
+    return [name for name in (*names, "style") if attribute(name)]
+
+
+def url_spans(name: str, value: str) -> Iterator[Span]:
+    """The URLs in the value of an attribute that loads something."""
+    if name == "style":
+        yield from css_spans(value)
+    elif name.endswith("srcset"):
+        yield from srcset_spans(value)
+    elif value.strip() and not value.startswith("#"):
+        yield Span(0, len(value), value)
 
 
 def srcset_urls(srcset: str) -> Iterator[str]:
-    return (url for _, _, url in srcset_spans(srcset))
+    return (span.url for span in srcset_spans(srcset))
 
 
-def srcset_spans(srcset: str) -> Iterator[tuple[int, int, str]]:
+def srcset_spans(srcset: str) -> Iterator[Span]:
     """A URL may hold commas: only white space, or a comma at its very end, closes it."""
     position = 0
     while match := _SRCSET_URL.match(srcset, position):
         url = match[1].rstrip(",")
-        yield match.start(1), match.start(1) + len(url), url
+        yield Span(match.start(1), match.start(1) + len(url), url)
         descriptors = None if match[1].endswith(",") else _SRCSET_DESCRIPTORS.match(srcset, match.end())
         position = (descriptors or match).end()
+
+
+def frame_targets(document: Document) -> Iterator[str]:
+    """The pages that a page shows inside itself, as written."""
+    for element in document.iter_elements(tuple(_FRAMES)):
+        if not is_inert(element):
+            names = (_FRAMES[element.tag], *_LAZY_FRAME)
+            yield from (target for name in names if (target := (element.attr(name) or "").strip()))

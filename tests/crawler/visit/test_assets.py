@@ -137,3 +137,62 @@ def test_cut_bodies_are_marked_and_the_warcinfo_names_each_spec(tmp_path):
     infos = [record.payload.decode() for record in records(tmp_path) if record.kind == "warcinfo"]
     assert [spec.id in info for spec, info in zip(done.specs, infos, strict=True)] == [True, True]
     assert done.verify().ok
+
+
+def test_modules_are_followed_through_imports_and_import_maps(tmp_path):
+    page = """<script type=importmap>{"imports": {"lit": "/vendor/lit.js", "kit/": "./vendor/kit/"},
+        "scopes": {"/old/": {"lit": "/vendor/old.js"}}}</script><script type=module src=/js/main.js></script>
+        <script type=module>import "/inline.js"; import {a} from 'kit/a.js'</script>"""
+    scripts = {
+        "/js/main.js": """import d, {\n  e as f,\n} from "./named.js"\nimport*as g from"../up.js";export*from'./all.js'
+            // import "./comment.js"
+            const text = 'say import "./string.js"', later = () => import("./later.js"), name = import(`./${x}.js`)
+            new Worker(new URL("worker.js", import.meta.url)); import "lit"; import "unmapped";""",
+        "/js/later.js": 'import "kit/deep/b.js"; import sheet from "./sheet.css" with {type: "css"}',
+        "/js/worker.js": 'importScripts("helper.js")',
+    }
+    leaves = """/vendor/lit.js /vendor/old.js /inline.js /vendor/kit/a.js /vendor/kit/deep/b.js /js/named.js /up.js
+        /js/all.js /js/helper.js /js/sheet.css"""
+    scripts |= dict.fromkeys(leaves.split(), "")
+    with Server({"/": page} | {path: typed("text/javascript", code) for path, code in scripts.items()}) as site:
+        crawl(site.url(), tmp_path, assets=True, max_total_bytes=1)
+        crawl(site.url(), tmp_path, max_total_bytes=None)  # the map outlasts its run
+    assert sorted(site.targets) == sorted(["/robots.txt", "/", *scripts])
+
+
+def test_lazy_loading_and_embedding_markup(tmp_path):
+    page = """<meta property=og:image content=/card.png><link rel=manifest href=/app.webmanifest>
+        <div data-bg=/bg data-background-image="url('/bg2.jpg')" data-bgset="/s.jpg 300w, /l.jpg [--big]"></div>
+        <video data-poster=poster.jpg><source data-src=/film.webm></video><a data-zoom-image="/zoom.jpeg?w=2">a</a>
+        <amp-img src=/amp.png></amp-img><noscript><img src=/plain.png></noscript><object data=/chart.svg></object>
+        <object><param name=movie value=/old.swf><param name=quality value=high></object>
+        <iframe srcdoc="<img src=/inline.png><p data-bg=/inline2.png>"></iframe>
+        <template><img src=/cloned.png><img src="/{{name}}.png"></template>
+        <p data-lazy=true data-bg=#fff data-url=/next data-src="{{image}}" data-name=logo.png data-original=1.5>"""
+    files = """/card.png /bg /bg2.jpg /s.jpg /l.jpg /poster.jpg /film.webm /zoom.jpeg?w=2 /amp.png /plain.png /old.swf
+        /inline.png /inline2.png /cloned.png /icon.png /in-svg.png /sent.css"""
+    routes = {path: typed("image/png", path) for path in files.split()} | {
+        "/": Response(200, {"Content-Type": "text/html", "Link": "</sent.css>; rel=preload; as=style"}, page),
+        "/app.webmanifest": typed("application/manifest+json", '{"icons": [{"src": "icon.png"}]}'),
+        "/chart.svg": typed("image/svg+xml", '<?xml version="1.0"?><svg><image xlink:href="in-svg.png"/></svg>'),
+    }
+    with Server(routes) as site:
+        crawl(site.url(), tmp_path, assets=True)
+    assert sorted(site.targets) == sorted(["/robots.txt", *routes])
+
+
+def test_frames_of_other_hosts_are_stored_with_their_files_but_lead_nowhere(tmp_path):
+    def nested(request):
+        level = int(request.target.strip("/"))
+        return f'<img src="/{level}.png"><iframe src="/{level + 1}"></iframe><a href="/onward">x</a>'
+
+    routes = {f"/{level}": nested for level in range(1, 9)} | {"/lazy": Response(302, {"Location": "/moved"})}
+    with Server(routes | {"/moved": "<script src=/moved.js></script>"}) as other:
+        page = f"<iframe src={other.url('/1')}></iframe><iframe data-src={other.url('/lazy')}></iframe>"
+        with Server({"/": page}) as site:
+            crawl(site.url(), tmp_path / "guarded", assets=True)
+            assert not other.requests
+            done = crawl(site.url(), tmp_path / "open", assets=True, allow_private=True)
+    wanted = "/robots.txt /1 /1.png /2 /2.png /3 /lazy /moved /moved.js"
+    assert sorted(other.targets) == sorted(wanted.split())
+    assert [row["url"] for row in done.pages()] == [site.url()]

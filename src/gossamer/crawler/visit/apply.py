@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from gossamer.crawler.visit.embedded import queue_embedded
 from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.crawler.visit.survey import Survey
@@ -89,8 +90,8 @@ class EffectWriter:
         assets = urls.discover_links(contents.assets, Found.ASSET, row) if contents.assets else []
         if links or assets:
             store.set_links(row.id, list(dict.fromkeys(links)), assets)
-        if contents.guessed:
-            urls.discover_links(contents.guessed, Found.GUESSED, row)
+        if contents.needs:
+            queue_embedded(store, urls, row, contents.needs, is_page=contents.reading is not None)
         self._queue_listed(row, contents)
         if self._focus:
             self._focus.settle()

@@ -23,6 +23,7 @@ from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_p
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
+    from gossamer.web.needs import Needs
 
 
 @dataclass(slots=True)
@@ -36,7 +37,7 @@ class Contents:
     evidence: Mapping[str, bytes] | None = None
     declared: list[str] = field(default_factory=list)
     assets: list[str] = field(default_factory=list)
-    guessed: list[str] = field(default_factory=list)
+    needs: "Needs | None" = None  # its other files, under --assets
     sitemaps: list[str] = field(default_factory=list)
     listed: Iterable[str] = ()
     may_be_wrapped: bool = False
@@ -67,21 +68,42 @@ class Body(NamedTuple):
 def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     row, capture, wants_assets = body.row, body.capture, settings.assets or settings.check_assets
     if not row.purpose & Purpose.PAGE:
-        return Contents()
+        return _read_frame(body) if settings.assets and row.found & Found.FRAME else Contents()
     reading = read_page(body.data, row.url, capture.content_type, headers=body.headers, assets=wants_assets)
     contents = Contents(reading, body.data, declared=reading.declared, assets=reading.assets if wants_assets else [])
     capture.page, capture.title = True, reading.title
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
     contents.fault = _links_cut(reading)
     if settings.assets:
-        from gossamer.web.guessed_assets import guessed_assets
-
-        contents.guessed = guessed_assets(reading.document, row.url)[:MAX_LINKS]
+        _add_needs(contents, reading, body)
     if settings.reads_listings:
         from gossamer.crawler.visit.listings import of_page
 
         contents.sitemaps = of_page(settings, row, reading, body.headers)
     return contents
+
+
+def _read_frame(body: Body) -> Contents:
+    """It is no page of the crawl, so only its files count."""
+    reading = read_page(body.data, body.row.url, body.capture.content_type, assets=True)
+    _add_needs(contents := Contents(), reading, body)
+    return contents
+
+
+def _add_needs(contents: Contents, reading: PageReading, body: Body) -> None:
+    from gossamer.web.needs import needs_of_page
+
+    contents.needs = needs_of_page(reading.document, body.row.url, body.headers)
+    contents.assets = list(dict.fromkeys(reading.assets + contents.needs.assets))[:MAX_LINKS]
+
+
+def _read_other_file(body: Body, settings: CrawlSettings) -> Contents:
+    if not (settings.assets and body.row.found & Found.EMBEDDED):
+        return Contents()
+    from gossamer.web.needs import needs_of_file
+
+    needs = needs_of_file(body.data, body.row.url, body.capture.content_type)
+    return Contents(assets=needs.assets, needs=needs)
 
 
 def _read_document(body: Body, content_type: str, document: Converted) -> Contents:
@@ -124,8 +146,8 @@ def wants_body(row: UrlRow, settings: CrawlSettings, status: int, content_type: 
 
 def read_body(body: Body, settings: CrawlSettings) -> Contents:
     content_type = body.capture.content_type
-    reader = READERS.get("text/html" if is_html(content_type, body.data) else media_type(content_type)[0])
-    contents = reader(body, settings) if reader else Contents()
+    essence = "text/html" if is_html(content_type, body.data) else media_type(content_type)[0]
+    contents = READERS.get(essence, _read_other_file)(body, settings)
     if body.row.purpose & Purpose.LIST and not contents.reading:  # sitemaps are served as any type at all
         from gossamer.crawler.visit.listings import read_listing
 
