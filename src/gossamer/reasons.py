@@ -66,6 +66,10 @@ class Why(Enum):
     CONNECT_TIMEOUT = "cannot connect to {}: timed out"
     CONNECTION_REFUSED = "cannot connect to {}: {}"
     NO_ROUTE = "cannot connect to {}: {}"
+    NO_INTERMEDIATE = (
+        "the certificate is not trusted, as the server sends no intermediate certificate with it; "
+        "to accept it, pass that one as --ca-file, or --insecure"
+    )
     # The answer
     TIMEOUT = "timed out waiting for an answer"
     DISCONNECTED = "the server closed the connection {}"

@@ -49,7 +49,7 @@ def test_discover_goes_by_the_suffix_too(site, tmp_path):
     assert (tmp_path / "urls.csv").read_text("utf-8").split()[:2] == ["url", site.url("/")]
 
 
-@pytest.mark.parametrize(("command", "name"), [("pages", "x.parquet"), ("audit", "x.xlsx"), ("report", "x.pdf")])
+@pytest.mark.parametrize(("command", "name"), [("pages", "x.parquet"), ("audit", "x.ods"), ("report", "x.pdf")])
 def test_a_name_that_promises_another_format_is_refused(folder, tmp_path, command, name):
     assert "End the name in" in run(command, folder, "-o", tmp_path / name, code=2).stderr
     assert not (tmp_path / name).exists()

@@ -165,12 +165,23 @@ class Crawl:
         *,
         baseline: "Baseline | None" = None,
         config: "Config | None" = None,
+        output: str | os.PathLike[str] | None = None,
         **run: Any,
     ) -> "Audit":
-        """The site audit; iterate it for the findings. `run` takes `workers`, `executor` and `progress`."""
-        from gossamer.reports.audit.audit import Audit
+        """The site audit; iterate it for the findings. It is also written to `output`, in the format that names.
 
-        return self._kept(lambda analyser: Audit(analyser, kinds, baseline, config), **run)
+        `run` takes `workers`, `executor` and `progress`.
+        """
+
+        def make(analyser: "Analyser") -> "Audit":
+            chosen = [kinds] if isinstance(kinds, str) else list(kinds or ())
+            declared: Any = report_named("audit")
+            report = declared(analyser, kind=chosen, baseline=baseline, config=config)
+            if output:
+                report.write(None, os.fspath(output))
+            return cast("Audit", report.audit)
+
+        return self._kept(make, **run)
 
     def analyse(self, *analyses: "Wanted", allow_code: bool = False, **run: Any) -> "Analysed":
         """Run analyses over the pages, by name or as functions of a page; without any, the spec's."""

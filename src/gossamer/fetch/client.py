@@ -55,7 +55,7 @@ class Fetcher(Transport):
         deadline = admitted + self.settings.timeout - dns
         sent_at = None
         try:
-            connection = self._idle.take(origin) or await dial(route, self.settings, deadline - admitted)
+            connection = self._idle.take(origin) or await self._dial(route, deadline - admitted)
             cookies = "" if request.anonymous else self.cookies.header(route.hostname, origin + target)
             message, archived = self._writer.write(request, route, target, cookies)
             parser = ResponseParser(limit, request.want_body, self._meter)
@@ -76,6 +76,15 @@ class Fetcher(Transport):
         response.started, response.sent_at = started, sent_at
         response.dns, response.connect, response.download = dns, sent_at - admitted, monotonic() - sent_at
         return response
+
+    async def _dial(self, route: Route, seconds: float) -> Connection:
+        connection = await dial(route, self.settings, seconds)
+        if route.tls and self.on_certificate:
+            from gossamer.fetch.certificates import expiry
+
+            if expires_at := expiry(connection):
+                self.on_certificate(route.origin, expires_at)
+        return connection
 
     async def reachable(self, url: str) -> bool:
         try:

@@ -3,7 +3,9 @@
 import asyncio
 import errno
 import os
+from functools import partial
 from itertools import chain, zip_longest
+from typing import TYPE_CHECKING
 
 from gossamer.fetch.connection import Connection
 from gossamer.fetch.parser import ResponseParser
@@ -12,6 +14,9 @@ from gossamer.fetch.routes import Route, prefer
 from gossamer.fetch.settings import FetchSettings
 from gossamer.reasons import Why
 
+if TYPE_CHECKING:
+    from ssl import SSLContext
+
 _HEAD_START = 0.25  # of each address over the next (RFC 8305)
 _MAX_ATTEMPTS = 6
 _UNANSWERED = (errno.ENETUNREACH, errno.EHOSTUNREACH, errno.ETIMEDOUT)
@@ -19,14 +24,31 @@ _LOCAL_FAULTS = frozenset({errno.ENETDOWN, errno.EMFILE, errno.ENFILE, errno.ENO
 
 
 async def dial(route: Route, settings: FetchSettings, seconds: float) -> Connection:
+    deadline = asyncio.get_running_loop().time() + seconds
     try:
-        async with asyncio.timeout(seconds):
+        return await _dial(route, settings, deadline)
+    except FetchError as error:
+        if error.kind is not FailureKind.TLS:
+            raise
+        from gossamer.fetch.certificates import has_unknown_issuer, lacks_only_intermediate
+
+        again = partial(_dial, route, settings, deadline)
+        if has_unknown_issuer(error.__cause__) and await lacks_only_intermediate(again, bool(settings.ca_file)):
+            raise FetchError(FailureKind.TLS, Why.NO_INTERMEDIATE()) from error
+        raise
+
+
+async def _dial(
+    route: Route, settings: FetchSettings, deadline: float, context: "SSLContext | None" = None
+) -> Connection:
+    try:
+        async with asyncio.timeout_at(deadline):
             connection = await _connect(route)
             try:
                 if route.proxy is not None:
                     await _enter_proxy(connection, route, settings)
                 if route.tls:
-                    await _start_tls(connection, route.hostname, settings)
+                    await _start_tls(connection, route.hostname, settings, context)
             except BaseException:
                 connection.close()
                 raise
@@ -119,10 +141,12 @@ def check_proxy_login(status: int) -> None:
         raise FetchError(FailureKind.PROXY, Why.PROXY_LOGIN())
 
 
-async def _start_tls(connection: Connection, hostname: str, settings: FetchSettings) -> None:
+async def _start_tls(
+    connection: Connection, hostname: str, settings: FetchSettings, context: "SSLContext | None" = None
+) -> None:
     from gossamer.fetch import tls
 
-    context = tls.client_context(settings.ca_file, settings.insecure)
+    context = context or tls.client_context(settings.ca_file, settings.insecure)
     try:
         if not connection.open:
             raise ConnectionResetError

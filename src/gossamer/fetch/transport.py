@@ -31,6 +31,8 @@ Send = Callable[[Request], Awaitable[Response | Failure]]
 class Transport(ABC):
     """The end of a shard's request path. One that opens no connection needs only `send`."""
 
+    on_certificate: Callable[[str, float], None] | None = None  # is told an origin, and when its certificate ends
+
     @abstractmethod
     async def send(self, request: Request) -> Response | Failure:
         """Ask once. Redirects and retries are the caller's, since politeness applies to them."""

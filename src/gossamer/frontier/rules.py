@@ -19,6 +19,7 @@ class Verdict(NamedTuple):
 
 
 _NAMES_A_LIST = re.compile(r"://.*/.*(?:sitemap|feed|rss|atom|\.(?:xml|gz|txt)$)", re.IGNORECASE)
+_CITED = Purpose.CHECK | Purpose.INSPECT
 _UNFOLLOWED = {
     Found.HONEYPOT: Why.HONEYPOT(),
     Found.NOFOLLOW: Why.NOFOLLOW(),
@@ -71,12 +72,13 @@ class Rules:
         purposes |= self._besides_crawling(found, outside=bool(outside))
         if outside and found & Found.WRAPPED and not row.hops:
             purposes |= Purpose.CHECK
-        if (not outside or purposes) and (action := self._action(row)):
+        cited = _CITED if found & Found.CITED and (settings.check_external if outside else settings.check_assets) else 0
+        if (not outside or purposes or cited) and (action := self._action(row)):
             return Verdict(Outcome.SKIPPED, action)
         if outside:
-            return purposes or Verdict(Outcome.OUT_OF_SCOPE, outside)
+            return purposes | cited or Verdict(Outcome.OUT_OF_SCOPE, outside)
         if reason := self._why_not_crawled(row):
-            return purposes or Verdict(Outcome.SKIPPED, reason)
+            return purposes | cited or Verdict(Outcome.SKIPPED, reason)
         if settings.max_pages and purposes and found & Found.EMBEDDED and not row.capture:
             return purposes  # an asset needs no page permit; if it proves to be HTML, it is queued again
         return purposes | as_page

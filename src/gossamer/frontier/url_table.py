@@ -227,8 +227,11 @@ class UrlTable:
         capture = self._store.capture(row.capture)
         if capture.page:
             return False
-        could_be_page = more & Purpose.PAGE and ("html" in capture.content_type.lower() or not capture.content_type)
-        return bool(could_be_page or more & Purpose.LIST or (more & Purpose.STORE and capture.warc is None))
+        may_be_html = "html" in capture.content_type.lower() or not capture.content_type
+        wants_body = more & Purpose.STORE or (more & Purpose.INSPECT and may_be_html)
+        return bool(
+            (more & Purpose.PAGE and may_be_html) or more & Purpose.LIST or (wants_body and capture.warc is None)
+        )
 
     def _is_unread_document(self, row: UrlRow, capture_id: int) -> bool:
         why, content_type = row.reason and row.reason.kind, self._store.capture(capture_id).content_type
@@ -272,7 +275,9 @@ class UrlTable:
             priority: float | None = 1.0 if row.purpose & Purpose.PAGE else self._list_priority
         else:
             priority = self.ranker.priority(row.url, row.clicks, row.evidence)
-            if priority and row.found == Found.DECLARED:  # often a translation or a copy, so links come first
+            if (
+                priority and row.found & ~Found.CITED == Found.DECLARED
+            ):  # often a translation or a copy, so links come first
                 priority /= 4
         # A retry waits behind its peers: that gives the fault time to pass, and holds nothing up.
         return priority and priority / (1 + row.attempts)

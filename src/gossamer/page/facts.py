@@ -9,8 +9,11 @@ from turbohtml import Document, Element
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
+from gossamer.page.stubs import FEW_WORDS, Onward, onward
+from gossamer.web.citations import Canonical, canonicals
 from gossamer.web.markup import base_url, is_inert, srcset_urls
-from gossamer.web.urls import InvalidUrl, normalise
+from gossamer.web.resolver import resolve_all
+from gossamer.web.visibility import is_empty_shell
 
 IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
 
@@ -24,12 +27,6 @@ class Stated(Struct, array_like=True, gc=False):
     line: int | None
 
 
-class Canonical(Struct, array_like=True, gc=False):
-    raw: str
-    url: str | None
-    line: int | None
-
-
 class Facts(Struct, array_like=True, gc=False):
     title: Stated | None
     description: Stated | None
@@ -38,6 +35,9 @@ class Facts(Struct, array_like=True, gc=False):
     words: int
     images: dict[str, int]  # distinct images by type
     forwards: bool  # it has a meta refresh to another URL
+    onward: Onward | None
+    previous: str | None  # by rel=prev
+    is_shell: bool  # what it shows comes from scripts or frames
 
 
 def facts(page: Page) -> Facts:
@@ -50,14 +50,17 @@ def facts(page: Page) -> Facts:
         _stated(title, title.text if title else None),
         _stated(description, description.attr("content") if description else None),
         _stated(h1, heading),
-        _canonicals(document, page.url, page.headers.get("link", "")),
+        canonicals(document, page.url, page.headers),
         len(page.words),
         dict(Counter(map(image_type, _image_sources(document)))),
         refresh is not None and "url" in (refresh.attr("content") or "").lower(),
+        onward(page),
+        _previous(document, page.url),
+        document.find("frameset") is not None or (len(page.words) < FEW_WORDS and is_empty_shell(document)),
     )
 
 
-FACTS = Analysis("facts", facts, "2", result=Facts)
+FACTS = Analysis("facts", facts, "3", result=Facts)
 
 
 def _first(document: Document, selector: str) -> Element | None:
@@ -70,24 +73,10 @@ def _stated(element: Element | None, text: str | None) -> Stated | None:
     return Stated(text, element.source_line) if element and text else None
 
 
-def _canonicals(document: Document, url: str, link_header: str) -> list[Canonical]:
-    encoding = document.encoding or "utf-8"
-    found = [
-        _canonical(link.attr("href") or "", base_url(document, url), encoding, link.source_line)
-        for link in document.select("link[rel~=canonical i]")[:10]
-    ]
-    for value in link_header[:10_000].split("<")[1:]:
-        target, _, parameters = value.partition(">")
-        if re.search(r'rel\s*=\s*"?canonical\b', parameters, re.IGNORECASE):
-            found.append(_canonical(target, url, "utf-8", None))
-    return found
-
-
-def _canonical(raw: str, base: str, encoding: str, line: int | None) -> Canonical:
-    try:
-        return Canonical(raw[:_MAX_TEXT], normalise(raw, base, encoding), line)
-    except InvalidUrl:
-        return Canonical(raw[:_MAX_TEXT], None, line)
+def _previous(document: Document, url: str) -> str | None:
+    link = _first(document, ":is(link, a):is([rel~=prev i], [rel~=previous i])[href]")
+    hrefs = [link.attr("href") or ""] if link else []
+    return next(iter(resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls), None)
 
 
 def _image_sources(document: Document) -> Iterable[str]:

@@ -8,6 +8,7 @@ from turbohtml import Document, Element
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
+from gossamer.web.citations import card_image
 from gossamer.web.css import css_urls
 from gossamer.web.html import MAX_LINKS
 from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
@@ -16,7 +17,7 @@ from gossamer.web.urls import trimmed
 from gossamer.web.visibility import Visibility
 
 _CANDIDATES = (
-    "a, area, meta[http-equiv], link, style, image, use, param, "
+    "a, area, meta:is([http-equiv], [property^='og:image'], [name^='og:image']), link, style, image, use, param, "
     "[src], [srcset], [poster], [data], [background], [style*='(']"
 )
 _MAX_TEXT = 200
@@ -61,6 +62,8 @@ def written_urls(document: Document) -> list[tuple[Element, str, bool]]:
             continue
         if tag in LINK_TAGS and (href := link_target(element)) is not None:
             named.append((element, href, False))
+        elif tag == "meta" and (picture := card_image(element)):
+            named.append((element, picture, True))
         named += [(element, raw, True) for raw in asset_targets(element)]
     return named
 
@@ -101,7 +104,7 @@ def places(page: Page) -> list[Place]:
 
 def _label(element: Element) -> str:
     """A link's text, or failing that the words that stand in for it."""
-    text = ""
+    text = "og:image" if element.tag == "meta" and card_image(element) else ""
     if element.tag == "a":
         text = element.text.strip() or " ".join(image.attr("alt") or "" for image in element.iter_elements("img"))
     text = text.strip() or element.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
@@ -126,5 +129,5 @@ def fragment_resolves(fragment: str, names: set[str]) -> bool:
     return not fragment or fragment in names or decoded in names or decoded.lower() == "top"
 
 
-REFERENCES = Analysis("references", places, "2", result=list[Place])
+REFERENCES = Analysis("references", places, "3", result=list[Place])
 ANCHORS = Analysis("anchors", anchors, result=set[str])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from markupsafe import Markup
@@ -10,24 +11,27 @@ from gossamer import __version__
 from gossamer.output.escaping import terminal_text
 from gossamer.output.templating import templates_of
 from gossamer.reports.audit.audit import Audit
-from gossamer.reports.audit.formats import extent_of, summary
-from gossamer.reports.audit.kinds import KINDS
+from gossamer.reports.audit.formats import extent_of, fix_of, summary
+from gossamer.reports.audit.kinds import CHECKS, KINDS
+from gossamer.reports.subject import seed_hosts, subject_of
 from gossamer.store.reader import CrawlReader
-from gossamer.web.urls import host_of
+from gossamer.web.urls import origin_of
 
-CAUSES_SHOWN = 100  # of each kind
+CAUSES_SHOWN = 50  # of each check
 PLACES_SHOWN = 25  # of each cause
 
 
 def render(template: str, crawl: CrawlReader, **values: Any) -> Iterator[str]:
     environment = templates_of("gossamer.reports", finalize=_printable)
-    spec = crawl.folder.spec()
-    hosts = list(dict.fromkeys(map(host_of, spec.get_seed_urls())))
+    spec, hosts = crawl.folder.spec(), seed_hosts(crawl)
     # The report of one site need not repeat its name in every cell.
-    prefixes = re.compile(f"^https?://{re.escape(hosts[0])}(?=/)" if len(hosts) == 1 else "^$")
-    environment.filters.update(short=lambda url: prefixes.sub("", url or ""))
-    subject = f"{hosts[0]} and {len(hosts) - 1:,} more" if len(hosts) > 2 else " and ".join(hosts)
-    common = {"subject": subject or crawl.folder.path.name, "spec": spec.id, "version": __version__, "about": KINDS}
+    host = re.escape(hosts[0]) if len(hosts) == 1 else "(?!)"
+    prefixes = re.compile(f"^https?://{host}(?=/)")
+    # In running text only the seed's own origin goes, since the fault may be the other scheme.
+    origin = re.escape(origin_of(spec.get_seed_urls()[0])) if len(hosts) == 1 else host
+    mentions = re.compile(rf"^{host}: |{origin}(?=/[^\s,])")
+    environment.filters.update(short=lambda url: prefixes.sub("", url or ""), brief=partial(mentions.sub, ""))
+    common = {"subject": subject_of(crawl), "spec": spec.id, "version": __version__, "about": KINDS}
     return environment.get_template(template).generate(**common, **values)
 
 
@@ -38,5 +42,5 @@ def _printable(value: object) -> object:
 
 
 def audit_html(audit: Audit) -> Iterator[str]:
-    shown = {"causes_shown": CAUSES_SHOWN, "places_shown": PLACES_SHOWN}
+    shown = {"causes_shown": CAUSES_SHOWN, "places_shown": PLACES_SHOWN, "checks": CHECKS, "fix": fix_of}
     return render("audit.html", audit.analyser.reader, audit=audit, summary=summary(audit), extent=extent_of, **shown)

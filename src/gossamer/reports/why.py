@@ -17,6 +17,7 @@ _FOUND_AS = {
     Found.CHOSEN: "choice of on_page",
     Found.HONEYPOT: "hidden link",
     Found.DECLARED: "page named by a header or the markup",
+    Found.CITED: "page that the audit looks into",
     Found.ASSET: "asset",
     Found.GUESSED: "file that a script may load",
     Found.FRAME: "frame",

@@ -170,7 +170,9 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         "Check that images, CSS and scripts exist, without storing them.", Redo.READ,
         turns_on=lambda settings: settings.assets or settings.check_assets,
     )  # fmt: skip
-    check_external: bool = option(False, GATHER, "Check links to other sites", "Check links that leave the scope.")
+    check_external: bool = option(
+        False, GATHER, "Check links to other sites", "Check links that leave the scope.", Redo.READ
+    )
     probe_not_found: bool = option(
         False, GATHER, "Learn each site's not-found page",
         "Ask each site for a made-up URL, to recognise its soft 404s.", Redo.READ,

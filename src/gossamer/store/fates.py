@@ -33,7 +33,7 @@ def fate_of(row: UrlRow) -> str:
 @lru_cache(maxsize=1024)
 def _name(outcome: str, reason: Reason | str | None, found: int, purpose: int) -> str:
     reason = load(reason, outcome) if isinstance(reason, str) else reason
-    is_outside = purpose == Purpose.CHECK and not found & Found.ASSET
+    is_outside = purpose & ~Purpose.INSPECT == Purpose.CHECK and not found & Found.ASSET
     role = "outside" if is_outside else "own" if found & ~Found.ON_THE_OFF_CHANCE else "guess"
     role = "list" if found & Found.NAMED else role
     if reason is None:

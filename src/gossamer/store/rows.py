@@ -54,6 +54,7 @@ class Found:
     WRAPPED: Final = 1 << 17  # LISTED by a feed service on its own host, so perhaps a redirect to the site
     FRAMED: Final = 1 << 18  # shown inside a page, so that its own files are needed too
     INNER_FRAME: Final = 1 << 19  # shown inside what is FRAMED
+    CITED: Final = 1 << 24  # named as canonical, as a translation or with a fragment, which the audit looks into
     FRAME: Final = FRAMED | INNER_FRAME
     EMBEDDED: Final = ASSET | GUESSED | FRAME
     ON_THE_OFF_CHANCE: Final = SITEMAP | NAMED | PROBE | GUESSED  # a 404 says nothing about the site
@@ -66,6 +67,7 @@ class Purpose:
     STORE: Final = 2  # archive the body, whatever its type
     PAGE: Final = 4  # if it is HTML, it is a page
     LIST: Final = 8  # read it as a sitemap or feed
+    INSPECT: Final = 16  # archive the body if it is HTML, though it is no page of the crawl
 
 
 class UrlRow(Struct, gc=False):

@@ -19,6 +19,7 @@ class TypedLink(NamedTuple):
     relations: list[str]  # in lower case
     type: str = ""
     media: str = ""
+    hreflang: str = ""
 
 
 def header_links(value: str) -> Iterator[TypedLink]:
@@ -27,7 +28,9 @@ def header_links(value: str) -> Iterator[TypedLink]:
         named = {name.lower(): text.strip().strip('"') for name, text in reversed(_PARAMETER.findall(rest))}
         if not named.get("anchor"):
             relations = named.get("rel", "").lower().split()
-            yield TypedLink(header_url(href), relations, named.get("type", ""), named.get("media", ""))
+            yield TypedLink(
+                header_url(href), relations, *(named.get(name, "") for name in ("type", "media", "hreflang"))
+            )
 
 
 def header_url(text: str) -> str:

@@ -16,6 +16,7 @@ from gossamer.offline.analyser import Analyser, Progress
 from gossamer.page.entities import Entity
 from gossamer.page.folding import FoldedText
 from gossamer.reports.analyses import analyse
+from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing
 from gossamer.reports.catalogue import listings
 from gossamer.reports.changes.diff import Changes
@@ -62,7 +63,7 @@ def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Camp
     while True:
         active, record = job.is_active, job.record
         with campaign.reading() as analyser:
-            stored, stamp = _read(analyser, name), analyser.stamp()
+            stored, stamp = _read(analyser, name), _stamp(analyser, kind)
             if analyser.identities(stored.files) != stored.files:
                 stored = _Saved()
         if other:
@@ -90,6 +91,11 @@ def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Camp
         time.sleep(0.2)
 
 
+def _stamp(analyser: Analyser, kind: str) -> str:
+    """The audit also follows gossamer.toml."""
+    return analyser.stamp() + (repr(read_settings()) if kind == "audit" else "")
+
+
 def _path(analyser: Analyser, name: str) -> Path:
     return analyser.folder / f"cached-{name}.msgpack"
 
@@ -112,7 +118,7 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
         if beside_a_crawl:
             for shard in analyser.reader.shards:
                 shard.detach()
-        stamp, value, unread = analyser.stamp(), None, None
+        stamp, value, unread = _stamp(analyser, kind), None, None
         if other:
             earlier = gossamer.open(other)
             with earlier._analysing() as before:

@@ -38,7 +38,7 @@ _JUDGED_BY_SPEC = (
 def _queued_links(shard: ShardTables, after: int, count: int) -> list[tuple[int, str, int, bytes | None, int | None]]:
     """Id, URL, depth, evidence and host of queued URLs after an id. The host is None unless it is an ordinary link."""
     ordinary = f"attempts = 0 AND purpose & {Purpose.PAGE} AND NOT found & {Found.SEED | Found.POSTED}"
-    ordinary += f" AND found != {Found.DECLARED}"
+    ordinary += f" AND found & ~{Found.CITED} != {Found.DECLARED}"
     query = f"SELECT id, url, depth % {UNLINKED}, evidence, CASE WHEN {ordinary} THEN host END FROM urls NOT INDEXED"
     return shard.db.execute(
         f"{query} WHERE id > ? AND outcome = 'queued' ORDER BY id LIMIT ?", (after, count)

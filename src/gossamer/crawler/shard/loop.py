@@ -28,6 +28,7 @@ from gossamer.fetch.transport import OpenTransport
 from gossamer.frontier.frontier import Ticket
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY
 from gossamer.spec.model import CrawlSpec
+from gossamer.store.certificates import note_certificate
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.writer import ShardWriter
@@ -59,6 +60,7 @@ async def run_shard(
             state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency))
             marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
             wire = transport(fetch_settings(spec, job), folder.layout.domain_of)
+            wire.on_certificate = partial(note_certificate, store)
             network = Network(wire, folder, state.frontier, marker, activity)
             opened.push_async_callback(network.close)
             client = CoordinatorClient(state, activity, link, orders)

@@ -14,7 +14,7 @@ from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, UrlRow
 from gossamer.store.writer import ShardWriter
-from gossamer.web.html import PageReading
+from gossamer.web.html import MAX_LINKS, PageReading
 from gossamer.web.urls import host_of
 
 if TYPE_CHECKING:
@@ -92,10 +92,26 @@ class EffectWriter:
             store.set_links(row.id, list(dict.fromkeys(links)), assets)
         if contents.needs:
             queue_embedded(store, urls, row, contents.needs, is_page=contents.reading is not None)
+        if contents.reading and (settings.check_assets or settings.check_external):
+            self._queue_cited(row, contents.reading, contents)
         self._queue_listed(row, contents)
         if self._focus:
             self._focus.settle()
         return fresh
+
+    def _queue_cited(self, row: UrlRow, reading: PageReading, contents: Contents) -> None:
+        """What the audit must see, even if the crawl would not: see `Found.CITED`."""
+        if contents.chosen is not None or (reading.nofollow and self._settings.obey_meta_robots):
+            return
+        cited, is_outside = contents.cited, self._urls.rules.scope.excludes
+        if self._settings.check_external:
+            from gossamer.web.citations import anchored_links
+
+            anchored = dict.fromkeys(anchored_links(reading.document, reading.targets))
+            cited = cited + [url for url in anchored if is_outside(url) and url not in reading.honeypots][:MAX_LINKS]
+        else:
+            cited = [url for url in cited if not is_outside(url)]
+        self._urls.discover_links(cited, Found.CITED, row)
 
     def _queue_listed(self, row: UrlRow, contents: Contents) -> None:
         urls = self._urls

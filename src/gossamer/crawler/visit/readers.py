@@ -37,6 +37,7 @@ class Contents:
     evidence: Mapping[str, bytes] | None = None
     declared: list[str] = field(default_factory=list)
     assets: list[str] = field(default_factory=list)
+    cited: list[str] = field(default_factory=list)  # the canonical URL and the translations
     needs: "Needs | None" = None  # its other files, under --assets
     sitemaps: list[str] = field(default_factory=list)
     listed: Iterable[str] = ()
@@ -76,11 +77,25 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     contents.fault = _links_cut(reading)
     if settings.assets:
         _add_needs(contents, reading, body)
+    if settings.check_assets or settings.check_external:
+        _add_citations(contents, reading, body, settings)
     if settings.reads_listings:
         from gossamer.crawler.visit.listings import of_page
 
         contents.sitemaps = of_page(settings, row, reading, body.headers)
     return contents
+
+
+def _add_citations(contents: Contents, reading: PageReading, body: Body, settings: CrawlSettings) -> None:
+    from gossamer.web.citations import canonicals, card_images, translations
+
+    document, url = reading.document, body.row.url
+    if settings.check_assets and reading.may_spell(b"og:image"):
+        contents.assets = list(dict.fromkeys(contents.assets + card_images(document, url)))
+    named = [each.url for each in canonicals(document, url, body.headers)]
+    if reading.may_spell(b"hreflang") or "link" in body.headers:
+        named += [each.url for each in translations(document, url, body.headers)]
+    contents.cited = [each for each in named if each and each != url]
 
 
 def _read_frame(body: Body) -> Contents:
@@ -140,7 +155,7 @@ def wants_body(row: UrlRow, settings: CrawlSettings, status: int, content_type: 
     if row.found & Found.ASSET and media_type(content_type)[0] == "text/css":
         return settings.check_assets  # a stylesheet names further assets
     if not row.purpose & Purpose.PAGE:
-        return False
+        return bool(row.purpose & Purpose.INSPECT) and (status >= 300 or is_html(content_type))
     return status >= 300 or is_html(content_type) or (settings.documents and may_be_document(row.url, content_type))
 
 

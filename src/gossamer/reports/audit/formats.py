@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from textwrap import wrap
 from typing import Any
 
 from gossamer.output.escaping import clip, terminal_text, xml_text
 from gossamer.output.wording import counted
 from gossamer.reports.audit.audit import Audit, Group
+from gossamer.reports.audit.check import Check
 from gossamer.reports.audit.kinds import CHECKS
 
 _PLACES_IN_JUNIT = 100  # for each cause
@@ -27,15 +29,21 @@ def extent_of(group: Group) -> str:
     return ", ".join([*parts, counted(group.pages, "page")] if group.pages else parts)
 
 
+def fix_of(group: Group) -> str:
+    """A suggestion holds for one URL only."""
+    return str(group.example["fix"] if group.targets == 1 else CHECKS[group.example["check"]].fix)
+
+
 def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
     """Lines, each with its role: heading, cause or aside. At most `top` causes of each kind are listed."""
-    counts = audit.counts()
-    for kind, places in counts.items():
-        causes = audit.cause_count(kind)
+    by_check = audit.by_check()
+    for kind, places in audit.counts().items():
+        causes, checks = audit.cause_count(kind), [name for name in by_check if CHECKS[name].kind.name == kind]
         yield "heading", f"{kind}: {counted(places, 'place')}, {counted(causes, 'cause')}"
-        groups = audit.groups(kind, limit=top)
-        for group in groups:
-            yield from cause_lines(group)
+        groups = audit.groups(kind) if top is None else audit.repairs(max(top, len(checks)), checks)
+        for name in checks:
+            yield from _check_lines(CHECKS[name], by_check[name][0])
+            yield from (line for group in groups if group.example["check"] == name for line in cause_lines(group))
         if causes > len(groups):
             yield "aside", f"{'':10}… and {causes - len(groups):,} more: --kind {kind} lists them all"
         yield "aside", ""
@@ -45,11 +53,20 @@ def table_lines(audit: Audit, top: int | None) -> Iterator[tuple[str, str]]:
     yield from (("cause", terminal_text(f"  - {gap}")) for gap in gaps)
 
 
+def _check_lines(check: Check, places: int) -> Iterator[tuple[str, str]]:
+    name = f"{check.name} ({places:,}), " if check.name != check.kind.name else ""
+    yield from (
+        ("aside", line) for line in wrap(f"  {name}{check.severity}: {check.fix}", 80, subsequent_indent="    ")
+    )
+
+
 def cause_lines(group: Group) -> Iterator[tuple[str, str]]:
     extent = f"  ({extent_of(group)})" if group.places > 1 and extent_of(group) else ""
     yield "cause", terminal_text(f"{group.places:>8,}  {clip(group.cause, 300)}{extent}")
     if example := _example(group):
         yield "aside", terminal_text(f"{'':10}{example}")
+    if group.targets == 1 and (meant := group.example["suggestion"]):
+        yield "cause", terminal_text(f"{'':10}probably meant: {clip(meant, 200)}")
 
 
 def _example(group: Group) -> str:

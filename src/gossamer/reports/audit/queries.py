@@ -1,11 +1,16 @@
 """Questions that only the audit and the report put to a crawl's state."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from gossamer.offline.analyser import Analyser
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
 from gossamer.store.database import columns, first
 from gossamer.store.reader import CrawlReader, Entry
-from gossamer.store.rows import ELSEWHERE, RobotsRow, UrlRow
+from gossamer.store.rows import ELSEWHERE, Outcome, RobotsRow, UrlRow
 from gossamer.store.tables import URLS, unpack_ids
+from gossamer.web.html import is_html
 
 
 def found_as(crawl: CrawlReader, bits: int) -> Iterator[Entry]:
@@ -13,6 +18,19 @@ def found_as(crawl: CrawlReader, bits: int) -> Iterator[Entry]:
     for shard in crawl.shards:
         for row in shard.db.execute(f"{URLS} WHERE found & ? AND outcome != ? ORDER BY id", (bits, ELSEWHERE)):
             yield shard.entry(UrlRow(*row))
+
+
+def result_for(analyser: Analyser, analysis: Analysis, url: str) -> Any:
+    """A page's result, or else that of stored HTML which is no page of the crawl. None if there is neither."""
+    if (result := analyser.result(analysis, url)) is not None:
+        return result
+    entry = analyser.reader.find(url)
+    capture = entry.capture if entry and entry.row.outcome == Outcome.FETCHED else None
+    if not entry or not capture or capture.page or capture.warc is None:
+        return None
+    headers, body = analyser.reader.shards[entry.shard].response(capture)
+    is_readable = is_html(capture.content_type, body)
+    return analysis.function(Page(url, body, capture.content_type, headers)) if is_readable else None
 
 
 def anything_works_under(crawl: CrawlReader, folder: str) -> bool:

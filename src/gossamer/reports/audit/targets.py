@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from gossamer.frontier.retries import may_pass
 from gossamer.reasons import Reason, Why
+from gossamer.reports.audit.by_design import fails_by_design
 from gossamer.reports.audit.gaps import UNFETCHED, UNKNOWN, Gap
 from gossamer.reports.audit.queries import anything_works_under
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
-from gossamer.store.rows import Found, Outcome
+from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
+from gossamer.web.link_header import header_url
 from gossamer.web.urls import clean_url, host_of, origin_of
 
 BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
+LONE_CERTIFICATE = "missing_intermediate_certificate"
+_BEHIND_LONE_CERTIFICATE = Gap("lone_certificate", "{urls} on a server that lacks its intermediate certificate")
 
 # Answers that turn a crawler away, or give up, and say nothing about what a reader would get. 999 is LinkedIn's.
-_INCONCLUSIVE_STATUS = frozenset({401, 403, 406, 407, 408, 418, 429, 451, 503, 504, *range(520, 531), 999})
+_INCONCLUSIVE_STATUS = frozenset({401, 402, 403, 405, 406, 407, 408, 418, 429, 451, 503, 504, *range(520, 531), 999})
 _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
@@ -28,6 +32,7 @@ class Fault(NamedTuple):
     detail: str
     cause: str
     family: str | None = None
+    suggestion: str | None = None
 
 
 class Target(NamedTuple):
@@ -39,6 +44,9 @@ class Target(NamedTuple):
     whole: bool = True
     found: int = 0  # how the URL itself, or its final one, was met
     redirected: bool = False
+    fragment: str = ""  # that a redirect names, which takes the place of the link's
+    outside: bool = False  # the final URL was only checked, and is no part of the crawl
+    detour: Fault | None = None  # one redirect within the crawl, to something that works
 
 
 class Targets:
@@ -53,12 +61,20 @@ class Targets:
             return Target(url, unchecked=UNKNOWN)
         chain = self._crawl.redirect_chain(entry)
         row, capture = chain[-1].row, chain[-1].capture
+        outside = not row.purpose & Purpose.PAGE and not (capture and capture.page)
+        if row.outcome != Outcome.FETCHED and fails_by_design(url, is_outside=outside):
+            return Target(row.url)
         faults = [fault for fault in (self._redirect_fault(chain), self._end_fault(chain)) if fault]
         unchecked = UNFETCHED.get(Outcome(row.outcome))
         if row.outcome == Outcome.REDIRECT and not faults:
             unchecked = UNFETCHED[Outcome.QUEUED]
-        if any(fault.kind not in ("trap", "redirect_chain") for fault in faults) or row.found == Found.HONEYPOT:
+        if (
+            any(fault.kind not in ("trap", "redirect_chain", LONE_CERTIFICATE) for fault in faults)
+            or row.found == Found.HONEYPOT
+        ):
             unchecked = None
+        elif any(fault.kind == LONE_CERTIFICATE for fault in faults):
+            unchecked = _BEHIND_LONE_CERTIFICATE
         fetched = capture if row.outcome == Outcome.FETCHED else None
         return Target(
             row.url,
@@ -69,7 +85,18 @@ class Targets:
             whole=not (fetched and fetched.truncated),
             found=entry.row.found | row.found,
             redirected=len(chain) > 1,
+            fragment=self._fragment(chain) if len(chain) > 1 else "",
+            outside=outside,
+            detour=_detour(chain) if len(chain) == 2 and fetched and not outside else None,
         )
+
+    def _fragment(self, chain: list[Entry]) -> str:
+        """The last that a Location has. The crawl's own table leaves fragments out, so the archive is asked."""
+        for shard, _, capture in reversed(chain[:-1]):
+            location = self._crawl.shards[shard].response(capture)[0].get("location", "") if capture else ""
+            if "#" in location:
+                return header_url(location.partition("#")[2].strip()) or "top"
+        return ""
 
     def _redirect_fault(self, chain: list[Entry]) -> Fault | None:
         urls, last = [entry.row.url for entry in chain], chain[-1]
@@ -82,7 +109,7 @@ class Targets:
             return Fault("redirect_loop", detail, f"{detail} from {urls[0]}")
         if len(chain) > 2:
             detail = f"{len(chain) - 1} redirects: {' → '.join(urls)}"
-            return Fault("redirect_chain", detail, detail, f"chains of redirects from {_folders(urls[0])[-1]}")
+            return Fault("redirect_chain", detail, detail)
         return None
 
     def _end_fault(self, chain: list[Entry]) -> Fault | None:
@@ -90,6 +117,9 @@ class Targets:
         reason, why = str(row.reason or row.outcome), row.reason and row.reason.kind
         if row.outcome == Outcome.TRAP:
             return Fault("trap", reason, f"{host_of(row.url)}: {reason}")
+        if row.reason and Why.NO_INTERMEDIATE() in (row.reason, *row.reason.details):
+            detail = "the server sends its certificate without the intermediate one"
+            return Fault(LONE_CERTIFICATE, detail, f"{origin_of(row.url)}: {detail}")
         if row.outcome == Outcome.HTTP_ERROR:
             status, for_members = capture.status if capture else 0, why is Why.NEEDS_LOGIN
             kind = "unverified" if status in _INCONCLUSIVE_STATUS or for_members else BROKEN
@@ -108,18 +138,31 @@ class Targets:
         if may_pass(Fate.named(fate_of(row))) and not self._crawl.tally().pages:  # an outage from the start
             kind = "unverified"
         detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"
-        family = f"{reason}: under {self._failed_folder(row.url)}" if row.url.startswith("http") else None
-        return Fault(kind, detail, f"{reason}: {row.url}", family)
+        place = self._failed_place(row, kind) if row.url.startswith("http") else None
+        return Fault(kind, detail, f"{reason}: {row.url}", place and f"{reason}: under {place}")
 
     def _why_held_up(self, shard: int, url: str, reason: Reason | None) -> str | None:
         """A queued URL is unverified, rather than not yet tried, if the crawl gave up on its host."""
         host = self._crawl.shards[shard].host(host_of(url))
         return f"the host was set aside: {host.note or reason}" if host and host.aside else None
 
-    def _failed_folder(self, url: str) -> str:
-        """The highest folder above a URL in which nothing works; failing that, the URL's own."""
-        folders = _folders(url)
-        return next((folder for folder in folders if not self._works_under(folder)), folders[-1])
+    def _failed_place(self, row: UrlRow, kind: str) -> str | None:
+        """What fails as a whole, if anything: a host, or the highest folder of the crawl's in which nothing works."""
+        root, *folders = _folders(row.url)
+        if row.outcome == Outcome.NETWORK_ERROR or kind == "unverified":
+            return None if kind == BROKEN and self._works_under(root) else root
+        shard = self._crawl.shards[self._crawl.folder.layout.shard_of(root)]
+        if not (host := shard.host(host_of(root))) or not host.pages:  # of another site, too little was asked
+            return None
+        return next((folder for folder in folders if not self._works_under(folder)), None)
+
+
+def _detour(chain: list[Entry]) -> Fault | None:
+    (_, row, capture), final = chain[0], chain[1].row.url
+    if not capture or not row.purpose & Purpose.PAGE or row.reason == Why.NEEDS_LOGIN():
+        return None
+    detail = f"redirects ({capture.status}) to {final}"
+    return Fault("internal_redirect", detail, f"{row.url} {detail}")
 
 
 def _folders(url: str) -> list[str]:

@@ -4,15 +4,21 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from gossamer.output.file_names import chosen_format
 from gossamer.output.rows import ROW_FORMATS
 from gossamer.reports.audit.audit import FIELDS, Audit
-from gossamer.reports.audit.formats import cause_lines, extent_of, junit_lines, summary, table_lines
+from gossamer.reports.audit.formats import cause_lines, extent_of, fix_of, junit_lines, summary, table_lines
 from gossamer.reports.audit.kinds import CHECKS, KINDS, chosen_checks
 from gossamer.reports.base import Download, Listing, Report, Section, Window, as_rows, option
 
 _CAUSES_SHOWN = 8
-_BY_SUFFIX = {"html": "html", "htm": "html", "xml": "junit", "txt": "table"}
-_FILES = [Download("audit.html", "HTML"), *as_rows("audit"), Download("audit.xml", "JUnit")]
+_BY_SUFFIX = {"html": "html", "htm": "html", "xml": "junit", "txt": "table", "xlsx": "xlsx"}
+_FILES = [
+    Download("audit.html", "HTML"),
+    Download("audit.xlsx", "Excel"),
+    *as_rows("audit"),
+    Download("audit.xml", "JUnit"),
+]
 
 
 class AuditReport(Report):
@@ -26,7 +32,7 @@ class AuditReport(Report):
     baseline: str | None = option(None, "Only findings that this saved audit, or earlier crawl, lacks.", "FILE|DIR")
     config: Path | None = option(None, "Thresholds and ignore rules, if not those of gossamer.toml.", "FILE")
 
-    columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit"), _BY_SUFFIX
+    columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit", "xlsx"), _BY_SUFFIX
     needs, route, kinds, partial_as = ("audit",), None, KINDS, None
     downloads = (Section("Audit", "Broken links and other faults, each with its page and line.", _FILES),)
 
@@ -45,6 +51,13 @@ class AuditReport(Report):
 
     def rows(self) -> Audit:
         return self.audit
+
+    def write(self, format_: str | None, output: str | None) -> None:
+        if (format_ := chosen_format(format_, output, self.suffixes)) != "xlsx":
+            return super().write(format_, output)
+        from gossamer.reports.audit.spreadsheet import write_spreadsheet
+
+        return write_spreadsheet(self.audit, output)
 
     def text(self, format_: str) -> Iterator[str]:
         from gossamer.reports.html_pages import audit_html
@@ -91,5 +104,6 @@ class Causes(Listing):
 
     def window(self, offset: int, limit: int) -> Window:
         audit = Audit(self.analyser, self.kind)
-        rows = [group._asdict() | {"extent": extent_of(group)} for group in audit.groups(None, offset, limit)]
+        groups = audit.groups(None, offset, limit)
+        rows = [group._asdict() | {"extent": extent_of(group), "fix": fix_of(group)} for group in groups]
         return Window(rows, offset, limit, sum(map(audit.cause_count, audit.kinds)))

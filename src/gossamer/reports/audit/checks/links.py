@@ -1,22 +1,24 @@
 """The findings that belong to a place where one URL names another."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 
 from gossamer.page.facts import FACTS
-from gossamer.page.places import ANCHORS, REFERENCES, Place, fragment_resolves
+from gossamer.page.places import ANCHORS, REFERENCES, Place
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Gaps, Kind, Severity, no_gaps
+from gossamer.reports.audit.fragments import Fragments
 from gossamer.reports.audit.gaps import AUDIT_PRESET, CONTINUE, UNKNOWN, Gap
 from gossamer.reports.audit.queries import found_as, stylesheets
 from gossamer.reports.audit.soft_404 import soft_404s
+from gossamer.reports.audit.standing import Standing, standing_of, viewed_page
+from gossamer.reports.audit.suggestions import Suggester
 from gossamer.reports.audit.targets import BROKEN, Fault, Target, Targets
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found
 from gossamer.web.urls import host_of
 
-_SCRIPT_ROUTES = ("/", "!")  # fragments that a script reads, and that name no element
+NEEDS = (REFERENCES, ANCHORS, FACTS)
 _UNASKED_ASSETS = Gap("unasked_assets", "{urls} of images, styles and scripts", AUDIT_PRESET)
-_UNSEEN_ANCHORS = Gap("unseen_anchors", "{urls} with an anchor in a page that is not stored, or not whole")
 
 
 class LinkCheck:
@@ -26,8 +28,8 @@ class LinkCheck:
         analyser, scratch = run.analyser, run.scratch
         self._analyser, self._scratch, self._leave_out = analyser, scratch, run.leave_out
         self._targets = Targets(analyser.reader)
-        self._anchors = lru_cache(maxsize=2048)(lambda url: analyser.result(ANCHORS, url))
         self._judge = lru_cache(maxsize=50_000)(self._judge_once)
+        self._fragments = Fragments(run, self._judge)
         self._note_link = lru_cache(maxsize=50_000)(lambda url: scratch.add("linked", url))
         self._has_soft_404s = False
         self._checks_assets = (settings := analyser.reader.folder.spec().crawl_settings).assets or settings.check_assets
@@ -56,17 +58,21 @@ class LinkCheck:
 
     def _on_page(self, page: str, places: list[Place]) -> Iterator[Finding]:
         judge = self._judge
+        if original := viewed_page(self._analyser, page):  # what they share is the original's fault
+            shared = {place.url for place in self._analyser.result(REFERENCES, original) or ()} | {page}
+            places = [place for place in places if place.url not in shared]
         for place in places:
             if place.invalid:
                 detail = "not a valid URL"
-                fault = Fault("invalid_url", detail, f"{detail}: {place.url}", f"invalid URLs on {host_of(page)}")
-                yield _finding(fault, place.url, page, place)
+                yield _finding(Fault("invalid_url", detail, f"{detail}: {place.url}"), place.url, page, place)
                 continue
             target = judge(place.url)
             if target.faults or (target.found & Found.LISTED and target.final != page):
                 self._note_link(place.url)
                 self._note_link(target.final)
             for fault in target.faults:
+                if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
+                    fault = fault._replace(suggestion=self._meant(place.url, place.text, page))
                 yield _finding(fault, place.url, page, place)
             if place.honeypot and target.found & Found.HONEYPOT:
                 detail = "hidden from people and marked nofollow"
@@ -75,22 +81,29 @@ class LinkCheck:
             elif target.unchecked:
                 is_unasked = place.asset and not self._checks_assets
                 self._leave_out(place.url, _UNASKED_ASSETS if is_unasked else target.unchecked)
-            elif place.fragment and not place.asset and self._lacks_anchor(target, place.fragment):
-                url, detail = f"{place.url}#{place.fragment}", f'no element has the id or name "{place.fragment}"'
-                family = f"anchors missing from {target.final}"
-                fault = Fault("missing_anchor", detail, f"no such anchor: {target.final}#{place.fragment}", family)
-                yield _finding(fault, url, page, place)
+            elif not place.asset and (place.fragment or place.rel or target.detour):
+                yield from self._working_link(page, place, target)
 
-    def _lacks_anchor(self, target: Target, fragment: str) -> bool:
-        if not (target.page or target.html) or fragment.startswith(_SCRIPT_ROUTES):
-            return False
-        names = self._anchors(target.final) if target.page else None
-        if (names is not None and fragment in names) or fragment_resolves(fragment, names or set()):
-            return False
-        if names is None or not target.whole:
-            self._leave_out(f"{target.final}#{fragment}", _UNSEEN_ANCHORS)
-            return False
-        return True
+    def _working_link(self, page: str, place: Place, target: Target) -> Iterator[Finding]:
+        if place.fragment and (fault := self._fragments.fault(target, place.fragment)):
+            yield _finding(fault, f"{place.url}#{place.fragment}", page, place)
+        if "nofollow" not in place.rel:
+            if target.detour and not target.faults:
+                yield _finding(target.detour, place.url, page, place)
+            return
+        is_meant = not target.page or target.redirected or "ugc" in place.rel or "?" in place.url or place.url == page
+        if not is_meant and standing_of(self._analyser, target.final) is Standing.COMPETES:
+            detail = "a link marked nofollow to a page that may be indexed"
+            yield _finding(Fault("internal_nofollow", detail, f"nofollow: {place.url}"), place.url, page, place)
+
+    @cached_property
+    def _suggester(self) -> Callable[[str, str], str | None]:
+        pages = ((page.row.url, page.capture.title) for page in self._analyser.reader.pages())
+        return lru_cache(maxsize=4096)(Suggester(pages).meant)
+
+    def _meant(self, url: str, text: str, page: str) -> str | None:
+        meant = self._suggester(url, text)
+        return meant if meant and meant != page and not self._judge(meant).faults else None
 
     def _in_stylesheets(self) -> Iterator[Finding]:
         for sheet, urls in stylesheets(self._analyser.reader):
@@ -116,8 +129,7 @@ class LinkCheck:
             unlinked = self._scratch.get("linked", target.final) is None
             if target.page and unlinked and not target.found & Found.SEED and self._scratch.add("orphan", target.final):
                 detail = "in a sitemap, but no page links to it"
-                cause, family = f"nothing links to {target.final}", f"{host_of(url)}: pages that nothing links to"
-                yield Finding("orphan", source, detail, cause, family, target.final)
+                yield Finding("orphan", source, detail, f"nothing links to {target.final}", url=target.final)
         for url, _ in self._scratch.items("soft"):
             if self._scratch.get("linked", url) is None:
                 faults = (fault for fault in self._judge(url).faults if fault.kind == "soft_404")
@@ -130,7 +142,8 @@ class LinkCheck:
 
 def _finding(fault: Fault, url: str, page: str | None, place: Place) -> Finding:
     check = fault.kind if fault.kind != BROKEN else "broken_asset" if place.asset else "broken_link"
-    return Finding(check, page, *fault[1:], url, place.line, place.column or None, place.text or None)
+    where = place.line, place.column or None, place.text or None
+    return Finding(check, page, fault.detail, fault.cause, fault.family, url, *where, fault.suggestion)
 
 
 def _orphan_gaps(crawl: CrawlReader) -> Iterator[Gap]:
@@ -147,8 +160,8 @@ def _soft_404_gaps(crawl: CrawlReader) -> Iterator[Gap]:
         yield Gap("no_probe", "soft 404s without a telling title, because no not-found page was learnt", AUDIT_PRESET)
 
 
-def _check(kind: Kind, severity: Severity, fix: str, gaps: Gaps = no_gaps) -> Check:
-    return Check(kind.name, kind, severity, fix, LinkCheck, (REFERENCES, ANCHORS, FACTS), gaps)
+def _check(kind: Kind, severity: Severity, fix: str, gaps: Gaps = no_gaps, name: str = "") -> Check:
+    return Check(name or kind.name, kind, severity, fix, LinkCheck, NEEDS, gaps)
 
 
 BROKEN_LINK = Kind("broken_link", "Links that lead to an error", 1)
@@ -156,6 +169,8 @@ BROKEN_ASSET = Kind("broken_asset", "Images, styles and scripts that fail to loa
 MISSING_ANCHOR = Kind("missing_anchor", "Links to a part of a page that is not there", 3)
 SOFT_404 = Kind("soft_404", "Missing pages that answer as if all were well", 6)
 UNVERIFIED = Kind("unverified", "Rate-limited, forbidden or timed out: not known to be broken", 8)
+OUTSIDE_ANCHOR = Kind("outside_anchor", "Links to a part of another site's page that is not there", 18)
+INTERNAL_LINK = Kind("internal_link", "Links within the site that redirect or are nofollow", 19)
 CHECKS = [
     _check(BROKEN_LINK, "error", "Correct or remove the link, or restore its target."),
     _check(BROKEN_ASSET, "error", "Correct the address, or restore the file."),
@@ -168,4 +183,7 @@ CHECKS = [
     _check(Kind("orphan", "Pages in a sitemap that nothing links to", 10), "warning", "Link to it.", _orphan_gaps),
     _check(Kind("trap", "Links into an endless space of URLs", 11), "warning", "End it, or bar it in robots.txt."),
     _check(Kind("honeypot", "Hidden links laid for robots", 12), "notice", "Remove the link, unless it is meant."),
+    _check(OUTSIDE_ANCHOR, "warning", "Look at the page, and correct the fragment.", name="missing_external_anchor"),
+    _check(INTERNAL_LINK, "notice", "Link to the URL that it redirects to.", name="internal_redirect"),
+    _check(INTERNAL_LINK, "notice", "Remove nofollow, or mark the target noindex.", name="internal_nofollow"),
 ]

@@ -1,36 +1,36 @@
 """What a page says about itself: its title, description, heading and canonical URL."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 
 from gossamer.output.escaping import clip
 from gossamer.page.facts import FACTS, Facts, Stated
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.findings import Scratch
-from gossamer.reports.audit.gaps import Gap
-from gossamer.reports.audit.targets import BROKEN, Target, Targets
+from gossamer.reports.audit.indexing import Indexing
+from gossamer.reports.audit.standing import Standing, pages_standing
 from gossamer.web.urls import host_of
-
-_UNFETCHED = Gap("unfetched_canonical", "{urls} named as canonical but not fetched")
 
 
 def find(run: CheckRun) -> Iterator[Finding]:
-    crawl = run.analyser.reader
-    judge = lru_cache(maxsize=4096)(Targets(crawl).judge)
-    for _, url, facts in run.analyser.results(FACTS):
-        entry = crawl.find(url)
-        if not entry or not entry.capture or facts.forwards or crawl.alias_of(entry.capture):
+    indexing = Indexing(run)
+    for url, facts, standing in pages_standing(run.analyser):
+        if standing is Standing.REPEATS:
             continue
         host = host_of(url)
-        # A page that keeps out of search results, or defers to another, competes with none.
-        competes = not entry.capture.noindex and all(link.url in (url, None) for link in facts.canonicals)
         for name, stated in (("title", facts.title), ("description", facts.description), ("h1", facts.h1)):
-            if stated is None:
-                yield Finding(f"missing_{name}", url, f"missing {name}", f"{host}: missing {name}")
-            elif competes:
+            if stated and standing is Standing.COMPETES:
                 yield from _repeats(run.scratch, url, name, stated)
-        for line, fault in _canonical_problems(run, judge, url, facts):
-            yield Finding("broken_canonical", url, fault, f"{host}: {fault}", f"{host}: bad canonical URLs", line=line)
+            elif not stated and _needs(name, facts, standing):
+                yield Finding(f"missing_{name}", url, f"missing {name}", f"{host}: missing {name}")
+        for line, fault, family in _canonical_problems(indexing, url, facts):
+            yield Finding("broken_canonical", url, fault, f"{host}: {fault}", family and f"{host}: {family}", line=line)
+
+
+def _needs(name: str, facts: Facts, standing: Standing) -> bool:
+    """Any page's title is shown in its tab. The others are for search engines, and a script may add the heading."""
+    if name == "h1":
+        return standing >= Standing.CONTINUES and not facts.is_shell
+    return name == "title" or standing is Standing.COMPETES
 
 
 def _repeats(scratch: Scratch, url: str, name: str, stated: Stated) -> Iterator[Finding]:
@@ -44,33 +44,23 @@ def _repeats(scratch: Scratch, url: str, name: str, stated: Stated) -> Iterator[
         line, _, earlier = (scratch.get("stated", key) or "").partition(" ")
         pages.append((earlier, int(line) or None))
     detail = f'duplicate {name} "{clip(stated.text, 100)}"'
-    family = f"{host}: pages that share their {name}"
     for page, its_line in pages:
-        yield Finding(f"duplicate_{name}", page, detail, f"{host}: {detail}", family, line=its_line)
+        yield Finding(f"duplicate_{name}", page, detail, f"{host}: {detail}", line=its_line)
 
 
-def _canonical_problems(
-    run: CheckRun, judge: Callable[[str], Target], url: str, facts: Facts
-) -> Iterator[tuple[int | None, str]]:
-    if len({link.url for link in facts.canonicals}) > 1:
-        yield facts.canonicals[-1].line, "canonical links that disagree"
-    for link in facts.canonicals[:1]:
-        if link.url is None:
-            yield link.line, f'the canonical URL "{clip(link.raw, 100)}" is not a valid http(s) URL'
-        elif link.url != url:
-            target = judge(link.url)
-            theirs = run.analyser.result(FACTS, link.url)
-            entry = run.analyser.reader.find(link.url)
-            if broken := [fault for fault in target.faults if fault.kind in (BROKEN, "redirect_loop")]:
-                yield link.line, f"the canonical URL {link.url} is broken: {broken[0].detail}"
-            elif target.redirected:
-                yield link.line, f"the canonical URL {link.url} redirects"
-            elif entry and entry.capture and entry.capture.noindex:
-                yield link.line, f"the canonical URL {link.url} is marked noindex"
-            elif theirs and any(onward.url not in (link.url, None) for onward in theirs.canonicals):
-                yield link.line, f"the canonical URL {link.url} names yet another as canonical"
-            elif target.unchecked:
-                run.leave_out(link.url, _UNFETCHED)
+def _canonical_problems(indexing: Indexing, url: str, facts: Facts) -> Iterator[tuple[int | None, str, str | None]]:
+    """The line, the fault, and the wider one that a template would have."""
+    distinct = {link.url: link for link in reversed(facts.canonicals)}
+    if len(distinct) > 1:
+        yield facts.canonicals[-1].line, "canonical links that disagree", None
+    for named, link in distinct.items():
+        if named is None:
+            fault = f'the canonical URL "{clip(link.raw, 100)}" is not a valid http(s) URL'
+            yield link.line, fault, "canonical URLs that are not http(s)"
+        elif named != url and (obstacle := indexing.obstacle(named)):
+            is_general = obstacle[0] == "redirect" or host_of(named) != host_of(url)
+            family = f"the canonical URL of several pages, on {host_of(named)}, {obstacle[1]}" if is_general else None
+            yield link.line, f"the canonical URL {named} {obstacle[1]}", family
 
 
 METADATA = Kind(

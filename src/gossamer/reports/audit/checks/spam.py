@@ -10,8 +10,10 @@ import re2  # type: ignore[import-untyped]
 from turbohtml import Document, Element
 
 from gossamer.page.analysis import Analysis
+from gossamer.page.facts import FACTS
 from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
+from gossamer.reports.audit.standing import viewed_page
 from gossamer.web.domains import SuffixList, bundled_suffixes
 from gossamer.web.urls import InvalidUrl, host_of, hostname_of, normalise
 
@@ -133,11 +135,11 @@ def _some(counts: Counter[str]) -> str:
 
 def find(run: CheckRun) -> Iterator[Finding]:
     for _, url, signs in run.analyser.results(SPAM):
-        for code, line, evidence in signs:
+        for code, line, evidence in signs if signs and not viewed_page(run.analyser, url) else ():
             family = f"{host_of(url)}: {code.replace('-', ' ')}"
             yield Finding("suspected_spam", url, evidence, f"{host_of(url)}: {evidence}", family, line=line)
 
 
 SPAM = Analysis("spam", spam_signs, result=list[Sign])
 KIND = Kind("suspected_spam", "Signs that a page has been tampered with", 7, told_by_detail=True)
-CHECKS = [Check("suspected_spam", KIND, "error", "Remove it, and find out how it got there.", find, (SPAM,))]
+CHECKS = [Check("suspected_spam", KIND, "error", "Remove it, and find out how it got there.", find, (SPAM, FACTS))]

@@ -8,9 +8,11 @@ from itertools import islice
 from turbohtml import Document, parse
 
 from gossamer.page.analysis import Analysis
+from gossamer.page.facts import FACTS
 from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.nesting import Problem, nesting_problems
+from gossamer.reports.audit.standing import viewed_page
 from gossamer.web.urls import host_of
 
 MAX_PROBLEMS = 100  # for one page
@@ -107,15 +109,16 @@ def _encoding_named(label: str) -> str | None:
 
 def find(run: CheckRun) -> Iterator[Finding]:
     for _, url, problems in run.analyser.results(VALIDITY):
-        entry = run.analyser.reader.find(url) if problems else None
+        if not problems or viewed_page(run.analyser, url):
+            continue
+        entry = run.analyser.reader.find(url)
         if entry and entry.capture and entry.capture.truncated:  # what the cut left open is not the page's fault
             problems = [p for p in problems if "the end of the page" not in p.message and not p.code.startswith("eof-")]
         for code, line, column, message in problems:
             detail = code if message == code.replace("-", " ") else f"{code}: {message}"
-            family = f"{host_of(url)}: ids used more than once" if code == "duplicate-id" else None
-            yield Finding("invalid_html", url, detail, f"{host_of(url)}: {message}", family, line=line, column=column)
+            yield Finding("invalid_html", url, detail, f"{host_of(url)}: {message}", line=line, column=column)
 
 
 VALIDITY = Analysis("validity", markup_problems, result=list[Problem])
 KIND = Kind("invalid_html", "Faults in the markup", 15, "Invalid HTML", told_by_detail=True)
-CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY,))]
+CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY, FACTS))]

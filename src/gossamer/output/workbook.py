@@ -1,0 +1,84 @@
+"""Spreadsheets in which crawled text stays text. Rows go to disk as they come."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from xlsxwriter import Workbook as _Writer
+from xlsxwriter.exceptions import FileCreateError
+
+from gossamer.output.escaping import clip, terminal_text
+from gossamer.output.files import whole_file
+
+MAX_ROWS = 1_000_000  # on one sheet; Excel holds 1,048,576
+MAX_CELL = 16_000  # characters; Excel holds 32,767 units of UTF-16
+
+# The quote prefix keeps a cell text even after someone has edited it.
+_TEXT = {"num_format": "@", "quote_prefix": True, "valign": "top"}
+_STYLES: dict[str, dict[str, Any]] = {
+    "text": _TEXT,
+    "wrapped": _TEXT | {"text_wrap": True},
+    "number": {"num_format": "#,##0", "valign": "top"},
+    "title": _TEXT | {"bold": True, "font_size": 16},
+    "heading": _TEXT | {"bold": True, "font_size": 12},
+    "header": _TEXT | {"bold": True, "bg_color": "#E8ECF4", "bottom": 1},
+}
+
+
+class Sheet:
+    def __init__(self, sheet: Any, styles: Mapping[str, Any], widths: Sequence[int]) -> None:
+        self._sheet, self._styles, self.rows = sheet, styles, 0
+        for column, width in enumerate(widths):
+            sheet.set_column(column, column, width)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+
+    def add(self, cells: Iterable[str | int | None] = (), style: str = "text") -> None:
+        for column, value in enumerate(cells):
+            if isinstance(value, int):
+                self._sheet.write_number(self.rows, column, value, self._styles["number"])
+            elif value:
+                self._sheet.write_string(self.rows, column, _cell(value), self._styles[style])
+        self.rows += 1
+
+    def filter(self, columns: int) -> None:
+        """By its first row, which also stays in view."""
+        self._sheet.autofilter(0, 0, self.rows - 1, columns - 1)
+        self._sheet.freeze_panes(1, 0)
+
+
+class Workbook:
+    def __init__(self, writer: Any) -> None:
+        self._writer, self._styles = writer, {name: writer.add_format(style) for name, style in _STYLES.items()}
+
+    def sheet(self, name: str, widths: Sequence[int]) -> Sheet:
+        return Sheet(self._writer.add_worksheet(name), self._styles, widths)
+
+    def table(self, name: str, widths: Mapping[str, int], rows: Iterable[Mapping[str, Any]]) -> None:
+        """A sheet with filters, and further ones if the rows need them."""
+        sheets: list[Sheet] = []
+        for row in rows:
+            if not sheets or sheets[-1].rows > MAX_ROWS:
+                sheets.append(self.sheet(f"{name[:27]} {len(sheets) + 1}" if sheets else name[:31], [*widths.values()]))
+                sheets[-1].add(widths, "header")
+            sheets[-1].add(row[column] for column in widths)
+        for sheet in sheets:
+            sheet.filter(len(widths))
+
+
+@contextmanager
+def workbook(path: Path) -> Iterator[Workbook]:
+    with whole_file(path) as file, TemporaryDirectory() as scratch:
+        writer = _Writer(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        yield Workbook(writer)
+        try:
+            writer.close()
+        except FileCreateError as error:
+            raise error.args[0] from None  # the OSError, which `whole_file` words
+
+
+def _cell(text: str) -> str:
+    text = clip(terminal_text(text), MAX_CELL)
+    return f"{text} " if text.startswith("<r>") else text  # XlsxWriter takes <r>…</r> for markup of its own

@@ -1,0 +1,14 @@
+"""URLs that give a crawler an error on purpose, and are no fault of the page that names them."""
+
+import re
+
+_PLACEHOLDER = r"https?://(?:[^/]*\.)?example\.(?:com|net|org)(?::\d+)?/"  # reserved for examples (RFC 2606)
+_SERVICES = (
+    r"/cdn-cgi/(?:l/|content\?|challenge-platform/)"  # Cloudflare: a script rewrites these, or they are bait
+    r"|/(?:xmlrpc|wp-comments-post|wp-trackback)\.php$"  # they take only POST
+    r"|[?&]redlink=1(?:&|$)"  # a wiki's invitation to write the page
+)
+
+
+def fails_by_design(url: str, *, is_outside: bool = False) -> bool:
+    return bool(re.search(_SERVICES, url) or (is_outside and re.match(_PLACEHOLDER, url)))

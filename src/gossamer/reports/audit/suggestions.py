@@ -1,0 +1,87 @@
+"""The page, or the anchor, that a broken link probably meant. Where two fit equally, neither is offered."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from difflib import SequenceMatcher
+from itertools import islice
+from urllib.parse import unquote
+
+from gossamer.web.urls import origin_of, target_of
+
+MAX_CANDIDATES = 100_000  # pages
+_MOST_COMPARED = 500  # for one link
+_ENDING = re.compile(r"(?:/index)?\.(?:[sx]?html?|php|aspx?|md)\W*$")
+_NOT_WORD = re.compile(r"[\W_]+")
+_NUMBERS = re.compile(r"\d+")
+
+
+class Suggester:
+    def __init__(self, pages: Iterable[tuple[str, str | None]]) -> None:
+        """From the URLs and titles of pages that work."""
+        self._by_name: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._by_title: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._names_in: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        for url, title in islice(pages, MAX_CANDIDATES):
+            origin, folder, name = _parts(url)
+            self._by_name[origin, name].append(url)
+            known = self._names_in[origin, folder].setdefault(name, url)
+            self._names_in[origin, folder][name] = min(known, url, key=lambda each: (len(each), each))
+            if title and "?" not in url:
+                self._by_title[origin, _plain(re.split(r"\s[-–—|·»]\s", title)[0])].append(url)
+
+    def meant(self, url: str, text: str = "") -> str | None:
+        """The same address spelt otherwise; that name in another folder; a slip in the name; or the link's words."""
+        origin, folder, name = _parts(url)
+        if not name:
+            return None
+        neighbours = self._names_in.get((origin, folder), {})
+        if name in neighbours:
+            return neighbours[name]
+        if not name.isdigit() and (moved := _nearest(url, self._by_name.get((origin, name), ()))):
+            return moved
+        if slip := _slip_for(name, neighbours):
+            return neighbours[slip]
+        titled = self._by_title.get((origin, _plain(text)), ()) if len(_plain(text)) > 3 else ()
+        return titled[0] if len(titled) == 1 else None
+
+
+def meant_anchor(fragment: str, names: Collection[str]) -> str | None:
+    wanted = _plain(unquote(fragment))
+    spellings = {_plain(name): name for name in sorted(names)}
+    return spellings.get(wanted if wanted in spellings else _slip_for(wanted, spellings) or "") if wanted else None
+
+
+def _parts(url: str) -> tuple[str, str, str]:
+    """The origin, folder and name, without what a writer gets wrong: case, punctuation and the ending."""
+    path, mark, query = unquote(target_of(url)).lower().partition("?")
+    *folders, name = [each for each in map(_plain, _ENDING.sub("", path).split("/")) if each] or [""]
+    return origin_of(url), "/".join(folders), name + mark + query
+
+
+def _plain(text: str) -> str:
+    return _NOT_WORD.sub("-", text.lower()).strip("-")
+
+
+def _slip_for(name: str, names: Iterable[str]) -> str | None:
+    """Another number makes another page, however alike the names are."""
+    if not 4 <= len(name) <= 200:
+        return None
+    numbers, slack = _NUMBERS.findall(name), 1 + len(name) // 4
+    alike = (each for each in names if abs(len(each) - len(name)) <= slack and _NUMBERS.findall(each) == numbers)
+    near = islice((each for each in alike if len(set(each) ^ set(name)) <= 4), _MOST_COMPARED)
+    return _nearest(name, [each for each in near if _edits(name, each) <= (1 if len(name) < 8 else 2)])
+
+
+def _edits(one: str, other: str) -> int:
+    """Roughly: a letter added, dropped or replaced, or two that changed places, is one."""
+    steps = [step for step in SequenceMatcher(None, one, other).get_opcodes() if step[0] != "equal"]
+    changed = sum(max(end - start, its_end - its_start) for _, start, end, its_start, its_end in steps)
+    return changed - (sorted(one) == sorted(other))
+
+
+def _nearest(wanted: str, candidates: Collection[str]) -> str | None:
+    if not 0 < len(candidates) <= _MOST_COMPARED:
+        return None
+    ranked = sorted(((SequenceMatcher(None, wanted, each).ratio(), each) for each in candidates), reverse=True)
+    return ranked[0][1] if len(ranked) == 1 or ranked[0][0] > ranked[1][0] else None

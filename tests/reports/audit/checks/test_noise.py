@@ -1,0 +1,114 @@
+"""What is not reported, what counts as one cause, and which page a broken link meant."""
+
+from audit_sites import found, links, moved, page, prose, site_of, sound
+
+from gossamer.testing import Response
+
+DUPLICATION = "duplicate_title,duplicate_description,duplicate_h1,alias,near_duplicate"
+
+
+def test_only_pages_that_compete_are_blamed_for_duplication(serve, crawled):
+    def twin(head=""):
+        return sound("twin", head=head)
+
+    site = site_of(
+        serve,
+        {
+            "/list/": twin(),
+            "/list/page/2/": twin(),
+            "/list/?page=3": twin("<meta name=a>"),
+            "/list/4": twin('<link rel=prev href="/list/">'),
+            "/hidden": twin("<meta name=robots content=noindex>"),
+            "/print": twin('<link rel=canonical href="/list/">'),
+            "/chapter": sound("chapter", title="The manual"),
+            "/appendix": sound("appendix", head="<link rel=prev href=/chapter>", title="The manual"),
+        },
+    )
+    assert found(crawled(site, all_views=True).audit(DUPLICATION), site, "page") == ["/appendix", "/chapter"]
+
+
+def test_a_staging_site_is_judged_although_its_canonical_urls_are_the_public_ones(serve, crawled):
+    site = site_of(serve, {"/a": sound("a", head="<link rel=canonical href=https://tea.test/a>", title="Tea")})
+    assert found(crawled(site).audit(), site, "check") == ["title_too_short"]
+
+
+def test_a_view_does_not_repeat_its_pages_findings(serve, crawled):
+    body = links("/gone", "?replytocom=1#respond", "#nowhere") + "<p id=respond><img src=i.png></b>"
+    post = sound("post", body, "<link rel=canonical href=/post>")
+    site = site_of(serve, {"/post": post})
+    site.routes["/post?replytocom=1"] = post + "Cancel reply"
+    audit = crawled(site, all_views=True, follow_actions=True).audit()
+    assert "/post?replytocom=1" in site.targets
+    assert found(audit, site, "check") == ["broken_link", "invalid_html", "missing_alt", "missing_anchor"]
+    assert "replytocom" not in str(list(audit))
+
+
+def test_links_that_fail_by_design(serve, crawled):
+    site = serve({"/": page(links("/cdn-cgi/l/email-protection#5a", "/xmlrpc.php", "/form", "/cdn-cgi.html"))})
+    site.routes["/form"] = site.routes["/xmlrpc.php"] = Response(405)
+    crawl = crawled(site)
+    assert found(crawl.audit("broken"), site, "url") == ["/cdn-cgi.html"]
+    assert found(crawl.audit("unverified"), site, "url") == ["/form"]
+
+
+def test_fragments_follow_redirects_as_in_a_browser(serve, crawled):
+    refresh, script = (
+        '<meta http-equiv=refresh content="0; url=/new{}">',
+        "<script>location{} + location.hash{}</script>",
+    )
+    stubs = {
+        "/passes": page("", head=refresh.format("") + script.format('.href = "/new"', "")),
+        "/script": page("", head=script.format('.replace("/moved"', ")")),
+        "/unknown": page("", head=script.format(" = somewhere", "")),
+        "/drops": page("", head=refresh.format("")),
+        "/names": page("", head=refresh.format("#here")),
+        "/moved": moved("/new"),
+        "/replaces": moved("/new#here"),
+    }
+    site = serve({"/": page(links(*(path + end for path in stubs for end in ("#here", "#no"))))} | stubs)
+    site.routes["/new"] = page("<h2 id=here>Here</h2>")
+    audit = crawled(site).audit("missing_anchor")
+    assert found(audit, site, "url") == ["/drops#here", "/drops#no", "/moved#no", "/passes#no", "/script#no"]
+    assert [row["suggestion"] for row in audit if row["suggestion"]] == [site.url("/new#here")]
+    assert any("only a script" in gap for gap in audit.not_checked())
+
+
+def test_a_missing_fragment_on_an_outside_page_is_only_a_warning(serve, crawled):
+    other = serve({"/doc": page(f"<p id=here><p id=user-content-usage>{prose(1)}"), "/old": moved("/doc")})
+    other.routes["/plain"] = page("x")
+    targets = ("/doc#here", "/doc#usage", "/doc#L12", "/old#here", "/doc#gone", "/plain")
+    site = serve({"/": page(links(*map(other.url, targets)))})
+    crawl = crawled(site, check_external=True, allow_private=True)
+    assert not list(crawl.audit("broken"))
+    assert found(crawl.audit("outside_anchor"), other, "url", "severity") == [("/doc#gone", "warning")]
+    assert crawl.status().pages == 1
+
+
+def test_only_what_one_edit_mends_is_one_cause(serve, crawled):
+    pages = {f"/blog/{n}": page(links("/lost/menu"), n) for n in range(12)}
+    strays = ["/a", "/b", "/c", "/blog/x", "/blog/y", "/blog/z", "/blog/1#p", "/blog/1#q", "/blog/1#r"]
+    site = serve({"/": page(links(*pages, *strays, "/lost/1", "/lost/2", "/lost/3"))} | pages)
+    audit = crawled(site).audit("broken")
+    assert [group.places for group in audit.groups()] == [12, 3] + [1] * len(strays)
+    assert audit.repairs()[0].cause.endswith("/lost/menu")
+    assert len(audit.repairs()) == 10
+
+
+def test_the_page_that_was_probably_meant(serve, crawled):
+    working = ("/pricing/", "/docs/install.html", "/2024/green-tea/", "/note-12", "/v1/api", "/v2/api", "/contact")
+    meant = {
+        "/Pricing": "/pricing/",
+        "/prcing/": "/pricing/",
+        "/contcat": "/contact",
+        "/docs/install.md": "/docs/install.html",
+        "/docs/docs/install.html": "/docs/install.html",
+        "/blog/green_tea": "/2024/green-tea/",
+        "/docs/install.html#set_up": "/docs/install.html#set-up",
+        "/node/17": "/contact",  # by the link's text
+        **dict.fromkeys(("/note-13", "/v3/api", "/unheard-of", "/content", "/docs/install.html#other")),
+    }
+    routes = {path: page("<p id=set-up>", "Write to us | Tea" if path == "/contact" else path) for path in working}
+    site = serve(routes | {"/": page(links(*working, *meant).replace("to /node/17", "Write to us"))})
+    rows = list(crawled(site).audit("broken"))
+    assert dict(found(rows, site, "url", "suggestion")) == meant
+    assert all(row["suggestion"] in row["fix"] for row in rows if row["suggestion"])
