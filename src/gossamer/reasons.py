@@ -93,6 +93,18 @@ class Why(Enum):
     DOCUMENT_LOCKED = "it is locked with a password"
     DOCUMENT_DAMAGED = "it is damaged ({})"
     DOCUMENT_TOO_COSTLY = "it is too costly to read: {}"
+    # The browser. But for the first, their one detail says all that the page lacks.
+    ROUTE = "a route that only a browser shows (--render auto)"
+    RENDER_FAILED = "{}"
+    RENDER_TIMEOUT = "{}"
+    RENDER_LIMIT = "{}"
+    MAX_SCROLLS = "{}"
+    NEVER_APPEARED = "{}"
+    POST_WITHHELD = "{}"
+    RENDER_DENIED = "{}"
+    SCREENSHOT_CUT = "{}"
+    NOTHING_TO_CLICK = "{}"
+    NOT_WORTH_RENDERING = "{}"
     # The crawler itself
     RETRYING = "to be retried after: {!s}"
     LOST_RECORD = "its archived copy was damaged"

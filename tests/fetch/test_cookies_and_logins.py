@@ -20,7 +20,7 @@ EXPORT = (
     "www.site.test\tFALSE\t/shop\tFALSE\t0\tempty\t\n"
 )
 EXPORTED = [
-    Cookie("session", "a b=c", "site.test", True, "/", True, 4102444800),
+    Cookie("session", "a b=c", "site.test", True, "/", True, 4102444800, http_only=True),
     Cookie("empty", "", "www.site.test", False, "/shop", False, None),
 ]
 
@@ -88,7 +88,8 @@ def test_no_field_makes_the_jar_raise_or_break_a_request(parts):
         EXPORT.replace("\t0\t", "\t\t").replace("www.site.test", "WWW.site.test:8080").encode(),
         json.dumps(
             [
-                {"name": "session", "value": "a b=c", "domain": ".site.test", "secure": True, "expires": 4102444800},
+                {"name": "session", "value": "a b=c", "domain": ".site.test", "secure": True, "expires": 4102444800}
+                | {"httpOnly": True},
                 {"name": "empty", "value": "", "domain": "www.site.test", "path": "/shop", "expires": -1},
             ]
         ).encode(),

@@ -17,7 +17,7 @@ FENCE = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.DOTALL | re.MULTILINE)
 PROGRAMS = {"cat", "cp", "echo", "gossamer", "grep", "head", "ls", "mkdir", "sort", "wc"}
 # An example that has one of these is parsed but not run; the tests of its feature run it against a real service.
 NEEDS_MORE = re.compile(
-    r"--(cdx|cluster|source|render|proxy|resolve|cookies|ca-file|period|start-date|scope web)\b|cluster="
+    r"--(cdx|cluster|source|render|screenshots|proxy|resolve|cookies|ca-file|period|start-date|scope web)\b|cluster="
     r"|\bserve\b|\$|&\s*$|\bDIR\b"
     r"|\w://(?!127\.0\.0\.1:)|\w\.(example|org|com|net)\b"
 )

@@ -5,13 +5,13 @@ from typing import Any
 
 from gossamer.api.crawling import crawl, seed_failures
 from gossamer.api.places import temporary_folder
+from gossamer.crawler.run.seeds import seed_entry
 from gossamer.errors import GossamerError
 from gossamer.offline.batches import StoredPage, load_page
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.store.documents import has_text
 from gossamer.store.rows import Outcome
-from gossamer.web.urls import clean_url
 
 _ONE_PAGE: dict[str, Any] = {"max_depth": 0, "workers": 1, "documents": True}
 
@@ -24,8 +24,11 @@ def fetch_page(url: str, notify: Callable[[str], None], options: dict[str, Any])
         for failure in seed_failures(done).values():
             raise GossamerError(f"Cannot read {url}: {failure.cause}.")
         with done._reading() as reader:
-            seed = reader.find(clean_url(done.spec.get_seed_urls()[0], done.spec.crawl_settings.strip_param))
+            wanted = done.spec.get_seed_urls()[0]
+            seed = seed_entry(reader, wanted, done.spec.crawl_settings)
             assert seed
+            if "#" in wanted and "#" not in seed.row.url:
+                notify(f"{url}: {Why.ROUTE()}. This is the page without it.")
             shard, row, capture = entry = reader.redirect_chain(seed)[-1]
             if capture and capture.truncated:
                 remedy = " Raise --max-bytes." if capture.truncated == "length" else ""

@@ -150,6 +150,13 @@ class Crawl:
         with self._reading() as reader:
             return stored_body(reader, url)[0]
 
+    def screenshot(self, url: str) -> bytes:
+        """The PNG that `screenshots=True` made of a page."""
+        from gossamer.reports.why import stored_screenshot
+
+        with self._reading() as reader:
+            return stored_screenshot(reader, url)
+
     def graph(self, **options: Any) -> "Graph":
         """The link graph; iterate it for (source, target) pairs. The options are those of `gossamer graph`."""
         from gossamer.reports.graph.graph import Graph

@@ -18,6 +18,7 @@ from gossamer.store.tables import CAPTURES, ShardTables, unpack_ids
 from gossamer.store.warc.records import WarcRecord, digest_label, warc_date
 from gossamer.store.warc.scan import Damage, SoundRecord, scan
 from gossamer.web.codings import decode_body
+from gossamer.web.keys import key_in
 from gossamer.web.messages import parse_head
 
 _CONTRADICTIONS = {
@@ -59,12 +60,10 @@ def pair_up(shard: ShardTables, warc: int, size: int) -> Iterator[tuple[SoundRec
     for row in shard.db.execute(f"{CAPTURES} WHERE warc = ? ORDER BY offset DESC", (warc,)):
         capture = Capture(*row)
         digest = digest_label(capture.payload_sha1 or b"")
-        waiting[capture.kind, capture.url, warc_date(capture.fetched_at), digest].append(capture)
+        waiting[capture.url, capture.kind, warc_date(capture.fetched_at), digest].append(capture)
     for piece in scan(shard.folder.warc_path(shard.number, warc), size):
         fields = piece.record.fields if isinstance(piece, SoundRecord) else {}
-        alike = waiting.get(
-            tuple(map(fields.get, ("WARC-Type", "WARC-Target-URI", "WARC-Date", "WARC-Payload-Digest")))
-        )
+        alike = waiting.get((key_in(fields), *map(fields.get, ("WARC-Type", "WARC-Date", "WARC-Payload-Digest"))))
         matches = alike and isinstance(piece, SoundRecord) and _describes(alike[-1], piece.record)
         yield piece, alike.pop() if alike and matches else None
     yield from ((None, capture) for captures in waiting.values() for capture in captures)

@@ -22,13 +22,14 @@ from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import host_of, origin_of
 
 _SCHEMA = (
-    "CREATE TEMP TABLE latest (url TEXT PRIMARY KEY, capture INTEGER, fetched_at REAL) WITHOUT ROWID",
+    "CREATE TEMP TABLE latest (url TEXT PRIMARY KEY, capture INTEGER, fetched_at REAL, earlier INTEGER) WITHOUT ROWID",
     "CREATE TEMP TABLE names (name TEXT PRIMARY KEY, capture INTEGER) WITHOUT ROWID",
     "CREATE TEMP TABLE postponed (item BLOB)",
 )
 _NOTE_LATEST = """
-    INSERT INTO latest VALUES (?, ?, ?) ON CONFLICT DO UPDATE
-    SET capture = excluded.capture, fetched_at = excluded.fetched_at WHERE excluded.fetched_at >= fetched_at"""
+    INSERT INTO latest VALUES (?, ?, ?, NULL) ON CONFLICT DO UPDATE
+    SET capture = excluded.capture, fetched_at = excluded.fetched_at, earlier = capture
+    WHERE excluded.fetched_at >= fetched_at"""
 _COMMIT_EVERY = 5.0
 T = TypeVar("T")
 
@@ -45,6 +46,10 @@ class Catalogue:
         """`names` are whatever a revisit record may call it by."""
         self._db.execute(_NOTE_LATEST, (capture.url, capture.id, capture.fetched_at))
         self._db.executemany("INSERT OR IGNORE INTO names VALUES (?, ?)", [(name, capture.id) for name in names])
+
+    def step_back(self, url: str) -> None:
+        """The URL's latest capture was made for one of its routes, and must not displace its own rendering."""
+        self._db.execute("UPDATE latest SET capture = coalesce(earlier, capture) WHERE url = ?", (url,))
 
     def latest(self, url: str) -> Capture | None:
         found = first(self._db, "SELECT capture FROM latest WHERE url = ?", url)

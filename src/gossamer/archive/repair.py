@@ -8,9 +8,8 @@ from gossamer.archive.inspection import Inspection, is_warcinfo
 from gossamer.archive.mending import all_mail, new_database, rewrite_files
 from gossamer.archive.rebuild import Catalogue, Rebuild, shard_at_rest
 from gossamer.crawler.shard.state import ShardState
-from gossamer.crawler.visit.recording import describe
+from gossamer.crawler.visit.recording import describe, describe_made
 from gossamer.crawler.visit.stored import MAX_DECODED, epoch_of, response_from
-from gossamer.fetch.results import Response
 from gossamer.page.documents.kinds import named_type
 from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
@@ -20,7 +19,9 @@ from gossamer.store.rows import Capture, Found
 from gossamer.store.warc.records import WarcRecord
 from gossamer.store.warc.scan import SoundRecord, scan
 from gossamer.store.writer import ShardWriter
+from gossamer.web.keys import key_in, parse_key
 from gossamer.web.messages import parse_head
+from gossamer.web.routes import document_of
 from gossamer.web.urls import host_of
 
 
@@ -67,7 +68,7 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
 
 def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     """Of what no surviving link leads to, only pages join the graph: the rest are API replies and the like."""
-    if capture.url.endswith("/robots.txt"):
+    if capture.url.endswith("/robots.txt") or parse_key(capture.url).method != "GET":
         return 0
     if state.store.folder.manifest.imported:
         return orphan_role(capture, state.frontier.settings)
@@ -102,8 +103,10 @@ def _index(store: ShardWriter, catalogue: Catalogue) -> None:
             elif before := _capture_of(piece.record, catalogue, before, folder.spec(spec).crawl_settings.max_bytes):
                 before.spec, before.warc, before.offset, before.length = spec, warc, piece.offset, piece.length
                 store.add_capture(before)
-                store.tally.requests += before.kind != "conversion"
+                store.tally.requests += before.kind in ("response", "revisit")
                 store.tally.bytes += before.wire_size
+                if before.kind == "conversion" and "#" in before.url:
+                    catalogue.step_back(document_of(before.url))
                 catalogue.add(before, _names(piece.record.fields, "WARC-") if before.kind == "response" else ())
 
 
@@ -115,16 +118,15 @@ def _names(fields: dict[str, str], prefix: str) -> list[str]:
 def _capture_of(record: WarcRecord, catalogue: Catalogue, before: Capture | None, max_bytes: int) -> Capture | None:
     """None for a revisit or a rendering whose basis is lost."""
     fields, (head, payload) = record.fields, record.http()
-    url, started, cut = fields["WARC-Target-URI"], epoch_of(fields["WARC-Date"]), fields.get("WARC-Truncated")
+    url, started, cut = key_in(fields), epoch_of(fields["WARC-Date"]), fields.get("WARC-Truncated")
     if fields["WARC-Type"] == "response":
         limit = max_bytes if cut == "length" else max(max_bytes, MAX_DECODED)
         return describe(response_from(url, head, payload, started, cut, limit), None, 0)
-    if fields["WARC-Type"] == "conversion":
-        if before is None or before.url != url:
-            return None
-        headers = {"content-type": fields["Content-Type"]}
-        rendering = Response(url, before.status, headers, b"", payload, payload, b"", started=started, truncated=cut)
-        return replace(describe(rendering, None, 0), kind="conversion", wire_size=0)
+    if fields["WARC-Type"] in ("conversion", "resource"):
+        made = describe_made(url, fields["WARC-Type"], fields["Content-Type"], payload, started)
+        if made.kind == "resource":
+            return made
+        return replace(made, status=before.status, truncated=cut) if before and before.url == document_of(url) else None
     original = catalogue.named(_names(fields, "WARC-Refers-To-"))
     if original is None:
         return None

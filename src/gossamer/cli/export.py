@@ -19,9 +19,10 @@ _TARGETS = "\n".join(
 @folder_argument
 @click.argument("target")
 @click.option("--external", is_flag=True, help="Add the links that leave the scope to the table of links.")
-def export(folder: str, target: str, external: bool) -> None:
+@click.option("--screenshots", is_flag=True, help="Write the pages' screenshots into the folder TARGET.")
+def export(folder: str, target: str, external: bool, screenshots: bool) -> None:
     with progress_bar() as progress:
-        exported = gossamer.open(folder).export(target, external=external, progress=progress)
+        exported = gossamer.open(folder).export(target, external=external, screenshots=screenshots, progress=progress)
     counts = ", ".join(
         f"{count:,} {what.removesuffix('s') if count == 1 else what}" for what, count in exported.counts.items()
     )

@@ -35,7 +35,7 @@ class ReadCommand(SectionedCommand):
 @click.option("--render", type=click.Choice(_MODES), help="Run the page in a browser. Alone, it means always.")
 @click.option("--max-bytes", metavar="SIZE", help="Refuse a longer body. Default: 100MB.")
 @output_option
-@some_options(f"{_FETCHING} --whitelist")
+@some_options(f"{_FETCHING} --whitelist --wait-for --click --max-scrolls --render-post")
 def read(source: str, output: str | None, **options: Any) -> None:
     """Print one page or document as Markdown, after YAML front matter.
 

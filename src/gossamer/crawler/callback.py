@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from gossamer.page.page import Page
-from gossamer.web.urls import InvalidUrl, normalise
+from gossamer.web.routes import page_url
+from gossamer.web.urls import InvalidUrl
 
 OnPage = Callable[[Page], Iterable[str] | None]
 
@@ -34,7 +35,7 @@ def chosen_links(on_page: OnPage, page: Page) -> list[str] | None:
         chosen = []
         for link in [answer] if isinstance(answer, str) else answer:
             with suppress(InvalidUrl):
-                chosen.append(normalise(link, page.url))
+                chosen.append(page_url(link, page.url))
     except Exception as error:
         raise CallbackError from error
     return chosen

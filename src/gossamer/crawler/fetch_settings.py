@@ -33,6 +33,8 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
         resolve=job.resolve,
         allow_private=settings.allow_private and not job.public_only,
         named_hosts=frozenset(() if job.public_only else named),
-        credentials=Credentials(frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file),
+        credentials=Credentials(
+            frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file, job.has_login
+        ),
         accept_language=language,
     )

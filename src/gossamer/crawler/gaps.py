@@ -52,7 +52,31 @@ _LISTED = "`gossamer pages DIR --all` gives each one's reason"
 _ILLEGIBLE = _Kind("unreadable_document", "of documents that are scanned, locked, damaged or too costly", _LISTED)
 _PARTLY_READ = _Kind("scanned_pages", "of documents with many scanned pages", _LISTED)
 OF_DOCUMENTS = (_PASSED_OVER.name, _ILLEGIBLE.name, _PARTLY_READ.name)
+_OF_RENDERING = {
+    Why.ROUTE: _Kind("routes", "behind #/ or #!, which only a browser shows", "resume with --render auto", True),
+    Why.RENDER_FAILED: _Kind("render_failed", "whose rendering failed, or lacks data", "resume tries again", True),
+    Why.RENDER_TIMEOUT: _Kind(
+        "render_timeout", "still loading when time ran out", "resume with a longer --timeout", True
+    ),
+    Why.RENDER_LIMIT: _Kind("render_limit", "whose scripts asked for too much", _LISTED, True),
+    Why.MAX_SCROLLS: _Kind("max_scrolls", "that were still growing", "resume with a higher --max-scrolls", True),
+    Why.NEVER_APPEARED: _Kind(
+        "wait_for", "where --wait-for matched nothing", "resume with another selector, or a longer --timeout", True
+    ),
+    Why.POST_WITHHELD: _Kind(
+        "render_post", "whose scripts may not POST with a login", "resume with --render-post", True
+    ),
+    Why.RENDER_DENIED: _Kind("render_denied", "rendered without a request that was denied", _LISTED),
+    Why.SCREENSHOT_CUT: _Kind("screenshot", "longer than a screenshot can be", _LISTED),
+    Why.NOTHING_TO_CLICK: _Kind(
+        "click", "where --click matched nothing", "if that is wrong, resume with another selector"
+    ),
+    Why.NOT_WORTH_RENDERING: _Kind(
+        "not_rendered", "like others that a browser added nothing to", "--render always runs them"
+    ),
+}
 _BY_REASON = {
+    **_OF_RENDERING,
     Why.WALL: _WALL,
     Why.CUT_BODY: _CUT,
     Why.BODY_TIMEOUT: _CUT,

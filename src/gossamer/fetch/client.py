@@ -15,10 +15,14 @@ from gossamer.fetch.routes import Route, Router
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Transport
 from gossamer.web.codings import decode_body
+from gossamer.web.keys import request_key
+from gossamer.web.routes import document_of
 
 
 class Fetcher(Transport):
     """Belongs to one event loop. `site_of` gives a host name's registered domain, within which cookies stay."""
+
+    cookies: CookieJar
 
     def __init__(self, settings: FetchSettings, site_of: Callable[[str], str]) -> None:
         self.settings = settings
@@ -40,7 +44,7 @@ class Fetcher(Transport):
         return self._meter.held
 
     async def send(self, request: Request) -> Response | Failure:
-        origin, target = _split(request.url)
+        origin, target = _split(url := document_of(request.url))
         limit = self.settings.max_bytes if request.max_bytes is None else request.max_bytes
         began = monotonic()
         try:
@@ -69,7 +73,9 @@ class Fetcher(Transport):
             return Failure(error.kind, error.reason, sent_at, dns, connected - admitted, now - connected)
         finally:
             self._slots.release(server)
-        response = _response(request.url, parser, archived, limit)
+        response = _response(url, parser, archived, limit)
+        if request.method != "GET":
+            response.key = request_key(request.method, url, request.archived_body)
         if not request.anonymous:
             self.cookies.receive(route.hostname, origin + target, response)
         response.address = "" if route.proxy else connection.address

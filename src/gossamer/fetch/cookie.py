@@ -18,6 +18,7 @@ class Cookie:
     path: str
     secure: bool
     expires: float | None
+    http_only: bool = False  # no script may see it
 
     @property
     def size(self) -> int:
@@ -48,4 +49,6 @@ def parse_cookie(line: str, hostname: str, request_path: str, now: float) -> Coo
     path = attributes.get("path", "")
     if not path.startswith("/"):
         path = request_path.rpartition("/")[0] or "/"
-    return Cookie(name, value, domain or hostname, bool(domain), path, "secure" in attributes, expires)
+    return Cookie(
+        name, value, domain or hostname, bool(domain), path, "secure" in attributes, expires, "httponly" in attributes
+    )

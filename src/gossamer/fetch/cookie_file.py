@@ -3,7 +3,8 @@
 import json
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,8 @@ def _from_lines(data: bytes, path: str) -> list[Cookie]:
         try:
             domain, subdomains, scope, secure, expires, name, value = [*fields, ""] if len(fields) == 6 else fields
             flags = _FLAGS[subdomains.upper()], _FLAGS[secure.upper()]
-            cookies.append(_cookie(name, value, domain, flags[0], scope or "/", flags[1], float(expires or 0)))
+            cookie = _cookie(name, value, domain, flags[0], scope or "/", flags[1], float(expires or 0))
+            cookies.append(replace(cookie, http_only=b"#HttpOnly_" in raw))
         except (ValueError, KeyError):
             shape = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry in seconds, name, value"
             raise UsageError(f"--cookies {path}: line {number} is not a cookie ({shape}). {_REMEDY}") from None
@@ -68,20 +70,22 @@ def _from_json(data: bytes, path: str) -> list[Cookie]:
     """The array that cookie editors export, or Playwright's storage state."""
     try:
         document: Any = json.loads(data)
-        return [
-            _cookie(
-                entry["name"].encode().decode("latin-1"),
-                entry["value"].encode().decode("latin-1"),
-                entry["domain"],
-                not entry.get("hostOnly", True),
-                str(entry.get("path") or "/"),
-                bool(entry.get("secure")),
-                float(entry.get("expirationDate") or entry.get("expires") or 0),
-            )
-            for entry in (document["cookies"] if isinstance(document, dict) else document)
-        ]
+        return list(map(browser_cookie, document["cookies"] if isinstance(document, dict) else document))
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UsageError(f"--cookies {path} is not a JSON list of cookies. {_REMEDY}") from None
+
+
+def browser_cookie(entry: Mapping[str, Any]) -> Cookie:
+    cookie = _cookie(
+        entry["name"].encode().decode("latin-1"),
+        entry["value"].encode().decode("latin-1"),
+        entry["domain"],
+        not entry.get("hostOnly", True),
+        str(entry.get("path") or "/"),
+        bool(entry.get("secure")),
+        float(entry.get("expirationDate") or entry.get("expires") or 0),
+    )
+    return replace(cookie, http_only=bool(entry.get("httpOnly")))
 
 
 def _cookie(name: str, value: str, domain: str, subdomains: bool, path: str, secure: bool, expires: float) -> Cookie:

@@ -80,6 +80,24 @@ class CookieJar:
             self._keep(hostname, cookies, by_redirect=is_redirect)
         languages.note(hostname, url, response.status, headers, response.body, is_apart)
 
+    def for_scripts(self, hostname: str) -> list[Cookie]:
+        """The cookies of a host's site that a page may see."""
+        return [held.cookie for held in self._shelf(hostname).values() if not held.cookie.http_only]
+
+    def set_by_script(self, hostname: str, url: str, cookies: Iterable[Cookie]) -> None:
+        hidden = {key for key, held in self._shelf(hostname).items() if held.cookie.http_only}
+        allowed = [
+            cookie
+            for cookie in cookies
+            if (cookie.name, cookie.domain, cookie.path) not in hidden
+            and not self._languages.refuses(hostname, url, cookie.name, cookie.value)
+        ]
+        self._keep(hostname, allowed, by_redirect=False)
+
+    def _shelf(self, hostname: str) -> Shelf:
+        site = self._site(hostname)
+        return self._given.get(site) or self._learnt.get(site) or {}
+
     def _keep(self, hostname: str, cookies: list[Cookie], *, by_redirect: bool) -> None:
         site, now = self._site(hostname), time()
         given = site in self._given

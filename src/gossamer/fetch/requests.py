@@ -33,7 +33,6 @@ class RequestWriter:
         self._trusted = credentials.origins if self._secret else frozenset()
 
     def write(self, request: Request, route: Route, target: str, cookies: str) -> tuple[bytes, bytes]:
-        """A body is never archived: it may hold a login."""
         method, extra = request.method, request.headers
         if method != "GET" or request.body:
             extra = {**(extra or {}), "Content-Length": str(len(request.body))}
@@ -52,7 +51,7 @@ class RequestWriter:
         added_secret = [field for field in added if _SECRET_NAME.search(field[0])]
         secret = [*_without(secret, added_secret), *added_secret]
         public = _lines(_without([("Host", route.host), *_without(self._usual, added), *added], secret))
-        archived = start + public + b"\r\n"
+        archived = start + public + b"\r\n" + request.archived_body
         if route.proxy is not None and not route.tls:
             start = f"{method} {route.origin}{target} HTTP/1.1\r\n".encode()
             public += route.proxy.login

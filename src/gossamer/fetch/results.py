@@ -38,6 +38,10 @@ class Response:
     download: float = 0.0
     companions: "Sequence[Response]" = ()
     """What else was fetched on its behalf, such as a page's scripts, to be archived with it."""
+    key: str | None = None
+    """What it is stored under, if it answers anything but a GET."""
+    lacks: Reason | None = None
+    """What a browser should have added to the page, and did not."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -45,6 +49,10 @@ class Rendering(Response):
     """A page as it stood after its scripts had run. Its body is UTF-8."""
 
     original: Response
+    screenshot: bytes | None = None
+    """PNG."""
+    files: Sequence[str] = ()
+    """The pictures, fonts and media that it asked for."""
 
 
 class FailureKind(StrEnum):

@@ -17,6 +17,7 @@ class Credentials:
     auth: str | None = field(default=None, repr=False)
     """USER:PASSWORD, for HTTP Basic authentication."""
     cookies_file: str | None = None
+    has_login: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,16 +3,19 @@
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gossamer.fetch.parser import WantBody
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.settings import FetchSettings
 
+if TYPE_CHECKING:
+    from gossamer.fetch.cookies import CookieJar
+
 
 @dataclass(slots=True)
 class Request:
-    url: str  # normalised
+    url: str  # normalised; a route in it is for the browser, and never sent
     method: str = "GET"
     body: bytes = b""
     headers: Mapping[str, str] | None = None
@@ -22,7 +25,12 @@ class Request:
     max_bytes: int | None = None
     want_body: WantBody | None = None
     anonymous: bool = False  # it carries no credentials, and neither sends nor stores cookies
+    archives_body: bool = False  # not by default, since a body may hold a login
     on_sent: Callable[[float], None] | None = None  # is told when it leaves, for the host's delay counts from then
+
+    @property
+    def archived_body(self) -> bytes:
+        return self.body if self.archives_body else b""
 
 
 Send = Callable[[Request], Awaitable[Response | Failure]]
@@ -32,6 +40,7 @@ class Transport(ABC):
     """The end of a shard's request path. One that opens no connection needs only `send`."""
 
     on_certificate: Callable[[str, float], None] | None = None  # is told an origin, and when its certificate ends
+    cookies: "CookieJar | None" = None
 
     @abstractmethod
     async def send(self, request: Request) -> Response | Failure:

@@ -54,6 +54,11 @@ class Rules:
 
     def judge(self, row: UrlRow) -> int | Verdict:
         """The purposes of requesting the URL, or why there is none."""
+        decision = self._decide(row)
+        is_route = "#" in row.url and not isinstance(decision, Verdict) and decision & Purpose.PAGE
+        return Verdict(Outcome.SKIPPED, Why.ROUTE()) if is_route and self.settings.rendering == "never" else decision
+
+    def _decide(self, row: UrlRow) -> int | Verdict:
         url, found, settings = row.url, row.found, self.settings
         as_page = Purpose.PAGE | Purpose.STORE if settings.assets else Purpose.PAGE
         if not found & Found.POSTED and (forbidden := self.scope.forbids(url)):

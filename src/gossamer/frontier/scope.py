@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.layout import stable_hash
+from gossamer.web.routes import document_of
 from gossamer.web.urls import host_of, hostname_of, target_of
 
 _PAGE_NAME = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cgi|cfm)$", re.IGNORECASE)
@@ -23,7 +24,7 @@ def site_of(url: str) -> str:
 
 
 def _path_of(url: str) -> str:
-    return url[url.index("/", 8) :].partition("?")[0]
+    return url[url.index("/", 8) :].partition("#")[0].partition("?")[0]
 
 
 def _names_of(url: str) -> Iterator[str]:
@@ -124,7 +125,7 @@ class Scope:
             self._claim(url, path.rstrip("/") + "/")
         elif folder:
             self._claim(url, folder + "/")
-        self._claim(url, target_of(url))
+        self._claim(url, target_of(document_of(url)))
 
     def _site(self, url: str) -> str:
         return self._domain_of(hostname_of(url)) if self._kind == "domain" else site_of(url)
@@ -147,7 +148,7 @@ class Scope:
         if site in self._sites:
             return None
         places = self._places.get(site)
-        if places and any(map(places.get, (*_folders_of(_path_of(url)), target_of(url)))):
+        if places and any(map(places.get, (*_folders_of(_path_of(url)), target_of(document_of(url))))):
             return None
         if self._allowed and not self._allowed.isdisjoint(_names_of(url)):
             return None

@@ -22,8 +22,10 @@ def names_a_folder(output: str | None) -> bool:
     return bool(output and output != "-" and (output.endswith(("/", os.sep)) or os.path.isdir(output)))
 
 
-def write_page_files(pages: Iterable[tuple[str, str]], folder: Path, suffix: str, is_new: Callable[[str], bool]) -> int:
-    """Write each URL's text, and return their number. `is_new` remembers the names that it is asked about."""
+def write_page_files(
+    pages: Iterable[tuple[str, str | bytes]], folder: Path, suffix: str, is_new: Callable[[str], bool]
+) -> int:
+    """Write each URL's text or bytes, and return their number. `is_new` remembers the names that it is asked about."""
     count, root = 0, folder.resolve()
     for url, text in pages:
         name = _name_of(url)
@@ -33,7 +35,7 @@ def write_page_files(pages: Iterable[tuple[str, str]], folder: Path, suffix: str
         if not path.resolve().is_relative_to(root):
             raise UsageError(f"A symbolic link leads {path} out of {folder}. Remove it, or name another folder.")
         with whole_file(path) as file:
-            file.write(text.encode(errors="backslashreplace"))
+            file.write(text if isinstance(text, bytes) else text.encode(errors="backslashreplace"))
         count += 1
     return count
 

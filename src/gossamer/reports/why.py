@@ -8,7 +8,8 @@ from gossamer.errors import UsageError
 from gossamer.reports.catalogue.pages import page_row
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.urls import InvalidUrl, clean_url, host_of, origin_of, seed_url
+from gossamer.web.routes import typed_page_url
+from gossamer.web.urls import InvalidUrl, clean_url, host_of, origin_of
 
 LINKS_SHOWN = 1000
 _FOUND_AS = {
@@ -35,7 +36,7 @@ def look_up(reader: CrawlReader, text: str) -> Entry:
     entry = reader.find(text) if text.count("/") > 2 else None
     if entry is None:
         try:
-            url = clean_url(seed_url(text), reader.folder.spec().crawl_settings.strip_param)
+            url = clean_url(typed_page_url(text), reader.folder.spec().crawl_settings.strip_param)
         except InvalidUrl as error:
             entry = next((shard.entry(row) for shard in reader.shards if (row := shard.find(text))), None)
             if entry is None:
@@ -77,6 +78,14 @@ def _rule(reader: CrawlReader, entry: Entry) -> str:
 
             return explain_link(spec, row.url, row.evidence)
     return str(row.reason or ("a seed" if row.found & Found.SEED else "in scope, and no filter or limit excludes it"))
+
+
+def stored_screenshot(reader: CrawlReader, text: str) -> bytes:
+    """The picture of the page at the end of a URL's redirects."""
+    number, row, capture = reader.redirect_chain(look_up(reader, text))[-1]
+    if not (picture := capture and reader.shards[number].screenshot_of(capture)):
+        raise UsageError(f"There is no screenshot of {row.url}. Only pages get one, in a crawl with --screenshots.")
+    return reader.shards[number].body(picture)
 
 
 def stored_body(reader: CrawlReader, text: str) -> tuple[bytes, str]:

@@ -10,7 +10,8 @@ from gossamer.logins import value_without_password
 from gossamer.spec.tables import SEPARATORS, SPACES, Splittings, lines_of, read_table
 from gossamer.spec.text import decode
 from gossamer.web.domains import domain_name
-from gossamer.web.urls import InvalidUrl, seed_url
+from gossamer.web.routes import typed_page_url
+from gossamer.web.urls import InvalidUrl
 
 _Row = tuple[str, list[str]]  # where it stands, and its cells
 
@@ -32,7 +33,7 @@ class Listing(NamedTuple):
 
 
 def read_seeds(data: bytes) -> Listing:
-    return _read(data, seed_url)
+    return _read(data, typed_page_url)
 
 
 def read_domains(data: bytes) -> Listing:

@@ -43,6 +43,11 @@ def _listings(settings: "CrawlSettings") -> object:
     return settings.reads_listings and (settings.only_listed or "all")
 
 
+def _rendering(settings: "CrawlSettings") -> object:
+    details = settings.wait_for, settings.click, settings.max_scrolls, settings.screenshots, settings.render_post
+    return settings.rendering != "never" and (settings.rendering, details)
+
+
 class CrawlSettings(Part, frozen=True, kw_only=True):
     """Everything gossamer adds to ARCOMEM's fields."""
 
@@ -179,7 +184,29 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     )  # fmt: skip
     render: Literal["never", "auto", "always"] = option(
         "never", GATHER, "Run pages in a browser", "Run pages in a browser. Default: never.", Redo.RENDER,
-        choices={"never": "Never", "auto": "When a page is empty without it", "always": "Always"},
+        choices={"never": "Never", "auto": "When the content is missing without it", "always": "Always"},
+        turns_on=_rendering,
+    )  # fmt: skip
+    wait_for: tuple[types.Selector, ...] = option(
+        (), GATHER, "In the browser, wait for", "In the browser, wait until this CSS selector matches.", Redo.RENDER,
+        turns_on=_rendering, hint="CSS selectors.", example=".results",
+    )  # fmt: skip
+    click: tuple[types.Selector, ...] = option(
+        (), GATHER, "In the browser, click", "In the browser, click this for as long as it brings more.", Redo.RENDER,
+        turns_on=_rendering, hint='CSS selectors, such as that of a "load more" button.', example="button.more",
+    )  # fmt: skip
+    max_scrolls: Positive = option(
+        100, LIMITS, "Scrolls and clicks in the browser",
+        "Times that scrolling or clicking may add to one page. Default: 100.", Redo.RENDER,
+        turns_on=_rendering, example="100",
+    )  # fmt: skip
+    screenshots: bool = option(
+        False, GATHER, "Keep a picture of each page", "Render every page, and keep a picture of it.", Redo.RENDER,
+        turns_on=_rendering,
+    )  # fmt: skip
+    render_post: bool = option(
+        False, GATHER, "Let scripts POST with the login", "Send the POST requests of pages' scripts despite a login.",
+        Redo.RENDER, turns_on=_rendering, hint="They could act in your name.",
     )  # fmt: skip
 
     min_score: Weight | None = option(
@@ -191,6 +218,12 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         flag="--source", metavar="TYPE[=URL]...", expand=sources,
         hint="Mastodon and MediaWiki need an address; a feed, one with {keyword} in it.",
     )  # fmt: skip
+
+    @property
+    def rendering(self) -> Literal["never", "auto", "always"]:
+        """The mode in force: the options for the browser turn it on."""
+        is_implied = self.render == "never" and (self.wait_for or self.click)
+        return "always" if self.screenshots or is_implied else self.render
 
     @property
     def reads_listings(self) -> bool:

@@ -12,7 +12,8 @@ from gossamer.spec.problems import quoted
 from gossamer.spec.values import BYTES, COUNTS, HOURS, SECONDS
 from gossamer.web.domains import domain_name
 from gossamer.web.patterns import UrlPattern
-from gossamer.web.urls import InvalidUrl, normalise, seed_url
+from gossamer.web.routes import typed_page_url
+from gossamer.web.urls import InvalidUrl, normalise
 
 SEARCH_TERMS = r"\{(?:keyword|query|searchTerms)\}"
 
@@ -35,6 +36,16 @@ def _naming(check: Callable[[str], str], example: str) -> Callable[[str], str]:
 
 def _pattern(text: str) -> str:
     UrlPattern(text)
+    return text
+
+
+def css_selector(text: str) -> str:
+    from turbohtml import Element
+
+    try:
+        Element("p").select(text)
+    except ValueError as error:
+        raise ValueError(f"{text!r} is not a CSS selector: {error}. Write it like main, .post or #text.") from None
     return text
 
 
@@ -74,10 +85,11 @@ Day = Annotated[date, Written("DATE")]
 
 Name = Annotated[str, Written("NAME")]
 Uri = Annotated[str, Written("URI", _identifier)]
-Seed = Annotated[str, Written("URL", _naming(seed_url, "https://example.org/"))]
+Seed = Annotated[str, Written("URL", _naming(typed_page_url, "https://example.org/"))]
 ServiceUrl = Annotated[str, Written("URL", _naming(_service_url, "https://example.org/"))]
 Domain = Annotated[str, Written("DOMAIN", _naming(domain_name, "example.org"))]
 Pattern = Annotated[str, Written("PATTERN", _pattern)]
+Selector = Annotated[str, Written("SELECTOR", css_selector)]
 Language = Annotated[str, Written("TAG", _language)]
 HeaderValue = Annotated[str, Written(read=_header_value)]
 Variable = Annotated[str, Written(read=_variable)]

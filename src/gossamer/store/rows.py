@@ -101,13 +101,13 @@ class Capture(Struct, gc=False):
     """One answer from a server, or one rendering."""
 
     id: int
-    url: str
+    url: str  # a key of web/keys.py: for a GET, the URL
     url_id: int | None  # None for robots.txt and other requests outside the link graph
     fetched_at: float
     status: int
     content_type: str
     spec: int
-    kind: str = "response"  # the WARC record's type: response, revisit or conversion
+    kind: str = "response"  # the WARC record's type: response, revisit, conversion or resource
     page: bool = False  # true only of a page's current capture
     size: int | None = None  # after content decoding
     wire_size: int = 0

@@ -13,6 +13,8 @@ from gossamer.store.database import columns, first
 from gossamer.store.fates import count_fates
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Tally, UrlRow
+from gossamer.web.keys import screenshot_key
+from gossamer.web.routes import document_of
 
 T = TypeVar("T")
 
@@ -96,7 +98,13 @@ class ShardTables(Closing):
     def rendered_from(self, rendering: Capture) -> Capture:
         """The response that the browser was given: the URL's last capture before the rendering."""
         query = f"{CAPTURES} WHERE id < ? AND url = ? ORDER BY id DESC LIMIT 1"
-        return Capture(*self.db.execute(query, (rendering.id, rendering.url)).fetchone())
+        return Capture(*self.db.execute(query, (rendering.id, document_of(rendering.url))).fetchone())
+
+    def screenshot_of(self, page: Capture) -> Capture | None:
+        """It is stored straight after its rendering."""
+        query = f"SELECT * FROM ({CAPTURES} WHERE id > ? ORDER BY id LIMIT 1) WHERE url = ? AND warc NOT NULL"
+        row = self.db.execute(query, (page.id, screenshot_key(page.url))).fetchone()
+        return row and Capture(*row)
 
     def captures(self, *, pages_only: bool = False, after: int = 0) -> Iterator[Capture]:
         """Captures in the order they were made, from the one after id `after`."""

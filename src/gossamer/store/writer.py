@@ -22,7 +22,8 @@ from gossamer.store.warc.writer import ArchiveWriter
 _INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
 _UPDATE_URL = f"UPDATE urls SET {' = ?, '.join(UrlRow.__struct_fields__[2:])} = ?, changed = ? WHERE id = ?"
 _SAVE_CAPTURE = upsert("captures", Capture)
-_SAME_BODY = f"{CAPTURES} WHERE sha1 = ? AND kind = 'response' AND status = 200 AND warc IS NOT NULL LIMIT 1"
+_STORED_GET = "kind = 'response' AND status = 200 AND warc IS NOT NULL AND NOT instr(url, '#')"
+_SAME_BODY = f"{CAPTURES} WHERE sha1 = ? AND {_STORED_GET} LIMIT 1"
 _MESSAGES_PER_BATCH = 5000
 
 

@@ -22,8 +22,11 @@ from gossamer.web.relations import (
     quoted_or_embedded,
 )
 from gossamer.web.resolver import resolve_all
-from gossamer.web.urls import MAX_URL_LENGTH
-from gossamer.web.visibility import Visibility, is_empty_shell
+from gossamer.web.route_links import linked_routes
+from gossamer.web.routes import document_of, route_in, with_route
+from gossamer.web.shells import has_empty_root, is_empty_shell
+from gossamer.web.urls import MAX_URL_LENGTH, origin_of
+from gossamer.web.visibility import Visibility
 
 MAX_LINKS = 50_000  # distinct ones on a page; as many as a sitemap may list
 MAX_TITLE_LENGTH = 1000
@@ -161,6 +164,9 @@ def read_document(
     base, encoding = base or url, document.encoding or "utf-8"
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
+    routes_elsewhere: list[str] = []
+    if "#/" in (joined := "\n".join(hrefs)) or "#!" in joined:
+        links, routes_elsewhere = _with_routes(page, url, hrefs, links)
     page.links = links[:MAX_LINKS]
     page.invalid = [href[: MAX_URL_LENGTH + 1] for href in invalid[:MAX_LINKS]]  # still visibly too long
     page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
@@ -175,11 +181,21 @@ def read_document(
     unlinked = (href for element, href in pointers if href not in page.targets and not is_inert(element))
     if (others := list(unlinked)) or "link" in headers or "refresh" in headers:
         page.declared = _beside_links(page, url, resolve_all(others, base, encoding).urls + header_pages(headers, url))
-    page.empty_shell = len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)
+    page.declared += routes_elsewhere[:MAX_LINKS]
+    page.empty_shell = (len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)) or has_empty_root(document)
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
         page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
     return page
+
+
+def _with_routes(page: PageReading, url: str, hrefs: list[str], links: list[str]) -> tuple[list[str], list[str]]:
+    """The links with the routes of the page's own origin; and other origins' routes, which are no edges."""
+    routes, origin, own = linked_routes(page.document, url, hrefs, page.targets), origin_of(url) + "/", document_of(url)
+    if own != url and all(route_in(href) for href in hrefs if page.targets.get(document_of(href)) == own):
+        links = [link for link in links if link != own]  # from one route to another is no link to the home page
+    here = (route for route in routes if route.startswith(origin))
+    return list(dict.fromkeys([*links, *here])), [route for route in routes if not route.startswith(origin)]
 
 
 def canonical_of(document: Document, url: str, headers: Mapping[str, str]) -> str | None:
@@ -195,6 +211,8 @@ def _canonical(href: str | None, base: str, encoding: str, url: str, headers: Ma
     if not named and "link" in headers:
         sent = (link.href for link in header_links(headers["link"]) if "canonical" in link.relations)
         named = resolve_all(sent, url, "utf-8").urls
+    if named and "#" in url:  # all routes share one document, and with it a canonical link that is not theirs
+        return with_route(named[0], href) if href and route_in(href) else None
     return named[0] if named else None
 
 

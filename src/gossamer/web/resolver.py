@@ -40,6 +40,7 @@ class Resolved(NamedTuple):
 
 def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
     """Resolve against a normalised `base`. Other schemes than http(s) are neither URLs nor invalid."""
+    base = base.partition("#")[0]  # it may be a route
     path = base.partition("?")[0]
     in_folder = _memory.table(folder := path[: path.rindex("/") + 1])
     on_origin = _memory.table(origin_of(base))

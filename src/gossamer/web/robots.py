@@ -79,7 +79,7 @@ class RobotsRules:
 
     def blocking_rule(self, url: str) -> str:
         """The line that forbids a normalised URL, or "" if it is allowed."""
-        target = _comparable(target_of(url).encode())
+        target = _comparable(target_of(url).partition("#")[0].encode())
         if not target.startswith(tuple(self._forbidden_starts.split("\n"))) or target == "/robots.txt":
             return ""
         for rule in compress(self._rules.split("\n"), map(target.__contains__, self._clues.split("\n"))):

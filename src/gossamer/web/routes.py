@@ -2,7 +2,7 @@
 
 from ada_url import join_url
 
-from gossamer.web.urls import MAX_URL_LENGTH, normalise
+from gossamer.web.urls import MAX_URL_LENGTH, normalise, seed_url
 
 
 def document_of(url: str) -> str:
@@ -27,3 +27,8 @@ def with_route(url: str, text: str) -> str:
 def page_url(text: str, base: str | None = None, encoding: str = "utf-8") -> str:
     """As `normalise`, but a route is kept."""
     return with_route(normalise(text, base, encoding), text)
+
+
+def typed_page_url(text: str) -> str:
+    """As `seed_url`, but a route is kept."""
+    return with_route(seed_url(text), text.strip())

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from gossamer.web.urls import InvalidUrl, normalise
+from gossamer.web.routes import page_url
+from gossamer.web.urls import InvalidUrl
 
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024  # after decompression, as the protocol says
 BYTES_PER_ENTRY = 100  # many sites list more than the protocol's 50,000 entries, so their number follows the bytes
@@ -90,7 +91,7 @@ class UrlListing:
 
     def _url(self, text: str, base: str) -> str | None:
         try:
-            return normalise(text, base)
+            return page_url(text, base)
         except InvalidUrl as error:
             self.note(f"entry {self._entries}: {text[:200]!r}: {error}")
             return None

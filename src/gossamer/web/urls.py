@@ -139,6 +139,8 @@ def strip_params(url: str, names: Collection[str]) -> str:
     if not names or "?" not in url:
         return url
     prefixes = tuple(name[:-1] for name in names if name.endswith("*"))
+    if "#" in url:  # a route has a query of its own
+        return "#".join(strip_params(part, names) for part in url.split("#", 1))
     path, _, query = url.partition("?")
     pairs = query.split("&")
     keys = (unquote_plus(pair.partition("=")[0]) for pair in pairs)
@@ -150,6 +152,9 @@ def strip_session_ids(url: str) -> str:
     """Drop the session ids that common servers write into paths and queries."""
     if "=" not in url and "(" not in url:
         return url
+    if "#" in url:
+        document, _, route = url.partition("#")
+        return f"{strip_session_ids(document)}#{route}"
     origin = origin_of(url)
     path, mark, query = url[len(origin) :].partition("?")
     path, cuts = _SESSION_IN_PATH.subn("", path)

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from turbohtml import Document, Element, Text
+from turbohtml import Element
 
 _ZERO = r"0(?:\.0+)?(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _HIDING_STYLE = re.compile(
@@ -15,9 +15,6 @@ _HIDING_STYLE = re.compile(
 _SHRINKING_STYLE = re.compile(rf"(?<![\w-])(?:font-size|width|height)\s*:\s*{_ZERO}", re.IGNORECASE)
 _OPENING_TAGS = frozenset({"nav", "menu", "details", "dialog"})
 _OPENING_NAME = re.compile(r"menu|nav|drop-?down|collaps|accordion|toggle|tab-?pane|modal|dialog|popup", re.IGNORECASE)
-_UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "head"})
-_SCRIPT_TYPE = re.compile(r"\s*$|module|.*(?:java|ecma)script", re.IGNORECASE)
-_SHELL_CHARACTERS = 200
 
 
 class _Place(Enum):
@@ -77,18 +74,3 @@ def _is_blank(link: Element) -> bool:
         child.tag == "img" and child.attr("width") in ("0", "1") and child.attr("height") in ("0", "1")
         for child in link.iter_elements()
     )
-
-
-def is_empty_shell(document: Document) -> bool:
-    """Whether the page runs a script and shows next to nothing without it."""
-    if not any(_SCRIPT_TYPE.match(script.attr("type") or "") for script in document.iter_elements("script")):
-        return False
-    characters = 0
-    pending = list(document.children)
-    while pending and characters < _SHELL_CHARACTERS:
-        node = pending.pop()
-        if isinstance(node, Text):
-            characters += len(node.data.strip())
-        elif isinstance(node, Element) and node.tag not in _UNSEEN_TAGS:
-            pending.extend(node.children)
-    return characters < _SHELL_CHARACTERS

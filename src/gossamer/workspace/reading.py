@@ -45,6 +45,7 @@ def page(campaign: Campaign, url: str) -> Row:
         named = (*about["path"], *about["linked_from"][:LINKS_LISTED], *links[:LINKS_LISTED])
         return about | {
             "stored": entry.capture is not None and entry.capture.warc is not None,
+            "screenshot": bool(entry.capture and reader.shards[entry.shard].screenshot_of(entry.capture)),
             "links": links,
             "text": text and text.text,
             "blocks": [{"kind": block.kind.name.lower(), "text": block.text} for block in text.blocks] if text else [],
@@ -79,6 +80,11 @@ def changes(comparison: Row | None, change: str | None, offset: int, limit: int)
 def body(campaign: Campaign, url: str) -> tuple[bytes, str]:
     with campaign.crawl._reading() as reader, _or_not_found():
         return stored_body(reader, url)
+
+
+def screenshot(campaign: Campaign, url: str) -> bytes:
+    with _or_not_found():
+        return campaign.crawl.screenshot(url)
 
 
 @contextmanager

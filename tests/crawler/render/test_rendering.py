@@ -10,13 +10,11 @@ from itertools import pairwise
 
 import psutil
 import pytest
+from scripted_pages import gaps, running, script, shown
 from support import GOSSAMER, eventually, run
 from visiting import Visited, links, moved, paths, robots
 
-from gossamer.crawler.render import browser
-from gossamer.crawler.render import renderer as rendering
-from gossamer.crawler.render import subresources as page_requests
-from gossamer.crawler.render import tab as browser_tab
+from gossamer.crawler.render import browser, choice, page_requests, revealing
 from gossamer.errors import UsageError
 from gossamer.testing import Response, Server
 
@@ -26,21 +24,6 @@ APP = """fetch("/api" + location.pathname).then(response => response.json()).the
     app.innerHTML = `<p>${page.text}</p>` + page.links.map(href => `<a href="${href}">more</a>`).join(" ");
 })"""
 CONTENT = {"/": ["/green", "/black"], "/green": ["/green/sencha"], "/black": ["/"], "/green/sencha": ["/black"]}
-
-
-def script(source, **headers):
-    return Response(200, {"Content-Type": "text/javascript"} | headers, source)
-
-
-def running(source):
-    """A shell that runs this as an async function, and then shows what it returns and a link to itself."""
-    show = "then(text => { document.body.innerHTML = `<p>${text}</p><a href=''>again</a>`; })"
-    attempt = "const attempt = (...request) => fetch(...request).then(answer => answer.text(), () => 'denied');"
-    return f"<!doctype html><body><script>{attempt} (async () => {{ {source} }})().{show}</script>"
-
-
-def shown(crawl, url):
-    return crawl.crawl.body(url).decode().rpartition("<p>")[2].partition("</p>")[0]
 
 
 def application():
@@ -101,7 +84,7 @@ def test_auto_starts_no_browser_for_ordinary_pages_and_always_does(render, monke
 
 
 def test_auto_learns_which_shells_of_a_site_are_not_worth_it(render, monkeypatch):
-    monkeypatch.setattr(rendering, "FRUITLESS_RENDERINGS", 2)
+    monkeypatch.setattr(choice, "FRUITLESS_RENDERINGS", 2)
     small = {f"/{number}": f'<script src="/count.js"></script>{links(f"/{number + 1}")}' for number in range(4)}
     with Server(small | {"/count.js": script("1"), "/4": running("return 'built'")}) as site:
         crawl = render(site.url("/0"))
@@ -142,7 +125,7 @@ def test_modern_pages(render):
 def test_the_pages_requests_obey_the_crawls_rules(render):
     with Server(fallback="private") as inner, Server({"/robots.txt": robots("Disallow: /")}) as closed:
         tried = ["/open", "/closed", "/big", "/excluded", "/to-inner", "/to-closed", inner.url(), closed.url("/a")]
-        posted = "await attempt('/open', {method: 'POST'})"
+        posted = "await attempt('/open', {method: 'PUT'})"
         source = f"return [...await Promise.all({tried}.map(url => attempt(url))), {posted}]"
         routes = {
             "/": running(source),
@@ -212,14 +195,16 @@ def test_a_page_that_asks_without_end_is_cut_off(render, monkeypatch):
         crawl = render(*map(site.url, routes), max_bytes=10_000)
     assert [shown(crawl, site.url(path)) for path in ("/small", "/large")] == ["5", "2"]
     assert (crawl[site.url("/huge")].size, crawl[site.url("/huge")].truncated) == (10_000, True)
+    assert gaps(crawl) == {"render_limit": 2, "max_bytes": 1}
 
 
 def test_a_page_that_never_settles_is_taken_as_it_stands(render, monkeypatch):
-    monkeypatch.setattr(browser_tab, "TIMEOUTS_PER_PAGE", 0.1)
+    monkeypatch.setattr(revealing, "TIMEOUTS_PER_PAGE", 0.1)
     with Server({"/": running("fetch('/poll'); return 'so far'"), "/poll": lambda request: request.stall()}) as site:
         crawl = render(site.url(), timeout=20)
     assert shown(crawl, site.url()) == "so far"
     assert "before it had finished" in crawl[site.url()].reason
+    assert gaps(crawl) == {"render_timeout": 1}
 
 
 def test_a_page_that_hangs_costs_one_retry_and_keeps_its_plain_links(render):
@@ -227,7 +212,7 @@ def test_a_page_that_hangs_costs_one_retry_and_keeps_its_plain_links(render):
     with Server({"/": hanging, "/started": "", "/next": running("return 'fine'")}) as site:
         crawl = render(site.url(), timeout=3)
     assert crawl[site.url()].reason == "not rendered: the page hung the browser twice"
-    assert paths(site).count("/started") == 2
+    assert (paths(site).count("/started"), gaps(crawl)) == (2, {"render_failed": 1})
     assert shown(crawl, site.url("/next")) == "fine"
 
 
@@ -288,3 +273,41 @@ def test_what_is_missing_is_named_before_anything_is_written(tmp_path, monkeypat
         with pytest.raises(UsageError, match=r"pip install '\.\[render\]'"):
             Visited(tmp_path / "crawl", [site.url()], {"render": "auto"})
     assert not (tmp_path / "crawl").exists()
+
+
+def test_auto_renders_where_the_content_is_missing_however_much_else_there_is(render):
+    frame = f"<nav>{links(*(f'#{n}' for n in range(30)))}</nav><div>{'About our shop and its history. ' * 60}</div>"
+    fill = "<script>setTimeout(() => document.querySelector('.x').innerHTML = '<p>Fresh ' + 'tea', 700)</script>"
+    places = ["<main class=x></main>", "<div class=x>Loading...</div>", "<ul id=product-list class=x></ul>"]
+    pages = {f"/{n}": frame + place + fill for n, place in enumerate(places)}
+    ordinary = f"{frame}<div class=modal><div id=modal-content></div></div><div id=top></div><script></script>"
+    with Server(pages | {"/ordinary": ordinary}) as site:
+        crawl = render(*map(site.url, site.routes), per_host=2)
+    assert all(b"Fresh tea" in crawl.crawl.body(site.url(path)) for path in pages)
+    assert crawl.archive().count(b"WARC-Type: conversion") == len(pages)
+
+
+def test_scripts_share_the_crawls_cookies_but_not_the_hidden_ones(render):
+    def setting(body, *cookies):
+        head = "".join(f"Set-Cookie: {cookie}\r\n" for cookie in cookies)
+        return f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{head}Content-Length: {len(body)}\r\n\r\n{body}".encode()
+
+    source = """await attempt('/token'); const seen = document.cookie;
+        document.cookie = 'own=3'; document.cookie = 'session=stolen'; document.cookie = 'old=; max-age=0';
+        return seen + '|' + await attempt('/echo')"""
+    routes = {
+        "/": setting(running(source) + links("/next"), "session=1; HttpOnly", "old=0"),
+        "/token": setting("", "token=2"),
+        "/echo": lambda request: request.headers["cookie"],
+    }
+    with Server(routes) as site:
+        seen, sent = (set(part.split("; ")) for part in shown(render(site.url()), site.url()).split("|"))
+    assert (seen, sent) == ({"old=0", "token=2"}, {"session=1", "token=2", "own=3"})
+
+
+def test_a_failed_request_for_data_is_a_gap_that_a_resume_closes(render):
+    with Server({"/": running("return attempt('/data')"), "/data": Response(500, {}, "oops")}) as site:
+        assert gaps(render(site.url())) == {"render_failed": 1}
+        site.routes["/data"] = "fine"
+        crawl = render()
+    assert (shown(crawl, site.url()), crawl.crawl.status().complete) == ("fine", True)

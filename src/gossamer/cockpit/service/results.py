@@ -48,6 +48,12 @@ def body(campaign: Named, url: str) -> Response:
     return Response(data, headers=INERT, media_type=f"text/plain; charset={charset[1] if charset else 'utf-8'}")
 
 
+@routes.get("/screenshot", response_class=Response, responses={200: {"content": {"image/png": {}}}})
+def screenshot(campaign: Named, url: str) -> Response:
+    """The picture of a page, in a crawl that keeps them."""
+    return Response(reading.screenshot(campaign, url), headers=INERT, media_type="image/png")
+
+
 @routes.get("/rank")
 def rank(
     campaign: Named, view: GraphView = "pages", offset: Offset = 0, limit: Limit = 100, wait: Wait = 30

@@ -7,10 +7,8 @@ import signal
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from gossamer.crawler.render.tab import Loader, Snapshot, Tab
+from gossamer.crawler.render.tab import Order, Snapshot, Tab
 from gossamer.errors import GossamerError, UsageError, require_extra
-from gossamer.fetch.results import Response
-from gossamer.fetch.settings import FetchSettings
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
@@ -40,7 +38,8 @@ _SEAL = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
-_THRIFT = ("--disable-gpu", "--js-flags=--max-old-space-size=512", "--blink-settings=imagesEnabled=false")
+_THRIFT = ("--disable-gpu", "--js-flags=--max-old-space-size=512")
+_NO_PICTURES = "--blink-settings=imagesEnabled=false"
 _REMEDY = "Install Chromium (`playwright install chromium`, or your system's package), or set GOSSAMER_CHROMIUM."
 
 
@@ -68,21 +67,22 @@ class Browser:
         self._chromium: Chromium | None = None
         self._process_id: int | None = None
         self._pages = self._open_tabs = 0
+        self._pictures = False
 
-    async def render(self, page: Response, load: Loader, settings: FetchSettings) -> Snapshot:
-        """Run a fetched page, whose requests `load` answers. A hang or crash costs one retry."""
+    async def render(self, order: Order) -> Snapshot:
+        """A hang or crash costs one retry."""
         async with self._tabs:
             with suppress(RenderingFailed):
-                return await self._attempt(page, load, settings)
-            return await self._attempt(page, load, settings)
+                return await self._attempt(order)
+            return await self._attempt(order)
 
     async def close(self) -> None:
         async with self._changing:
             await self._stop()
 
-    async def _attempt(self, page: Response, load: Loader, settings: FetchSettings) -> Snapshot:
-        chromium = await self._running()
-        tab = Tab(page, load, settings)
+    async def _attempt(self, order: Order) -> Snapshot:
+        chromium = await self._running(order.needs_pictures)
+        tab = Tab(order)
         self._pages += 1
         self._open_tabs += 1
         try:
@@ -100,13 +100,14 @@ class Browser:
             except Exception:
                 await self._discard(chromium)
 
-    async def _running(self) -> "Chromium":
+    async def _running(self, pictures: bool) -> "Chromium":
         async with self._changing:
-            if self._chromium and self._pages >= PAGES_PER_BROWSER:
-                while self._open_tabs:
-                    await asyncio.sleep(0.1)
-            if self._chromium is None or not self._chromium.is_connected() or self._pages >= PAGES_PER_BROWSER:
+            is_due = self._pages >= PAGES_PER_BROWSER or pictures > self._pictures
+            while is_due and self._open_tabs:
+                await asyncio.sleep(0.1)
+            if self._chromium is None or not self._chromium.is_connected() or is_due:
                 await self._stop()
+                self._pictures = pictures
                 self._chromium, self._pages = await self._launch(), 0
             return self._chromium
 
@@ -125,7 +126,7 @@ class Browser:
         try:
             chromium = await self._playwright.chromium.launch(
                 executable_path=program,
-                args=[*_SEAL, *_THRIFT],
+                args=[*_SEAL, *_THRIFT, *([] if self._pictures else [_NO_PICTURES])],
                 chromium_sandbox=not (is_root or os.environ.get("GOSSAMER_CHROMIUM_NO_SANDBOX")),
                 handle_sigint=False,
                 timeout=60_000,

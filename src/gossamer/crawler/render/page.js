@@ -1,5 +1,10 @@
 // Runs beside a page's own scripts, which can neither see nor change it.
 
+const inert = document.implementation.createHTMLDocument(); // where copies load nothing
+
+// Puts a question to guard.js.
+const asks = (question) => !dispatchEvent(new Event(`gossamer:${question}`, { cancelable: true }));
+
 function* elementsOf(root) {
   for (const element of root.querySelectorAll("*")) {
     yield element;
@@ -12,18 +17,22 @@ function measure() {
   const elements = [...elementsOf(document)];
   const text = document.body?.innerText?.trim().length ?? 0;
   const blank = text < 200 && !elements.some((element) => element.matches("a[href]"));
-  return { elements: elements.length, text, blank, loaded: document.readyState === "complete" };
+  const loaded = document.readyState === "complete";
+  return { elements: elements.length + countLostRows(), text, blank, loaded, waiting: asks("waiting") };
 }
 
 // The nodes that are shown inside a node, through shadow roots and slots.
 function shownChildren(node) {
+  if (node instanceof HTMLStyleElement && !node.textContent.trim() && node.sheet) {
+    const rules = [...node.sheet.cssRules].map((rule) => rule.cssText); // which a script has put there
+    return [new Text(rules.join("\n").replaceAll("</", "<\\/"))];
+  }
   const assigned = node instanceof HTMLSlotElement ? node.assignedNodes() : [];
-  return assigned.length ? assigned : (node.shadowRoot ?? node).childNodes;
+  return assigned.length ? assigned : (node.shadowRoot?.childNodes ?? allRows(node) ?? node.childNodes);
 }
 
 // HTML that says without scripts what the page says with them.
 function serialise(url, destination, limit) {
-  const inert = document.implementation.createHTMLDocument();
   const root = inert.importNode(document.documentElement ?? inert.documentElement, false);
   const pending = document.documentElement ? [[document.documentElement, root]] : [];
   while (pending.length) {

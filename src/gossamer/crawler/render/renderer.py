@@ -1,51 +1,40 @@
-"""--render: which pages run in the browser, and what is kept of them."""
+"""--render: pages go through the browser on their way from the network."""
 
 import asyncio
 import re
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from gossamer.bounded import BoundedDict
 from gossamer.crawler.render.browser import Browser, RenderingFailed
-from gossamer.crawler.render.subresources import PageRequests, Subresources
-from gossamer.crawler.render.tab import Snapshot
+from gossamer.crawler.render.choice import RenderHistory, sign_of_missing_content
+from gossamer.crawler.render.page_requests import PageRequests
+from gossamer.crawler.render.subresources import Subresources
+from gossamer.crawler.render.tab import Order, Snapshot
 from gossamer.crawler.visit.crash_marker import CrashMarker
 from gossamer.crawler.visit.outcomes import failure_of
 from gossamer.crawler.visit.side_requests import Paced
+from gossamer.fetch.cookies import CookieJar
 from gossamer.fetch.results import Failure, Rendering, Response
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Send
 from gossamer.frontier.frontier import Frontier
 from gossamer.page.walls import wall_at
+from gossamer.reasons import Reason, Why
 from gossamer.store.rows import Purpose
 from gossamer.web.html import PageReading, is_html, read_page
+from gossamer.web.routes import document_of
 from gossamer.web.urls import host_of
 
 RENDERED_TYPE = "text/html; charset=utf-8"
-FRUITLESS_RENDERINGS = 3
-TRY_AGAIN_EVERY = 10
 
-_MAX_SHELLS = 10_000
 _SCRIPT = re.compile(rb"<\0?s\0?c\0?r\0?i\0?p\0?t", re.IGNORECASE)  # also in UTF-16
+# A page is in one gap: that of the first of these that it lacks.
+_BY_WEIGHT = (
+    *(Why.POST_WITHHELD, Why.RENDER_FAILED, Why.TOO_LARGE, Why.RENDER_LIMIT, Why.MAX_SCROLLS, Why.RENDER_TIMEOUT),
+    *(Why.NEVER_APPEARED, Why.NOTHING_TO_CLICK, Why.NOT_WORTH_RENDERING, Why.RENDER_DENIED, Why.SCREENSHOT_CUT),
+)
 _browsers: dict[asyncio.AbstractEventLoop, tuple[Browser, set["Renderer"]]] = {}  # a worker's shards share one
-
-
-class RenderHistory:
-    """Some sites have small pages that only look like shells. A site's shells are told apart by their scripts."""
-
-    def __init__(self) -> None:
-        self._fruitless: BoundedDict[int, int | None] = BoundedDict(_MAX_SHELLS)  # None once a rendering has paid
-
-    def worth_rendering(self, shell: int) -> bool:
-        count = self._fruitless.get(shell, 0)
-        if count is None or count < FRUITLESS_RENDERINGS or count % TRY_AGAIN_EVERY == 0:
-            return True
-        self.learn(shell, paid=False)
-        return False
-
-    def learn(self, shell: int, *, paid: bool) -> None:
-        count = self._fruitless.get(shell, 0)
-        self._fruitless[shell] = None if paid or count is None else count + 1
 
 
 class Renderer:
@@ -73,35 +62,40 @@ class Renderer:
             _browsers.pop(asyncio.get_running_loop(), None)
             await self._browser.close()
 
-    def configure(self, settings: FetchSettings) -> None:
-        self._settings, self._shared = settings, Subresources(self._frontier, settings.user_agent)
+    def configure(self, settings: FetchSettings, cookies: CookieJar | None) -> None:
+        self._fetching, self._cookies = settings, cookies
+        self._shared = Subresources(self._frontier, settings.user_agent)
 
     async def send(self, request: Request) -> Response | Failure:
-        response, mode = await self._inner(request), self._frontier.settings.render
-        if mode == "never" or not request.purpose & Purpose.PAGE or isinstance(response, Failure):
+        url, settings = request.url, self._frontier.settings
+        response = await self._inner(replace(request, url=document_of(url)) if "#" in url else request)
+        if isinstance(response, Failure) or not self._may_run(request, response):
             return response
+        if settings.rendering == "always" or "#" in url:
+            return await self._run(url, response)
+        plain = self._read(response) if _SCRIPT.search(response.body) else None
+        if plain is None or not (sign := sign_of_missing_content(plain, settings)):
+            unclicked = f"--click {', '.join(settings.click)} matched nothing"
+            return _lacking(response, [Why.NOTHING_TO_CLICK(unclicked)] if settings.click else [])
+        kind = self._history.kind_of(url, plain, sign)
+        if not self._history.worth_rendering(kind):
+            text = "not rendered: rendering added nothing to such pages of this site"
+            return _lacking(response, [Why.NOT_WORTH_RENDERING(text)])
+        result = await self._run(url, response)
+        if not result.lacks or result.lacks.kind in (Why.RENDER_DENIED, Why.NOTHING_TO_CLICK):
+            self._history.learn(kind, plain, self._read(result))
+        return result
+
+    def _may_run(self, request: Request, response: Response) -> bool:
+        if self._frontier.settings.rendering == "never" or not request.purpose & Purpose.PAGE:
+            return False
         is_page = (
             response.status < 300 and response.body and is_html(response.headers.get("content-type", ""), response.body)
         )
         if not is_page or (failure_of(response) and not request.last_try):
-            return response
+            return False
         wall = wall_at(response.url, response.status, response.headers, response.body)
-        if wall and not self._frontier.url_table.rules.is_no_wall(response.url):
-            return response  # a browser might solve its challenge
-        if mode == "always":
-            return await self._run(response)
-        plain = self._read(response) if _SCRIPT.search(response.body) else None
-        if plain is None or not plain.empty_shell:
-            return response
-        shell = _identity(response.url, plain)
-        if not self._history.worth_rendering(shell):
-            response.problem = response.problem or "not rendered: rendering added nothing to such pages of this site"
-            return response
-        result = await self._run(response)
-        rendered = self._read(result)
-        paid = rendered is not None and (rendered.links != plain.links or _text(rendered) != _text(plain))
-        self._history.learn(shell, paid=paid)
-        return result
+        return not wall or self._frontier.url_table.rules.is_no_wall(request.url)  # a browser might solve its challenge
 
     def _read(self, response: Response) -> PageReading | None:
         self._marker.reading(response.url)
@@ -112,47 +106,41 @@ class Renderer:
         finally:
             self._marker.done()
 
-    async def _run(self, response: Response) -> Response:
-        hosts, host = self._frontier.hosts, host_of(response.url)
+    async def _run(self, url: str, response: Response) -> Response:
+        hosts, host, settings = self._frontier.hosts, host_of(url), self._frontier.settings
         hosts.pause(host, response.sent_at + hosts.pace_of(host).delay)
-        requests = PageRequests(response.url, self._paced, self._shared, self._site_of)
+        has_login = self._fetching.credentials.has_login
+        requests = PageRequests(response, self._paced, self._shared, self._site_of, settings, has_login)
         response.companions = requests.responses
+        order = Order(url, response, requests, settings, self._fetching.user_agent, self._cookies)
         self.running += 1
         try:
-            snapshot = await self._browser.render(response, requests.load, self._settings)
+            snapshot = await self._browser.render(order)
         except RenderingFailed as failure:
-            response.problem = f"not rendered: {failure} twice"
-            self._log(f"{response.url}: {response.problem}")
-            return response
+            self._log(f"{url}: not rendered: {failure} twice")
+            return _lacking(response, [Why.RENDER_FAILED(f"not rendered: {failure} twice")])
         finally:
             self.running -= 1
-        if snapshot.denied:
-            self._log(f"{response.url}: rendered without {', '.join(snapshot.denied[:20])}")
-        return _rendering(response, snapshot)
+        denied = sorted(requests.without, key=lambda each: _BY_WEIGHT.index(requests.without[each]))
+        if denied:
+            self._log(f"{url}: rendered without {', '.join(denied[:20])}")
+            others = f" and {len(denied) - 1} more" if denied[1:] else ""
+            snapshot.lacks.append(requests.without[denied[0]](f"rendered without {denied[0]}{others}"))
+        return _lacking(_rendering(url, response, snapshot), snapshot.lacks)
 
 
-def _identity(url: str, page: PageReading) -> int:
-    scripts = list(page.document.iter_elements("script"))
-    sources = tuple(source for script in scripts if (source := script.attr("src")))
-    return hash((host_of(url), sources or tuple(script.text for script in scripts)))
+def _lacking(response: Response, lacks: list[Reason]) -> Response:
+    if lacks:
+        lacks = sorted(lacks, key=lambda reason: _BY_WEIGHT.index(reason.kind))
+        response.problem = "; ".join(filter(None, [response.problem, *map(str, lacks)]))
+        response.lacks = lacks[0].kind(response.problem)
+    return response
 
 
-def _text(page: PageReading) -> str:
-    shown = page.document.select("body, body *:not(script, style, noscript, noscript *)")
-    return "".join("".join(str(getattr(node, "data", "")) for tag in shown for node in tag.children).split())
-
-
-def _rendering(response: Response, snapshot: Snapshot) -> Rendering:
-    problems = [response.problem] if response.problem else []
-    if snapshot.cut:
-        problems.append(f"the rendering is longer than {len(snapshot.html):,} bytes")
-    if not snapshot.settled:
-        problems.append("rendered before it had finished loading")
-    if snapshot.denied:
-        others = f" and {len(snapshot.denied) - 1} more" if snapshot.denied[1:] else ""
-        problems.append(f"rendered without {snapshot.denied[0]}{others}")
+def _rendering(url: str, response: Response, snapshot: Snapshot) -> Rendering:
+    cut = f"the rendering is longer than {len(snapshot.html):,} bytes" if snapshot.cut else None
     return Rendering(
-        response.url,
+        url,
         response.status,
         {**response.headers, "content-type": RENDERED_TYPE},
         head=b"",
@@ -161,7 +149,9 @@ def _rendering(response: Response, snapshot: Snapshot) -> Rendering:
         request=b"",
         started=time.time(),
         truncated="length" if snapshot.cut else response.truncated,
-        problem="; ".join(problems) or None,
+        problem="; ".join(filter(None, [response.problem, cut])) or None,
         download=response.dns + response.connect + response.download,
         original=response,
+        screenshot=snapshot.screenshot,
+        files=snapshot.files,
     )

@@ -32,7 +32,7 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
     if times is None or times.active <= 0 or not any(shard.download for shard in shards):
         return None
     if times.rendering > 0.5 * times.active:
-        if settings.render == "always":
+        if settings.render == "always" and not settings.screenshots:
             return "rendering", "--render auto runs only the pages that need it"
         return "rendering", "on a site of your own, lower --delay and raise --per-host; a worker runs two pages at once"
     if times.documents > 0.5 * times.active:

@@ -49,7 +49,7 @@ def next_spec(
 def preflight(spec: CrawlSpec) -> list[str]:
     """Check and fetch what the spec depends on; return what the user should know."""
     notices = []
-    if spec.crawl_settings.render != "never":
+    if spec.crawl_settings.rendering != "never":
         from gossamer.crawler.render.browser import find_chromium
 
         find_chromium()

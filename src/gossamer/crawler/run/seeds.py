@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 from gossamer.reasons import Reason, Why
+from gossamer.spec.settings import CrawlSettings
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.reader import CrawlReader
+from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Outcome
+from gossamer.web.routes import document_of
 from gossamer.web.urls import clean_url, host_of
 
 
@@ -22,11 +24,16 @@ class SeedFailure(NamedTuple):
         return f"{self.cause} ({self.outcome})" if self.outcome else self.cause
 
 
+def seed_entry(reader: CrawlReader, seed: str, settings: CrawlSettings) -> Entry | None:
+    """Without rendering, a route's document stands for it."""
+    return reader.find(clean_url(document_of(seed) if settings.rendering == "never" else seed, settings.strip_param))
+
+
 def failed_seeds(folder: CrawlFolder) -> dict[str, SeedFailure]:
-    failures, stripped = {}, frozenset(folder.spec().crawl_settings.strip_param)
+    failures, settings = {}, folder.spec().crawl_settings
     with CrawlReader(folder) as reader:
         for seed in folder.spec().get_seed_urls():
-            entry = reader.find(clean_url(seed, stripped))
+            entry = seed_entry(reader, seed, settings)
             end = reader.redirect_chain(entry)[-1] if entry else None
             if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.part and not end.row.host):
                 continue

@@ -5,6 +5,7 @@ Every step is harmless to repeat, and the work is marked done only at its end, s
 
 import time
 from collections.abc import Iterator
+from functools import cache
 
 from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.state import ShardState
@@ -166,14 +167,21 @@ class SpecCatchUp:
             yield
 
     def _requeue_unrendered(self) -> Iterator[None]:
-        """Queue again the pages that were fetched before the spec asked for their rendering."""
-        store, always = self._store, self._frontier.settings.render == "always"
+        """Queue again the pages of which the spec now wants a rendering, or another one."""
+        from gossamer.crawler.render.choice import is_outdated, sign_of_missing_content
+
+        store, settings = self._store, self._frontier.settings
+        earlier = cache(lambda number: store.folder.spec(number).crawl_settings)
         store.tally.empty_shells = 0
         for capture in store.captures():
-            if capture.page and capture.kind != "conversion" and capture.url_id:
-                row = store.url(capture.url_id)
-                if row.outcome == Outcome.FETCHED and (
-                    always or read_page(store.body(capture), row.url, capture.content_type).empty_shell
-                ):
+            row = store.url(capture.url_id) if capture.page and capture.url_id else None
+            if row and row.outcome == Outcome.FETCHED:
+                if capture.kind == "conversion":
+                    is_wanted = is_outdated(row.reason, earlier(capture.spec), settings)
+                else:
+                    is_wanted = settings.rendering == "always" or bool(
+                        sign_of_missing_content(read_page(store.body(capture), row.url, capture.content_type), settings)
+                    )
+                if is_wanted:
                     self._urls.requeue(row)
             yield

@@ -37,14 +37,14 @@ class Network:
 
     def configure(self, settings: FetchSettings) -> None:
         self.transport.reconfigure(settings)
-        if self._frontier.settings.render != "never" and self._renderer is None:
+        if self._frontier.settings.rendering != "never" and self._renderer is None:
             from gossamer.crawler.render import renderer
 
             paced, log = self.paced, partial(self._activity.log, "info")
             self._renderer = renderer.Renderer(self._outermost, paced, self._frontier, self._site_of, self._marker, log)
             self._outermost = self._renderer.send
         if self._renderer:
-            self._renderer.configure(settings)
+            self._renderer.configure(settings, self.transport.cookies)
 
     def send(self, request: Request) -> Awaitable[Response | Failure]:
         return self._outermost(request)

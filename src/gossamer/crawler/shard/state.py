@@ -11,6 +11,7 @@ from gossamer.frontier.frontier import Frontier
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.rows import Found
 from gossamer.store.writer import ShardWriter
+from gossamer.web.routes import document_of
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
@@ -47,6 +48,8 @@ class ShardState:
         for seed in self.spec.get_seed_urls():
             if self.store.folder.layout.shard_of(seed) == self.store.number:
                 self.frontier.url_table.discover(seed, Found.SEED, 0)
+                if "#" in seed and self.frontier.settings.rendering == "never":
+                    self.frontier.url_table.discover(document_of(seed), Found.SEED, 0)
                 yield
 
     def commit(self) -> None:

@@ -83,7 +83,7 @@ class EffectWriter:
             self._note_what_links_say(row, contents.reading, fresh)
             for href in contents.reading.invalid:
                 urls.discover_invalid(href, row)
-            if contents.reading.empty_shell and settings.render == "never":
+            if contents.reading.empty_shell and settings.rendering == "never":
                 store.tally.empty_shells, store.tally.a_shell = store.tally.empty_shells + 1, row.url
         if contents.reading and (row.found & Found.SEED or not settings.only_listed):
             self._survey.around(row)
@@ -128,6 +128,7 @@ class EffectWriter:
         urls, reading, declared = self._urls, contents.reading, contents.declared
         if reading and reading.canonical in declared and urls.rules.scope.excludes(reading.canonical or ""):
             declared = [url for url in declared if url != reading.canonical]  # a mirror's original is no loss
+        declared = [url for url in declared if "#" not in url or not urls.rules.scope.excludes(url)]  # routes
         if contents.chosen is not None or not declared:
             return []
         found = Found.NOFOLLOW if reading and reading.nofollow else Found.DECLARED

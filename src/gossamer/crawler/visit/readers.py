@@ -8,7 +8,7 @@ from gossamer.crawler.callback import OnPage, RequestFilter, chosen_links
 from gossamer.crawler.visit.documents import document_in
 from gossamer.crawler.visit.outcomes import outcome_of
 from gossamer.crawler.visit.recording import describe
-from gossamer.fetch.results import Response
+from gossamer.fetch.results import Rendering, Response
 from gossamer.frontier.retries import RetryableFailure
 from gossamer.page.blocks import tidy
 from gossamer.page.documents.kinds import may_be_document, named_type, source_in
@@ -20,6 +20,7 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
 from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page
+from gossamer.web.routes import with_route
 
 if TYPE_CHECKING:
     from gossamer.focus.ranker import FocusRanker
@@ -112,6 +113,16 @@ def _add_needs(contents: Contents, reading: PageReading, body: Body) -> None:
     contents.assets = list(dict.fromkeys(reading.assets + contents.needs.assets))[:MAX_LINKS]
 
 
+def _add_unrendered_files(contents: Contents, row: UrlRow, rendering: Rendering) -> None:
+    """A replay runs the page as it was sent, so it needs what that names too, and what its scripts asked for."""
+    sent = rendering.original
+    plain = _read_frame(Body(row, describe(sent, None, 0), sent.headers, sent.body))
+    contents.assets = list(dict.fromkeys([*contents.assets, *plain.assets, *rendering.files]))[:MAX_LINKS]
+    if contents.needs and plain.needs:
+        contents.needs.guessed += plain.needs.guessed
+        contents.needs.frames += plain.needs.frames
+
+
 def _read_other_file(body: Body, settings: CrawlSettings) -> Contents:
     if not (settings.assets and body.row.found & Found.EMBEDDED):
         return Contents()
@@ -202,7 +213,14 @@ class ResponseReader:
         """A document is converted here, unless the caller has had that done."""
         capture, headers, body = describe(response, row.id, self._spec), response.headers, response.body
         effects = Effects(response, capture, *outcome_of(response, failure))
+        if effects.redirect_to and row.purpose & Purpose.PAGE and self._settings.rendering != "never":
+            location = headers.get("location", "")  # as in a browser, a route outlasts a redirect
+            effects.redirect_to = with_route(effects.redirect_to, location if "#" in location else row.url)
         if effects.outcome != Outcome.FETCHED or response.status < 200:
+            return effects
+        if response.lacks and not response.truncated:
+            effects.reason = response.lacks
+        if "#" in row.url and response.url != row.url:  # a route that was not rendered shows nothing of its own
             return effects
         if not self._settings.documents and _is_passed_over(row, response):
             effects.reason = Why.DOCUMENT_CHECKED() if response.body_skipped else Why.DOCUMENT_STORED()
@@ -215,6 +233,8 @@ class ResponseReader:
             content_type = source.converted_type
             contents = _read_document(given, content_type, document or CONVERTER.convert(source))
             effects.reason = contents.fault or Why.DOCUMENT()
+        if isinstance(response, Rendering) and contents.needs:
+            _add_unrendered_files(contents, row, response)
         effects.contents = contents
         if contents.fault:
             capture.problem, effects.reason = str(contents.fault), effects.reason or contents.fault

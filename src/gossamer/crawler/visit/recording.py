@@ -16,6 +16,7 @@ from gossamer.store.warc.records import (
     warc_date,
 )
 from gossamer.store.writer import ShardWriter
+from gossamer.web.keys import screenshot_key
 from gossamer.web.messages import declared_length
 
 
@@ -25,7 +26,7 @@ def describe(response: Response, url_id: int | None, spec: int) -> Capture:
         return replace(response.capture, url_id=url_id, page=False)
     capture = Capture(
         0,
-        response.url,
+        response.key or response.url,
         url_id,
         response.started,
         response.status,
@@ -42,6 +43,12 @@ def describe(response: Response, url_id: int | None, spec: int) -> Capture:
         capture.sha1 = sha1(response.body).digest()
         capture.payload_sha1 = capture.sha1 if response.payload == response.body else sha1(response.payload).digest()
     return capture
+
+
+def describe_made(key: str, kind: str, content_type: str, body: bytes, made_at: float) -> Capture:
+    """The capture of what the browser made."""
+    digest = sha1(body).digest()
+    return Capture(0, key, None, made_at, 200, content_type, 0, kind, size=len(body), sha1=digest, payload_sha1=digest)
 
 
 def record(store: ShardWriter, response: Response, capture: Capture) -> bool:
@@ -61,7 +68,8 @@ def record(store: ShardWriter, response: Response, capture: Capture) -> bool:
 
 
 def _record_response(store: ShardWriter, response: Response, capture: Capture) -> bool:
-    twin = store.same_body(capture.sha1) if capture.sha1 and response.status == 200 and response.payload else None
+    may_repeat = response.status == 200 and response.payload and not response.key  # a revisit names only a URL
+    twin = store.same_body(capture.sha1) if capture.sha1 and may_repeat else None
     if capture.payload_sha1:
         fields, payload = {"Content-Type": HTTP_RESPONSE}, response.payload
         if response.address:
@@ -102,7 +110,7 @@ def _record_unchanged(store: ShardWriter, earlier: Unchanged, capture: Capture) 
 
 def _record_rendering(store: ShardWriter, rendering: Rendering, capture: Capture) -> None:
     """Archive the server's response and, as a conversion of it, the rendering, which `capture` describes."""
-    source = describe(rendering.original, capture.url_id, capture.spec)
+    source = describe(rendering.original, None if "#" in rendering.url else capture.url_id, capture.spec)
     record(store, rendering.original, source)
     fields = _refers_to(store, source) | {"Content-Type": capture.content_type}
     if rendering.truncated:
@@ -110,6 +118,11 @@ def _record_rendering(store: ShardWriter, rendering: Rendering, capture: Capture
     capture.kind, capture.wire_size = "conversion", 0
     store.archive.write(capture, fields, rendering.body)
     store.add_capture(capture)
+    if png := rendering.screenshot:
+        picture = describe_made(screenshot_key(capture.url), "resource", "image/png", png, capture.fetched_at)
+        picture.spec = capture.spec
+        store.archive.write(picture, {"Content-Type": picture.content_type}, png)
+        store.add_capture(picture)
 
 
 def _revisit(capture: Capture, original: Capture, profile: str) -> dict[str, str]:

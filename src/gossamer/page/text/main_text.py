@@ -3,7 +3,6 @@
 from collections import Counter
 
 from msgspec import Struct, structs
-from turbohtml import Element
 
 from gossamer.errors import UsageError
 from gossamer.page.analysis import Analysis
@@ -18,6 +17,7 @@ from gossamer.page.text.language import language_of, languages_of
 from gossamer.page.text.references import make_absolute, with_pictures
 from gossamer.page.text.signs import Signs
 from gossamer.page.words import count_words
+from gossamer.spec.types import css_selector
 
 
 class PageText(Struct, array_like=True, gc=False):
@@ -74,9 +74,9 @@ def read_text(page: Page, *, select: str | None = None, drop: str | None = None)
 
 def check_selector(selector: str) -> None:
     try:
-        Element("p").select(selector)
+        css_selector(selector)
     except ValueError as error:
-        raise UsageError(f"{selector!r} is not a CSS selector: {error}. Write it like main, .post or #text.") from None
+        raise UsageError(str(error)) from None
 
 
 def with_languages(blocks: list[Block], declared: str | None = None) -> list[Block]:

@@ -31,9 +31,11 @@ def section_of(name: str, declared: Export) -> Section:
     return Section(title, about, [download._replace(extra=declared.extra) for download in downloads])
 
 
-def export(place: Place, target: str, *, external: bool = False, progress: Progress | None = None) -> Exported:
+def export(
+    place: Place, target: str, *, external: bool = False, screenshots: bool = False, progress: Progress | None = None
+) -> Exported:
     """With `external`, a table of links also has those that leave the scope."""
-    chosen = _format_of(target)
+    chosen = exports()["screenshots"] if screenshots else _format_of(target)
     if external and not chosen.links:
         raise UsageError("--external adds to the table of links, which only Parquet and SQL exports have. Drop it.")
     if chosen.extra:

@@ -83,7 +83,7 @@ def _record_at(file: IO[bytes], offset: int, size: int) -> tuple[WarcRecord, int
     fields = record.fields
     if fields.get("WARC-Block-Digest") != digest_label(sha1(record.block).digest()):
         raise ValueError("a record does not match its block digest")
-    holds_payload = fields.get("WARC-Type") in ("response", "conversion")
+    holds_payload = fields.get("WARC-Type") in ("response", "conversion", "resource")
     if holds_payload and fields.get("WARC-Payload-Digest") != digest_label(sha1(record.http()[1]).digest()):
         raise ValueError("a record does not match its payload digest")
     return record, len(member)

@@ -11,6 +11,7 @@ from gossamer.errors import GossamerError
 from gossamer.store.folder import CrawlFolder, sync_directory
 from gossamer.store.rows import Capture
 from gossamer.store.warc.records import HTTP_REQUEST, digest_label, encode_record, new_record_id, warc_date
+from gossamer.web.keys import warc_fields
 
 ROTATE_AT = 1_000_000_000
 
@@ -59,7 +60,7 @@ class ArchiveWriter:
     def write(self, capture: Capture, fields: Mapping[str, str], *block: bytes, request: bytes = b"") -> None:
         """Append a capture's record, and after it the request's if that is known. The capture learns its place."""
         own, digest = new_record_id(), digest_label(capture.payload_sha1 or b"")
-        both = {"WARC-Target-URI": capture.url, "WARC-Date": warc_date(capture.fetched_at)}
+        both = {**warc_fields(capture.url), "WARC-Date": warc_date(capture.fetched_at)}
         about = {"WARC-Type": capture.kind, "WARC-Record-ID": own, **both, "WARC-Payload-Digest": digest, **fields}
         members = [encode_record(about, *block)]
         if request:

@@ -1,0 +1,133 @@
+"""Which pages need the browser."""
+
+import re
+
+from turbohtml import Document, Element
+
+from gossamer.bounded import BoundedDict
+from gossamer.page.navigation import navigation_regions
+from gossamer.reasons import Reason, Why
+from gossamer.spec.settings import CrawlSettings
+from gossamer.web.html import PageReading
+from gossamer.web.shells import ROOTS, SHELL_CHARACTERS, is_vacant, runs_script, shows_less
+from gossamer.web.urls import host_of
+
+FRUITLESS_RENDERINGS = 3
+TRY_AGAIN_EVERY = 10
+
+_MAX_SHELLS = 10_000
+_MOST_CANDIDATES = 2000
+_LINKS_OF_A_LIST = 10
+_AN_INTRODUCTION = 1000  # characters; a text that is no longer may only lead up to what a script brings
+_FOR_CONTENT = (
+    f"{ROOTS}, article, [role=main], [role=feed], [aria-busy=true], router-outlet, router-view, ng-view, ui-view, "
+    "[ng-view], [ui-view], [data-reactroot], [hx-trigger*=load], [hx-trigger*=revealed], turbo-frame[src]"
+)
+_NAMED = ":is(div, section, ul, ol, tbody, p):is([id], [class])"
+_CONTENT_NAME = re.compile(
+    r"(?:app|root|mount|content|article|post|story|result|product|list|listing|grid|item|feed|catalog)s?$", re.I
+)
+_WAITING = re.compile(
+    r"\W*(?:loading|please wait|fetching|lädt|wird geladen|chargement|cargando|carregando|caricamento|laden|загрузка"
+    r"|加载中|読み込み中)[^.…]{0,20}(?:\.\.\.|…)|\W*loading\W*",
+    re.I,
+)
+_BUILDS = re.compile(r"fetch\(|XMLHttpRequest|\.ajax\(|\.getJSON\(|\.innerHTML|\.mount\(")
+_UNFILLED = "[v-cloak], [ng-cloak], [ng-repeat], [v-for], template[x-for]"
+_ASIDE = (
+    "dialog, form, noscript, template, pre, code, [hidden], [role=dialog], [aria-hidden=true], [style*='display:none'],"
+    "[style*='display: none'], [id*=cookie i], [class*=cookie i], [id*=consent i], [class*=consent i],"
+    "[class*=modal i], [id*=search i]:not([id*=result i]), [class*=search i]:not([class*=result i])"
+)
+
+
+def sign_of_missing_content(page: PageReading, settings: CrawlSettings) -> str | None:
+    """What suggests that scripts bring the main content, however much else there is. Like pages give like signs."""
+    document = page.document
+    if not runs_script(document):
+        return None
+    if any(document.select_one(each) for each in settings.click):
+        return "click"
+    if not all(document.select_one(each) for each in settings.wait_for):
+        return "wait"
+    aside = {*navigation_regions(document), *(each for each in document.select(_ASIDE) if not _holds_content(each))}
+    scope = document.select_one("main, [role=main]") or document
+    is_short = shows_less(scope, _AN_INTRODUCTION, aside)
+    if place := _empty_place(document, aside, is_short):
+        return f"{place.tag}#{re.sub('[0-9]+', '', place.attr('id') or '')}"
+    links = (link for link in scope.iter_elements("a") if aside.isdisjoint(link.ancestors))
+    is_bare = is_short and shows_less(scope, SHELL_CHARACTERS, aside) and len(list(links)) <= _LINKS_OF_A_LIST
+    return "bare" if is_bare or page.empty_shell else None
+
+
+def _holds_content(element: Element) -> bool:
+    """A class such as `has-cookie-bar` stands on the whole page."""
+    return element.tag in ("html", "body") or element.select_one(ROOTS) is not None
+
+
+def _empty_place(document: Document, aside: set[Element], is_short: bool) -> Element | None:
+    def shown(selector: str) -> list[Element]:
+        found = document.select(selector)[:_MOST_CANDIDATES]
+        return [each for each in found if each not in aside and aside.isdisjoint(each.ancestors)]
+
+    if places := [*filter(is_vacant, shown(_FOR_CONTENT)), *shown(_UNFILLED)]:
+        return places[0]
+    filled = {word for code in _building_scripts(document) for word in re.findall(r"[\w-]+", code)}
+    for each in shown(_NAMED):
+        text, name = each.text.strip(), each.attr("id") or ""
+        is_meant = name and (is_short or name in filled or _CONTENT_NAME.search(name))
+        if (_WAITING.fullmatch(text) if text else is_meant) and is_vacant(each):
+            return each
+    return None
+
+
+def _building_scripts(document: Document) -> list[str]:
+    return [script.text for script in document.iter_elements("script") if _BUILDS.search(script.text)]
+
+
+def is_outdated(reason: Reason | None, before: CrawlSettings, now: CrawlSettings) -> bool:
+    """Whether a rendering that was made under other settings would now come out differently."""
+    why = reason and reason.kind
+    return (
+        (before.wait_for, before.click) != (now.wait_for, now.click)
+        or now.screenshots > before.screenshots
+        or (now.max_scrolls > before.max_scrolls and why is Why.MAX_SCROLLS)
+        or (now.render_post > before.render_post and why is Why.POST_WITHHELD)
+    )
+
+
+class RenderHistory:
+    """Some pages only look as if their content were missing. They are told apart by their site, scripts and sign."""
+
+    def __init__(self) -> None:
+        self._fruitless: BoundedDict[int, int | None] = BoundedDict(_MAX_SHELLS)  # None once a rendering has paid
+
+    @staticmethod
+    def kind_of(url: str, page: PageReading, sign: str) -> int:
+        scripts = list(page.document.iter_elements("script"))
+        sources = tuple(source for script in scripts if (source := script.attr("src")))
+        # Beside the site's files, inline scripts are mostly settings, which differ from page to page.
+        inline = _building_scripts(page.document) if sources else [script.text for script in scripts]
+        return hash((host_of(url), sign, sources, *inline))
+
+    def worth_rendering(self, kind: int) -> bool:
+        count = self._fruitless.get(kind, 0)
+        if count is None or count < FRUITLESS_RENDERINGS or count % TRY_AGAIN_EVERY == 0:
+            return True
+        self._fruitless[kind] = count + 1
+        return False
+
+    def learn(self, kind: int, plain: PageReading, rendered: PageReading | None) -> None:
+        count = self._fruitless.get(kind, 0)
+        self._fruitless[kind] = None if count is None or (rendered and _adds(plain, rendered)) else count + 1
+
+
+def _adds(plain: PageReading, rendered: PageReading) -> bool:
+    """A "Copy" button on a long page is no gain."""
+    before, after = _words(plain), _words(rendered)
+    return not set(rendered.links) <= set(plain.links) or len(after - before) > min(len(before) // 20, 10)
+
+
+def _words(page: PageReading) -> set[str]:
+    shown = page.document.select("body, body *:not(script, style, noscript, noscript *)")
+    return {word for tag in shown for node in tag.children for word in str(getattr(node, "data", "")).split()}
