@@ -13,7 +13,7 @@ from gossamer.page.stubs import FEW_WORDS, Onward, onward
 from gossamer.web.citations import Canonical, canonicals
 from gossamer.web.markup import base_url, is_inert, srcset_urls
 from gossamer.web.resolver import resolve_all
-from gossamer.web.visibility import is_empty_shell
+from gossamer.web.shells import is_empty_shell
 
 IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
 
