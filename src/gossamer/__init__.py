@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gossamer.errors import GossamerError, IncompleteCrawl, UsageError
 
 if TYPE_CHECKING:
+    from gossamer.api.checking import Checked, check
     from gossamer.api.crawling import acrawl, crawl
     from gossamer.api.importing import import_warc
     from gossamer.api.reading import read
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 __version__ = "1.1.0"
 __all__ = [
+    "Checked",
     "Crawl",
     "Gap",
     "GossamerError",
@@ -24,6 +26,7 @@ __all__ = [
     "Status",
     "UsageError",
     "acrawl",
+    "check",
     "crawl",
     "import_warc",
     "open",
@@ -34,6 +37,8 @@ __all__ = [
 _HOMES = {
     "crawl": "api.crawling",
     "acrawl": "api.crawling",
+    "check": "api.checking",
+    "Checked": "api.checking",
     "import_warc": "api.importing",
     "open": "api.results",
     "read": "api.reading",

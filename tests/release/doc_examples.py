@@ -97,7 +97,7 @@ class Reader:
     def _type(self, lines):
         for line in lines:
             if {words[0] for words in simple_commands(line)} <= PROGRAMS and not NEEDS_MORE.search(line):
-                codes = {0, 3} if "--fail-on" in line else {0}
+                codes = {0, 3} if "--fail-on" in line or "gossamer check" in line else {0}
                 self._run(["bash", "-o", "pipefail", "-c", _SHELL_PRELUDE + line], line, codes)
             elif re.match(r"gossamer crawl .*-o (?!out\b)", line):
                 return  # the rest of the block would read what this line makes

@@ -26,10 +26,15 @@ def only_gained_keywords(released, now):
     return bool(star) and head == same_head and before < after and all("=" in each for each in after - before)
 
 
+def only_gained_choices(released, now):
+    return "|" in released.rpartition(" ")[2] and now.startswith(f"{released}|")
+
+
 def test_nothing_that_was_released_is_gone():
     released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
     pinned = set(PINNED.splitlines())
-    assert not [line for line in set(released) - pinned if not any(only_gained_keywords(line, now) for now in pinned)]
+    grown = (only_gained_keywords, only_gained_choices)
+    assert not [line for line in set(released) - pinned if not any(has(line, now) for now in pinned for has in grown)]
 
 
 @pytest.mark.parametrize("page", references(), ids=lambda page: page.name)

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gossamer.api.places import place_of
 from gossamer.crawler.callback import CallbackError
@@ -20,14 +20,19 @@ from gossamer.crawler.run.session import run_session
 from gossamer.errors import GossamerError, require_extra
 from gossamer.store.folder import CrawlFolder
 
+if TYPE_CHECKING:
+    from gossamer.fetch.transport import OpenTransport
+
 _log = logging.getLogger("gossamer")
 Runner = Callable[[Coordinator], Awaitable[None]]
 
 
-def run_crawl(seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> Location:
+def run_crawl(
+    seeds: Seeds, folder: Location | None, options: dict[str, Any], transport: "OpenTransport | None" = None
+) -> Location:
     """Takes every keyword of `gossamer.crawl`, and returns where the crawl is."""
     watcher = _watcher(options)
-    with _planned(seeds, folder, dict(options), watcher) as (coordinator, runner):
+    with _planned(seeds, folder, dict(options), watcher, transport) as (coordinator, runner):
         with _stopping_on_signals(coordinator):
             _run_to_the_end(coordinator, runner)
         if coordinator.interrupted:
@@ -44,7 +49,11 @@ async def arun_crawl(seeds: Seeds, folder: Location | None, options: dict[str, A
 
 @contextmanager
 def _planned(
-    seeds: Seeds, folder: Location | None, options: dict[str, Any], watcher: Watcher
+    seeds: Seeds,
+    folder: Location | None,
+    options: dict[str, Any],
+    watcher: Watcher,
+    transport: "OpenTransport | None" = None,
 ) -> Iterator[tuple[Coordinator, Runner]]:
     spec, on_page = options.pop("spec", None), options.pop("on_page", None)
     if options.get("cluster"):
@@ -57,7 +66,7 @@ def _planned(
         with prepared(
             seeds, folder, spec, options, watcher, has_callback=on_page is not None, mend=_mend
         ) as coordinator:
-            yield coordinator, partial(run_locally, on_page=on_page)
+            yield coordinator, partial(run_locally, on_page=on_page, transport=transport)
 
 
 def _mend(folder: CrawlFolder, notice: Callable[[str], None]) -> None:

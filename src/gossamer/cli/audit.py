@@ -24,26 +24,29 @@ def _present(name: str, folder: str, format_: str | None, output: str | None, **
     format_ = chosen_format(format_, output, _AUDIT.suffixes)
     report: Any
     with progress_bar() as progress, opened(name, folder, progress=progress, **options) as report:
-        counts, failing = report.audit.counts(), report.failing
-        failed = [f"{counted(count, 'place')} of {kind}" for kind, count in report.failures().items()]
-        with whether_read_or_not():
-            if format_ == "table":
-                _write_table(report.table_lines(), output)
-            else:
-                report.write(format_, output)
-        with whether_read_or_not():
-            if format_ != "table" or output:
-                say(*report.closing_lines())
-            if failed:
-                say(f"Failed: {', '.join(failed)}.", fg="red")
-        if failing and (unread := report.analyser.unreadable()):
+        code = present_audit(report, format_, output)
+        if report.failing and (unread := report.analyser.unreadable()):
             raise gossamer.GossamerError(f"The check is not complete, since {unread}")
-        report.analyser.check_readable(answered=bool(counts))
-    if failed:
-        return FINDINGS_EXIT_CODE
-    if failing and not gossamer.open(folder).status().pages:
+        report.analyser.check_readable(answered=bool(report.audit.counts()))
+    if not code and report.failing and not gossamer.open(folder).status().pages:
         raise gossamer.GossamerError(f"{folder} has no pages, so the check cannot pass. `gossamer status` says why.")
-    return 0
+    return code
+
+
+def present_audit(report: Any, format_: str, output: str | None, *, quiet: bool = False) -> int:
+    """Write the findings and say how it went. Returns the exit code."""
+    failed = [f"{counted(count, 'place')} of {kind}" for kind, count in report.failures().items()]
+    with whether_read_or_not():
+        if format_ == "table":
+            _write_table(report.table_lines(), output)
+        else:
+            report.write(format_, output)
+    with whether_read_or_not():
+        if (format_ != "table" or output) and not quiet:
+            say(*report.closing_lines())
+        if failed:
+            say(f"Failed: {', '.join(failed)}.", fg="red")
+    return FINDINGS_EXIT_CODE if failed else 0
 
 
 def _write_table(lines: Iterable[tuple[str, str]], output: str | None) -> None:
@@ -56,4 +59,4 @@ def _write_table(lines: Iterable[tuple[str, str]], output: str | None) -> None:
 
 audit = report_command("audit", _present)
 _KINDS = "\n".join(f"  {kind.name:<15} {kind.meaning}" for kind in _AUDIT.kinds.values())
-audit.epilog = f"\b\nKinds:\n{_KINDS}\n\n`broken` stands for the first six, and `any` for all."
+audit.epilog = KINDS_HELP = f"\b\nKinds:\n{_KINDS}\n\n`broken` stands for the first six, and `any` for all."

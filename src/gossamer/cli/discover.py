@@ -10,9 +10,8 @@ from gossamer.api.crawling import take_over_process
 from gossamer.api.discovery import Discovery
 from gossamer.api.reports import report_named
 from gossamer.api.selection import Selection
-from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
 from gossamer.cli.output import output_option, say
-from gossamer.cli.pcrawl import POLITENESS
 from gossamer.cli.progress import Progress
 from gossamer.errors import GossamerError, UsageError
 from gossamer.output.documents import as_txt

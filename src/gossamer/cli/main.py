@@ -26,6 +26,7 @@ _SECTIONS = {
         "steer": ("crawl", "Give a running or stopped crawl a new spec."),
         "recrawl": ("crawl", "Fetch what has changed since a crawl."),
         "read": ("read", "Print one page or document as Markdown."),
+        "check": ("check", "Check the links of a folder or a site, as in CI."),
         "discover": ("discover", "Find a site's URLs in its sitemaps, feeds, pages or a CDX index."),
         "pcrawl": ("pcrawl", "Crawl a domain and print the pages in PCrawler's format."),
         "demo": ("demo", "Crawl a built-in site and show the results."),

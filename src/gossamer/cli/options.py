@@ -17,6 +17,10 @@ from gossamer.spec.options import FIELDS, PRESETS
 from gossamer.spec.run_options import RunOptions
 from gossamer.spec.sections import GATHER, HEADINGS, RUN, SCOPE
 
+POLITENESS = (
+    "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
+    "--proxy --ca-file --resolve --header --auth --cookies --quiet"
+)
 _PROBLEMS_SHOWN = 20
 
 

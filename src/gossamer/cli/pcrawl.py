@@ -11,16 +11,11 @@ from gossamer import Page
 from gossamer.api.backlog import crawl_domain
 from gossamer.api.crawling import seed_failures, take_over_process
 from gossamer.api.places import temporary_folder
-from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
 from gossamer.cli.output import say
 from gossamer.cli.summary import say_failed_seeds
 from gossamer.compat.pcrawler_files import where_it_stopped
 from gossamer.output.documents import pcrawler_block
-
-POLITENESS = (
-    "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
-    "--proxy --ca-file --resolve --header --auth --cookies --quiet"
-)
 
 
 @click.command(cls=SectionedCommand)

@@ -7,9 +7,8 @@ import click
 
 import gossamer
 from gossamer.api.crawling import take_over_process
-from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
 from gossamer.cli.output import output_option, say
-from gossamer.cli.pcrawl import POLITENESS
 from gossamer.output.file_names import check_suffix
 from gossamer.output.files import write_text
 

@@ -42,11 +42,11 @@ def report_command(name: str, run: Callable[..., int | None] | None = None) -> c
         workers_option(callback)
     require_complete_option(callback)
     folder = click.Argument(["folder"], metavar=declared.folder_as, type=click.Path())
-    parameters = [folder, *map(_parameter, declared.options())]
+    parameters = [folder, *map(parameter_of, declared.options())]
     return click.command(name, params=parameters, help=inspect.getdoc(declared))(callback)
 
 
-def _parameter(option: Option) -> click.Parameter:
+def parameter_of(option: Option) -> click.Parameter:
     kinds: dict[type, Any] = {int: click.IntRange(option.least), float: click.FloatRange(option.least)}
     kinds[Path] = click.Path(exists=True, dir_okay=False, path_type=Path)
     kind = click.Choice(option.choices) if option.choices else kinds.get(option.kind)

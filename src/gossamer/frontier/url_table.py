@@ -14,6 +14,7 @@ from gossamer.reasons import Reason, Why
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
+from gossamer.web.charsets import media_type
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
 _UNREACHED = 1 << 30
@@ -222,6 +223,8 @@ class UrlTable:
                 return True
         if self.rules.settings.documents and wanted & Purpose.PAGE and self._is_unread_document(row, row.capture):
             return True
+        if self.rules.settings.check_assets and row.found & Found.ASSET and self._is_unread_stylesheet(row.capture):
+            return True
         if not (more := wanted & ~row.purpose & ~Purpose.CHECK):
             return False
         capture = self._store.capture(row.capture)
@@ -232,6 +235,11 @@ class UrlTable:
         return bool(
             (more & Purpose.PAGE and may_be_html) or more & Purpose.LIST or (wants_body and capture.warc is None)
         )
+
+    def _is_unread_stylesheet(self, capture_id: int) -> bool:
+        """It was only linked to when it was checked."""
+        capture = self._store.capture(capture_id)
+        return capture.sha1 is None and media_type(capture.content_type)[0] == "text/css"
 
     def _is_unread_document(self, row: UrlRow, capture_id: int) -> bool:
         why, content_type = row.reason and row.reason.kind, self._store.capture(capture_id).content_type

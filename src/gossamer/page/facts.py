@@ -42,14 +42,13 @@ class Facts(Struct, array_like=True, gc=False):
 
 def facts(page: Page) -> Facts:
     document = page.document
-    title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
+    title, h1 = headings(document)
     description = _first(document, "meta[name=description i]")
-    heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
     refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
     return Facts(
-        _stated(title, title.text if title else None),
+        title,
         _stated(description, description.attr("content") if description else None),
-        _stated(h1, heading),
+        h1,
         canonicals(document, page.url, page.headers),
         len(page.words),
         dict(Counter(map(image_type, _image_sources(document)))),
@@ -61,6 +60,13 @@ def facts(page: Page) -> Facts:
 
 
 FACTS = Analysis("facts", facts, "3", result=Facts)
+
+
+def headings(document: Document) -> tuple[Stated | None, Stated | None]:
+    """The title and the first h1."""
+    title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
+    heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
+    return _stated(title, title.text if title else None), _stated(h1, heading)
 
 
 def _first(document: Document, selector: str) -> Element | None:

@@ -32,7 +32,7 @@ def render(template: str, crawl: CrawlReader, **values: Any) -> Iterator[str]:
     mentions = re.compile(rf"^{host}: |{origin}(?=/[^\s,])")
     environment.filters.update(short=lambda url: prefixes.sub("", url or ""), brief=partial(mentions.sub, ""))
     common = {"subject": subject_of(crawl), "spec": spec.id, "version": __version__, "about": KINDS}
-    return environment.get_template(template).generate(**common, **values)
+    return environment.get_template(template).generate(common | values)
 
 
 def _printable(value: object) -> object:
@@ -43,4 +43,5 @@ def _printable(value: object) -> object:
 
 def audit_html(audit: Audit) -> Iterator[str]:
     shown = {"causes_shown": CAUSES_SHOWN, "places_shown": PLACES_SHOWN, "checks": CHECKS, "fix": fix_of}
+    shown["subject"] = audit.source.name or subject_of(audit.analyser.reader)
     return render("audit.html", audit.analyser.reader, audit=audit, summary=summary(audit), extent=extent_of, **shown)

@@ -182,11 +182,15 @@ def read_document(
     if (others := list(unlinked)) or "link" in headers or "refresh" in headers:
         page.declared = _beside_links(page, url, resolve_all(others, base, encoding).urls + header_pages(headers, url))
     page.declared += routes_elsewhere[:MAX_LINKS]
-    page.empty_shell = (len(links) <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)) or has_empty_root(document)
+    page.empty_shell = is_shell(document, len(links))
     if assets:
         loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
         page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
     return page
+
+
+def is_shell(document: Document, links: int) -> bool:
+    return (links <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)) or has_empty_root(document)
 
 
 def _with_routes(page: PageReading, url: str, hrefs: list[str], links: list[str]) -> tuple[list[str], list[str]]:

@@ -14,6 +14,7 @@ from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap, lacking
 from gossamer.reports.audit.kinds import CHECKS, checks_of, chosen_checks, chosen_kinds, kinds_of, needs_of
 from gossamer.reports.audit.running import run_checks, stale_kinds
 from gossamer.reports.audit.settings import AuditSettings, Config, read_settings
+from gossamer.reports.audit.source import Source
 from gossamer.store.reader import CrawlReader
 
 __all__ = ["FIELDS", "Audit", "Group"]
@@ -30,7 +31,9 @@ class Audit:
         kinds: str | Iterable[str] | None = None,
         baseline: Baseline | None = None,
         config: Config | None = None,
+        source: Source | None = None,
     ) -> None:
+        self.source = source or Source()
         self.analyser, self._baseline, self._config = analyser, baseline, config
         self.checks = chosen_checks(kinds) or list(CHECKS)
         self.kinds = kinds_of(self.checks)
@@ -51,7 +54,7 @@ class Audit:
             analyser.update(*needs_of(self.kinds))
             analyser.check_readable()
             if settings and (stale := stale_kinds(analyser, store, self.kinds, settings)):
-                run_checks(analyser, store, stale, settings)
+                run_checks(analyser, store, stale, settings, self.source)
             self._checked = store
         return store
 
@@ -66,7 +69,8 @@ class Audit:
 
         chosen, checks = FindingStore(None), set(self.checks)
         rows = (row for kind in self.kinds for row in self._all.rows(kind) if row["check"] in checks)
-        new = ({**row, "fix": CHECKS[row["check"]].fix} for row in only_new(rows, self._known_rows()))
+        known = map(self.source.restate, self._known_rows())
+        new = ({**row, "fix": CHECKS[row["check"]].fix} for row in only_new(rows, known))
         with chosen.transaction():
             chosen.replace(self.kinds, ((*row.values(), None) for row in new))
         before, after = (sum(places for places, _ in self._by_check(each).values()) for each in (self._all, chosen))
@@ -149,7 +153,7 @@ class Audit:
     def gaps(self) -> list[Gap]:
         """What the audit cannot vouch for, and how to change that."""
         gaps = dict.fromkeys(gap for kind in self.kinds for gap in self._all.gaps(kind))
-        gaps = dict.fromkeys([*lacking(self.analyser.reader), *gaps])
+        gaps = dict.fromkeys(self.source.gaps(dict.fromkeys([*lacking(self.analyser.reader), *gaps])))
         if unread := self.analyser.unreadable():
             gaps = {UNREADABLE.of(*unread): None} | gaps
         return [*gaps] if self.analyser.reader.tally().pages else [NO_PAGES, *gaps]

@@ -11,6 +11,7 @@ from gossamer.reports.audit.gaps import Gap
 from gossamer.reports.audit.ignoring import IgnoreRules
 from gossamer.reports.audit.kinds import CHECKS, KINDS, checks_of, needs_of
 from gossamer.reports.audit.settings import AuditSettings
+from gossamer.reports.audit.source import Source
 
 
 def stale_kinds(analyser: Analyser, store: FindingStore, kinds: Sequence[str], settings: AuditSettings) -> list[str]:
@@ -22,7 +23,9 @@ def _stamp(analyser: Analyser, kind: str, settings: AuditSettings) -> str:
     return " ".join([analyser.stamp(*needs_of([kind])), *(check.name for check in checks_of([kind])), repr(settings)])
 
 
-def run_checks(analyser: Analyser, store: FindingStore, wanted: Sequence[str], settings: AuditSettings) -> None:
+def run_checks(
+    analyser: Analyser, store: FindingStore, wanted: Sequence[str], settings: AuditSettings, source: Source
+) -> None:
     """Renew these kinds, and any other that the same functions find all of."""
     gaps: dict[object, list[Gap]] = {check.find: [] for check in checks_of(wanted)}
     kinds = [kind for kind in KINDS if all(check.find in gaps for check in checks_of([kind]))]
@@ -32,9 +35,12 @@ def run_checks(analyser: Analyser, store: FindingStore, wanted: Sequence[str], s
         for find in dict.fromkeys(check.find for check in checks_of(kinds)):
             with store.scratch() as scratch:
                 run = CheckRun(analyser, scratch, settings)
-                for name, page, detail, cause, family, url, *place, suggestion in find(run):
+                for found in find(run):
+                    if (reworded := source.reword(found)) is None:
+                        continue
+                    name, page, detail, cause, family, url, *place, suggestion = reworded
                     check, url = CHECKS[name], url or page
-                    if rules.hide(name, url, page):
+                    if any(rules.hide(name, each.url or each.page, each.page) for each in {found, reworded}):
                         ignored[name] += 1
                     elif (kind := check.kind.name) in kinds:
                         yield (

@@ -22,7 +22,7 @@ def write_spreadsheet(audit: Audit, output: str | None) -> None:
 
 
 def _summarise(audit: Audit, sheet: Sheet) -> None:
-    sheet.add([f"Audit of {subject_of(audit.analyser.reader)}"], "title")
+    sheet.add([f"Audit of {audit.source.name or subject_of(audit.analyser.reader)}"], "title")
     sheet.add([summary(audit)])
     if repairs := audit.repairs():
         _begin(sheet, "Repair these first", "severity", "check", "places", "pages", "cause", "fix")

@@ -8,7 +8,9 @@ from gossamer.output.file_names import chosen_format
 from gossamer.output.rows import ROW_FORMATS
 from gossamer.reports.audit.audit import FIELDS, Audit
 from gossamer.reports.audit.formats import cause_lines, extent_of, fix_of, junit_lines, summary, table_lines
+from gossamer.reports.audit.github import github_lines
 from gossamer.reports.audit.kinds import CHECKS, KINDS, chosen_checks
+from gossamer.reports.audit.source import Source
 from gossamer.reports.base import Download, Listing, Report, Section, Window, as_rows, option
 
 _CAUSES_SHOWN = 8
@@ -31,16 +33,16 @@ class AuditReport(Report):
     fail_on: Iterable[str] = option((), "Exit with 3 if there is a finding of these kinds, checks or severities.", "K")
     baseline: str | None = option(None, "Only findings that this saved audit, or earlier crawl, lacks.", "FILE|DIR")
     config: Path | None = option(None, "Thresholds and ignore rules, if not those of gossamer.toml.", "FILE")
+    source: Source | None = None
 
-    columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit", "xlsx"), _BY_SUFFIX
+    columns, formats, suffixes = FIELDS, (*ROW_FORMATS, "html", "junit", "xlsx", "github"), _BY_SUFFIX
     needs, route, kinds, partial_as = ("audit",), None, KINDS, None
     downloads = (Section("Audit", "Broken links and other faults, each with its page and line.", _FILES),)
 
     def __post_init__(self) -> None:
         self.failing = chosen_checks(self.fail_on)
-        self.audit = Audit(
-            self.analyser, [*self.kind, *self.failing] if self.kind else None, self.baseline, self.config
-        )
+        kinds = [*self.kind, *self.failing] if self.kind else None
+        self.audit = Audit(self.analyser, kinds, self.baseline, self.config, self.source)
 
     def failures(self) -> dict[str, int]:
         """The number of places that `fail_on` names, for each kind that has any."""
@@ -60,6 +62,8 @@ class AuditReport(Report):
         return write_spreadsheet(self.audit, output)
 
     def text(self, format_: str) -> Iterator[str]:
+        if format_ == "github":
+            return github_lines(self.audit, self.failing)
         from gossamer.reports.html_pages import audit_html
 
         lines = (f"{line}\n" for line in junit_lines(self.audit, self.failing))

@@ -57,7 +57,7 @@ def _canonical_problems(indexing: Indexing, url: str, facts: Facts) -> Iterator[
         if named is None:
             fault = f'the canonical URL "{clip(link.raw, 100)}" is not a valid http(s) URL'
             yield link.line, fault, "canonical URLs that are not http(s)"
-        elif named != url and (obstacle := indexing.obstacle(named)):
+        elif not indexing.is_same(named, url) and (obstacle := indexing.obstacle(named)):
             is_general = obstacle[0] == "redirect" or host_of(named) != host_of(url)
             family = f"the canonical URL of several pages, on {host_of(named)}, {obstacle[1]}" if is_general else None
             yield link.line, f"the canonical URL {named} {obstacle[1]}", family

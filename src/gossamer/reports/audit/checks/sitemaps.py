@@ -27,7 +27,7 @@ def find(run: CheckRun) -> Iterator[Finding]:
         if not run.scratch.add("listed", f"{sitemap} {url}"):
             continue
         entry = run.analyser.reader.find(url)
-        if entry and (reason := entry.row.reason) and reason.kind is Why.ROBOTS_RULE:
+        if entry and (reason := run.analyser.reader.original(entry).row.reason) and reason.kind is Why.ROBOTS_RULE:
             obstacle: tuple[str, str] | None = "blocked", f"is forbidden by {reason}"
         else:
             obstacle = indexing.obstacle(url)

@@ -1,0 +1,121 @@
+"""What the sieve has read, as the crawl and the analyses that an audit of broken links expects. It has no archive."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from gossamer.checking.sieve import Sieve
+from gossamer.checking.static_site import StaticSite
+from gossamer.crawler.status import Status
+from gossamer.offline.analyser import Analyser, Progress, Result
+from gossamer.page.analysis import Analysis
+from gossamer.page.places import ANCHORS, REFERENCES, Place
+from gossamer.reasons import Why
+from gossamer.spec.options import build_spec
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
+from gossamer.store.layout import deal_buckets
+from gossamer.store.reader import CrawlReader, Entry, PageEntry
+from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
+from gossamer.store.writer import ShardWriter
+from gossamer.web.urls import host_of
+
+
+def store(sieve: Sieve, folder: CrawlFolder) -> None:
+    """A row for each URL, as a crawl would have left it."""
+    with folder.locked():
+        folder.create(build_spec(None, [sieve.site.base.url], {"preset": "audit"}), deal_buckets(1, ()), "invalid")
+        with ShardWriter(folder, 0) as shard:
+            ids = _add_rows(sieve, shard)
+            for sheet, urls in sieve.stylesheets.items():
+                shard.set_links(ids[sheet], [], [ids[url] for url in urls])
+            shard.save_host(replace(shard.add_host(host_of(sieve.site.base.url)), pages=shard.tally.pages))
+            shard.tally.empty_shells, shard.tally.a_shell = len(sieve.shells), next(iter(sieve.shells), None)
+            shard.commit()
+        folder.write_json(STATUS_FILE, Status(state="finished", stop_reason="complete").to_dict(), durable=False)
+
+
+def _add_rows(sieve: Sieve, shard: ShardWriter) -> dict[str, int]:
+    answers = sieve.site.answers
+    ids = {url: number for number, url in enumerate(answers, 1)}
+    listed_in = {url: ids[source] for source, urls in sieve.site.listings.items() for url in urls}
+    for url, answer in answers.items():
+        row = UrlRow(
+            0,
+            url,
+            Found.LINK,
+            1,
+            Outcome.FETCHED,
+            purpose=Purpose.PAGE if answer else 0,
+        )
+        capture = Capture(0, url, ids[url], 0.0, 200, answer.content_type if answer else "", 1)
+        if url in listed_in and answer and answer.fault:
+            row.found, row.parent = Found.LISTED, listed_in[url]
+        if answer is None:
+            row.outcome = Outcome.OUT_OF_SCOPE
+        elif answer.fault:
+            row.outcome, row.reason, capture.status = Outcome.HTTP_ERROR, Why.HTTP_STATUS(404), 404
+        elif answer.redirects:
+            row.outcome, capture.status, capture.redirect_to = Outcome.REDIRECT, 301, answer.url
+        elif answer.url != url:
+            row.outcome, row.reason = Outcome.SKIPPED, Why.COPY(answer.url)
+        else:
+            capture.page, capture.title = url in sieve.titles, sieve.titles.get(url)
+        if row.outcome not in (Outcome.OUT_OF_SCOPE, Outcome.SKIPPED):
+            shard.add_capture(capture)
+            row.capture = capture.id
+        shard.add_url(row)
+    return ids
+
+
+class SiftedReader(CrawlReader):
+    def __init__(self, folder: CrawlFolder, site: StaticSite) -> None:
+        super().__init__(folder)
+        self._site = site
+
+    def alias_of(self, capture: Capture) -> str | None:
+        """No body was hashed, since a copy is not broken."""
+        return None
+
+    def body(self, entry: Entry | PageEntry) -> bytes:
+        answer = self._site.answer(entry.row.url)
+        return self._site.body(answer) if answer and answer.file else b""
+
+
+class SiftedAnalyser(Analyser):
+    """It lists only the pages that the sieve could not clear, and reads any other when it is asked for."""
+
+    def __init__(self, reader: CrawlReader, sieve: Sieve, progress: Progress | None) -> None:
+        super().__init__(reader, progress=progress)
+        self._sieve, self._page = sieve, lru_cache(maxsize=8)(sieve.page)
+
+    def update(self, *analyses: Analysis) -> int:
+        return 0
+
+    def stamp(self, *analyses: Analysis) -> str:
+        return ""
+
+    def count(self, analysis: Analysis) -> int:
+        return len(self._listed(analysis))
+
+    def _listed(self, analysis: Analysis) -> list[str]:
+        sieve = self._sieve
+        if analysis is not REFERENCES:
+            return sieve.odd
+        return [url for url in sieve.titles if url in sieve.doubtful or url in sieve.outside]
+
+    def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
+        sieve = self._sieve
+        for number, url in enumerate(self._listed(analysis), 1):
+            if analysis is REFERENCES and url not in sieve.doubtful:  # these are only counted as not checked
+                yield Result(number, url, [Place(outside, None, 0, "") for outside in sieve.outside[url]])
+            else:
+                yield Result(number, url, self.result(analysis, url))
+
+    def result(self, analysis: Analysis, url: str) -> Any:
+        if url not in self._sieve.anchors:
+            return None
+        if analysis is ANCHORS:
+            return self._sieve.anchors[url]
+        return (analysis is REFERENCES and self._sieve.doubtful.get(url)) or analysis.function(self._page(url))
