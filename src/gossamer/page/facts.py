@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
 from gossamer.page.stubs import FEW_WORDS, Onward, onward
-from gossamer.web.citations import Canonical, canonicals
+from gossamer.web.citations import Canonical, canonicals, translations
 from gossamer.web.markup import base_url, is_inert, srcset_urls
 from gossamer.web.resolver import resolve_all
 from gossamer.web.shells import is_empty_shell
@@ -38,6 +38,8 @@ class Facts(Struct, array_like=True, gc=False):
     onward: Onward | None
     previous: str | None  # by rel=prev
     is_shell: bool  # what it shows comes from scripts or frames
+    has_scripts: bool
+    audience: str  # the hreflang code that it gives itself, if any
 
 
 def facts(page: Page) -> Facts:
@@ -45,6 +47,7 @@ def facts(page: Page) -> Facts:
     title, h1 = headings(document)
     description = _first(document, "meta[name=description i]")
     refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
+    own_codes = [each.code.lower() for each in translations(document, page.url, page.headers) if each.url == page.url]
     return Facts(
         title,
         _stated(description, description.attr("content") if description else None),
@@ -56,10 +59,12 @@ def facts(page: Page) -> Facts:
         onward(page),
         _previous(document, page.url),
         document.find("frameset") is not None or (len(page.words) < FEW_WORDS and is_empty_shell(document)),
+        document.find("script") is not None,
+        min(own_codes, default=""),
     )
 
 
-FACTS = Analysis("facts", facts, "3", result=Facts)
+FACTS = Analysis("facts", facts, "5", result=Facts)
 
 
 def headings(document: Document) -> tuple[Stated | None, Stated | None]:

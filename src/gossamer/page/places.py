@@ -20,6 +20,7 @@ _CANDIDATES = (
     "a, area, meta:is([http-equiv], [property^='og:image'], [name^='og:image']), link, style, image, use, param, "
     "[src], [srcset], [poster], [data], [background], [style*='(']"
 )
+_UNWRITTEN = ("wikilink2", "missing wiki", "createlinktext")  # by DokuWiki, Trac and PmWiki
 _MAX_TEXT = 200
 _MAX_LABEL = 500  # before its white space is collapsed
 _MAX_REMEMBERED_SHEET = 200_000
@@ -38,6 +39,7 @@ class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     asset: bool = False
     honeypot: bool = False  # hidden from people and marked nofollow
     invalid: bool = False
+    invitation: bool = False  # a wiki's link to a page that is yet to be written
 
 
 @lru_cache(maxsize=16)
@@ -96,6 +98,7 @@ def places(page: Page) -> list[Place]:
         if rel := element.attr("rel"):
             place.rel = rel.lower()
             place.honeypot = "nofollow" in place.rel.split() and visibility.is_hidden(element)
+            place.invitation = element.attr("class") in _UNWRITTEN
         if asset or target is None:
             place.asset, place.invalid = asset, target is None
         found.append(place)
@@ -129,5 +132,5 @@ def fragment_resolves(fragment: str, names: set[str]) -> bool:
     return not fragment or fragment in names or decoded in names or decoded.lower() == "top"
 
 
-REFERENCES = Analysis("references", places, "3", result=list[Place])
+REFERENCES = Analysis("references", places, "4", result=list[Place])
 ANCHORS = Analysis("anchors", anchors, result=set[str])

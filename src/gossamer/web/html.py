@@ -98,13 +98,20 @@ def parse_html(body: bytes, content_type: str) -> Document:
 def _build_tree(body: bytes, content_type: str, positions: bool) -> Document:
     essence, label = media_type(content_type)
     if essence == _XHTML:
-        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", body)
+        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", without_own_dtd(body))
     if label is None and (essence == _XHTML or b"charset" not in body[:1024].lower()):
         label = xml_encoding(body)
     try:
         return _parse(body, label, positions)
     except LookupError:
         return _parse(body, None, positions)
+
+
+def without_own_dtd(xhtml: bytes) -> bytes:
+    """A doctype in XML may declare entities, which an HTML parser would take for the body. Lines stay as they are."""
+    if subset := re.search(rb"<!DOCTYPE[^>\[]*+(\[.*?\])\s*>", xhtml[:20_000], re.DOTALL):
+        return xhtml[: subset.start(1)] + re.sub(rb"[^\r\n]", b" ", subset[1]) + xhtml[subset.end(1) :]
+    return xhtml
 
 
 def _close_nested_noscripts(document: Document) -> None:

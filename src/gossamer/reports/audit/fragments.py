@@ -13,7 +13,8 @@ from gossamer.reports.audit.suggestions import meant_anchor
 from gossamer.reports.audit.targets import Fault, Target
 
 _SCRIPT_ROUTES = ("/", "!")  # fragments that a script reads, and that name no element
-# On other people's pages also parameters, and the lines and comments that a code host adds by script.
+_PARAMETERS = r"\??[\w.-]+=."
+# On other people's pages also the lines and comments that a code host adds by script.
 _FOR_A_SCRIPT = r".*=|[LlR]\d+(?:C\d+)?(?:-[LR]?\d+(?:C\d+)?)?$|lines?-\d|readme|(?:issuecomment|diff|event|note)[-_]"
 _MOST_STUBS = 5
 _UNSEEN = Gap("unseen_anchors", "{urls} with an anchor in a page that is not stored, or not whole")
@@ -49,7 +50,9 @@ class Fragments:
                 return self._leave_out(url, _UNSEEN)
             fragment = target.fragment or (fragment if onward.keeps_fragment else onward.fragment)
             return self._look_for(target, fragment, stubs + 1) if target.page or target.html else None
-        if (onward and not onward.url) or (target.outside and (facts.is_shell or re.match(_FOR_A_SCRIPT, fragment))):
+        is_read = facts.has_scripts and re.match(_PARAMETERS, fragment)
+        may_be_added = target.outside and (facts.is_shell or re.match(_FOR_A_SCRIPT, fragment))
+        if is_read or may_be_added or (onward and not onward.url):
             return self._leave_out(url, _SCRIPTED)
         if onward:
             detail += ", and the page forwards without the fragment"

@@ -8,7 +8,7 @@ from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
 from gossamer.store.database import columns, first
 from gossamer.store.reader import CrawlReader, Entry
-from gossamer.store.rows import ELSEWHERE, Outcome, RobotsRow, UrlRow
+from gossamer.store.rows import ELSEWHERE, Found, Outcome, RobotsRow, UrlRow
 from gossamer.store.tables import URLS, unpack_ids
 from gossamer.web.html import is_html
 
@@ -49,6 +49,21 @@ def stylesheets(crawl: CrawlReader) -> Iterator[tuple[Entry, list[str]]]:
     for shard in crawl.shards:
         for assets, *row in shard.db.execute(query):
             yield shard.entry(UrlRow(*row)), [shard.url(asset).url for asset in unpack_ids(assets)]
+
+
+def sitemap_entries(crawl: CrawlReader) -> Iterator[tuple[str, str]]:
+    """Each sitemap with each URL that it lists. They are read again, since the crawl takes feeds for sitemaps too."""
+    from gossamer.web.sitemaps import read_sitemap
+    from gossamer.web.url_listing import MAX_SITEMAP_BYTES
+
+    limit = max(MAX_SITEMAP_BYTES, crawl.folder.spec().crawl_settings.max_bytes)
+    for entry in found_as(crawl, Found.SITEMAP | Found.SEED):
+        _, row, capture = entry
+        if row.outcome == Outcome.FETCHED and capture and not capture.page:
+            body, is_whole = crawl.body(entry), not capture.truncated
+            listing = read_sitemap(body, row.url, capture.content_type, limit, is_whole=is_whole)
+            if listing.kind in ("sitemap", "text"):
+                yield from ((row.url, page.url) for page in listing.pages)
 
 
 def robots_files(crawl: CrawlReader) -> Iterator[RobotsRow]:

@@ -73,6 +73,9 @@ def _like(analyser: Analyser, probe: Entry) -> Iterator[tuple[str, str]]:
     usual = [page.title and page.title.text for page in analyser.sample(FACTS, origin, 50)]
     home = analyser.result(FACTS, f"{origin}/")
     is_usual = usual.count(title) > len(usual) / 2 or (home and home.title and home.title.text == title)
+    if title and home and home.title:  # the name that was asked for, beside the site's
+        own = set(model.wording.title) - model.wording.echoes
+        is_usual = is_usual or own <= set(not_found.wording(origin, home.title.text, "").title)
     telling = bool(title) and (not_found.says_not_found(title or "") or not is_usual)
     size = model.facts.words
     for _, url, page in analyser.results(FACTS, origin):

@@ -38,7 +38,8 @@ class Suggester:
         neighbours = self._names_in.get((origin, folder), {})
         if name in neighbours:
             return neighbours[name]
-        if not name.isdigit() and (moved := _nearest(url, self._by_name.get((origin, name), ()))):
+        namesakes = () if name.isdigit() else self._by_name.get((origin, name), ())
+        if (moved := _nearest(url, namesakes)) and ("-" in name or _are_related(folder, _parts(moved)[1])):
             return moved
         if slip := _slip_for(name, neighbours):
             return neighbours[slip]
@@ -57,6 +58,12 @@ def _parts(url: str) -> tuple[str, str, str]:
     path, mark, query = unquote(target_of(url)).lower().partition("?")
     *folders, name = [each for each in map(_plain, _ENDING.sub("", path).split("/")) if each] or [""]
     return origin_of(url), "/".join(folders), name + mark + query
+
+
+def _are_related(folder: str, other: str) -> bool:
+    """One word in common says little about two pages in quite different branches."""
+    ours, theirs = folder.split("/"), other.split("/")
+    return min(len(ours), len(theirs)) == 1 or not set(ours).isdisjoint(theirs)
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,6 @@
 """What the crawl learnt about a URL, as a link checker would put it."""
 
+import re
 from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
 from gossamer.web.link_header import header_url
-from gossamer.web.urls import clean_url, host_of, origin_of
+from gossamer.web.urls import clean_url, host_of, origin_of, target_of
 
 BROKEN = "broken"  # becomes broken_link or broken_asset, by the place
 LONE_CERTIFICATE = "missing_intermediate_certificate"
@@ -24,6 +25,8 @@ _INCONCLUSIVE_STATUS = frozenset({401, 402, 403, 405, 406, 407, 408, 418, 429, 4
 _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
+# A temporary redirect from such an address chooses its target anew each time, so the link is right as it is.
+_CHOOSES = r"(?i)\?|/Special:|\b(?:random|latest|current|stable|today|next|download|go|my|account|language)\b"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
 
 
@@ -55,8 +58,12 @@ class Targets:
         self._stripped = crawl.folder.spec().crawl_settings.strip_param
         self._works_under = lru_cache(maxsize=4096)(lambda folder: anything_works_under(crawl, folder))
 
+    def cleaned(self, url: str) -> str:
+        """As the crawl stores it."""
+        return clean_url(url, self._stripped)
+
     def judge(self, url: str) -> Target:
-        entry = self._crawl.find(url) or self._crawl.find(clean_url(url, self._stripped))
+        entry = self._crawl.find(url) or self._crawl.find(self.cleaned(url))
         if entry is None:
             return Target(url, unchecked=UNKNOWN)
         chain = self._crawl.redirect_chain(entry)
@@ -160,6 +167,8 @@ class Targets:
 def _detour(chain: list[Entry]) -> Fault | None:
     (_, row, capture), final = chain[0], chain[1].row.url
     if not capture or not row.purpose & Purpose.PAGE or row.reason == Why.NEEDS_LOGIN():
+        return None
+    if capture.status not in (301, 308) and re.search(_CHOOSES, target_of(row.url)):
         return None
     detail = f"redirects ({capture.status}) to {final}"
     return Fault("internal_redirect", detail, f"{row.url} {detail}")

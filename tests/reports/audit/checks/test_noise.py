@@ -20,6 +20,7 @@ def test_only_pages_that_compete_are_blamed_for_duplication(serve, crawled):
             "/list/4": twin('<link rel=prev href="/list/">'),
             "/hidden": twin("<meta name=robots content=noindex>"),
             "/print": twin('<link rel=canonical href="/list/">'),
+            "/en-gb": twin("<link rel=alternate hreflang=en-GB href=/en-gb>"),
             "/chapter": sound("chapter", title="The manual"),
             "/appendix": sound("appendix", head="<link rel=prev href=/chapter>", title="The manual"),
         },
@@ -49,6 +50,29 @@ def test_links_that_fail_by_design(serve, crawled):
     crawl = crawled(site)
     assert found(crawl.audit("broken"), site, "url") == ["/cdn-cgi.html"]
     assert found(crawl.audit("unverified"), site, "url") == ["/form"]
+
+
+def test_what_an_application_means_to_do_is_no_finding(serve, crawled):
+    def wiki(name, text):
+        return page(f"<p>{prose('menu')}<p>{text}", f"{name} [Tea wiki]")
+
+    body = links("/random", "/sandbox#action=help", "/media", "/away") + '<a href="#l1"></a><p id=l1>'
+    body += '<a href="/wanted" class=wikilink2 rel=nofollow>Wanted</a>'
+    routes = {"/": wiki("start", body), "/random": moved("/", 302), "/away": moved("/", 302)}
+    routes |= {"/sandbox": wiki("sandbox", f"{prose(1)}<script>run()</script>"), "/posted": wiki("posted", prose(2))}
+    routes["/media"] = wiki("media", "Choose a file to upload, or search for one.")
+    site = serve(routes, fallback=lambda request: wiki(request.target[1:], "This topic is not written yet."))
+    feed = f"<rss><channel><item><link>{site.url('/posted')}</link></item></channel></rss>"
+    site.routes["/sitemap.xml"] = Response(200, {"Content-Type": "application/xml"}, feed)
+    audit = crawled(site, preset="audit").audit("broken,orphan,internal_link,link_without_text")
+    assert "/posted" in site.targets
+    assert found(audit, site, "check", "url") == [("internal_redirect", "/away")]
+
+
+def test_xhtml_may_declare_entities(serve, crawled):
+    xhtml = '<!DOCTYPE html [\n<!ENTITY nbsp "&#xA0;">\n]>\n<html><head></head>\n<body></b></body></html>'
+    site = serve({"/": Response(200, {"Content-Type": "application/xhtml+xml"}, xhtml)})
+    assert [row["line"] for row in crawled(site).audit("invalid_html")] == [5]
 
 
 def test_fragments_follow_redirects_as_in_a_browser(serve, crawled):

@@ -61,7 +61,7 @@ def _links(page: Page) -> Iterator[Flaw]:
             yield flaw_at(
                 link, "vague_link_text", detail, f'"{text}" as the text of a link to {url or href}', url, text
             )
-        elif not (href.startswith("#") and len(href) > 1 and link.attr("class")):  # a heading's sign, drawn by CSS
+        elif not (href.startswith("#") and len(href) > 1):  # a heading's sign or a line's number, drawn by CSS
             detail = "the link has no text, label or described image"
             yield flaw_at(link, "link_without_text", detail, f"a link without text to {url or clip(href, 60)}", url)
 
@@ -94,7 +94,7 @@ def _check(name: str, severity: Severity, fix: str) -> Check:
     return Check(name, KIND, severity, fix, _find, (BARRIERS, FACTS))
 
 
-BARRIERS = Analysis("barriers", barriers, result=list[Flaw])
+BARRIERS = Analysis("barriers", barriers, "2", result=list[Flaw])
 KIND = Kind("accessibility", "Images, links, headings and pages that some readers cannot use", 24)
 _find = finder(BARRIERS)
 CHECKS = [

@@ -26,9 +26,16 @@ def _rival(run: CheckRun, copy: str, first: str) -> str | None:
     """The page of its cluster that a copy competes with in search results, if there is one."""
     if standing_of(run.analyser, copy, as_copy=True) is not Standing.COMPETES:
         return None
-    if standing_of(run.analyser, first, as_copy=True) is Standing.COMPETES:
+    audience, is_rival = _audience(run, copy), standing_of(run.analyser, first, as_copy=True) is Standing.COMPETES
+    if is_rival and _audience(run, first) == audience:
         return first
-    return None if run.scratch.add("rival", first, copy) else run.scratch.get("rival", first)
+    key = f"{audience} {first}"
+    return None if run.scratch.add("rival", key, copy) else run.scratch.get("rival", key)
+
+
+def _audience(run: CheckRun, url: str) -> str:
+    """Pages that hreflang offers to different readers, as en-GB and en-US, do not compete."""
+    return str(run.analyser.result(FACTS, url).audience)
 
 
 ALIAS = Kind("alias", "Pages with the same bytes as another", 13)

@@ -8,7 +8,7 @@ from gossamer.page.places import ANCHORS, REFERENCES, Place
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Gaps, Kind, Severity, no_gaps
 from gossamer.reports.audit.fragments import Fragments
 from gossamer.reports.audit.gaps import AUDIT_PRESET, CONTINUE, UNKNOWN, Gap
-from gossamer.reports.audit.queries import found_as, stylesheets
+from gossamer.reports.audit.queries import found_as, sitemap_entries, stylesheets
 from gossamer.reports.audit.soft_404 import soft_404s
 from gossamer.reports.audit.standing import Standing, standing_of, viewed_page
 from gossamer.reports.audit.suggestions import Suggester
@@ -70,7 +70,7 @@ class LinkCheck:
             if target.faults or (target.found & Found.LISTED and target.final != page):
                 self._note_link(place.url)
                 self._note_link(target.final)
-            for fault in target.faults:
+            for fault in () if place.invitation else target.faults:
                 if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
                     fault = fault._replace(suggestion=self._meant(place.url, place.text, page))
                 yield _finding(fault, place.url, page, place)
@@ -118,6 +118,7 @@ class LinkCheck:
 
     def _never_linked(self) -> Iterator[Finding]:
         """Seeds and sitemap entries, which can be broken or orphaned with no page to blame."""
+        has_unlinked = False
         for entry in found_as(self._analyser.reader, Found.SEED | Found.LISTED):
             url, row = entry.row.url, entry.row
             if row.hops or not url.startswith("http"):  # it is only a redirect's target, judged with its source
@@ -126,10 +127,13 @@ class LinkCheck:
             source = self._source_of(entry)
             if target.faults and self._scratch.add("linked", url):
                 yield from (_finding(fault, url, source, Place(url, None, 0, "")) for fault in target.faults)
-            unlinked = self._scratch.get("linked", target.final) is None
-            if target.page and unlinked and not target.found & Found.SEED and self._scratch.add("orphan", target.final):
+            if target.page and not target.found & Found.SEED and self._scratch.get("linked", target.final) is None:
+                has_unlinked |= self._scratch.add("unlinked", url, target.final)
+        for sitemap, url in sitemap_entries(self._analyser.reader) if has_unlinked else ():
+            final = self._scratch.get("unlinked", self._targets.cleaned(url))
+            if final and self._scratch.add("orphan", final):
                 detail = "in a sitemap, but no page links to it"
-                yield Finding("orphan", source, detail, f"nothing links to {target.final}", url=target.final)
+                yield Finding("orphan", sitemap, detail, f"nothing links to {final}", url=final)
         for url, _ in self._scratch.items("soft"):
             if self._scratch.get("linked", url) is None:
                 faults = (fault for fault in self._judge(url).faults if fault.kind == "soft_404")

@@ -19,7 +19,7 @@ def find(run: CheckRun) -> Iterator[Finding]:
         host = host_of(url)
         for name, stated in (("title", facts.title), ("description", facts.description), ("h1", facts.h1)):
             if stated and standing is Standing.COMPETES:
-                yield from _repeats(run.scratch, url, name, stated)
+                yield from _repeats(run.scratch, url, name, stated, facts.audience)
             elif not stated and _needs(name, facts, standing):
                 yield Finding(f"missing_{name}", url, f"missing {name}", f"{host}: missing {name}")
         for line, fault, family in _canonical_problems(indexing, url, facts):
@@ -33,10 +33,10 @@ def _needs(name: str, facts: Facts, standing: Standing) -> bool:
     return name == "title" or standing is Standing.COMPETES
 
 
-def _repeats(scratch: Scratch, url: str, name: str, stated: Stated) -> Iterator[Finding]:
+def _repeats(scratch: Scratch, url: str, name: str, stated: Stated, audience: str) -> Iterator[Finding]:
     """Every page that shares the text is reported, the first one as soon as there is a second."""
     host = host_of(url)
-    key = f"{host} {name} {stated.text}"
+    key = f"{host} {audience} {name} {stated.text}"
     if scratch.add("stated", key, f"{stated.line or 0} {url}"):
         return
     pages = [(url, stated.line)]

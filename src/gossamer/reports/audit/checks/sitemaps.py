@@ -7,10 +7,9 @@ from gossamer.reasons import Why
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.gaps import AUDIT_PRESET, Gap
 from gossamer.reports.audit.indexing import Indexing
-from gossamer.reports.audit.queries import found_as
+from gossamer.reports.audit.queries import sitemap_entries
 from gossamer.store.reader import CrawlReader
-from gossamer.store.rows import Found, Outcome
-from gossamer.web.url_listing import MAX_SITEMAP_BYTES
+from gossamer.store.rows import Found
 
 _FAULTS = {  # by what keeps the URL out: the check, the wider cause, and the fix
     "broken": ("broken_in_sitemap", "are broken", "Take it out of the sitemap, or restore the page."),
@@ -23,7 +22,7 @@ _FAULTS = {  # by what keeps the URL out: the check, the wider cause, and the fi
 
 def find(run: CheckRun) -> Iterator[Finding]:
     indexing = Indexing(run)
-    for sitemap, url in _entries(run.analyser.reader):
+    for sitemap, url in sitemap_entries(run.analyser.reader):
         if not run.scratch.add("listed", f"{sitemap} {url}"):
             continue
         entry = run.analyser.reader.find(url)
@@ -35,20 +34,6 @@ def find(run: CheckRun) -> Iterator[Finding]:
         if obstacle and (obstacle[0] != "broken" or (entry and entry.row.found & Found.LINK)):
             (check, wider, _), detail = _FAULTS[obstacle[0]], f"in a sitemap, but it {obstacle[1]}"
             yield Finding(check, sitemap, detail, f"{url} is {detail}", f"{sitemap} lists URLs that {wider}", url)
-
-
-def _entries(crawl: CrawlReader) -> Iterator[tuple[str, str]]:
-    """From the stored files, since the crawl does not tell a sitemap's entries from a feed's."""
-    from gossamer.web.sitemaps import read_sitemap
-
-    limit = max(MAX_SITEMAP_BYTES, crawl.folder.spec().crawl_settings.max_bytes)
-    for entry in found_as(crawl, Found.SITEMAP | Found.SEED):
-        _, row, capture = entry
-        if row.outcome == Outcome.FETCHED and capture and not capture.page:
-            body, is_whole = crawl.body(entry), not capture.truncated
-            listing = read_sitemap(body, row.url, capture.content_type, limit, is_whole=is_whole)
-            if listing.kind in ("sitemap", "text"):
-                yield from ((row.url, page.url) for page in listing.pages)
 
 
 def _gaps(crawl: CrawlReader) -> Iterator[Gap]:

@@ -13,6 +13,7 @@ from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.nesting import Problem, nesting_problems
 from gossamer.reports.audit.standing import viewed_page
+from gossamer.web.html import without_own_dtd
 from gossamer.web.urls import host_of
 
 MAX_PROBLEMS = 100  # for one page
@@ -36,6 +37,8 @@ def markup_problems(page: Page) -> list[Problem]:
     """The page's first problems, in source order."""
     document, html, body, content_type = page.document, page.html, page.body, page.content_type
     xml = "xml" in content_type.partition(";")[0]
+    if xml and (plain := without_own_dtd(body)) != body:
+        html = Page(page.url, plain, content_type).html
     problems = nesting_problems(html, MAX_PROBLEMS, xml=xml)
     for found in (_syntax(document, html, xml), _duplicate_ids(document), _encoding(document, body, content_type)):
         problems.extend(islice(found, MAX_PROBLEMS + 1))
@@ -119,6 +122,6 @@ def find(run: CheckRun) -> Iterator[Finding]:
             yield Finding("invalid_html", url, detail, f"{host_of(url)}: {message}", line=line, column=column)
 
 
-VALIDITY = Analysis("validity", markup_problems, result=list[Problem])
+VALIDITY = Analysis("validity", markup_problems, "2", result=list[Problem])
 KIND = Kind("invalid_html", "Faults in the markup", 15, "Invalid HTML", told_by_detail=True)
 CHECKS = [Check("invalid_html", KIND, "notice", "Correct the markup at that line.", find, (VALIDITY, FACTS))]
