@@ -63,7 +63,7 @@ def _parts(url: str) -> tuple[str, str, str]:
 def _are_related(folder: str, other: str) -> bool:
     """One word in common says little about two pages in quite different branches."""
     ours, theirs = folder.split("/"), other.split("/")
-    return min(len(ours), len(theirs)) == 1 or not set(ours).isdisjoint(theirs)
+    return max(len(ours), len(theirs)) <= 2 or not set(ours).isdisjoint(theirs)
 
 
 def _plain(text: str) -> str:
@@ -74,17 +74,18 @@ def _slip_for(name: str, names: Iterable[str]) -> str | None:
     """Another number makes another page, however alike the names are."""
     if not 4 <= len(name) <= 200:
         return None
-    numbers, slack = _NUMBERS.findall(name), 1 + len(name) // 4
-    alike = (each for each in names if abs(len(each) - len(name)) <= slack and _NUMBERS.findall(each) == numbers)
+    numbers = _NUMBERS.findall(name)
+    alike = (each for each in names if abs(len(each) - len(name)) <= 2 and _NUMBERS.findall(each) == numbers)
     near = islice((each for each in alike if len(set(each) ^ set(name)) <= 4), _MOST_COMPARED)
-    return _nearest(name, [each for each in near if _edits(name, each) <= (1 if len(name) < 8 else 2)])
+    return _nearest(name, [each for each in near if _is_slip(name, each)])
 
 
-def _edits(one: str, other: str) -> int:
-    """Roughly: a letter added, dropped or replaced, or two that changed places, is one."""
+def _is_slip(one: str, other: str) -> bool:
+    """A letter added, dropped, replaced or out of place; in a long name, also two added or dropped."""
     steps = [step for step in SequenceMatcher(None, one, other).get_opcodes() if step[0] != "equal"]
     changed = sum(max(end - start, its_end - its_start) for _, start, end, its_start, its_end in steps)
-    return changed - (sorted(one) == sorted(other))
+    is_short_by_two = len(one) >= 8 and abs(len(one) - len(other)) == 2
+    return changed <= 1 + (is_short_by_two or sorted(one) == sorted(other))
 
 
 def _nearest(wanted: str, candidates: Collection[str]) -> str | None:

@@ -72,7 +72,7 @@ class LinkCheck:
                 self._note_link(target.final)
             for fault in () if place.invitation else target.faults:
                 if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
-                    fault = fault._replace(suggestion=self._meant(place.url, place.text, page))
+                    fault = fault._replace(suggestion=self._meant(place, page))
                 yield _finding(fault, place.url, page, place)
             if place.honeypot and target.found & Found.HONEYPOT:
                 detail = "hidden from people and marked nofollow"
@@ -101,8 +101,8 @@ class LinkCheck:
         pages = ((page.row.url, page.capture.title) for page in self._analyser.reader.pages())
         return lru_cache(maxsize=4096)(Suggester(pages).meant)
 
-    def _meant(self, url: str, text: str, page: str) -> str | None:
-        meant = self._suggester(url, text)
+    def _meant(self, place: Place, page: str) -> str | None:
+        meant = self._suggester(place.url, "" if place.fragment else place.text)  # that text would name a section
         return meant if meant and meant != page and not self._judge(meant).faults else None
 
     def _in_stylesheets(self) -> Iterator[Finding]:
