@@ -32,6 +32,7 @@ class Why(Enum):
     NOT_INCLUDED = "matches no --include: {}"
     NOT_LISTED = "not listed (--only-listed {})"
     NOT_LINKED = "not linked from a page"
+    UNLINKED = "no longer linked"
     HONEYPOT = "a honeypot: hidden from people and marked nofollow"
     NOFOLLOW = "linked only from pages marked nofollow (--obey-meta-robots)"
     NOT_CHOSEN = "not chosen by on_page"
@@ -45,6 +46,7 @@ class Why(Enum):
     # Limits
     MAX_DEPTH = "deeper than --max-depth {:d}"
     MAX_PAGES_PER_HOST = "the host has reached --max-pages-per-host {:d}"
+    BUDGET = "the round's --budget is spent"
     MAX_REDIRECTS = "more than {:d} redirects in a row"
     MAX_HEAD = "the headers exceed our limit of {:d} KiB"
     URL_TOO_LONG = "too long"

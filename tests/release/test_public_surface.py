@@ -20,10 +20,17 @@ def test_the_public_surface_is_as_pinned():
 
 
 def only_gained_keywords(released, now):
-    """Whether a signature is as it was, but for further keyword-only arguments with defaults."""
-    (head, star, before), (same_head, _, after) = released.partition("*, "), now.partition("*, ")
-    before, after = (set(text.removesuffix(")").split(", ")) for text in (before, after))
-    return bool(star) and head == same_head and before < after and all("=" in each for each in after - before)
+    """Whether a signature is as it was, but for further keywords with defaults, and perhaps its first default."""
+    (head, _, before), (same_head, star, after) = (text.removesuffix(")").partition("*, ") for text in (released, now))
+    before, after = (set(text.split(", ")) - {""} for text in (before, after))
+    is_same_head = head.removesuffix(", ") == same_head.removesuffix(", ").removesuffix("=None" * ("=" not in head))
+    return bool(star) and is_same_head and before < after and all("=" in each for each in after - before)
+
+
+def only_made_optional(released, now):
+    """Whether a command's last argument may now be left out."""
+    command, _, last = released.rpartition(" ")
+    return now == f"{command} [{last}]"
 
 
 def only_gained_choices(released, now):
@@ -33,7 +40,7 @@ def only_gained_choices(released, now):
 def test_nothing_that_was_released_is_gone():
     released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
     pinned = set(PINNED.splitlines())
-    grown = (only_gained_keywords, only_gained_choices)
+    grown = (only_gained_keywords, only_gained_choices, only_made_optional)
     assert not [line for line in set(released) - pinned if not any(has(line, now) for now in pinned for has in grown)]
 
 

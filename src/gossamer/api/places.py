@@ -9,7 +9,12 @@ from gossamer.drafts import scratch_folder
 from gossamer.store.folder import is_shared
 
 
-def place_of(location: str | os.PathLike[str]) -> Place:
+def place_of(location: str | os.PathLike[str], round_: int | None = None) -> Place:
+    if round_ is not None:
+        from gossamer.store.rounds import at_round
+
+        folder = at_round((place := place_of(location)).spec_folder(), round_)
+        return Place(folder) if folder.is_earlier else place
     if is_shared(location):
         from gossamer.cluster.place import SharedPlace
 

@@ -18,8 +18,9 @@ def opened(
     name: str, folder: str, workers: int | None = None, progress: Progress | None = None, **options: Any
 ) -> Iterator[Report]:
     """A report on one snapshot of a crawl, ready to be written."""
-    declared, crawl = report_named(name), open(folder)
-    options |= {each.name: open(options[each.name])._folder for each in declared.options() if each.names_a_crawl}
+    declared, crawl = report_named(name), open(folder, round=options.pop("round", None))
+    others = [each.name for each in declared.options() if each.names_a_crawl and options.get(each.name) is not None]
+    options |= {other: open(options[other])._folder for other in others}
     with crawl._analysing(workers=workers, progress=progress) as analyser:
         yield declared(analyser, **options)
 

@@ -15,10 +15,11 @@ from gossamer.output.rows import Row
 from gossamer.reports.catalogue import report_named, summaries
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder
+from gossamer.store.folder import CrawlFolder, is_shared
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
+    from gossamer.api.refreshing import Interval
     from gossamer.archive.verify import Verification
     from gossamer.crawler.run.planning import SpecSource
     from gossamer.offline.analyser import Analyser, Progress
@@ -36,11 +37,11 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def open(folder: str | os.PathLike[str]) -> "Crawl":
-    """Open a crawl, finished or running: a folder, or the URL of a cluster's crawl."""
+def open(folder: str | os.PathLike[str], *, round: int | None = None) -> "Crawl":
+    """Open a crawl, finished or running: a folder, or the URL of a cluster's crawl. `round` shows an earlier state."""
     if os.fspath(folder).startswith(("http://", "https://")):
         raise UsageError(f"{folder} is a site, not a crawl. Run `gossamer crawl {folder} -o out`, then name out.")
-    return Crawl(folder)
+    return Crawl(folder, round=round)
 
 
 def is_live(status: Status) -> bool:
@@ -54,11 +55,11 @@ class Crawl:
     `workers` is the number of processes, and `progress` is called with a name, the pages done and their total.
     """
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._place = place_of(folder)
+    def __init__(self, folder: str | os.PathLike[str], *, round: int | None = None) -> None:
+        self._place, self._round = place_of(folder, round), round
 
     def __repr__(self) -> str:
-        return f"gossamer.open({self._place.name!r})"
+        return f"gossamer.open({self._place.name!r}{f', round={self._round}' if self._round else ''})"
 
     @property
     def _folder(self) -> CrawlFolder:
@@ -280,11 +281,43 @@ class Crawl:
         with recrawl_folder(self._place.whole_folder(), folder, options):
             return open(run_crawl(options.pop("seeds", ()), folder, options))
 
-    def diff(self, newer: "Crawl | str | os.PathLike[str]") -> "Changes":
-        """Pages added, removed and changed in a newer crawl, and links newly broken; iterate it for the rows."""
-        from gossamer.reports.changes.diff import Changes
+    def refresh(
+        self,
+        *,
+        budget: int | str | None = None,
+        every: "Interval | None" = None,
+        webhook: str | None = None,
+        **options: Any,
+    ) -> "Crawl":
+        """Visit the crawl again in place, as a new round, or continue the round that was cut short.
 
-        return Changes(self._folder, (newer if isinstance(newer, Crawl) else open(newer))._folder)
+        `options` are those of `crawl`. With `every` it returns only when it is stopped, or the campaign has ended.
+        """
+        from gossamer.api.refreshing import Refresh
+        from gossamer.api.running import run_crawl
+
+        if options.get("cluster") or is_shared(self._place.name) or self._folder.manifest.replica_of:
+            raise UsageError(
+                "A refresh runs on one machine. `gossamer merge` makes a local folder of a cluster's crawl."
+            )
+        self._folder.check_usable()
+        refresh = Refresh.asked_for(budget, every, webhook)
+        return open(run_crawl(options.pop("seeds", ()), self.path, options, refresh=refresh))
+
+    def diff(
+        self,
+        newer: "Crawl | str | os.PathLike[str] | None" = None,
+        *,
+        since: int | None = None,
+        select: str | None = None,
+        drop: str | None = None,
+        noise: bool = False,
+    ) -> "Changes":
+        """What a newer crawl has changed, or else this round; iterate it for the rows."""
+        from gossamer.reports.changes.diff import Changes, folders_to_compare
+
+        other = None if newer is None else (newer if isinstance(newer, Crawl) else open(newer))._folder
+        return Changes(*folders_to_compare(self._folder, other, since), select, drop, noise)
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from contextlib import closing
 
 import msgspec
+from msgspec.structs import replace
 
 from gossamer.archive.rebuild import shard_at_rest
 from gossamer.crawler.shard.state import ShardState
 from gossamer.errors import GossamerError
-from gossamer.store import database
+from gossamer.store import database, migrations
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, ShardReader
 from gossamer.store.rows import Outcome
@@ -30,6 +31,7 @@ def copy_shard(source: ShardReader, folder: CrawlFolder, first: int, specs: Mapp
             file.truncate(size)
     with closing(database.open_for_writing(folder.database_path(number))) as db:
         source.db.backup(db)
+        migrations.upgrade(db)
         tables = ShardTables(folder, number, db)
         state = {
             key: {first + shard: last for shard, last in tables.get(key, dict[int, int], {}).items()}
@@ -42,7 +44,10 @@ def copy_shard(source: ShardReader, folder: CrawlFolder, first: int, specs: Mapp
             # In two steps, so that no new number meets an old one on the way.
             db.execute("UPDATE outbox SET target = -1 - target")
             db.execute("UPDATE outbox SET target = ? - 1 - target", (first,))
-            for key, value in {**state, "spec": applied}.items():
+            for table in ("past", "visits", "due"):  # the joined crawl begins again at round 1
+                db.execute(f"DELETE FROM {table}")
+            tally = replace(tables.committed_tally(), revisits={}, budget=None)
+            for key, value in {**state, "spec": applied, "round": 1, "tally": tally}.items():
                 db.execute("INSERT OR REPLACE INTO state VALUES (?, ?, 0)", (key, msgspec.json.encode(value)))
             for table in ("urls", "captures", "posts") if renumbered else ():
                 db.execute(f"UPDATE {table} SET spec = CASE spec {renumbered} ELSE spec END")

@@ -48,6 +48,7 @@ def _forget(state: ShardState, capture: Capture) -> bool:
 def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
     """Make a shard's database from its archive, and from what the `sound` shards have sent it."""
     with new_database(folder, shard) as view, shard_at_rest(view, shard) as state:
+        state.store.put("round", folder.round)  # the earlier ones cannot be told apart again
         catalogue = Catalogue(state.store)
         _index(state.store, catalogue)
         received = {}

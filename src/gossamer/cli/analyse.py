@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, listing_options, say, workers_option
+from gossamer.cli.output import folder_argument, listing_options, round_option, say, workers_option
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.output.rows import write_rows
@@ -22,6 +22,7 @@ _ROWS_FOR_COLUMNS = 1000
 @click.option("--map", "mapper", metavar="FUNCTION", help="With --reduce: yields (key, value) pairs for a page.")
 @click.option("--reduce", "reducer", metavar="FUNCTION", help="With --map: gives one result for a key's values.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@round_option
 @workers_option
 @listing_options()
 def analyse(
@@ -34,17 +35,18 @@ def analyse(
     Only pages that have no result yet are read.
     """
     mapper, reducer = options.pop("mapper"), options.pop("reducer")
+    crawl = gossamer.open(folder, round=options.pop("round"))
     if mapper or reducer:
         if not (mapper and reducer) or names or more:
             raise click.UsageError("--map and --reduce go together, and without other analyses")
         del options["allow_code"]
         with progress_bar() as progress:
-            results = gossamer.open(folder).map_reduce(mapper, reducer, progress=progress, **options)
+            results = crawl.map_reduce(mapper, reducer, progress=progress, **options)
             write_rows(({"key": key, "value": value} for key, value in results), ["key", "value"], format_, output)
-        _say_gaps(folder)
+        _say_gaps(crawl)
         return 0
     with progress_bar() as progress:
-        done = gossamer.open(folder).analyse(*names, *more, progress=progress, **options)
+        done = crawl.analyse(*names, *more, progress=progress, **options)
     if done.own or output:
         rows = iter(done)
         head = list(islice(rows, _ROWS_FOR_COLUMNS))
@@ -53,11 +55,11 @@ def analyse(
     say(f"Up to date: {', '.join(done.names)}. Read {done.pages_read:,} of {done.pages:,} pages.")
     for name, failed in done.failures.items():
         say(f"{name} failed on {len(failed):,} of them, such as {failed[0][0]}: {failed[0][1]}", fg="red")
-    _say_gaps(folder)
+    _say_gaps(crawl)
     return 1 if done.failures else 0
 
 
-def _say_gaps(folder: str) -> None:
-    for gap in gossamer.open(folder).status().gaps:
+def _say_gaps(crawl: gossamer.Crawl) -> None:
+    for gap in crawl.status().gaps:
         if gap.missing:
             say(f"The analysis is partial, with {gap.description}.", fg="yellow")

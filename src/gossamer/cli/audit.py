@@ -8,7 +8,7 @@ import click
 
 import gossamer
 from gossamer.api.reports import opened, report_named
-from gossamer.cli.output import say
+from gossamer.cli.output import FINDINGS_EXIT_CODE, say
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.cli.reports import report_command
@@ -16,7 +16,6 @@ from gossamer.output.file_names import chosen_format
 from gossamer.output.files import text_output
 from gossamer.output.wording import counted
 
-FINDINGS_EXIT_CODE = 3
 _AUDIT: Any = report_named("audit")
 
 

@@ -1,4 +1,4 @@
-"""`crawl`, `resume`, `steer` and `recrawl`."""
+"""`crawl`, `resume`, `steer`, `recrawl` and `refresh`."""
 
 import os
 import shlex
@@ -93,6 +93,30 @@ def recrawl(folder: str, output: str, **options: Any) -> int:
     if not code and not options["quiet"]:
         say(f"To see what changed: gossamer diff {shlex.quote(folder)} {shlex.quote(output)}")
     return code
+
+
+@click.command(cls=SectionedCommand)
+@folder_argument
+@click.option("--budget", metavar="N", help="Make at most so many requests, where change is likely.")
+@click.option("--every", metavar="TIME", help="Keep refreshing so often, such as 6h or 1d.")
+@click.option(
+    "--webhook",
+    metavar="URL",
+    envvar="GOSSAMER_WEBHOOK",
+    show_envvar=True,
+    help="Post a round's changes here, as JSON.",
+)
+@spec_options
+@run_options
+def refresh(folder: str, budget: str | None, every: str | None, webhook: str | None, **options: Any) -> int:
+    """Visit the crawl in DIR again, in place, as a new round. A round that was cut short is continued instead.
+
+    Only what has changed is downloaded and stored, and an outage takes nothing away. Reports then show the latest
+    state, and with --round N an earlier one.
+    """
+    seeds, typed = given((), options)
+    start = partial(gossamer.open(folder).refresh, budget=budget, every=every, webhook=webhook, seeds=seeds)
+    return _run(lambda _, **more: start(**more), folder, typed)
 
 
 def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:

@@ -6,7 +6,7 @@ import click
 
 import gossamer
 from gossamer.api.reports import export_targets
-from gossamer.cli.output import folder_argument, say
+from gossamer.cli.output import folder_argument, round_option, say
 from gossamer.cli.progress import progress_bar
 
 _TARGETS = "\n".join(
@@ -20,9 +20,12 @@ _TARGETS = "\n".join(
 @click.argument("target")
 @click.option("--external", is_flag=True, help="Add the links that leave the scope to the table of links.")
 @click.option("--screenshots", is_flag=True, help="Write the pages' screenshots into the folder TARGET.")
-def export(folder: str, target: str, external: bool, screenshots: bool) -> None:
+@round_option
+def export(folder: str, target: str, external: bool, screenshots: bool, round: int | None) -> None:
     with progress_bar() as progress:
-        exported = gossamer.open(folder).export(target, external=external, screenshots=screenshots, progress=progress)
+        exported = gossamer.open(folder, round=round).export(
+            target, external=external, screenshots=screenshots, progress=progress
+        )
     counts = ", ".join(
         f"{count:,} {what.removesuffix('s') if count == 1 else what}" for what, count in exported.counts.items()
     )

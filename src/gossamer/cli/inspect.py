@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.cli.output import folder_argument, require_complete_option, say
+from gossamer.cli.output import folder_argument, require_complete_option, round_option, say
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.summary import hints, status_lines
 from gossamer.output.escaping import terminal_block, terminal_text
@@ -20,9 +20,10 @@ _LINKS_SHOWN = 10
 @folder_argument
 @click.argument("url")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def why(folder: str, url: str, as_json: bool) -> None:
+@round_option
+def why(folder: str, url: str, as_json: bool, round: int | None) -> None:
     """Explain what became of a URL: the rule behind it, its path from a seed, the links to it and its score."""
-    answer = gossamer.open(folder).why(url)
+    answer = gossamer.open(folder, round=round).why(url)
     if as_json:
         sys.stdout.write(json_line(answer))
         return
@@ -51,9 +52,10 @@ def _explanation(answer: dict[str, Any]) -> Iterator[tuple[str, list[str]]]:
 @click.command()
 @folder_argument
 @click.argument("url")
-def show(folder: str, url: str) -> None:
+@round_option
+def show(folder: str, url: str, round: int | None) -> None:
     """Print a URL's stored body: exactly to a pipe or file, and without control characters to a terminal."""
-    body = gossamer.open(folder).body(url)
+    body = gossamer.open(folder, round=round).body(url)
     if sys.stdout.isatty():
         click.echo(terminal_block(body.decode("utf-8", "replace")))
     else:
@@ -64,9 +66,10 @@ def show(folder: str, url: str) -> None:
 @folder_argument
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 @require_complete_option
-def status(folder: str, as_json: bool, require_complete: bool) -> None:
+@round_option
+def status(folder: str, as_json: bool, require_complete: bool, round: int | None) -> None:
     """Show the state, counts, gaps and speed of a crawl, finished or running."""
-    crawl = gossamer.open(folder)
+    crawl = gossamer.open(folder, round=round)
     now = crawl.status()
     with whether_read_or_not():
         if as_json:
@@ -74,6 +77,6 @@ def status(folder: str, as_json: bool, require_complete: bool) -> None:
         else:
             for line in (*status_lines(now), f"  Spec        {terminal_text(now.spec)}"):
                 click.echo(line)
-            say(*hints(now, folder))
+            say(*() if round else hints(now, folder))
     if require_complete:
         now.require_complete()

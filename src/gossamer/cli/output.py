@@ -13,9 +13,14 @@ from gossamer.spec.run_options import REQUIRE_COMPLETE
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+FINDINGS_EXIT_CODE = 3
+
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path())
 workers_option = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Processes for the analysis. Default: one a core."
+)
+round_option = click.option(
+    "--round", type=click.IntRange(min=1), metavar="N", help="As this round left the crawl. Default: the latest."
 )
 require_complete_option = click.option("--require-complete", is_flag=True, help=REQUIRE_COMPLETE)
 output_option = click.option("-o", "--output", metavar="FILE", type=click.Path(), help="Write to this file.")

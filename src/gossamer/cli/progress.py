@@ -31,8 +31,11 @@ class Progress:
         if not is_live(status):
             live_line.erase()
         elif not self._quiet and (self._live or status.state == "running"):
-            goal = min(status.pages + status.queued, status.max_pages or sys.maxsize)
-            self._show(status.pages, goal, _counts(status), terminal_text(status.latest))
+            done, goal = status.pages, min(status.pages + status.queued, status.max_pages or sys.maxsize)
+            if status.round > 1:
+                done = sum(count for name, count in status.revisits.items() if name not in ("due", "deferred"))
+                goal = done + status.queued
+            self._show(done, goal, _counts(status), terminal_text(status.latest))
 
     def count(self, name: str, done: int, total: int) -> None:
         """How an analysis stands."""
@@ -60,7 +63,8 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 def _counts(status: Status) -> str:
     parts = [f"{status.pages:,} pages", f"{status.queued:,} queued"]
-    parts.append(f"{status.pages_per_second:,.1f}/s" if status.state == "running" else status.state)
+    speed = f"{status.pages_per_second:,.1f}/s" if status.round == 1 else f"round {status.round}"
+    parts.append(speed if status.state == "running" else status.state)
     if status.harvest is not None:
         parts.append(f"harvest {status.harvest:.0%}")
     return " · ".join(parts)

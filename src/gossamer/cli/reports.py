@@ -13,7 +13,14 @@ import click
 
 import gossamer
 from gossamer.api.reports import Option, Report, opened, report_named
-from gossamer.cli.output import listing_options, output_option, require_complete_option, say, workers_option
+from gossamer.cli.output import (
+    listing_options,
+    output_option,
+    require_complete_option,
+    round_option,
+    say,
+    workers_option,
+)
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
 from gossamer.output.escaping import terminal_text
@@ -31,16 +38,17 @@ def report_command(name: str, run: Callable[..., int | None] | None = None) -> c
         code = 0
         with whether_read_or_not():
             code = present(name, format_=format_, **options) or 0
-        crawls = ["folder", *(option.name for option in declared.options() if option.names_a_crawl)]
-        for each in crawls if require_complete else ():
-            gossamer.open(options[each]).status().require_complete()
+        if require_complete:
+            gossamer.open(options["folder"], round=options["round"]).status().require_complete()
+            for other in filter(None, (options[each.name] for each in declared.options() if each.names_a_crawl)):
+                gossamer.open(other).status().require_complete()
         return code
 
     default = "a table on a terminal, or jsonl" if declared.formats[0] == "table" else declared.formats[0]
     (listing_options(declared.formats, default) if declared.formats[1:] else output_option)(callback)
     if declared.needs or declared.parallel:
         workers_option(callback)
-    require_complete_option(callback)
+    require_complete_option(round_option(callback))
     folder = click.Argument(["folder"], metavar=declared.folder_as, type=click.Path())
     parameters = [folder, *map(parameter_of, declared.options())]
     return click.command(name, params=parameters, help=inspect.getdoc(declared))(callback)
@@ -53,9 +61,9 @@ def parameter_of(option: Option) -> click.Parameter:
     common: dict[str, Any] = {"metavar": option.metavar, "type": click.Path() if option.names_a_crawl else kind}
     if parse := option.parse:
         common["callback"] = lambda context, parameter, value: parse(value)
-    if option.required:
+    if option.required or option.positional:
         count = -1 if (option.metavar or "").endswith("...") else 1
-        return click.Argument([option.name], nargs=count, required=True, **common)
+        return click.Argument([option.name], nargs=count, required=option.required, **common)
     flag = option.name.replace("_", "-")
     flags = option.flags.split() or [f"--{flag}/--no-{flag}" if option.default is True else f"--{flag}"]
     common |= {"is_flag": True} if option.kind is bool else {"multiple": option.repeats}
@@ -63,7 +71,7 @@ def parameter_of(option: Option) -> click.Parameter:
 
 
 @contextmanager
-def _presenting(name: str, **options: Any) -> Iterator[Report]:
+def presenting(name: str, **options: Any) -> Iterator[Report]:
     with progress_bar() as progress, opened(name, progress=progress, **options) as report:
         yield report
         if report.summary is not None:
@@ -72,19 +80,19 @@ def _presenting(name: str, **options: Any) -> Iterator[Report]:
 
 
 def _write(name: str, format_: str | None, output: str | None, **options: Any) -> None:
-    with _presenting(name, **options) as report:
+    with presenting(name, **options) as report:
         report.write(format_, output)
 
 
 def _words(name: str, format_: str | None, output: str | None, top: int | None, **options: Any) -> None:
     cut = top is None and format_ is None and chosen_format(format_, output) == "table"
-    with _presenting(name, top=_WORDS_ON_A_TERMINAL if cut else top, **options) as report:
+    with presenting(name, top=_WORDS_ON_A_TERMINAL if cut else top, **options) as report:
         report.write(format_, output)
         report.summary = f"{report.summary}{' For more rows use --top N or -o FILE.' if cut else ''}"
 
 
 def _search(name: str, format_: str | None, output: str | None, **options: Any) -> None:
-    with _presenting(name, **options) as report:
+    with presenting(name, **options) as report:
         if format_ or chosen_format(format_, output) != "table":
             report.write(format_, output)
         else:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from itertools import islice
 
 import gossamer
@@ -17,6 +18,7 @@ _STOP_REASONS = {
     "max_time": "reached --max-time",
     "max_total_bytes": "reached --max-total-bytes",
     "max_known_urls": "reached --max-known-urls",
+    "budget": "the round's budget is spent",
     "end_date": "the campaign's end date has passed",
     "hosts_unavailable": "the hosts that are left do not answer, have put up a wall, or asked to be left alone",
     "interrupted": "by a signal",
@@ -27,7 +29,16 @@ _STOP_REASONS = {
     "seeds_failed": "every seed failed",
 }
 _SEEDS_SHOWN = 10
-_AS_ASKED = ("out_of_scope", "filtered", "robots", "error", "file")  # gaps that the line of outcomes tells enough of
+_AS_ASKED = (
+    "out_of_scope",
+    "filtered",
+    "robots",
+    "error",
+    "file",
+    "unlinked",
+    "deferred",
+)  # gaps that the line of outcomes tells enough of
+_REVISITS = {"due": "still to ask", "same": "as before", "new": "different", "deferred": "beyond the budget"}
 _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
 
 
@@ -40,6 +51,11 @@ def status_lines(status: Status) -> Iterator[str]:
     if status.documents:
         yield f"  Documents   {status.documents:,}"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
+    if status.round > 1:
+        results = ", ".join(f"{count:,} {_REVISITS.get(name, name)}" for name, count in status.revisits.items())
+        yield f"  Round {status.round:<6}Of the known URLs: {results or 'none'}"
+    if status.next_round_at:
+        yield f"  Next round  {datetime.fromtimestamp(status.next_round_at, UTC):%Y-%m-%d %H:%M:%S} UTC"
     if not is_live(status):
         yield from _labelled("Missing", [gap.description for gap in status.gaps if gap.missing])
     if status.bytes_per_second or is_live(status):  # a run that fetched nothing has no speed to explain
@@ -76,16 +92,18 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         yield f"Not every error is a broken link: `gossamer audit {folder} --kind broken` lists those that are."
     gaps = [] if is_live(status) else [gap for gap in status.gaps if gap.kind not in _AS_ASKED]
     for gap in gaps:
-        if gap.kind not in ("queued", "unfinished"):
+        if gap.kind not in ("queued", "due", "unfinished"):
             example = f", such as {gap.example}" if gap.example and (gap.missing or gap.kind == "sitemap") else ""
             yield terminal_text(f"{gap.description}{example}: {gap.remedy.replace(' DIR', f' {folder}')}.")
-    if any(gap.kind in ("queued", "unfinished", "failed", "cut", "wall") for gap in gaps):
+    if any(gap.kind in ("queued", "due", "unfinished", "failed", "stale", "cut", "wall") for gap in gaps):
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
         again = "".join(f" --{name.replace(':', ' ')} ..." for name in secrets)
         yield f"{queued}To continue: gossamer resume {folder}{raised}{again}"
-    if status.pages and status.state == "finished":
+    if status.round > 1 and status.state == "finished":
+        yield f"To see what changed: gossamer diff {folder}"
+    elif status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."
     elif status.documents and status.state == "finished":
         yield f"Next: `gossamer corpus {folder}`, or words or search."

@@ -9,7 +9,7 @@ from gossamer.frontier.retries import may_pass
 from gossamer.output.wording import counted
 from gossamer.reasons import Why
 from gossamer.store.fates import Fate
-from gossamer.store.rows import Outcome, Tally
+from gossamer.store.rows import Outcome, Revisit, Tally
 
 
 class Gap(Struct, kw_only=True):
@@ -75,7 +75,15 @@ _OF_RENDERING = {
         "not_rendered", "like others that a browser added nothing to", "--render always runs them"
     ),
 }
+_KEPT = "; the earlier answers stand"
+_BY_REVISIT = {
+    Revisit.DUE: _Kind("due", f"that this round has yet to ask for{_KEPT}", _QUEUED.remedy, missing=True),
+    Revisit.FAILED: _Kind("stale", f"that failed in this round{_KEPT}", _FAILED.remedy, missing=True),
+    Revisit.DEFERRED: _Kind("deferred", f"beyond this round's budget{_KEPT}", "later rounds reach them", missing=True),
+    Revisit.DENIED: _Kind("denied", f"that are now refused or filtered{_KEPT}", "`gossamer history DIR URL` says why"),
+}
 _BY_REASON = {
+    Why.UNLINKED: _Kind("unlinked", "that nothing leads to any more", "--round N shows an earlier round"),
     **_OF_RENDERING,
     Why.WALL: _WALL,
     Why.CUT_BODY: _CUT,
@@ -136,6 +144,9 @@ def gaps_of(tally: Tally, stop_reason: str | None, unfinished: str | None) -> li
     for name, share in sorted(tally.fates.items()):
         if share.count and (kind := _kind_of(fate := Fate.named(name))):
             shares.setdefault(kind, []).append((fate.detail, share.count, share.example))
+    for state, kind in _BY_REVISIT.items():
+        if known := tally.revisits.get(state):
+            shares[kind] = [("", known.count, known.example)]
     gaps = [_gap(kind, parts, stop_reason) for kind, parts in shares.items()]
     gaps += _uncounted(tally, None if any(gap.missing for gap in gaps) else unfinished)
     return sorted(gaps, key=lambda gap: (not gap.missing, gap.kind != "wall", -gap.count))
@@ -144,9 +155,9 @@ def gaps_of(tally: Tally, stop_reason: str | None, unfinished: str | None) -> li
 def _gap(kind: _Kind, parts: list[tuple[str, int, str]], stop_reason: str | None) -> Gap:
     count, (detail, _, example) = sum(part[1] for part in parts), max(parts, key=lambda part: part[1])
     remedy = kind.remedy.format(detail)
-    if kind is _QUEUED and stop_reason in _LIMITS:
+    if remedy == _QUEUED.remedy and stop_reason in _LIMITS:
         remedy = f"resume with a higher --{stop_reason.replace('_', '-')}"
-    elif kind is _QUEUED and stop_reason == "end_date":
+    elif remedy == _QUEUED.remedy and stop_reason == "end_date":
         remedy = "resume with --ignore-dates"
     description = f"{counted(count, 'URL')} {kind.wording.format(detail)}"
     return Gap(

@@ -11,7 +11,7 @@ from gossamer.errors import IncompleteCrawl
 from gossamer.store.documents import count_documents
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
-from gossamer.store.rows import Outcome, Tally
+from gossamer.store.rows import Outcome, Revisit, Tally
 
 if TYPE_CHECKING:
     from gossamer.spec.model import CrawlSpec
@@ -46,12 +46,16 @@ class Status(Struct, kw_only=True):
     latest: str = ""
     complete: bool = False  # nothing in scope is missing that a further run or a higher limit could get
     gaps: list[Gap] = []
+    round: int = 1
+    revisits: dict[str, int] = {}  # in a refresh, known URLs by result: due, same, new, failed, denied or deferred
+    next_round_at: float | None = None  # while it waits for that
 
     def count(self, tally: Tally, *, steered: bool = False) -> None:
         """Call it once the state is set. `steered` says that no run has taken up the spec in force."""
         self.pages, self.bytes, self.empty_shells = tally.pages, tally.bytes, tally.empty_shells
         self.outcomes = {outcome.value: tally.outcomes[outcome] for outcome in Outcome if outcome in tally.outcomes}
-        self.queued = self.outcomes.get(Outcome.QUEUED, 0)
+        self.queued = tally.waiting
+        self.revisits = {state.value: count for state in Revisit if (count := tally.revisited(state))}
         self.documents = count_documents(tally)
         self.gaps = gaps_of(tally, self.stop_reason, self._unfinished(steered))
         self.complete = not any(gap.missing for gap in self.gaps)
@@ -81,7 +85,13 @@ def read_status(folder: CrawlFolder) -> Status:
 def status_of(reader: CrawlReader) -> Status:
     """With the counts of a snapshot."""
     folder = reader.folder
-    return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally_with_fates(), folder.spec())
+    running, saved, round_ = folder.is_running, folder.read_json(STATUS_FILE), folder.round
+    if round_ > 1 and saved.get("round", 1) < round_:  # no run of this round has said anything yet
+        saved = {"state": "running"}
+    status = status_from(running, saved, reader.tally_with_fates(), folder.spec())
+    status.round, status.next_round_at = round_, status.next_round_at if running else None
+    status.state = "waiting" if status.next_round_at else status.state
+    return status
 
 
 def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: "CrawlSpec") -> Status:

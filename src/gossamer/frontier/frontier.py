@@ -9,6 +9,7 @@ from gossamer.frontier.lists_first import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, WAITING, BreadthFirst, Ranker
 from gossamer.frontier.retries import LONGEST_CRAWL_DELAY, OUTAGE, WALLED, WALLS_IN_A_ROW, Policy, RetryableFailure
+from gossamer.frontier.revisits import Revisits
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import Scope
 from gossamer.frontier.url_table import UrlTable
@@ -18,7 +19,7 @@ from gossamer.frontier.views.evidence import ShapeTable
 from gossamer.frontier.views.watch import Turn, ViewWatch
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
-from gossamer.store.rows import Found, Outcome, Purpose, RobotsRow, UrlRow
+from gossamer.store.rows import Found, Outcome, Purpose, Revisit, RobotsRow, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import origin_of
 
@@ -35,11 +36,13 @@ class Ticket:
     row: UrlRow
     issued_at: float
     robots_first: bool  # the request is for the origin's robots.txt, and the URL stays queued
+    is_revisit: bool = False  # a refresh asks again, and the row holds an earlier round's answer
+    is_alone: bool = False  # nothing else starts on its host meanwhile
     sent_at: float | None = None  # when its last request left
 
     @property
     def may_be_page(self) -> bool:
-        return not self.robots_first and bool(self.row.purpose & Purpose.PAGE)
+        return not (self.robots_first or self.is_revisit) and bool(self.row.purpose & Purpose.PAGE)
 
 
 class Frontier:
@@ -53,6 +56,7 @@ class Frontier:
         self.hosts = HostBoard(store, run, host_capacity, now, wall)
         self.origins = Origins(store)
         self.url_table = UrlTable(store, self.hosts)
+        self.revisits = Revisits(store, self.hosts)
         shapes, comparer = ShapeTable(store), Comparer(store)
         self.views = ViewWatch(store, self.url_table, shapes, comparer)
         self.copies = Copies(store, self.url_table, shapes, comparer)
@@ -74,7 +78,8 @@ class Frontier:
             host = hosts.best(now)
             if host is None or (host.row.waiting or 0.0) < floor:
                 return None
-            head = [e for e in self._store.queue_head(host.row.id, len(host.flying) + 2) if e[0] not in host.flying]
+            queue = self.revisits.queue_head(host.row.id, len(host.flying) + 2)
+            head = [entry for entry in queue if entry[0] not in host.flying]
             ticket = None
             if not head:
                 host.held = bool(host.flying)
@@ -90,21 +95,8 @@ class Frontier:
 
     def _consider(self, host: Host, row: UrlRow, now: float) -> Ticket | None:
         """Issue a ticket for the head of a queue, or settle it without a request, or hold the host."""
-        settings, url_table = self.settings, self.url_table
-        limit = settings.max_pages_per_host
-        if (
-            limit
-            and not row.capture
-            and row.priority < NON_PAGE_PRIORITY
-            and host.row.pages + host.pages_flying >= limit
-        ):
-            if host.pages_flying:
-                host.held = True
-            else:
-                url_table.settle(row, Outcome.SKIPPED, Why.MAX_PAGES_PER_HOST(limit))
-            return None
-        if url_table.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
-            url_table.settle(row, Outcome.TRAP, Why.TRAP(trap))
+        settings, url_table, is_revisit = self.settings, self.url_table, self.revisits.is_due(row)
+        if not (self._admits_again(row) if is_revisit else self._admits(host, row)):
             return None
         origin = self.origins.fresh(origin_of(row.url), now + self._clock_offset)
         verdict: Verdict | None = None
@@ -115,17 +107,59 @@ class Frontier:
             if not verdict and (not self._obey_crawl_delay(host, origin) or host.pace.next_at > now):
                 return None
         if verdict:
-            url_table.settle(row, *verdict)
+            self.settle(row, *verdict)
             return None
-        if url_table.rules.skips_views and (origin or settings.ignore_robots) and not self._is_due(host, row):
+        robots_first = origin is None and not settings.ignore_robots
+        if url_table.rules.skips_views and not (robots_first or is_revisit or self._is_due(host, row)):
             return None
-        ticket = Ticket(host, row, now, robots_first=origin is None and not settings.ignore_robots)
+        # A list's dates choose what the rest of a budget is spent on.
+        is_alone = robots_first or bool(is_revisit and self.revisits.has_budget and row.purpose & Purpose.LIST)
+        ticket = Ticket(host, row, now, robots_first, is_revisit, is_alone)
+        if not robots_first:
+            self.revisits.spend()
         host.pace.start(now)
         host.flying.add(row.id)
         host.unsent = row.id if host.pace.delay and host.pace.parallel > 1 else None
         host.pages_flying += ticket.may_be_page
-        host.held = host.asking_robots = ticket.robots_first
+        host.held = host.alone = is_alone
         return ticket
+
+    def _admits(self, host: Host, row: UrlRow) -> bool:
+        limit, url_table = self.settings.max_pages_per_host, self.url_table
+        is_counted = limit and not row.capture and row.priority < NON_PAGE_PRIORITY
+        if limit and is_counted and host.row.pages + host.pages_flying >= limit:
+            if host.pages_flying:
+                host.held = True
+            else:
+                url_table.settle(row, Outcome.SKIPPED, Why.MAX_PAGES_PER_HOST(limit))
+        elif url_table.rules.may_be_trap(row) and (trap := host.traps.verdict(row.url)):
+            url_table.settle(row, Outcome.TRAP, Why.TRAP(trap))
+        elif not self.revisits.can_afford(is_revisit=False):
+            self.hosts.set_aside(host, Why.BUDGET())
+        else:
+            return True
+        return False
+
+    def _admits_again(self, row: UrlRow) -> bool:
+        if row.outcome == Outcome.QUEUED:  # more is wanted of it than its answer gave
+            self.revisits.withdraw(row)
+        elif isinstance(verdict := self.url_table.rules.judge(row), Verdict):
+            self.settle(row, *verdict)
+        elif not self.revisits.can_afford(is_revisit=True):
+            self.revisits.withdraw(row, Revisit.DEFERRED)
+        else:
+            return True
+        return False
+
+    def settle(self, row: UrlRow, outcome: str, reason: Reason | None) -> None:
+        """For a URL that got no response."""
+        if not self.revisits.is_due(row):
+            self.url_table.settle(row, outcome, reason)
+        elif (outcome, reason) == (row.outcome, row.reason):
+            self.revisits.confirm(row, None)
+        elif self.revisits.takes(row, outcome, reason):
+            self.url_table.drop_capture(row)
+            self.url_table.settle(row, outcome, reason)
 
     def _is_due(self, host: Host, row: UrlRow) -> bool:
         """Content goes first: what may be a view waits behind it, and what has proved to be one is skipped."""
@@ -212,7 +246,11 @@ class Frontier:
 
     def learn_robots(self, ticket: Ticket, now: float, status: int, body: bytes) -> None:
         origin = origin_of(ticket.row.url)
+        earlier = self._store.robots(origin)
         self.origins.save(RobotsRow(origin, ticket.host.row.id, now + self._clock_offset, status, body))
+        for row in self._store.blocked_on(origin) if earlier and earlier.body != body else ():
+            if row.reason and row.reason.kind is Why.ROBOTS_RULE:
+                self.url_table.requeue(row)
         self._obey_crawl_delay(ticket.host, self.origins.known(origin))
 
     def failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
@@ -235,8 +273,14 @@ class Frontier:
             return False
         row.attempts += 1
         host.pace.pause_until(now + min(0.25 * row.attempts, 5))
-        self.url_table.requeue(row, Why.RETRYING(failure.reason))
+        self._retry(ticket, row, failure)
         return True
+
+    def _retry(self, ticket: Ticket, row: UrlRow, failure: RetryableFailure) -> None:
+        if ticket.is_revisit:
+            self.revisits.retry(row)
+        else:
+            self.url_table.requeue(row, Why.RETRYING(failure.reason))
 
     def _slow_down(self, ticket: Ticket, policy: Policy, wait: float, now: float) -> None:
         host = ticket.host
@@ -255,7 +299,7 @@ class Frontier:
         if _has_failed_enough(ticket.host, OUTAGE):
             self.hosts.set_aside(ticket.host, failure.reason)
         row.attempts = max(row.attempts, min(1, self.settings.retries))
-        self.url_table.requeue(row, Why.RETRYING(failure.reason))
+        self._retry(ticket, row, failure)
         return True
 
     def _origin_failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
@@ -266,7 +310,8 @@ class Frontier:
             outcome, reason = failure.policy.outcome, failure.reason
             if outcome == Outcome.HTTP_ERROR:
                 outcome, reason = Outcome.BLOCKED, Why.ROBOTS_UNAVAILABLE(reason)
-            self.origins.save(RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason))
+            failed = RobotsRow(origin, host.row.id, now + self._clock_offset, None, b"", outcome, reason)
+            self.origins.save(failed, has_answered=host.row.answered)
             host.origin_failures = host.row.failures = host.error_rounds = 0
             host.pace.forgive(now)
         return True
@@ -277,7 +322,7 @@ class Frontier:
         host.flying.discard(ticket.row.id)
         host.unsent = host.unsent if host.unsent in host.flying else None
         host.pages_flying -= ticket.may_be_page
-        host.held = host.asking_robots = host.asking_robots and not ticket.robots_first
+        host.held = host.alone = host.alone and not ticket.is_alone
         self.hosts.schedule(host)
 
 

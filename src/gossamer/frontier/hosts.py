@@ -19,7 +19,7 @@ class Host:
         self.flying: set[int] = set()
         self.pages_flying = 0
         self.held = False  # nothing more may start until a request in flight ends
-        self.asking_robots = False
+        self.alone = False  # what is in flight may change the queue, so it stays held
         self.unsent: int | None = None  # the URL whose request must leave before the delay can begin
         self.checks = 0  # side requests that find out what is wrong with it; nothing else starts meanwhile
         self.is_down = False  # a page that worked before fails too
@@ -104,8 +104,8 @@ class HostBoard:
 
     def offer(self, host: Host, priority: float) -> None:
         """Note a URL of this priority in the host's queue."""
-        if host.row.waiting is None or priority > host.row.waiting or (host.held and not host.asking_robots):
-            host.row.waiting, host.held = max(priority, host.row.waiting or 0.0), host.asking_robots
+        if host.row.waiting is None or priority > host.row.waiting or (host.held and not host.alone):
+            host.row.waiting, host.held = max(priority, host.row.waiting or 0.0), host.alone
             self._activate(host)
 
     def _activate(self, host: Host) -> None:

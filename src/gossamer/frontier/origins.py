@@ -85,9 +85,9 @@ class Origins:
         known = self.known(origin)
         return bool(known and not known.failure) or self._store.has_captured(origin)
 
-    def save(self, row: RobotsRow) -> None:
+    def save(self, row: RobotsRow, *, has_answered: bool = True) -> None:
         earlier = self._store.robots(row.origin)
-        if row.outcome and earlier and not earlier.outcome:
+        if row.outcome and earlier and not earlier.outcome and has_answered:
             # RFC 9309 2.4: an unreachable file leaves the cached copy in force. Ask again as after any failure.
             earlier.fetched_at = row.fetched_at - ROBOTS_LIFETIME + FAILURE_LIFETIME
             row = earlier

@@ -12,12 +12,11 @@ from gossamer.frontier.scope import site_of
 from gossamer.page.documents.kinds import DOCX, PDF, may_be_document, named_type
 from gossamer.reasons import Reason, Why
 from gossamer.store.fates import Fate, fate_of
-from gossamer.store.rows import ELSEWHERE, GIVEN_UP, Found, Message, Outcome, Purpose, UrlRow
+from gossamer.store.rows import ELSEWHERE, GIVEN_UP, UNREACHED, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.charsets import media_type
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
-_UNREACHED = 1 << 30
 _SEEN_BYTES = 10_000_000  # for each of the cache's two generations
 _SEEN_ENTRY_BYTES = 200
 _REVISITS = 2
@@ -112,12 +111,16 @@ class UrlTable:
             self._store.add_url(row)
 
     def receive(self, message: Message) -> None:
-        source = self._store.find(message.source) if message.source else None
-        if message.source and source is None:
-            self._store.add_url(source := UrlRow(0, message.source, 0, _UNREACHED, ELSEWHERE))
+        source = self.stand_in(message.source) if message.source else None
         self.fresh = []
         self._discover(message, source)
         self._pass_on_gains()
+
+    def stand_in(self, url: str) -> UrlRow:
+        """A row that gives a local id to another shard's page."""
+        if (row := self._store.find(url)) is None:
+            self._store.add_url(row := UrlRow(0, url, 0, UNREACHED, ELSEWHERE))
+        return row
 
     def follow_redirect(self, source: UrlRow, target: str) -> None:
         if not source.found & ~Found.PROBE:
@@ -294,6 +297,13 @@ class UrlTable:
         row.outcome, row.reason, row.spec = outcome, reason, self.spec
         self._store.update_url(row)
 
+    def drop_capture(self, row: UrlRow) -> None:
+        """Its capture no longer stands for it. The caller saves the row."""
+        if row.capture:
+            self._hosts.get(host_of(row.url)).row.pages -= self._store.retire_page(row.capture)
+            self._store.clear_links(row.id)
+            row.capture = None
+
     def requeue(self, row: UrlRow, reason: Reason | None = None) -> None:
         """Judge a URL afresh, whatever became of it."""
         self._judge(row)
@@ -307,10 +317,10 @@ class UrlTable:
             if site_of(row.url) == site:
                 self.requeue(row)
 
-    def forget_sighting(self, row: UrlRow) -> None:
-        """Take back the finding of a URL that only a wall led to. Any later link finds it again."""
-        row.found, row.depth, row.parent = 0, _UNREACHED, None
-        self.settle(row, Outcome.SKIPPED, Why.NOT_LINKED())
+    def forget_sighting(self, row: UrlRow, why: Why) -> None:
+        """Take back the finding of a URL that only a wall led to, or nothing any more. A later link finds it again."""
+        row.found, row.depth, row.parent, row.attempts = 0, UNREACHED, None, 0
+        self.settle(row, *((ELSEWHERE, None) if row.outcome == ELSEWHERE else (Outcome.SKIPPED, why())))
         self._seen.clear()
         self._seen_before.clear()
 
@@ -333,7 +343,7 @@ class UrlTable:
             before = replace(row)
             if row.outcome in (Outcome.BLOCKED, Outcome.REFUSED):
                 self._judge(row)
-            else:
+            elif row.found:
                 self._place(row, self._parent_of(row) if row.host is None else None, None)
             if row != before:
                 self._store.update_url(row)
@@ -347,7 +357,7 @@ class UrlTable:
         for stale in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
             row = self._store.url(stale.id)
             status = self._store.capture(row.capture).status if row.capture else 0
-            if row.outcome != Outcome.HTTP_ERROR or status not in (404, 410):
+            if row.found and (row.outcome != Outcome.HTTP_ERROR or status not in (404, 410)):
                 row.attempts = 0
                 self.requeue(row)
             yield

@@ -18,6 +18,7 @@ class Option(NamedTuple):
     least: int = 0
     longest: int | None = 1000  # of a text from the network
     parse: Callable[[Any], Any] | None = None  # turns what was typed on the command line into the value
+    positional: bool = False  # on the command line it follows the folder, though it has a default
     served: bool | str = True  # whether the route takes it, or under which other name
     # These are read from the field.
     name: str = ""

@@ -6,10 +6,10 @@ from typing import Any
 
 from gossamer.errors import UsageError
 from gossamer.reports.catalogue.pages import page_row
+from gossamer.reports.look_up import look_up
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.routes import typed_page_url
-from gossamer.web.urls import InvalidUrl, clean_url, host_of, origin_of
+from gossamer.web.urls import host_of
 
 LINKS_SHOWN = 1000
 _FOUND_AS = {
@@ -27,25 +27,6 @@ _FOUND_AS = {
     Found.PROBE: "not-found probe",
     Found.POSTED: "link in a post",
 }
-
-
-def look_up(reader: CrawlReader, text: str) -> Entry:
-    """The entry for a URL as a person would type it. A bare /path is on the first seed's site."""
-    if text.startswith("/") and (seeds := reader.folder.spec().get_seed_urls()):
-        text = origin_of(seeds[0]) + text
-    entry = reader.find(text) if text.count("/") > 2 else None
-    if entry is None:
-        try:
-            url = clean_url(typed_page_url(text), reader.folder.spec().crawl_settings.strip_param)
-        except InvalidUrl as error:
-            entry = next((shard.entry(row) for shard in reader.shards if (row := shard.find(text))), None)
-            if entry is None:
-                raise UsageError(f"{text!r} is not a URL: {error}") from error
-        else:
-            entry = reader.find(url) or ("://" not in text and reader.find(url.replace("https", "http", 1))) or None
-    if entry is None:
-        raise UsageError(f"The crawl has not met {text}: it is no seed, and no fetched page links to it.")
-    return entry
 
 
 def why(reader: CrawlReader, text: str) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Literal
 from gossamer.spec import types
 from gossamer.spec.fields import Part, Redo, option
 from gossamer.spec.problems import Problem
-from gossamer.spec.sections import FINER, GATHER, LIMITS, POLITENESS, SCOPE, SEARCHES
+from gossamer.spec.sections import FINER, GATHER, LIMITS, POLITENESS, SCHEDULE, SCOPE, SEARCHES
 from gossamer.spec.types import Count, Domain, Duration, Name, Pattern, Positive, Seconds, Size, Weight
 from gossamer.spec.values import by_host, sources
 
@@ -103,6 +103,14 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     max_time: Duration | None = option(
         None, LIMITS, "Length of one run", "Length of one run, such as 90s or 2h.", Redo.RANK
     )
+    refresh_every: Duration | None = option(
+        None, SCHEDULE, "Refresh every", "After the crawl, keep refreshing it so often, until --end-date.", Redo.RANK,
+        example="1 day", hint="Until the last day. Left empty, the sites are crawled once.",
+    )  # fmt: skip
+    refresh_budget: Positive | None = option(
+        None, SCHEDULE, "Requests in a refresh", "The --budget of a refresh that names none.", Redo.RANK,
+        hint="They go where change is likely. Left empty, every page is asked for.",
+    )  # fmt: skip
     max_known_urls: Positive | None = option(None, LIMITS, "Known addresses", "Stop when so many URLs are known.")
     max_total_bytes: Size | None = option(
         None, LIMITS, "Total download", "Stop when so much is downloaded, such as 5GB.", Redo.RANK

@@ -13,7 +13,7 @@ from gossamer.errors import OUT_OF_MEMORY, GossamerError, is_out_of_memory
 from gossamer.store import migrations
 
 # Every row names the commit that last wrote it (`changed`) and none is ever deleted,
-# so the rows with `changed > n` are exactly the changes since commit n.
+# so the rows with `changed > n` are exactly the changes since commit n. A row of `past` may go, but stays true.
 SCHEMA = f"""
 CREATE TABLE state (key TEXT PRIMARY KEY, value BLOB, changed INTEGER NOT NULL);
 CREATE TABLE warcs (id INTEGER PRIMARY KEY, size INTEGER NOT NULL, changed INTEGER NOT NULL);
@@ -57,7 +57,7 @@ CREATE TABLE outbox (
   target INTEGER, sequence INTEGER, epoch INTEGER, messages BLOB, changed INTEGER NOT NULL,
   PRIMARY KEY (target, sequence));
 CREATE INDEX outbox_changed ON outbox (changed);
-{migrations.SHAPES}{migrations.DECLARED}"""
+{migrations.SHAPES}{migrations.DECLARED}{migrations.ROUNDS}"""
 
 
 def columns(row_type: type[Struct], prefix: str = "") -> str:

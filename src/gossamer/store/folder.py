@@ -81,11 +81,13 @@ def sync_directory(path: Path) -> None:
 class CrawlFolder:
     """A folder that holds a crawl, or is about to. The manifest is written last, so with it the folder is whole."""
 
+    is_earlier = False  # it is shown as an earlier round left it
+
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self._specs: dict[int, CrawlSpec] = {}
 
-    def __reduce__(self) -> tuple[type[Self], tuple[Path]]:
+    def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
         return type(self), (self.path.absolute(),)
 
     @property
@@ -103,6 +105,10 @@ class CrawlFolder:
     def shards(self) -> int:
         return self.manifest.shards
 
+    @property
+    def round(self) -> int:
+        return 1 + sum(1 for _ in self.path.glob("rounds/[0-9]*.json"))
+
     @cached_property
     def layout(self) -> "Layout":
         from gossamer.store.layout import Layout
@@ -112,14 +118,14 @@ class CrawlFolder:
 
     def suffixes(self) -> str:
         """The public suffix list that the crawl began with."""
-        return self._read_whole(self.path / SUFFIXES, bytes.decode)
+        return self.read_whole(self.path / SUFFIXES, bytes.decode)
 
     def network(self) -> dict[str, Any]:
         """The way to the network that earlier runs took. To forget it in silence would bypass a proxy."""
         path, remedy = self.path / NETWORK_FILE, "Delete it, and give --proxy and --resolve again"
-        return self._read_whole(path, lambda data: dict(json.loads(data)), remedy) if path.exists() else {}
+        return self.read_whole(path, lambda data: dict(json.loads(data)), remedy) if path.exists() else {}
 
-    def _read_whole(self, path: Path, parse: Callable[[bytes], T], remedy: str = _RESTORE) -> T:
+    def read_whole(self, path: Path, parse: Callable[[bytes], T], remedy: str = _RESTORE) -> T:
         try:
             if data := path.read_bytes():
                 return parse(data)
@@ -214,7 +220,7 @@ class CrawlFolder:
 
         number = number or self.spec_count or 1
         if number not in self._specs:
-            self._specs[number] = self._read_whole(self.spec_path(number), CrawlSpec.from_json)
+            self._specs[number] = self.read_whole(self.spec_path(number), CrawlSpec.from_json)
         return self._specs[number]
 
     @property

@@ -25,13 +25,23 @@ DECLARED = """
 CREATE TABLE declared (source INTEGER PRIMARY KEY, targets BLOB, changed INTEGER NOT NULL);
 CREATE INDEX declared_changed ON declared (changed);
 """
+ROUNDS = """
+CREATE TABLE past (
+  name TEXT, key, round INTEGER, row BLOB, changed INTEGER NOT NULL, PRIMARY KEY (name, key, round)) WITHOUT ROWID;
+CREATE TABLE visits (
+  url INTEGER, round INTEGER, at REAL, result TEXT, status INTEGER, reason TEXT, conditions TEXT, edited INTEGER,
+  changed INTEGER NOT NULL, PRIMARY KEY (url, round)) WITHOUT ROWID;
+CREATE TABLE due (url INTEGER PRIMARY KEY, host INTEGER, priority REAL, dated INTEGER, changed INTEGER NOT NULL);
+CREATE INDEX due_queue ON due (host, priority DESC) WHERE priority NOT NULL;
+"""
 STEPS = {
     2: Step(
-        f"""{SHAPES}{DECLARED}
+        f"""{SHAPES}{DECLARED}{ROUNDS}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;
-        """
+        """,
+        "CREATE TEMP TABLE declared (source INTEGER PRIMARY KEY, targets BLOB)",
     ),
 }
 FORMAT = max(STEPS)

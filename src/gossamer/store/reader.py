@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from gossamer.errors import UsageError
 from gossamer.reasons import Why
 from gossamer.store import database
 from gossamer.store.database import columns
@@ -44,7 +45,20 @@ class ShardReader(ShardTables):
             super().__init__(folder, number, database.open_for_reading(folder.database_path(number)))
             if snapshot:
                 self.db.execute("BEGIN")
+            if snapshot and folder.is_earlier and self.get("round", int, 1) > folder.round:
+                self._go_back(folder.round)
             self.commit_number = self.last_commit
+
+    def _go_back(self, round_: int) -> None:
+        from gossamer.store.past import roll_back
+
+        self.detach()
+        roll_back(self.db, round_)
+        if self.round > round_:
+            self.close()
+            raise UsageError(
+                f"Round {round_} of {self.folder.path} was lost with a damaged database. Name a later one."
+            )
 
     def entry(self, row: UrlRow) -> Entry:
         return Entry(self.number, row, self.capture(row.capture) if row.capture else None)
@@ -164,7 +178,8 @@ def add_up(tallies: Sequence[Tally]) -> Tally:
         for outcome, count in tally.outcomes.items():
             if count and outcome != ELSEWHERE:
                 total.outcomes[outcome] = total.outcomes.get(outcome, 0) + count
-        for fate, share in tally.fates.items():
-            joined = total.fates.setdefault(fate, Share())
-            joined.count, joined.example = joined.count + share.count, joined.example or share.example
+        for shares, sums in ((tally.fates, total.fates), (tally.revisits, total.revisits)):
+            for name, share in shares.items():
+                joined = sums.setdefault(name, Share())
+                joined.count, joined.example = joined.count + share.count, joined.example or share.example
     return total

@@ -22,6 +22,17 @@ class Outcome(StrEnum):
     INVALID = "invalid"
 
 
+class Revisit(StrEnum):
+    """What a round has made of a URL that an earlier one had an answer for."""
+
+    DUE = "due"
+    SAME = "same"
+    NEW = "new"  # the answer differs, and has taken the earlier one's place
+    FAILED = "failed"  # in a way that may pass; the earlier answer stands
+    DENIED = "denied"  # by the site or a filter; the earlier answer stands
+    DEFERRED = "deferred"  # beyond the round's budget
+
+
 # Not an outcome: the row only gives a local id to a URL whose outcome another shard holds.
 ELSEWHERE: Final = "elsewhere"
 # The `attempts` of a URL that was skipped for good, and not by a rule that a new spec would apply again.
@@ -30,6 +41,7 @@ GIVEN_UP: Final = 1_000_000
 
 # Added to the depth of what only a sitemap or feed leads to, so that any path from a seed counts as shorter.
 UNLINKED: Final = 1 << 20
+UNREACHED: Final = 1 << 30  # the depth of what nothing leads to
 
 
 class Found:
@@ -200,3 +212,12 @@ class Tally(Struct):
     a_shell: str | None = None  # the URL of one
     outcomes: dict[str, int] = {}
     fates: dict[str, Share] = {}  # see fates.py; format 1 has none
+    revisits: dict[str, Share] = {}  # by `Revisit`, in the latest round
+    budget: int | None = None  # the requests that this round has left
+
+    def revisited(self, *states: Revisit) -> int:
+        return sum(self.revisits[state].count for state in states if state in self.revisits)
+
+    @property
+    def waiting(self) -> int:
+        return self.outcomes.get(Outcome.QUEUED, 0) + self.revisited(Revisit.DUE)

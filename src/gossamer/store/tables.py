@@ -3,6 +3,7 @@
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
@@ -67,6 +68,11 @@ class ShardTables(Closing):
     def last_commit(self) -> int:
         return self.get("commit", int, 0)
 
+    @cached_property
+    def round(self) -> int:
+        """The latest that this shard has begun."""
+        return self.get("round", int, 1)
+
     def mail_cursors(self, direction: Literal["sent", "received"]) -> dict[int, int]:
         """The last batch to or from each other shard."""
         return self.get(direction, dict[int, int], {})
@@ -106,6 +112,13 @@ class ShardTables(Closing):
         row = self.db.execute(query, (page.id, screenshot_key(page.url))).fetchone()
         return row and Capture(*row)
 
+    def second_look(self, capture: Capture) -> Capture | None:
+        """What the same request gave a moment later, if that differed. It is stored just ahead of the capture."""
+        row = self.db.execute(f"{CAPTURES} WHERE id < ? ORDER BY id DESC LIMIT 1", (capture.id,)).fetchone()
+        other = Capture(*row) if row else None
+        is_one = other and (other.url, other.url_id) == (capture.url, None) and other.fetched_at > capture.fetched_at
+        return other if is_one else None
+
     def captures(self, *, pages_only: bool = False, after: int = 0) -> Iterator[Capture]:
         """Captures in the order they were made, from the one after id `after`."""
         return (Capture(*row) for row in self._in_batches(CAPTURES, "page" if pages_only else "1", (), after))
@@ -119,6 +132,10 @@ class ShardTables(Closing):
     def links(self, source: int) -> tuple[int, ...]:
         """Ids of a page's distinct links, in document order."""
         return unpack_ids(first(self.db, "SELECT targets FROM links WHERE source = ?", source))
+
+    def declared(self, source: int) -> tuple[int, ...]:
+        """Ids of the pages that it names without linking to them."""
+        return unpack_ids(first(self.db, "SELECT targets FROM declared WHERE source = ?", source))
 
     def assets(self, source: int) -> tuple[int, ...]:
         """Ids of what a page or stylesheet embeds, if the spec asked for assets."""

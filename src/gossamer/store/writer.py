@@ -16,7 +16,7 @@ from gossamer.store.database import first, upsert
 from gossamer.store.fates import Fate, fate_of, renew_examples, stored_fate
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Share, UrlRow
-from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids, unpack_ids
+from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids
 from gossamer.store.warc.writer import ArchiveWriter
 
 _INSERT_URL = upsert("urls", UrlRow).replace(" OR REPLACE", "")
@@ -47,8 +47,20 @@ class ShardWriter(ShardTables):
             )
             self._changes_at_commit = 0
             self.db.execute("BEGIN IMMEDIATE")
+            if self.round > 1:
+                self._keep_past()
             self.put("epoch", self.epoch)
             self._opened = opened.pop_all()
+
+    def _keep_past(self) -> None:
+        from gossamer.store.past import keep_past
+
+        keep_past(self.db, self.round, lambda: self.commit_number)
+
+    def begin_round(self, number: int) -> None:
+        self.round = number
+        self._keep_past()
+        self.put("round", number)
 
     def put(self, key: str, value: Any) -> None:
         encoded = msgspec.json.encode(value)
@@ -116,6 +128,10 @@ class ShardWriter(ShardTables):
         query = f"{URLS} WHERE outcome = 'redirect' AND (SELECT redirect_to FROM captures WHERE id = urls.capture) = ?"
         return [UrlRow(*row) for row in self.db.execute(query, (url,))]
 
+    def blocked_on(self, origin: str) -> list[UrlRow]:
+        query = f"{URLS} WHERE url >= ?1 || '/' AND url < ?1 || '0' AND outcome = 'blocked' AND capture IS NULL"
+        return [UrlRow(*row) for row in self.db.execute(query, (origin,))]
+
     def skipped_as(self, why: Why) -> list[UrlRow]:
         if not any(Fate.named(name).why is why for name in self.tally.fates):
             return []
@@ -124,8 +140,7 @@ class ShardWriter(ShardTables):
 
     def targets_deeper_than(self, source: int, depth: int) -> list[UrlRow]:
         """Of a page's links and assets, and the pages that it declares."""
-        declared = unpack_ids(first(self.db, "SELECT targets FROM declared WHERE source = ?", source))
-        ids = msgspec.json.encode(self.links(source) + self.assets(source) + declared).decode()
+        ids = msgspec.json.encode(self.links(source) + self.assets(source) + self.declared(source)).decode()
         query = f"{URLS} WHERE id IN (SELECT value FROM json_each(?)) AND depth > ?"
         return [UrlRow(*row) for row in self.db.execute(query, (ids, depth))]
 

@@ -111,6 +111,15 @@ class UrlListing:
             self.problems.append(problem if len(self.problems) < _MAX_PROBLEMS else "more entries have problems")
 
 
+def latest_meaning(lastmod: str) -> float:
+    """The last moment that an entry's date can mean, in any time zone. A bare month or year reads as its first day."""
+    start = datetime.fromisoformat(lastmod).replace(tzinfo=UTC).timestamp()
+    if "T" in lastmod:
+        return start + 60
+    days = 366 if lastmod.endswith("-01-01") else 31 if lastmod.endswith("-01") else 1
+    return start + (days + 0.5) * 86_400
+
+
 def iso_time(text: str) -> str | None:
     """Read a W3C or RFC 822 time. One without a zone is taken as UTC."""
     with suppress(ValueError, OverflowError, IndexError, TypeError):

@@ -13,8 +13,9 @@ from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS
 from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
+from gossamer.reports.look_up import look_up
 from gossamer.reports.text.texts import text_of
-from gossamer.reports.why import look_up, stored_body, why
+from gossamer.reports.why import stored_body, why
 from gossamer.store.reader import CrawlReader
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.errors import NotFound

@@ -158,6 +158,8 @@ def test_a_diff_compares_the_text_of_documents(site, visit, tmp_path):
     found = {target(row["url"]): (row["change"], row["detail"]) for row in changes}
     assert found.pop("/a.pdf") == ("changed", "“kumquat” → “quince”")
     assert {path: change for path, (change, _) in found.items()} == {
+        "/b.docx": "changed",  # in its bytes alone
+        "/c.md": "changed",
         "/new.txt": "added",
         "/d.txt": "removed",
         "/from-txt": "removed",

@@ -93,10 +93,10 @@ def test_links_newly_broken_and_pages_that_cannot_be_judged(tmp_path):
         site.routes |= {"/file": Response(410), "/busy": Response(504), "/moved": Response(301, {"Location": "/"})}
         new = old.recrawl(tmp_path / "new")
         short = old.recrawl(tmp_path / "short", max_pages=1)
-    expected = {"/file": "broken", "/typo": "broken", "/unlinked": "removed", "/moved": "removed"}
+    expected = {"/file": "broken", "/typo": "broken", "/unlinked": "removed", "/moved": "changed", "/": "changed"}
     assert changes(site, old, new) == expected
     unfinished = old.diff(short)
-    assert list(unfinished) == []
+    assert [(row["url"], row["what"]) for row in unfinished] == [(site.url(), ["side"])]
     assert unfinished.left_out == ["3 page(s) were not compared: the newer crawl has not reached them."]
 
 

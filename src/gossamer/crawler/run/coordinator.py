@@ -16,7 +16,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.spec.versions import next_version
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader, add_up
-from gossamer.store.rows import Outcome
+from gossamer.store.rows import Revisit
 
 _STATUS_EVERY = 0.5
 _ADOPTIONS_SHOWN = 5
@@ -48,7 +48,7 @@ class Coordinator:
         self._paused = False
         self.interrupted = False  # a signal handler may set it
         self._started = self._status_at = time.monotonic()
-        self._status = Status(state="running", started_at=time.time(), workers=workers)
+        self._status = Status(state="running", started_at=time.time(), workers=workers, round=folder.round)
         self.logs.write("info", f"Run started with {workers} worker(s) under spec {self._spec.id}")
 
     def _use_spec(self, number: int) -> None:
@@ -130,12 +130,14 @@ class Coordinator:
         if any(self._reports[to].received.get(r.shard, 0) < last for r in reports for to, last in r.sent.items()):
             return
         total, limit = add_up(self._tallies), self._spec.crawl_settings.max_pages
-        queued = total.outcomes.get(Outcome.QUEUED, 0)
+        queued, is_due = total.waiting, total.revisited(Revisit.DUE)
         expects_more = any(report.expects_more for report in reports)
-        if limit and total.pages >= limit:  # without a permit, no shard finds out that its queue is empty
+        is_full = limit is not None and total.pages >= limit
+        if is_full and not is_due:  # without a permit, no shard finds out that its queue is empty
             self.stop("max_pages" if queued or expects_more else "complete")
-        elif not expects_more and not any(report.has_queue for report in reports):
-            self.stop("hosts_unavailable" if queued else "complete")
+        elif is_full or not (expects_more or any(report.has_queue for report in reports)):
+            is_spent = not is_due and any(tally.budget == 0 for tally in self._tallies)
+            self.stop("complete" if not queued else "budget" if is_spent else "hosts_unavailable")
 
     def tick(self) -> None:
         """Call often: obeys commands and limits, and tells the folder and the watcher how things stand."""

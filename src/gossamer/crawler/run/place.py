@@ -42,8 +42,8 @@ def deliver(mailbox: Mailbox, name: str, order: Mapping[str, Any], patience: flo
 class Place:
     """A folder on this machine. A cluster's crawl has a subclass."""
 
-    def __init__(self, location: str | os.PathLike[str]) -> None:
-        self._folder = CrawlFolder(location)
+    def __init__(self, location: str | os.PathLike[str] | CrawlFolder) -> None:
+        self._folder = location if isinstance(location, CrawlFolder) else CrawlFolder(location)
         self.name = str(self._folder.path)
         _ = self._folder.manifest
 

@@ -78,9 +78,12 @@ def prepared(
     watcher: Watcher,
     *,
     has_callback: bool,
-    mend: Callable[[CrawlFolder, Callable[[str], None]], None] | None = None,
+    take_up: Callable[[CrawlFolder, int, Callable[[str], None]], None] | None = None,
 ) -> Iterator[Coordinator]:
-    """The coordinator for a run, holding the folder's lock. `mend` is given a folder that is to be continued."""
+    """The coordinator for a run, holding the folder's lock.
+
+    `take_up` is given a folder that is to be continued, and the number of the spec that it was under.
+    """
     run, seeds = RunSettings.take_from(options), [seeds] if isinstance(seeds, str) else list(seeds)
     if location is not None and is_shared(location):
         raise UsageError(f"{location} is for shared storage. Add --cluster ADDRESS, or name a local crawl folder.")
@@ -117,8 +120,8 @@ def prepared(
             if has_callback and not folder.manifest.callback:
                 folder.amend_manifest(callback=True)
             run.remember(folder, job)
-            if current and mend:
-                mend(folder, notices.append)
+            if current and take_up:
+                take_up(folder, specs_seen, notices.append)
             if folder.read_json(STATUS_FILE).get("stop_reason") == "seeds_failed":
                 job = replace(job, retry_failed=True)
             coordinator = Coordinator(folder, job, workers, watcher)

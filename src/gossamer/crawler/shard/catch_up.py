@@ -131,6 +131,7 @@ class SpecCatchUp:
         if self._job.retry_failed:
             self._marker.pardon()
             yield from self._urls.retry_failed()
+        self._frontier.revisits.retry_failed()
         has_login = self._job.has_login
         yield from self._urls.retry(lambda fate: may_pass(fate) or (has_login and fate.why is Why.NEEDS_LOGIN))
         # What keeps every seed from us may be a wall that has no sign. New seeds get their turn first.

@@ -61,7 +61,7 @@ async def run_shard(
             marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
             wire = transport(fetch_settings(spec, job), folder.layout.domain_of)
             wire.on_certificate = partial(note_certificate, store)
-            network = Network(wire, folder, state.frontier, marker, activity)
+            network = Network(wire, store, state.frontier, marker, activity)
             opened.push_async_callback(network.close)
             client = CoordinatorClient(state, activity, link, orders)
             try:

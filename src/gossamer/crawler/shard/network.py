@@ -5,34 +5,39 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from gossamer.crawler.activity import Activity
+from gossamer.crawler.visit.conditional import Conditional
 from gossamer.crawler.visit.crash_marker import CrashMarker
+from gossamer.crawler.visit.earlier import Earlier, EarlierCrawl, EarlierRounds
 from gossamer.crawler.visit.side_requests import Paced
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request, Send, Transport
 from gossamer.frontier.frontier import Frontier
 from gossamer.store.folder import CrawlFolder
+from gossamer.store.writer import ShardWriter
 
 if TYPE_CHECKING:
     from gossamer.crawler.render.renderer import Renderer
-    from gossamer.crawler.visit.conditional import Conditional
 
 
 class Network:
     def __init__(
-        self, transport: Transport, folder: CrawlFolder, frontier: Frontier, marker: CrashMarker, activity: Activity
+        self, transport: Transport, store: ShardWriter, frontier: Frontier, marker: CrashMarker, activity: Activity
     ) -> None:
+        folder = store.folder
         self.transport, self._site_of = transport, folder.layout.domain_of
         self._frontier, self._marker, self._activity = frontier, marker, activity
         self._outermost: Send = transport.send
         self.paced = Paced(transport.send, frontier.hosts)
         self._conditional: Conditional | None = None
         self._renderer: Renderer | None = None
-        if previous := folder.manifest.previous:
-            from gossamer.crawler.visit import conditional
-
-            earlier = CrawlFolder(folder.path / previous)
-            self._conditional = conditional.Conditional(transport.send, earlier, activity.notice)
+        earlier: Earlier | None = None
+        if store.round > 1:
+            earlier = EarlierRounds(store, frontier.revisits)
+        elif previous := folder.manifest.previous:
+            earlier = EarlierCrawl(CrawlFolder(folder.path / previous))
+        if earlier:
+            self._conditional = Conditional(transport.send, self.paced.send, earlier, activity.notice)
             self._outermost = self._conditional.send
 
     def configure(self, settings: FetchSettings) -> None:

@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING
 
 from gossamer.crawler.visit.embedded import queue_embedded
+from gossamer.crawler.visit.list_dates import note_new_dates
 from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
+from gossamer.crawler.visit.sameness import confirm_if_same
 from gossamer.crawler.visit.survey import Survey
 from gossamer.fetch.results import Response
 from gossamer.frontier.actions.addresses import is_static
@@ -12,7 +14,7 @@ from gossamer.frontier.actions.links import acting_links
 from gossamer.frontier.frontier import Frontier
 from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
-from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, UrlRow
+from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import MAX_LINKS, PageReading
 from gossamer.web.urls import host_of
@@ -32,7 +34,8 @@ class EffectWriter:
             frontier.origins,
         )
 
-        self._views, self._copies = frontier.views, frontier.copies
+        self._frontier = frontier
+        self._views, self._copies, self._revisits = frontier.views, frontier.copies, frontier.revisits
 
     def configure(self, settings: CrawlSettings, spec: int, focus: "FocusRanker | None") -> None:
         self._settings, self._spec, self._focus = settings, spec, focus
@@ -43,17 +46,26 @@ class EffectWriter:
         record(self._store, response, capture := describe(response, url_id, self._spec))
         return capture
 
+    def confirm_if_same(self, row: UrlRow, response: Response) -> bool:
+        return confirm_if_same(self._store, self._frontier, row, response)
+
     def apply(self, row: UrlRow, effects: Effects) -> None:
         urls, host = self._urls, self._hosts.get(host_of(row.url))
         response, capture, contents, outcome = effects.response, effects.capture, effects.contents, effects.outcome
         capture.redirect_to = effects.redirect_to and urls.rules.clean(effects.redirect_to)
-        if row.capture:
-            host.row.pages -= self._store.retire_page(row.capture)
-            self._store.clear_links(row.id)
+        is_revisit = self._revisits.is_due(row)
+        if is_revisit and not self._revisits.takes(row, outcome, effects.reason, response.status):
+            self._store.count_request(capture.wire_size)
+            return
+        is_edit = is_revisit and row.outcome == Outcome.FETCHED  # which says nothing new about traps and views
+        if is_edit and contents and self._revisits.has_budget and row.purpose & Purpose.LIST:
+            note_new_dates(self._store, self._revisits, row, response)
+        reason = effects.reason or (row.reason if is_edit and row.reason == Why.REPEATS() else None)
+        urls.drop_capture(row)
         duplicate = record(self._store, response, capture)
         row.capture, row.host = capture.id, host.row.id
         host.row.pages += capture.page
-        urls.settle(row, outcome, effects.reason)
+        urls.settle(row, outcome, reason)
         if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and self._settings.reads_listings:
             self._survey.around(row)  # a site without a home page may still have sitemaps
         if capture.redirect_to:
@@ -61,12 +73,12 @@ class EffectWriter:
             urls.revisit(row, capture.redirect_to, set_cookie="set-cookie" in response.headers)
         fresh, reading = (self.queue(row, contents), contents.reading) if contents else ([], None)
         declared = self._queue_declared(row, contents) if contents and contents.declared else []
-        if contents and reading:
+        if contents and reading and not is_edit:
             traps = self._hosts.get(host.row.name).traps  # queueing may have put the host out of memory
             for url in traps.observe(row.url, contents.html, reading, duplicate, fresh + declared):
                 if (vouched_for := self._store.find(urls.rules.clean(url))) and vouched_for.outcome == Outcome.TRAP:
                     urls.requeue(vouched_for)
-        if outcome == Outcome.FETCHED and urls.rules.skips_views:
+        if outcome == Outcome.FETCHED and urls.rules.skips_views and not is_edit:
             self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):
             urls.requeue(self._store.url(row.id))

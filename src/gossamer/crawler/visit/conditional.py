@@ -1,63 +1,74 @@
-"""A recrawl is an ordinary crawl that asks an earlier crawl's archive before it downloads anything."""
+"""Asks whether an earlier answer still holds, before anything is downloaded. For a recrawl and for a refresh."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from gossamer.crawler.visit.stored import Unchanged, epoch_of, parts_of, stored_response
+from gossamer.crawler.visit.earlier import Earlier, Known
+from gossamer.crawler.visit.stored import Unchanged, parts_of
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.transport import Request, Send
-from gossamer.store.folder import CrawlFolder
-from gossamer.store.reader import ShardReader
-from gossamer.store.rows import Outcome, Purpose
+from gossamer.store.rows import Purpose
+from gossamer.web.html import is_html
+from gossamer.web.url_listing import latest_meaning
+
+# What a page means also depends on these.
+MEANINGFUL_HEADERS = ("x-robots-tag", "link", "refresh", "content-language")
 
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_CODING_IN_TAG = re.compile(r'-(?:gzip|br|zstd|deflate)(?="$)')
 _DATES_KEPT = 200_000
+_UNSEEN = re.compile(rb"<(?:script\b.*?(?:</script>|\Z)|style\b.*?(?:</style>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL)
+_TAG = re.compile(rb"""<(?:(?:a|img|iframe)\b[^<>]{0,300}?\b(?:href|src)=["']?([^"'\s<>]*))?[^<>]*>?""")
 
 
 class Conditional:
-    """Wraps a transport. What the earlier crawl cannot supply, be it absent, cut or damaged, is downloaded again."""
+    """Wraps a transport. What the archive cannot supply, be it absent, cut or damaged, is downloaded again."""
 
-    def __init__(self, inner: Send, earlier: CrawlFolder, notice: Callable[[str], None]) -> None:
-        self._inner, self._folder, self._notice = inner, earlier, notice
-        self._shards: dict[int, ShardReader] = {}
+    def __init__(self, inner: Send, paced: Send, earlier: Earlier, notice: Callable[[str], None]) -> None:
+        self._inner, self._paced, self._earlier, self._notice = inner, paced, earlier, notice
         self._modified: dict[str, float] = {}  # by the sitemaps read in this run
         self._warned = False
 
     async def send(self, request: Request) -> Response | Failure:
-        earlier = self._response(request.url) if request.purpose and request.method == "GET" else None
-        result = await (self._revalidate(request, earlier) if earlier else self._inner(request))
-        if request.purpose & Purpose.LIST and isinstance(result, Response) and result.status == 200:
+        known = self._known(request.url) if request.purpose and request.method == "GET" else None
+        result = await (self._revalidate(request, known) if known else self._inner(request))
+        if request.purpose & Purpose.LIST and self._earlier.trusts_sitemaps and _is_whole(result):
+            assert isinstance(result, Response)
             self._note_dates(result)
         return result
 
-    async def _revalidate(self, request: Request, earlier: Response) -> Response | Failure:
-        conditions = conditions_from(earlier.headers)
+    async def _revalidate(self, request: Request, known: Known) -> Response | Failure:
+        earlier = known.response
+        conditions = conditions_from(earlier.headers) if known.conditions is None else known.conditions
         # Sitemaps are often stale, so their word is taken only where the server cannot be asked.
         if not conditions and self._modified.get(request.url, earlier.started) < earlier.started:
             return Unchanged(**parts_of(earlier), confirmation=None)
         result = await self._inner(replace(request, headers={**(request.headers or {}), **conditions}))
-        if conditions and isinstance(result, Response) and result.status == 304:
+        if isinstance(result, Failure):
+            return result
+        if conditions and result.status == 304:
+            if any(result.headers.get(name) not in (None, earlier.headers.get(name)) for name in MEANINGFUL_HEADERS):
+                return await self._paced(replace(request, on_sent=None))
             timing = {name: getattr(result, name) for name in ("sent_at", "dns", "connect", "download")}
             return Unchanged(**parts_of(earlier) | timing, confirmation=result)
+        if request.purpose & Purpose.PAGE and _is_whole(result) and _looks_different(result, earlier):
+            await self._look_again(request, result)
         return result
 
-    def _response(self, url: str) -> Response | None:
+    async def _look_again(self, request: Request, result: Response) -> None:
+        """Only a second request can tell an edit from what differs on every visit. It is kept if it differs."""
+        has_validators = not result.headers.keys().isdisjoint(_CONDITIONS)
+        if self._earlier.grants_second_look(request.url, has_validators=has_validators):
+            again = await self._paced(replace(request, on_sent=None))
+            if isinstance(again, Response) and _is_whole(again) and _looks_different(again, result):
+                result.companions = [again]
+
+    def _known(self, url: str) -> Known | None:
         try:
-            number = self._folder.layout.shard_of(url)
-            if number not in self._shards:
-                self._shards[number] = ShardReader(self._folder, number, snapshot=False)
-            shard = self._shards[number]
-            row = shard.find(url)
-            if not (row and row.capture and row.outcome == Outcome.FETCHED):
-                return None
-            capture = shard.capture(row.capture)
-            if capture.kind == "conversion":
-                capture = shard.rendered_from(capture)
-            if capture.status != 200 or capture.warc is None or capture.truncated:
-                return None
-            return stored_response(shard, capture)
+            return self._earlier.known(url)
         except (GossamerError, OSError, sqlite3.DatabaseError) as error:
             if not self._warned:
                 self._notice(f"What the earlier crawl cannot supply is downloaded again: {error}")
@@ -70,26 +81,35 @@ class Conditional:
         listing = read_sitemap(response.body, response.url, response.headers.get("content-type", ""))
         for url, lastmod in listing.pages if listing.kind == "sitemap" else ():
             if lastmod and len(self._modified) < _DATES_KEPT:
-                latest = _end_of(lastmod)
+                latest = latest_meaning(lastmod)
                 self._modified[url] = max(latest, self._modified.get(url, latest))
 
     def close(self) -> None:
-        for shard in self._shards.values():
-            shard.close()
+        self._earlier.close()
 
 
 def conditions_from(known: Mapping[str, str]) -> dict[str, str]:
     """The request headers that ask whether a response still holds."""
-    return {ask: known[name] for name, ask in _CONDITIONS.items() if _can_be_sent(known.get(name, ""))}
-
-
-def _end_of(lastmod: str) -> float:
-    """The last moment that a sitemap's date can mean, in any time zone. A bare month or year reads as its first day."""
-    if "T" in lastmod:
-        return epoch_of(lastmod) + 60
-    days = 366 if lastmod.endswith("-01-01") else 31 if lastmod.endswith("-01") else 1
-    return epoch_of(lastmod) + (days + 0.5) * 86_400
+    conditions = {ask: known[name] for name, ask in _CONDITIONS.items() if _can_be_sent(known.get(name, ""))}
+    if known.get("last-modified") == known.get("date"):  # an edit later in that second would have the same date
+        conditions.pop("If-Modified-Since", None)
+    # Apache adds the coding to the tag that it sends, and then matches only the tag without it.
+    if (tag := conditions.get("If-None-Match")) and (plain := _CODING_IN_TAG.sub("", tag)) != tag:
+        conditions["If-None-Match"] = f"{tag}, {plain}"
+    return conditions
 
 
 def _can_be_sent(value: str) -> bool:
     return bool(value) and value.isascii() and value.isprintable()
+
+
+def _is_whole(result: Response | Failure) -> bool:
+    return isinstance(result, Response) and result.status == 200 and not (result.truncated or result.undecodable)
+
+
+def _looks_different(page: Response, other: Response) -> bool:
+    """Roughly: in its words, links and pictures. A nonce in a script or an attribute is not worth a request."""
+    if page.body == other.body or not is_html(page.headers.get("content-type", ""), page.body):
+        return False
+    shown, other_shown = (_TAG.sub(rb" \1 ", _UNSEEN.sub(b" ", each.body)).split() for each in (page, other))
+    return shown != other_shown

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 
 from gossamer.frontier.frontier import Frontier
-from gossamer.reasons import Reason
+from gossamer.reasons import Reason, Why
 from gossamer.store.rows import Found, Outcome, UrlRow
 from gossamer.store.writer import ShardWriter
-from gossamer.web.urls import host_of
 
 _UNFETCHED = (Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.BLOCKED)
 
@@ -23,7 +22,7 @@ def leave_behind_wall(store: ShardWriter, frontier: Frontier, url_ids: Iterable[
         if row.parent in sources and row.id not in sources and _is_the_walls_own(store, row):
             sources.add(row.id)
             named.update(_take_back(store, frontier, row, reason) if row.outcome == Outcome.FETCHED else ())
-            frontier.url_table.forget_sighting(row)
+            frontier.url_table.forget_sighting(row, Why.NOT_LINKED)
     return len(walled)
 
 
@@ -38,13 +37,14 @@ def _is_the_walls_own(store: ShardWriter, row: UrlRow) -> bool:
 
 def _take_back(store: ShardWriter, frontier: Frontier, row: UrlRow, reason: Reason) -> list[int]:
     """Returns the ids of what its answer named. The start of a page that was cut short is kept."""
-    named = []
-    if row.capture and not (capture := store.capture(row.capture)).truncated:
+    named, capture = [], store.capture(row.capture) if row.capture else None
+    if capture and not capture.truncated:
         named = [*store.links(row.id), *store.assets(row.id)]
         if capture.redirect_to and (target := store.find(capture.redirect_to)):
             named.append(target.id)
-        frontier.hosts.get(host_of(row.url)).row.pages -= store.retire_page(capture.id)
-        store.clear_links(row.id)
-        row.capture = None
+    if frontier.revisits.put_back(row, reason):
+        return named if store.url(row.id).capture != row.capture else []
+    if capture and not capture.truncated:
+        frontier.url_table.drop_capture(row)
     frontier.url_table.settle(row, Outcome.BLOCKED, reason)
     return named

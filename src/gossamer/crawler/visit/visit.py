@@ -71,6 +71,9 @@ class Visitor:
         request = self._request(ticket)
         result, failure = await self._ask(ticket, request)
         answer, wall = _exchange_of(result), None
+        if ticket.is_revisit and isinstance(result, Response) and self.writer.confirm_if_same(ticket.row, result):
+            self.frontier.answered(ticket, answer.download)
+            return False
         if isinstance(answer, Response):
             wall, keeps_out = await self.walls.judge(ticket, answer)
             if wall and keeps_out:
@@ -82,12 +85,12 @@ class Visitor:
         elif failure.policy.may_be_outage and self.frontier.doubts_host(ticket):
             await self.witness.find_out_if_down(ticket)
         if failure and self.frontier.failed(ticket, failure, time.monotonic()):
-            if isinstance(result, Response):
+            if isinstance(result, Response) and not ticket.is_revisit:
                 self.writer.archive(result, ticket.row.id)
         elif isinstance(result, Response):
             return self._for_members(ticket, result) if wall else await self._take_in(ticket, request, result, failure)
         elif failure:
-            self.frontier.url_table.settle(self.frontier.row_of(ticket), failure.policy.outcome, failure.reason)
+            self.frontier.settle(self.frontier.row_of(ticket), failure.policy.outcome, failure.reason)
         return False
 
     def _request(self, ticket: Ticket) -> Request:
@@ -189,7 +192,7 @@ class Visitor:
     def _give_up(self, ticket: Ticket, reason: Reason) -> None:
         row = self.frontier.row_of(ticket)
         row.attempts = GIVEN_UP
-        self.frontier.url_table.settle(row, Outcome.SKIPPED, reason)
+        self.frontier.settle(row, Outcome.SKIPPED, reason)
 
 
 def _exchange_of(result: Response | Failure) -> Response | Failure:

@@ -54,9 +54,9 @@ def _substitutes_in(root: Document | Element) -> dict[Node, Substitute]:
     claims = chain(
         ((it, Inline(formula, "math")) for it in having(FORMULA_CLASSES, *FORMULAS) if (formula := formula_in(it))),
         (
-            (it, address)
+            (it, Inline(address))
             for it in root.select("[data-cfemail]")
-            if (address := _unmasked(it.attr("data-cfemail") or ""))
+            if (address := unmasked(it.attr("data-cfemail") or ""))
         ),
         ((it, _note_mark(it)) for it in root.select(_NOTE_MARKS)),
         ((it, None) for it in having(_UNSEEN_CLASSES, "dialog:not([open])", _BUTTONS, _WAYS_BACK) if not _is_title(it)),
@@ -85,10 +85,10 @@ def _is_title(element: Element) -> bool:
     return not any(node.text.strip() for node in beside)
 
 
-def _unmasked(digits: str) -> Inline | None:
+def unmasked(digits: str) -> str | None:
     """Cloudflare masks whatever looks like an e-mail address. The first byte is the key."""
     try:
         key, *data = bytes.fromhex(digits)
     except ValueError:
         return None
-    return Inline(bytes(byte ^ key for byte in data).decode(errors="replace"))
+    return bytes(byte ^ key for byte in data).decode(errors="replace")

@@ -20,14 +20,14 @@ _LISTS = frozenset({"ul", "ol", "menu", "dir"})
 _BLOCK_NAMES = """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption
     figure footer form header hgroup hr legend li main nav noscript p search section summary table tbody td tfoot th
     thead tr"""
-_BLOCKS = frozenset({*_BLOCK_NAMES.split(), *_HEADINGS, *_PREFORMATTED, *_LISTS})
+BLOCKS = frozenset({*_BLOCK_NAMES.split(), *_HEADINGS, *_PREFORMATTED, *_LISTS})
 _SILENT_NAMES = """annotation audio canvas datalist head iframe input link meta noembed noframes rp rt script select
     style svg template textarea title video"""
-_SILENT = frozenset(_SILENT_NAMES.split())
+SILENT = frozenset(_SILENT_NAMES.split())
 _SPANS = {"em": "em", "i": "em", "strong": "strong", "b": "strong", "del": "del", "s": "del", "strike": "del"}
 _SPANS |= dict.fromkeys(("code", "tt", "kbd", "samp"), "code")
 _PHRASES = frozenset({"span", *_SPANS})
-_NOT_PLAIN = tuple({*_BLOCKS, *_SILENT, "br", "sup"})
+_NOT_PLAIN = tuple({*BLOCKS, *SILENT, "br", "sup"})
 _PERMALINK_SIGNS = frozenset({*"¶§#🔗↩⚓", "↩\ufe0e", "↩\ufe0f"})
 _MAX_HEADING = 500
 _MAX_INDENT = 12
@@ -111,14 +111,14 @@ class _Walk:
                         break
                     if substitute:
                         self._add_inline(substitute)
-                elif type(node) is Element and (tag := node.tag) not in _SILENT:
+                elif type(node) is Element and (tag := node.tag) not in SILENT:
                     if tag in _PHRASES and not self._links and len(node) == 1 and type(only := node[0]) is Text:
                         if tag != "span":  # most of a page's elements are such leaves, and they need no stack
                             spans.append(Span(_SPANS[tag], len(parts), len(parts) + 1))
                         parts.append(only.data)
                         continue
                     inner, closing = iter(node), ""
-                    if tag in _BLOCKS:
+                    if tag in BLOCKS:
                         self._open_block(node, tag)
                         if tag == "pre" and node not in altered and not next(node.iter_elements(_NOT_PLAIN), None):
                             parts.append(node.text)  # without a step for each highlighted token
@@ -158,7 +158,7 @@ class _Walk:
                 children, element, tag, start, closing = stack.pop()
                 if tag == "span":
                     pass
-                elif tag in _BLOCKS:
+                elif tag in BLOCKS:
                     self._close_block(element, tag, start)
                 elif tag == "a" or tag in _SPANS:
                     self._links -= tag == "a"
