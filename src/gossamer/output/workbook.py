@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from textwrap import wrap
 from typing import Any
 
 from xlsxwriter import Workbook as _Writer
@@ -20,7 +21,7 @@ _TEXT = {"num_format": "@", "quote_prefix": True, "valign": "top"}
 _STYLES: dict[str, dict[str, Any]] = {
     "text": _TEXT,
     "wrapped": _TEXT | {"text_wrap": True},
-    "number": {"num_format": "#,##0", "valign": "top"},
+    "number": {"num_format": "#,##0", "align": "left", "valign": "top"},
     "title": _TEXT | {"bold": True, "font_size": 16},
     "heading": _TEXT | {"bold": True, "font_size": 12},
     "header": _TEXT | {"bold": True, "bg_color": "#E8ECF4", "bottom": 1},
@@ -29,13 +30,16 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 class Sheet:
     def __init__(self, sheet: Any, styles: Mapping[str, Any], widths: Sequence[int]) -> None:
-        self._sheet, self._styles, self.rows = sheet, styles, 0
+        self._sheet, self._styles, self._widths, self.rows = sheet, styles, widths, 0
         for column, width in enumerate(widths):
             sheet.set_column(column, column, width)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
 
-    def add(self, cells: Iterable[str | int | None] = (), style: str = "text") -> None:
+    def add(self, cells: Sequence[str | int | None] = (), style: str = "text") -> None:
+        if style in ("wrapped", "title"):  # LibreOffice does not fit such a row to its text
+            lines = max(len(wrap(str(cell), width - 4)) for cell, width in zip(cells, self._widths, strict=False))
+            self._sheet.set_row(self.rows, 24 if style == "title" else 15 * min(lines, 20))
         for column, value in enumerate(cells):
             if isinstance(value, int):
                 self._sheet.write_number(self.rows, column, value, self._styles["number"])
@@ -62,8 +66,8 @@ class Workbook:
         for row in rows:
             if not sheets or sheets[-1].rows > MAX_ROWS:
                 sheets.append(self.sheet(f"{name[:27]} {len(sheets) + 1}" if sheets else name[:31], [*widths.values()]))
-                sheets[-1].add(widths, "header")
-            sheets[-1].add(row[column] for column in widths)
+                sheets[-1].add([*widths], "header")
+            sheets[-1].add([row[column] for column in widths])
         for sheet in sheets:
             sheet.filter(len(widths))
 

@@ -7,6 +7,7 @@ _SERVICES = (
     r"/cdn-cgi/(?:l/|content\?|challenge-platform/)"  # Cloudflare: a script rewrites these, or they are bait
     r"|/(?:xmlrpc|wp-comments-post|wp-trackback)\.php$"  # they take only POST
     r"|[?&]redlink=1(?:&|$)"  # a wiki's invitation to write the page
+    r"|[/=]Special:(?:RecentChanges|WhatLinksHere|Contributions)"  # MediaWiki's lists answer 404 while they are empty
 )
 
 

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.analysis import Analysis
-from gossamer.reports.audit.findings import Scratch
 from gossamer.reports.audit.gaps import Gap
+from gossamer.reports.audit.scratch import Scratch
 from gossamer.reports.audit.settings import AuditSettings
 from gossamer.store.reader import CrawlReader
 

@@ -1,7 +1,6 @@
 """The audit's findings, stored so that any page of them, or of their groups, is one indexed read."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -139,32 +138,3 @@ class FindingStore(DerivedFile):
 
     def set_gaps(self, kind: str, gaps: list[Gap]) -> None:
         self.set_note(f"unchecked {kind}", msgspec.json.encode(gaps).decode())
-
-    @contextmanager
-    def scratch(self) -> Iterator["Scratch"]:
-        self.db.execute("CREATE TEMP TABLE scratch (name TEXT, key TEXT, value, PRIMARY KEY (name, key)) WITHOUT ROWID")
-        yield Scratch(self)
-        self.db.execute("DROP TABLE temp.scratch")
-
-
-class Scratch:
-    """Named maps in a temporary file, for what a check must remember about every URL."""
-
-    def __init__(self, file: DerivedFile) -> None:
-        self._db = file.db
-
-    def add(self, name: str, key: str, value: str = "") -> bool:
-        """Keep the first value for a key, and say whether this was it."""
-        return self._db.execute("INSERT OR IGNORE INTO scratch VALUES (?, ?, ?)", (name, key, value)).rowcount > 0
-
-    def get(self, name: str, key: str) -> str | None:
-        value: str | None = first(self._db, "SELECT value FROM scratch WHERE name = ? AND key = ?", name, key)
-        return value
-
-    def items(self, name: str) -> Iterator[tuple[str, str]]:
-        return iter(self._db.execute("SELECT key, value FROM scratch WHERE name = ?", (name,)))
-
-    def count_values(self, name: str) -> dict[str, int]:
-        return dict(
-            self._db.execute("SELECT value, count(*) FROM scratch WHERE name = ? GROUP BY 1 ORDER BY 2 DESC", (name,))
-        )

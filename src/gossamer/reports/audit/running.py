@@ -10,6 +10,7 @@ from gossamer.reports.audit.findings import FindingStore
 from gossamer.reports.audit.gaps import Gap
 from gossamer.reports.audit.ignoring import IgnoreRules
 from gossamer.reports.audit.kinds import CHECKS, KINDS, checks_of, needs_of
+from gossamer.reports.audit.scratch import scratch_in
 from gossamer.reports.audit.settings import AuditSettings
 from gossamer.reports.audit.source import Source
 
@@ -33,7 +34,7 @@ def run_checks(
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for find in dict.fromkeys(check.find for check in checks_of(kinds)):
-            with store.scratch() as scratch:
+            with scratch_in(store) as scratch:
                 run = CheckRun(analyser, scratch, settings)
                 for found in find(run):
                     if (reworded := source.reword(found)) is None:

@@ -4,6 +4,7 @@ from gossamer.errors import UsageError
 from gossamer.output.file_names import file_named, is_gzip
 from gossamer.output.workbook import Sheet, workbook
 from gossamer.reports.audit.audit import Audit
+from gossamer.reports.audit.findings import SEVERITIES
 from gossamer.reports.audit.formats import fix_of, summary
 from gossamer.reports.audit.kinds import CHECKS
 from gossamer.reports.subject import subject_of
@@ -16,7 +17,7 @@ def write_spreadsheet(audit: Audit, output: str | None) -> None:
     if not (path := file_named(output)) or is_gzip(path):
         raise UsageError("A workbook needs a file of its own, and is compressed already. Add -o audit.xlsx.")
     with workbook(path) as book:
-        _summarise(audit, book.sheet("Summary", [11, 26, 9, 9, 62, 58]))
+        _summarise(audit, book.sheet("Summary", [11, 32, 11, 11, 70, 70]))
         for kind in audit.counts():
             book.table(kind, _WIDTHS, audit.rows(kind))
 
@@ -31,9 +32,9 @@ def _summarise(audit: Audit, sheet: Sheet) -> None:
         sheet.add([row["severity"], row["check"], group.places, group.pages, group.cause, fix_of(group)], "wrapped")
     if repairs:
         _begin(sheet, "All findings", "severity", "check", "places", "causes", "sheet", "fix")
-    for name, (places, causes) in audit.by_check().items():
-        check = CHECKS[name]
-        sheet.add([check.severity, name, places, causes, check.kind.name, check.fix], "wrapped")
+    totals = audit.by_check()
+    for check in sorted(map(CHECKS.__getitem__, totals), key=lambda check: SEVERITIES.index(check.severity)):
+        sheet.add([check.severity, check.name, *totals[check.name], check.kind.name, check.fix], "wrapped")
     _begin(sheet, "Not checked")
     for gap in audit.not_checked() or ["Nothing was left unchecked."]:
         sheet.add([gap])

@@ -95,7 +95,7 @@ def _check(name: str, severity: Severity, fix: str) -> Check:
 
 
 BARRIERS = Analysis("barriers", barriers, "2", result=list[Flaw])
-KIND = Kind("accessibility", "Images, links, headings and pages that some readers cannot use", 24)
+KIND = Kind("accessibility", "Images, links and markup that keep some readers out", 24)
 _find = finder(BARRIERS)
 CHECKS = [
     _check("missing_alt", "warning", 'Describe the image in its alt, or give it alt="" if it only decorates.'),

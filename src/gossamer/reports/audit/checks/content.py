@@ -73,7 +73,7 @@ def _check(name: str, severity: Severity, fix: str) -> Check:
 
 
 MAIN_HEADINGS = Analysis("main_headings", main_headings, result=list[Stated])
-KIND = Kind("content", "Titles and descriptions too long or short, several h1, thin pages", 25)
+KIND = Kind("content", "Long or short titles and descriptions; several h1; thin text", 25)
 CHECKS = [
     _check("title_too_long", "notice", "Shorten the title, or search results will cut it."),
     _check("title_too_short", "notice", "Say in the title what the page is about."),

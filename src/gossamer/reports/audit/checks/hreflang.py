@@ -61,7 +61,7 @@ def _finding(check: str, page: str, link: Translation, detail: str, cause: str, 
 
 
 TRANSLATIONS = Analysis("translations", translations_of, result=list[Translation])
-KIND = Kind("hreflang", "Links to translations with a bad code, a bad target or no link back", 21, "hreflang")
+KIND = Kind("hreflang", "Translations with a bad code or target, or no link back", 21, "hreflang")
 _NEEDS = (TRANSLATIONS, FACTS)
 CHECKS = [
     Check("broken_hreflang", KIND, "warning", "Name a URL that answers and may be indexed, or drop it.", find, _NEEDS),

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from gossamer.output.escaping import clip
 from gossamer.page.facts import FACTS, Facts, Stated
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
-from gossamer.reports.audit.findings import Scratch
 from gossamer.reports.audit.indexing import Indexing
+from gossamer.reports.audit.scratch import Scratch
 from gossamer.reports.audit.standing import Standing, pages_standing
 from gossamer.web.urls import host_of
 

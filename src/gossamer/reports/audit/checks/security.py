@@ -9,9 +9,9 @@ from gossamer.page.facts import FACTS
 from gossamer.page.page import Page
 from gossamer.page.places import written_urls
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
-from gossamer.reports.audit.checks.links import NEEDS, LinkCheck
 from gossamer.reports.audit.flaws import MAX_FLAWS, Flaw, finder, flaw_at
 from gossamer.reports.audit.gaps import Gap
+from gossamer.reports.audit.link_check import NEEDS, LinkCheck
 from gossamer.reports.audit.queries import stylesheets
 from gossamer.store.certificates import stored_certificates
 from gossamer.web.markup import base_url, is_inert
@@ -70,7 +70,7 @@ def expiring_certificates(run: CheckRun) -> Iterator[Finding]:
 
 
 INSECURE_PARTS = Analysis("insecure_parts", insecure_parts, result=list[Flaw])
-KIND = Kind("security", "Mixed content; certificates that end soon or lack their intermediate", 17)
+KIND = Kind("security", "Mixed content; certificates near their end, or incomplete", 17)
 _NEEDS = (INSECURE_PARTS, FACTS)
 CHECKS = [
     Check("certificate_expiring", KIND, "warning", "Renew the certificate.", expiring_certificates, _NEEDS),

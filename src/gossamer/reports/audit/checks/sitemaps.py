@@ -41,5 +41,5 @@ def _gaps(crawl: CrawlReader) -> Iterator[Gap]:
         yield Gap("unread_sitemap_entries", "the entries of sitemaps, because none was read", AUDIT_PRESET)
 
 
-KIND = Kind("sitemap", "Sitemap entries that are broken, redirected, noindex, non-canonical or blocked", 20)
+KIND = Kind("sitemap", "Sitemap entries that a search engine cannot list", 20)
 CHECKS = [Check(name, KIND, "warning", fix, find, (FACTS,), _gaps) for name, _, fix in _FAULTS.values()]
