@@ -57,6 +57,7 @@ REPORTS = [
     ("report out -o -", "<svg"),
     ("export out out.wacz", "out.wacz"),
     ("export out out.warc.gz", "out.warc.gz"),
+    ("export out copy --mirror", "copy/index.html"),
     ("export out out.ttl", "out.ttl"),
     ("export out sitemap.xml", "sitemap.xml"),
     ("verify out", "records"),
@@ -102,6 +103,7 @@ ON_A_TERMINAL = [
     ("spec check large", False),
     ("demo", False),
     ("serve --port 0", False),
+    ("replay out", False),
 ]
 
 # For each extra, a command or a line of Python that needs it and nothing else.

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 GOSSAMER = str(Path(sys.executable).with_name("gossamer"))
 REALWEB = Path(os.environ.get("REALWEB") or Path(tempfile.gettempdir(), "realweb"))
+REALAPPS = Path(os.environ.get("REALAPPS") or Path(tempfile.gettempdir(), "realapps"))
 FULL_SPEED = ("--delay", "0", "--per-host", "8")
 
 
@@ -27,6 +28,13 @@ def real_seeds():
     if not (REALWEB / "seeds.txt").exists():
         sys.exit(f"The real sites are not in {REALWEB}. Run: benchmarks/realweb up")
     return (REALWEB / "seeds.txt").read_text().split()
+
+
+def real_apps():
+    """Each application's seed, by its name."""
+    if not (REALAPPS / "seeds.tsv").exists():
+        sys.exit(f"The real applications are not in {REALAPPS}. Run: benchmarks/realapps up")
+    return dict(line.split("\t") for line in (REALAPPS / "seeds.tsv").read_text().splitlines())
 
 
 def mirror_seeds(count):

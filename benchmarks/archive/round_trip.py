@@ -9,12 +9,12 @@ import subprocess
 import tempfile
 from datetime import datetime
 from pathlib import Path
-from urllib.parse import urljoin
+from urllib.parse import urljoin, urlsplit
 
 from crawls import FULL_SPEED, GOSSAMER, options, real_seeds
 from measure import check, measure, table
 from warcio import ArchiveIterator
-from wayback import viewer, wayback
+from wayback import browser_tab, view, wayback
 
 import gossamer
 from gossamer.crawler.render.browser import find_chromium
@@ -42,9 +42,14 @@ def covering(crawl):
 def replay(crawl, scratch, most, pictures):
     served, replayed, differing, pages = set(), set(), [], list(covering(crawl))[:most]
     archives = sorted(crawl.path.glob("shards/*/*.warc.gz"))
-    with viewer(find_chromium()) as view, wayback(os.environ["GOSSAMER_TEST_PYWB"], archives, scratch) as prefix:
-        for number, url in enumerate(pages):
-            live, again = view(url), view(prefix + url, pictures and f"{pictures}/{number}.png")
+    with browser_tab(find_chromium(), urlsplit(pages[0]).hostname) as tab:
+        originals = [view(tab, url) for url in pages]
+    with (
+        browser_tab(find_chromium(), "127.0.0.1") as tab,
+        wayback(os.environ["GOSSAMER_TEST_PYWB"], archives, scratch) as address,
+    ):
+        for number, (url, live) in enumerate(zip(pages, originals, strict=True)):
+            again = view(tab, address(url), picture=pictures and f"{pictures}/{number}.png")
             served, replayed = served | live.loaded, replayed | again.loaded
             differing += [url] * (sorted(again.widths) != sorted(live.widths))
     print(*sorted(served - replayed), *differing, sep="\n")

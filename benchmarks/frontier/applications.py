@@ -1,19 +1,14 @@
 """Crawls real applications with default settings: how soon their content comes, and what else is requested."""
 
-import os
 import re
-import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawls import options, scratch_crawl
+from crawls import options, real_apps, scratch_crawl
 from measure import check, measure, table
 
 import gossamer
 
-SEEDS = Path(os.environ.get("REALAPPS") or Path(tempfile.gettempdir(), "realapps"), "seeds.tsv")
 FORMS = re.compile(r"(?:action|do)=(?:edit|login|register)|UserLogin|CreateAccount|wp-login\.php\?|replytocom")
 
 
@@ -57,9 +52,7 @@ def crawl_of(name, seed, most):
 
 def main():
     given = options(__doc__, size=(4000, "pages at most, of each"), only=("", "one application"))
-    if not SEEDS.exists():
-        sys.exit("The applications are not up. Run: benchmarks/realapps up")
-    seeds = dict(line.split("\t") for line in SEEDS.read_text().splitlines())
+    seeds = real_apps()
     rows = {name: crawl_of(name, seeds[name], given.size) for name in CONTENT if given.only in name}
     table(list(rows.values()))
     claims = {

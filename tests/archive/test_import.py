@@ -1,15 +1,18 @@
 """Other tools' archives become crawls."""
 
 import gzip
+import io
 import random
+import re
 import shutil
 import subprocess
+import zipfile
 
 import pytest
 from archive_sites import article, crawl, flip, record_of, records, state
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import missing, rows, run
+from support import missing, rows, run, shared
 
 import gossamer
 from gossamer.testing import Server, SyntheticWeb
@@ -200,3 +203,60 @@ def test_an_export_imports_and_resumes(tmp_path):
         gossamer.import_warc(tmp_path / "part.warc.gz", tmp_path / "rest")
         assert len(list(crawl((), tmp_path / "rest").pages())) == 3
     assert site.targets == ["/robots.txt", "/", "/a", "/b"]
+
+
+def zipped(members, method=zipfile.ZIP_STORED):
+    with zipfile.ZipFile(data := io.BytesIO(), "w", method) as package:
+        for name, content in members.items():
+            package.writestr(name, content)
+    return data.getvalue()
+
+
+def test_our_own_wacz_imports(tmp_path):
+    with SyntheticWeb(pages=10) as web:
+        ours = crawl(web.seeds, tmp_path / "ours")
+    ours.export(tmp_path / "site.wacz")
+    run("import", tmp_path / "site.wacz", "-o", tmp_path / "again")
+    assert state(gossamer.open(tmp_path / "again")) == state(ours)
+    assert {path.name for path in tmp_path.iterdir()} == {"ours", "site.wacz", "again"}
+
+
+def test_a_wacz_of_waczs_with_deflated_and_oddly_named_members(tmp_path):
+    first = zipped({"archive/a.warc": PAGES[0], "../../b.WARC.gz": gzip.compress(PAGES[1])}, zipfile.ZIP_DEFLATED)
+    second = zipped({"archive/a.warc": PAGES[2] + PAGES[3], "__MACOSX/archive/._a.warc": b"junk"})
+    done, notices = imported(tmp_path, zipped({"1.wacz": first, "2.wacz": second}), name="all.wacz")
+    assert (len(depths(done)), notices) == (4, "")
+
+
+def test_damage_in_a_wacz_costs_only_its_record(tmp_path):
+    members = [gzip.compress(part) for part in PAGES]
+    package = zipped({"archive/a.warc.gz": b"".join(members)}).replace(members[1], flip(members[1]))
+    done, notices = imported(tmp_path, package, name="x.wacz")
+    assert set(depths(done)) == {"/", "/2", "/3"}
+    assert re.search(r"archive/a.warc.gz in \S+x.wacz is damaged at byte", notices)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (zipped({"a.warc": PAGES[0]})[:-30], "cut short"),
+        (zipped({"notes.txt": b"words"}), "no WARC file in it"),
+        (zipped({"a.warc": bytes(1_000_000)}, zipfile.ZIP_DEFLATED), "200 times its size"),
+    ],
+    ids=["cut", "other", "bomb"],
+)
+def test_a_wacz_that_cannot_be_read_is_refused(tmp_path, content, cause):
+    with pytest.raises(gossamer.UsageError, match=cause):
+        imported(tmp_path, content, name="x.wacz")
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_other_tools_real_archives_import_and_export(tmp_path):
+    samples = shared("conformance/archives")
+    for path in [*samples.glob("*.*arc*"), *samples.glob("*.wacz")]:
+        files = {path, samples / path.name.replace("revisit", "orig")}
+        done = gossamer.import_warc(files, tmp_path / path.name, on_notice=lambda text: None)
+        done.export(package := tmp_path / "again.wacz")
+        again = gossamer.import_warc(package, tmp_path / f"again-{path.name}")
+        assert done.status().pages, path
+        assert state(again) == state(done), path

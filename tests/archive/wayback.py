@@ -1,18 +1,28 @@
-"""Real pywb, and a Chromium that can reach only the servers it is given. A benchmark uses them too."""
+"""Real pywb and ReplayWeb.page, and a Chromium that reaches only the hosts it is given. Benchmarks use them too."""
 
+import html
+import re
 import socket
 import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, quote, urlsplit
+
+from gossamer.testing import Response, Server
+
+WIDTH, HEIGHT = 1280, 900
+_BAR = 32  # pixels above the frame of `gossamer replay`
+_FILL = "<!doctype html><style>html, body, replay-web-page { display: block; margin: 0; height: 100% }</style><body>"
+_SETTLED = "document.readyState == 'complete' && document.fonts.status == 'loaded'"
 
 
 @contextmanager
 def wayback(programs, archives, scratch):
-    """Serve WARC files; yields the prefix that replays a URL."""
-    for arguments in (["init", "c"], ["add", "c", *archives]):
+    """Serve WARC or WACZ files; yields the function that gives a URL's address there."""
+    unpack = ["--unpack-wacz"] if str(archives[0]).endswith(".wacz") else []
+    for arguments in (["init", "c"], ["add", *unpack, "c", *archives]):
         subprocess.run([Path(programs, "wb-manager"), *arguments], cwd=scratch, check=True, capture_output=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -22,7 +32,7 @@ def wayback(programs, archives, scratch):
             while not _is_listening(port):
                 assert server.poll() is None, "pywb did not start"
                 time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}/c/2999mp_/"
+            yield lambda url, when="2999": f"http://127.0.0.1:{port}/c/{when}/{url}"
         finally:
             server.kill()
 
@@ -33,41 +43,80 @@ def _is_listening(port):
 
 
 @contextmanager
-def viewer(chromium):
-    """Yields `view(url)`: what a page shows, when all but its own server is out of reach."""
+def replaywebpage(package, wacz):
+    """Serve npm's `replaywebpage` and a WACZ, by ranges; yields the function that gives a URL's address there."""
+
+    def answer(request):
+        path, query = urlsplit(request.target)[2:4]
+        if path.endswith(".js"):
+            return Response(200, {"Content-Type": "text/javascript"}, Path(package, Path(path).name).read_bytes())
+        if path == "/x.wacz":
+            return _range_of(Path(wacz), request.headers.get("range", ""))
+        if path != "/embed":
+            return Response(404)  # its service worker answers these, and it asks again if that is not ready
+        asked = "".join(f' {name}="{html.escape(values[0])}"' for name, values in parse_qs(query).items())
+        player = f'<replay-web-page source="/x.wacz" embed="replayonly"{asked}></replay-web-page>'
+        return Response(body=f'{_FILL}{player}<script src="/ui.js"></script>')
+
+    with Server(fallback=answer) as server:
+        yield lambda url, when="": server.url(f"/embed?url={quote(url, safe='')}&ts={when}")
+
+
+def _range_of(path, header):
+    size = path.stat().st_size
+    if not (asked := re.fullmatch(r"bytes=(\d*)-(\d*)", header)):
+        return Response(200, {"Content-Length": str(size), "Accept-Ranges": "bytes"})  # it asks only for the head
+    first, last = (int(asked[1]), int(asked[2] or size)) if asked[1] else (max(size - int(asked[2]), 0), size)
+    last = min(last, size - 1, first + 50_000_000)
+    with path.open("rb") as file:
+        file.seek(first)
+        return Response(206, {"Content-Range": f"bytes {first}-{last}/{size}"}, file.read(last + 1 - first))
+
+
+@contextmanager
+def browser_tab(chromium, *hosts):
     from playwright.sync_api import sync_playwright
 
+    rules = "--host-resolver-rules=MAP * ~NOTFOUND" + "".join(f", EXCLUDE {host}" for host in hosts)
     with sync_playwright() as playwright:
-        no_names = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.*"
-        browser = playwright.chromium.launch(executable_path=chromium, args=[no_names, "--no-proxy-server"])
-        page = browser.new_context(service_workers="block").new_page()
-        seen = SimpleNamespace(server=None, loaded=set())
-
-        def admit(route):
-            route.continue_() if urlsplit(route.request.url).netloc == seen.server else route.abort()
-
-        def note(response):
-            if response.status == 200 and response.request.resource_type in ("image", "stylesheet", "font"):
-                seen.loaded.add(response.url[response.url.rindex("http://") :])
-
-        def view(url, picture=None):
-            seen.server, seen.loaded = urlsplit(url).netloc, set()
-            if "mp_/" in url:  # outside a frame, pywb's script would move to its framed page
-                page.goto(f"http://{seen.server}/static/no-such-page")
-                page.set_content(f'<body style="margin:0"><iframe style="width:100%;height:99vh;border:0" src="{url}">')
-                frame = page.frames[1]
-            else:
-                page.goto(url)
-                frame = page.main_frame
-            frame.wait_for_load_state("networkidle")  # a background image does not hold up "load"
-            widths = frame.evaluate("[...document.images].map(image => image.naturalWidth)")
-            if picture:
-                page.screenshot(path=picture)
-            return SimpleNamespace(loaded=set(seen.loaded), widths=widths, text=frame.inner_text("body"))
-
-        page.route("**", admit)
-        page.on("response", note)
+        browser = playwright.chromium.launch(executable_path=chromium, args=[rules, "--no-proxy-server"])
         try:
-            yield view
+            yield browser.new_context(viewport={"width": WIDTH, "height": HEIGHT}).new_page()
         finally:
             browser.close()
+
+
+def open_frame(tab, address):
+    """The frame that shows the page, whether it is live, on disk or in one of the three replay tools."""
+    is_own, is_others = ".localhost:" in address, re.search(r"/embed\?|/c/\d+/http", address)
+    tab.goto("about:blank")
+    tab.set_viewport_size({"width": WIDTH, "height": HEIGHT + _BAR * is_own})
+    tab.goto(address)
+    deadline, sign = time.monotonic() + 30, ".replay.localhost:" if is_own else "mp_/" if is_others else ""
+    while not (frame := next((frame for frame in tab.frames if sign in frame.url), None)):
+        assert time.monotonic() < deadline, f"{address} shows no page"
+        tab.wait_for_timeout(50)
+    frame.wait_for_function(_SETTLED)
+    return frame
+
+
+def view(tab, address, until="true", picture=None):
+    """What a page shows once `until` holds in it, and nothing more is loading."""
+    loaded = set()
+
+    def note(response):
+        if response.status == 200 and response.request.resource_type in ("image", "stylesheet", "font"):
+            loaded.add(urlsplit(response.url[max(response.url.rfind("http://"), 0) :]).path)
+
+    tab.on("response", note)
+    frame = open_frame(tab, address)
+    frame.wait_for_function(until)
+    frame.evaluate("document.querySelectorAll('img').forEach(image => image.loading = 'eager')")
+    frame.wait_for_function("[...document.images].every(image => image.complete)")
+    frame.wait_for_load_state("networkidle")  # a background image does not hold up "load"
+    tab.remove_listener("response", note)
+    if picture:
+        top = tab.viewport_size["height"] - HEIGHT
+        tab.screenshot(path=picture, clip={"x": 0, "y": top, "width": WIDTH, "height": HEIGHT}, animations="disabled")
+    widths = frame.evaluate("[...document.images].map(image => image.naturalWidth)")
+    return SimpleNamespace(loaded=loaded, widths=widths, text=frame.inner_text("body"))

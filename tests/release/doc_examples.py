@@ -18,7 +18,7 @@ PROGRAMS = {"cat", "cp", "echo", "gossamer", "grep", "head", "ls", "mkdir", "sor
 # An example that has one of these is parsed but not run; the tests of its feature run it against a real service.
 NEEDS_MORE = re.compile(
     r"--(cdx|cluster|source|render|screenshots|proxy|resolve|cookies|ca-file|period|start-date|scope web)\b|cluster="
-    r"|\bserve\b|\$|&\s*$|\bDIR\b"
+    r"|\bserve\b|gossamer replay|\$|&\s*$|\bDIR\b"
     r"|\w://(?!127\.0\.0\.1:)|\w\.(example|org|com|net)\b"
 )
 

@@ -20,6 +20,7 @@ from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
     from gossamer.api.refreshing import Interval
+    from gossamer.archive.replay.server import Replay
     from gossamer.archive.verify import Verification
     from gossamer.crawler.run.planning import SpecSource
     from gossamer.offline.analyser import Analyser, Progress
@@ -257,10 +258,20 @@ class Crawl:
         return list(self._rows("search", query, limit, workers=workers, progress=progress, **options))
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":
-        """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says."""
+        """Write a WACZ, a WARC, Parquet tables, RDF, a sitemap or SQL tables, as the target's name says.
+
+        With `mirror=True`, the target is a folder for an offline copy.
+        """
         from gossamer.reports.export.registry import export
 
         return export(self._place, os.fspath(target), **options)
+
+    def replay(self, *, port: int = 0) -> "Replay":
+        """Serve the archived pages to a browser, in the background, until the result is closed or its `with` ends."""
+        from gossamer.api.replaying import start_replay
+
+        with storage_errors(self.path):
+            return start_replay(CrawlReader(self._folder), port, is_live=is_live(self.status()))
 
     def verify(self, *, repair: bool = False) -> "Verification":
         """Check every committed record and the state against each other. `repair` queues again what is damaged."""

@@ -40,7 +40,7 @@ def import_files(
         draft.create(spec, deal_buckets(1, ()), bundled_suffixes(), imported=[path.name for path in paths])
         with shard_at_rest(draft, 0) as state:
             work = Import(state)
-            work.run(record for _, path in sources for record in exchanges(path, lambda damage: None))
+            work.run(record for each in sources for record in exchanges(each.path, lambda damage: None))
         draft.write_json(STATUS_FILE, Status(state="finished", stop_reason="imported").to_dict())
     if left_out := (+work.left_out).most_common():
         notice("Left out: " + "; ".join(f"{count:,} {what}" for what, count in left_out) + ".")
@@ -50,7 +50,7 @@ def _survey(sources: Sequence[Source], seeds: list[str], notice: Callable[[str],
     """A first reading, for the spec under which the archive could have been crawled."""
     earliest: dict[str, tuple[bool, float, str]] = {}
     assets = False
-    for name, path in sources:
+    for name, path, is_member in sources:
         damage: list[str] = []
         records = 0
         for foreign in exchanges(path, damage.append, _HEAD_BYTES):
@@ -65,7 +65,7 @@ def _survey(sources: Sequence[Source], seeds: list[str], notice: Callable[[str],
             known = earliest.get(site_of(url))
             if entry[:2] < known[:2] if known else len(earliest) <= _MOST_SEEDS:
                 earliest[site_of(url)] = entry
-        if not records:
+        if not records and not is_member:
             raise UsageError(f"{name} holds no WARC record that can be read. Unpack a .zst file first.")
         for text in damage[:_DAMAGE_SHOWN]:
             notice(f"{name} is {text}. What could be read was kept.")

@@ -33,7 +33,7 @@ def body_as_query(content_type: str, body: bytes) -> str:
         if essence == "multipart/form-data":
             parts = message_from_bytes(f"Content-Type: {content_type}\r\n\r\n".encode() + body).walk()
             named = ((part.get_param("name", header="content-disposition"), part) for part in parts)
-            return urlencode([(name, part.get_payload(decode=True)) for name, part in named if name])
+            return urlencode([(str(name), part.get_payload(decode=True)) for name, part in named if name])
     return f"__wb_post_data={b64encode(body).decode()}"
 
 

@@ -19,13 +19,12 @@ _TARGETS = "\n".join(
 @folder_argument
 @click.argument("target")
 @click.option("--external", is_flag=True, help="Add the links that leave the scope to the table of links.")
+@click.option("--mirror", is_flag=True, help="Write an offline copy into the folder TARGET; open its index.html.")
 @click.option("--screenshots", is_flag=True, help="Write the pages' screenshots into the folder TARGET.")
 @round_option
-def export(folder: str, target: str, external: bool, screenshots: bool, round: int | None) -> None:
+def export(folder: str, target: str, round: int | None, **flags: bool) -> None:
     with progress_bar() as progress:
-        exported = gossamer.open(folder, round=round).export(
-            target, external=external, screenshots=screenshots, progress=progress
-        )
+        exported = gossamer.open(folder, round=round).export(target, progress=progress, **flags)
     counts = ", ".join(
         f"{count:,} {what.removesuffix('s') if count == 1 else what}" for what, count in exported.counts.items()
     )

@@ -57,7 +57,8 @@ _SECTIONS = {
         "analyse": ("analyse", "Run offline analyses now."),
     },
     "Keep and exchange": {
-        "export": ("export", "Write a WACZ, WARC, Parquet, RDF, a sitemap or SQL tables."),
+        "export": ("export", "Write a WACZ, WARC, mirror, Parquet, RDF, sitemap or SQL."),
+        "replay": ("replay", "Show the archived pages in a browser."),
         "import": ("importing", "Make a crawl from other tools' WACZ or WARC files."),
         "merge": ("importing", "Join the parts of a crawl."),
         "verify": ("verify", "Check the state and the archive against each other."),

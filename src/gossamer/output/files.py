@@ -57,6 +57,25 @@ def whole_files(folder: Path, name: Path) -> Iterator[Path]:
             _put_in_place({file: folder / file.name for file in sorted(draft.iterdir())})
 
 
+@contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """An empty folder that on success takes the place of `path` and of all that is in it."""
+    final = Path(os.path.realpath(path))
+    with ExitStack() as stack:
+        with _cannot_start(path):
+            _check_writable(final)
+            draft = stack.enter_context(draft_in(final))  # inside, since it may be a mount or the current folder
+            draft.mkdir()
+        with _not_written(path):
+            earlier = [each for each in final.iterdir() if each != draft.parent]
+            yield draft
+            (replaced := draft.with_name("replaced")).mkdir()
+            for each in earlier:
+                each.rename(replaced / each.name)
+            for each in list(draft.iterdir()):
+                each.rename(final / each.name)
+
+
 def _check_writable(path: Path) -> None:
     """A rename would replace a file that its owner has protected."""
     if path.exists() and not os.access(path, os.W_OK):

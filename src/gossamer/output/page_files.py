@@ -28,9 +28,9 @@ def write_page_files(
     """Write each URL's text or bytes, and return their number. `is_new` remembers the names that it is asked about."""
     count, root = 0, folder.resolve()
     for url, text in pages:
-        name = _name_of(url)
-        while not is_new(name.casefold().upper()):  # as a disk that ignores case would compare them
-            name += _mark(url)
+        name = name_of(url)
+        while not is_new(folded(name)):
+            name += mark_of(url)
         path = root / f"{name}{suffix}"
         if not path.resolve().is_relative_to(root):
             raise UsageError(f"A symbolic link leads {path} out of {folder}. Remove it, or name another folder.")
@@ -40,14 +40,22 @@ def write_page_files(
     return count
 
 
-def _name_of(url: str) -> str:
+def folded(name: str) -> str:
+    """As a disk that ignores case compares it."""
+    return name.casefold().upper()
+
+
+def name_of(url: str, suffix: re.Pattern[str] = _PAGE_SUFFIX) -> str:
+    """A relative path, without the URL's own `suffix`. Other URLs may get the same."""
     parts = urlsplit(url)
     *folders, last = [parts.netloc.rpartition("@")[2], *map(unquote, parts.path.split("/")[1:])]
-    last = (_PAGE_SUFFIX.sub("", last) or "index") + (f"_{unquote(parts.query)}" if parts.query else "")
+    last = "_".join(
+        filter(None, [suffix.sub("", last) or "index", unquote(parts.query), unquote(parts.fragment).strip("/!")])
+    )
     # No folder ends as a file does, so that neither stands in the other's way.
     names = [_safe(name) + "_" * bool(_PAGE_SUFFIX.search(_safe(name))) for name in folders if name] + [_safe(last)]
     if len("/".join(names).encode()) > _LONGEST_PATH:
-        return f"{names[0]}/{_cut(names[-1], _LONGEST_NAME - 10)}{_mark(url)}"
+        return f"{names[0]}/{_cut(names[-1], _LONGEST_NAME - 10)}{mark_of(url)}"
     return "/".join(names)
 
 
@@ -61,5 +69,5 @@ def _cut(name: str, size: int) -> str:
     return name.encode()[:size].decode(errors="ignore")
 
 
-def _mark(url: str) -> str:
+def mark_of(url: str) -> str:
     return f"-{sha1(url.encode()).hexdigest()[:8]}"

@@ -30,9 +30,12 @@ class Span(NamedTuple):
 
 def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
     """The distinct http(s) URLs that the style sheet at `url` loads."""
+    return resolve_all(css_urls(stylesheet_text(body, content_type)), url, "utf-8").urls
+
+
+def stylesheet_text(body: bytes, content_type: str) -> str:
     rule = _CHARSET_RULE.match(body)
-    label = media_type(content_type)[1] or (rule[1].decode() if rule else None)
-    return resolve_all(css_urls(decode_text(body, label)), url, "utf-8").urls
+    return decode_text(body, media_type(content_type)[1] or (rule[1].decode() if rule else None))
 
 
 def css_urls(css: str) -> Iterator[str]:

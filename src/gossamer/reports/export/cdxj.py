@@ -56,7 +56,6 @@ def index_lines(record: WarcRecord, following: WarcRecord, filename: str, offset
             parsed = parse_head(head)
             status, mime = parsed.status, parsed.headers.get("content-type", "")
     entry = {
-        "url": url,
         "mime": "warc/revisit" if kind == "revisit" else mime.partition(";")[0].strip().lower() or "unk",
         "status": status,
         "digest": record.fields.get("WARC-Payload-Digest") or record.fields.get("WARC-Block-Digest"),
@@ -64,15 +63,23 @@ def index_lines(record: WarcRecord, following: WarcRecord, filename: str, offset
         "offset": offset,
         "filename": filename,
     }
-    keys = [index_key(url), _literal_key(url)]
-    if (query := post_query(following)) is not None:
-        entry |= {"method": "POST", "requestBody": query}
-        posted = f"{url}{'&' if '?' in url else '?'}__wb_method=POST{'&' * bool(query)}"
-        spellings = (query, unquote_plus(query))  # pywb unescapes a form's, and no other
-        keys = [_literal_key(posted + unquote(query))]
-        keys += [index_key(posted + each[:_LONGEST_POST_QUERY]) for each in spellings]
+    if (posted := post_query(following)) is not None:
+        entry |= {"method": "POST", "requestBody": posted}
     # With milliseconds, or ReplayWeb.page takes a later capture for the one that a revisit refers to.
     timestamp = re.sub(r"\D", "", record.fields["WARC-Date"])[:17]
-    # Numbers are written as strings, as pywb writes and expects them.
-    fields = json.dumps({name: str(value) for name, value in entry.items()})
-    return {f"{key} {timestamp} {fields}\n".encode() for key in keys}
+    fields = {name: str(value) for name, value in entry.items()}  # pywb writes and expects numbers as strings
+    path, mark, query = url.partition("?")
+    spellings = {url, path.replace("|", "%7C") + mark + query}  # the second is Chromium's
+    return {
+        f"{key} {timestamp} {json.dumps({'url': spelling} | fields)}\n".encode()
+        for spelling in spellings
+        for key in _keys(spelling, posted)
+    }
+
+
+def _keys(url: str, posted: str | None) -> list[str]:
+    if posted is None:
+        return [index_key(url), _literal_key(url)]
+    url += f"{'&' if '?' in url else '?'}__wb_method=POST{'&' * bool(posted)}"
+    queries = (posted, unquote_plus(posted))  # pywb unescapes a form's, and no other
+    return [*(index_key(url + query[:_LONGEST_POST_QUERY]) for query in queries), _literal_key(url + unquote(posted))]

@@ -32,10 +32,18 @@ def section_of(name: str, declared: Export) -> Section:
 
 
 def export(
-    place: Place, target: str, *, external: bool = False, screenshots: bool = False, progress: Progress | None = None
+    place: Place,
+    target: str,
+    *,
+    external: bool = False,
+    mirror: bool = False,
+    screenshots: bool = False,
+    progress: Progress | None = None,
 ) -> Exported:
     """With `external`, a table of links also has those that leave the scope."""
-    chosen = exports()["screenshots"] if screenshots else _format_of(target)
+    if mirror and screenshots:
+        raise UsageError("--mirror and --screenshots each write a folder of their own. Export them one at a time.")
+    chosen = exports()["mirror" if mirror else "screenshots"] if mirror or screenshots else _format_of(target)
     if external and not chosen.links:
         raise UsageError("--external adds to the table of links, which only Parquet and SQL exports have. Drop it.")
     if chosen.extra:

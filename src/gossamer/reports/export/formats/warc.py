@@ -6,7 +6,7 @@ from pathlib import Path
 
 from isal import isal_zlib
 
-from gossamer.crawler.status import read_status
+from gossamer.archive.replay.own_pages import asset_notes
 from gossamer.crawler.visit.stored import MAX_DECODED
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
@@ -34,13 +34,6 @@ def write(analyser: Analyser, target: str) -> Exported:
 
 _SECTION = Section("Web archive", "", [Download("archive.warc.gz", "WARC")])
 EXPORT = Export("the archive as one file", write, (".warc.gz", ".warc"), whole_archive=True, section=_SECTION)
-
-
-def asset_notes(reader: CrawlReader) -> list[str]:
-    """An imported archive holds whatever its own crawler stored."""
-    if reader.folder.spec().crawl_settings.assets or read_status(reader.folder).stop_reason == "imported":
-        return []
-    return ["Images, styles and scripts are not in it. Add --preset archive to the crawl for those."]
 
 
 def archive_records(reader: CrawlReader, filename: str, notes: list[str]) -> Iterator[tuple[bytes, WarcRecord]]:
