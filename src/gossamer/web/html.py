@@ -40,6 +40,7 @@ _HTML_START = re.compile(
 )
 # In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
 _SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
+_ROUTE_MARK = re.compile("#[/!]")
 _ANCHOR_HREFS = XPath("//a/@href")
 _POINTING_TAGS = (*QUOTING_TAGS, *EMBEDDING_TAGS)
 _NOTABLE_TAGS = (
@@ -172,7 +173,7 @@ def read_document(
     hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     routes_elsewhere: list[str] = []
-    if "#/" in (joined := "\n".join(hrefs)) or "#!" in joined:
+    if _ROUTE_MARK.search("".join(hrefs)):
         links, routes_elsewhere = _with_routes(page, url, hrefs, links)
     page.links = links[:MAX_LINKS]
     page.invalid = [href[: MAX_URL_LENGTH + 1] for href in invalid[:MAX_LINKS]]  # still visibly too long

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Container
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
 SHELL_CHARACTERS = 200
-ROOTS = "main, app-root, #root, #app, #__next, #__nuxt"  # where frameworks put a whole page
+ROOT_IDS = ("root", "app", "__next", "__nuxt")  # where frameworks put a whole page
 
+_FIRST_PARTS = 20
 _PLACEHOLDER_CHARACTERS = 30  # enough for "Loading, please wait..."
 _UNSEEN_TAGS = frozenset({"script", "style", "noscript", "template", "head"})
 _CONTENT_TAGS = ("a", "img", "video", "audio", "iframe", "object", "embed", "canvas", "input", "h1")
@@ -21,7 +23,10 @@ def is_empty_shell(document: Document) -> bool:
 
 def has_empty_root(document: Document) -> bool:
     """Whether the place for its content is empty, whatever stands around it."""
-    root = document.select_one(ROOTS)
+    root = document.find("main")
+    if root is None and (body := document.find("body")):  # a selector would visit every element
+        parts = (part for part in islice(body.children, _FIRST_PARTS) if isinstance(part, Element))
+        root = next((part for part in parts if part.attr("id") in ROOT_IDS or part.tag == "app-root"), None)
     return root is not None and is_vacant(root) and runs_script(document)
 
 

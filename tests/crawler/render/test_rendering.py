@@ -207,6 +207,26 @@ def test_a_page_that_never_settles_is_taken_as_it_stands(render, monkeypatch):
     assert gaps(crawl) == {"render_timeout": 1}
 
 
+def test_a_page_that_polls_is_not_waited_for(render):
+    source = """setInterval(fetch, 150, '/same');
+        (async () => { for (let n = 0; ; n++) {
+            await fetch('/new?' + n); await new Promise(go => setTimeout(go, 900)) } })();
+        return 'polling'"""
+    with Server({"/": running(source)}, fallback="") as site:
+        crawl = render(site.url(), per_host=2)
+    assert (shown(crawl, site.url()), gaps(crawl)) == ("polling", {})
+
+
+def test_the_guard_holds_for_posts_pictures_and_frames(render):
+    with Server(fallback="private") as inner:
+        posts = f"{[inner.url(), '/on']}.map(url => attempt(url, {{method: 'POST', body: 'x'}}))"
+        embedded = "".join(f"<{tag} src={url}></{tag}>" for tag in ("img", "iframe") for url in (inner.url(), "/on"))
+        page = running(f"await new Promise(go => onload = go); return Promise.all({posts})") + embedded
+        with Server({"/": page, "/on": moved(inner.url(), 307)}) as site:
+            crawl = render(site.url(), screenshots=True, assets=True)
+    assert (shown(crawl, site.url()), inner.requests) == ("denied,denied", [])
+
+
 def test_a_page_that_hangs_costs_one_retry_and_keeps_its_plain_links(render):
     hanging = f"{links('/next')}<script>fetch('/started').then(() => {{ for (;;); }})</script>"
     with Server({"/": hanging, "/started": "", "/next": running("return 'fine'")}) as site:
@@ -279,6 +299,7 @@ def test_auto_renders_where_the_content_is_missing_however_much_else_there_is(re
     frame = f"<nav>{links(*(f'#{n}' for n in range(30)))}</nav><div>{'About our shop and its history. ' * 60}</div>"
     fill = "<script>setTimeout(() => document.querySelector('.x').innerHTML = '<p>Fresh ' + 'tea', 700)</script>"
     places = ["<main class=x></main>", "<div class=x>Loading...</div>", "<ul id=product-list class=x></ul>"]
+    places.append("<ul class='x infinite-scroll'><li>The first of many teas that this shop has to offer</ul>")
     pages = {f"/{n}": frame + place + fill for n, place in enumerate(places)}
     ordinary = f"{frame}<div class=modal><div id=modal-content></div></div><div id=top></div><script></script>"
     with Server(pages | {"/ordinary": ordinary}) as site:

@@ -9,7 +9,7 @@ from gossamer.page.navigation import navigation_regions
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.web.html import PageReading
-from gossamer.web.shells import ROOTS, SHELL_CHARACTERS, is_vacant, runs_script, shows_less
+from gossamer.web.shells import ROOT_IDS, SHELL_CHARACTERS, is_vacant, runs_script, shows_less
 from gossamer.web.urls import host_of
 
 FRUITLESS_RENDERINGS = 3
@@ -17,11 +17,13 @@ TRY_AGAIN_EVERY = 10
 
 _MAX_SHELLS = 10_000
 _MOST_CANDIDATES = 2000
+_FEW_SLOTS = 2
 _LINKS_OF_A_LIST = 10
 _AN_INTRODUCTION = 1000  # characters; a text that is no longer may only lead up to what a script brings
+_ROOTS = "main, [role=main], app-root, #" + ", #".join(ROOT_IDS)
 _FOR_CONTENT = (
-    f"{ROOTS}, article, [role=main], [role=feed], [aria-busy=true], router-outlet, router-view, ng-view, ui-view, "
-    "[ng-view], [ui-view], [data-reactroot], [hx-trigger*=load], [hx-trigger*=revealed], turbo-frame[src]"
+    f"{_ROOTS}, article, [role=feed], [aria-busy=true], router-outlet, router-view, ng-view, ui-view, "
+    "[ng-view], [ui-view], [data-reactroot], [hx-trigger*=load], turbo-frame[src]"
 )
 _NAMED = ":is(div, section, ul, ol, tbody, p):is([id], [class])"
 _CONTENT_NAME = re.compile(
@@ -32,7 +34,12 @@ _WAITING = re.compile(
     r"|加载中|読み込み中)[^.…]{0,20}(?:\.\.\.|…)|\W*loading\W*",
     re.I,
 )
-_BUILDS = re.compile(r"fetch\(|XMLHttpRequest|\.ajax\(|\.getJSON\(|\.innerHTML|\.mount\(")
+_BUILDS = re.compile(r"fetch\(|XMLHttpRequest|\.ajax\(|\.getJSON\(|\.innerHTML|\.insertAdjacentHTML|\.mount\(")
+_ON_SCROLL = re.compile(r"IntersectionObserver|(?:body|documentElement)\.(?:scroll|offset)Height|\(document\)\.height")
+_LOADERS = (
+    "[class*=infinite-scroll], [id*=infinite-scroll], [data-infinite-scroll], [infinite-scroll], [id*=sentinel], "
+    "[class*=sentinel], [hx-trigger*=revealed], [hx-trigger*=intersect]"
+)
 _UNFILLED = "[v-cloak], [ng-cloak], [ng-repeat], [v-for], template[x-for]"
 _ASIDE = (
     "dialog, form, noscript, template, pre, code, [hidden], [role=dialog], [aria-hidden=true], [style*='display:none'],"
@@ -53,7 +60,9 @@ def sign_of_missing_content(page: PageReading, settings: CrawlSettings) -> str |
     aside = {*navigation_regions(document), *(each for each in document.select(_ASIDE) if not _holds_content(each))}
     scope = document.select_one("main, [role=main]") or document
     is_short = shows_less(scope, _AN_INTRODUCTION, aside)
-    if place := _empty_place(document, aside, is_short):
+    if _loads_more(document):
+        return "more"
+    if place := _empty_place(document, aside, scope if is_short else None):
         return f"{place.tag}#{re.sub('[0-9]+', '', place.attr('id') or '')}"
     links = (link for link in scope.iter_elements("a") if aside.isdisjoint(link.ancestors))
     is_bare = is_short and shows_less(scope, SHELL_CHARACTERS, aside) and len(list(links)) <= _LINKS_OF_A_LIST
@@ -62,10 +71,12 @@ def sign_of_missing_content(page: PageReading, settings: CrawlSettings) -> str |
 
 def _holds_content(element: Element) -> bool:
     """A class such as `has-cookie-bar` stands on the whole page."""
-    return element.tag in ("html", "body") or element.select_one(ROOTS) is not None
+    return element.tag in ("html", "body") or element.select_one(f"{_ROOTS}, h1") is not None
 
 
-def _empty_place(document: Document, aside: set[Element], is_short: bool) -> Element | None:
+def _empty_place(document: Document, aside: set[Element], short: Document | Element | None) -> Element | None:
+    """Within a `short` main part, any empty element with an id may be the place."""
+
     def shown(selector: str) -> list[Element]:
         found = document.select(selector)[:_MOST_CANDIDATES]
         return [each for each in found if each not in aside and aside.isdisjoint(each.ancestors)]
@@ -73,12 +84,23 @@ def _empty_place(document: Document, aside: set[Element], is_short: bool) -> Ele
     if places := [*filter(is_vacant, shown(_FOR_CONTENT)), *shown(_UNFILLED)]:
         return places[0]
     filled = {word for code in _building_scripts(document) for word in re.findall(r"[\w-]+", code)}
+    near = (
+        [each for each in short.select(":is(div, section, ul, ol, tbody)[id]") if not each.text.strip()]
+        if short
+        else []
+    )
+    near = near if len(near) <= _FEW_SLOTS else []  # more are the optional parts of a template
     for each in shown(_NAMED):
         text, name = each.text.strip(), each.attr("id") or ""
-        is_meant = name and (is_short or name in filled or _CONTENT_NAME.search(name))
+        is_meant = name and (each in near or name in filled or _CONTENT_NAME.search(name))
         if (_WAITING.fullmatch(text) if text else is_meant) and is_vacant(each):
             return each
     return None
+
+
+def _loads_more(document: Document) -> bool:
+    """Whether what was sent is only the first part of a list."""
+    return document.select_one(_LOADERS) is not None or any(map(_ON_SCROLL.search, _building_scripts(document)))
 
 
 def _building_scripts(document: Document) -> list[str]:

@@ -25,6 +25,14 @@
   };
   answer("gossamer:form", () => triedForm);
 
+  let observes = false;
+  const { observe } = IntersectionObserver.prototype;
+  IntersectionObserver.prototype.observe = function (target) {
+    observes = true;
+    return observe.call(this, target);
+  };
+  answer("gossamer:observing", () => observes);
+
   const { setTimeout, clearTimeout } = globalThis;
   const timers = new Set();
   let chain = 0;

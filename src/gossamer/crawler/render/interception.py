@@ -30,6 +30,7 @@ _SPENT_HEADERS = ("content-encoding", "content-length", "transfer-encoding", "se
 _BLANK_PICTURE = b'<svg xmlns="http://www.w3.org/2000/svg"/>'
 
 Reply = dict[str, Any]
+Question = tuple[str, int]
 
 
 class Interceptor:
@@ -43,7 +44,9 @@ class Interceptor:
     ) -> None:
         self._session, self._page, self._requests, self._settings = session, page, requests, settings
         self._share_cookies = share_cookies
-        self._answering: set[asyncio.Task[None]] = set()
+        self._answering: dict[asyncio.Task[None], Question] = {}
+        self._answers: dict[Question, int] = {}  # a hash of the latest to each
+        self._polls: set[Question] = set()  # those that got the same answer again, and are not waited for
         self.frame: str | None = None  # the page's own; empty once nothing more is to be answered
         self.active_at = 0.0
         self.was_clicked = False
@@ -53,7 +56,7 @@ class Interceptor:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._answering)
+        return not self._polls.issuperset(self._answering.values())
 
     async def start(self) -> None:
         self._session.on("Fetch.requestPaused", self._on_request)
@@ -67,8 +70,8 @@ class Interceptor:
     def _on_request(self, event: dict[str, Any]) -> None:
         if self.frame != "":
             task = asyncio.create_task(self._answer(event))
-            self._answering.add(task)
-            task.add_done_callback(self._answering.discard)
+            self._answering[task] = _question_in(event["request"])
+            task.add_done_callback(self._answering.pop)
 
     async def _answer(self, event: dict[str, Any]) -> None:
         try:
@@ -117,8 +120,17 @@ class Interceptor:
             return None
         if "set-cookie" in response.headers:
             await self._share_cookies()
-        self.active_at = monotonic()
+        question, answer = _question_in(theirs), hash(response.body)
+        if self._answers.get(question) == answer:
+            self._polls.add(question)
+        else:
+            self._polls.discard(question)
+            self._answers[question], self.active_at = answer, monotonic()
         return _reply(response.status, response.headers, response.body)
+
+
+def _question_in(request: dict[str, Any]) -> Question:
+    return request["url"], hash(request.get("postData"))
 
 
 def _body_of(request: dict[str, Any]) -> bytes:

@@ -2,15 +2,18 @@
 
 const SMALLEST_BOX = 80;
 const CAUTIOUS_STEPS = 3;
+const DULL_STEPS = 30; // after so many without a change, a page that observes nothing is passed in strides
+const STRIDE = 20;
 const reached = new WeakMap(); // for each box that scrolls, how far down we have been, and in how many steps
 const spent = new Set(); // what was clicked in vain: the element, or its description if it has been replaced
 let boxes = [];
+let dullSteps = 0;
 let clicked = null;
 let changed = true;
 const observer = new MutationObserver(() => (changed = true));
 
 const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
-const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(100)]);
+const frame = () => Promise.race([new Promise(requestAnimationFrame), pause(1000)]);
 const frames = () => frame().then(frame); // listeners run in the first, and what they start is drawn in the second
 const jump = (box, top) => box.scrollTo({ top, behavior: "instant" });
 const rangeOf = (box) => box.scrollHeight - box.clientHeight;
@@ -31,11 +34,13 @@ function survey() {
 
 // One screen down, in the page or else in a box within it. Gives "end", "moved" or "longer".
 async function advance() {
+  dullSteps = changed ? 0 : dullSteps + 1;
   survey();
   const box = boxes.find((each) => (reached.get(each)?.top ?? 0) < rangeOf(each) - 1);
   if (!box) return "end";
   const { top, steps } = reached.get(box) ?? { top: 0, steps: 0 };
-  const next = Math.min(top + Math.max(0.9 * box.clientHeight, SMALLEST_BOX), rangeOf(box));
+  const screens = dullSteps > DULL_STEPS && !asks("observing") ? STRIDE : 0.9;
+  const next = Math.min(top + Math.max(screens * box.clientHeight, SMALLEST_BOX), rangeOf(box));
   const before = totalRange();
   reached.set(box, { top: next, steps: steps + 1 });
   if (box !== document.scrollingElement) box.scrollIntoView({ block: "end", behavior: "instant" });

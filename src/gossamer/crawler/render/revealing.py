@@ -63,7 +63,10 @@ class Revealer:
         return lacks
 
     async def _bring_more(self) -> bool:
-        return await self._scroll() or await self._click() or await self._linger() or await self._wait_for()
+        for way in (self._scroll, self._click, self._linger, self._click, self._wait_for):  # a button may come late
+            if await way():
+                return True
+        return False
 
     async def _scroll(self) -> bool:
         while (step := await self._call("advance")) != "end":
@@ -89,6 +92,7 @@ class Revealer:
         if await self._outcome():
             return True
         await self._call("nudge")
+        self._acted_at = self._now()
         return await self._outcome()
 
     async def _wait_for(self) -> bool:
@@ -113,13 +117,15 @@ class Revealer:
         return state.exceeds(most)
 
     async def _settle(self, expects_more: Callable[[], bool]) -> None:
-        started = self._now()
+        """Patience is spent while no request is under way."""
+        patience, before = PATIENT_SECONDS, self._now()
         while True:
             await self._measure()
             now, requests = self._now(), self._requests
             idle = 0.0 if requests.is_busy else now - max(requests.active_at, self._acted_at)
-            is_quiet = min(idle, now - self._changed_at) > QUIET_SECONDS
-            if (is_quiet and not expects_more()) or min(idle, now - started + QUIET_SECONDS) > PATIENT_SECONDS:
+            patience, before = patience - min(idle, now - before), now
+            is_done = now - self._changed_at > QUIET_SECONDS and not expects_more()
+            if idle > QUIET_SECONDS and (is_done or patience < 0):
                 return
             await asyncio.sleep(_TICK)
 

@@ -1,0 +1,2 @@
+window.$docsify = { noEmoji: true };
+await import("docsify/lib/docsify.js");
