@@ -24,7 +24,7 @@ FILES = {
 SERVED = [
     *("/", "index.html", "./", "about.html?x=1#team", "about#team", "docs#start", "docs/", "docs/index.html#start"),
     *("docs/index", "docs//index.html", "old/", "both#file", "both/#folder", "café menu.html#thé", "%61bout.html"),
-    *("caf%c3%a9%20menu#th%C3%A9", "100%25.html", "a%3Fb%23c.html", "images/logo.png#x", "../../about.html", "#top"),
+    *("caf%c3%a9%20menu#th%C3%A9", "100%25.html", "a%3Fb%23c.html", "images/logo.png#x", "#top"),
 ]
 NOT_SERVED = {
     "/About.html": "no such file (about.html differs in case)",
@@ -51,7 +51,7 @@ def test_findings_name_the_file_and_line_once_however_a_page_is_spelt(tmp_path):
         "a/index.html": page('\n<img src="none.png"><link rel=stylesheet href="../site.css?v=2">'),
         "site.css": '@import "more.css";',
         "more.css": "\n\np { background: url(paper.png) }",
-        "unused.css": "p { background: url(nobody-sees.png) }",
+        "unused.css": "p { background: url(unseen.png) }",
         "unlinked/page.html": page(links("../a/#start", "lost.html")),
     }
     result = checked(build(tmp_path, files))
@@ -63,6 +63,7 @@ def test_findings_name_the_file_and_line_once_however_a_page_is_spelt(tmp_path):
         ("more.css", 3, "/paper.png"),
         ("unlinked/page.html", 2, "/a/#start"),
         ("unlinked/page.html", 3, "/unlinked/lost.html"),
+        ("unused.css", 1, "/unseen.png"),
     ]
     everything = gossamer.check(tmp_path, kind="all")
     assert everything.pages == 3
@@ -88,6 +89,20 @@ def test_nothing_leads_out_of_the_folder(tmp_path):
     ]
     assert result.pages == 2
     assert result.not_checked() == ["symlinks that lead out of the folder (2), such as out"]
+
+
+def test_faults_that_only_a_folder_shows(tmp_path):
+    forms = '<form action="/search"></form><form action="/api" method=post></form><form action="../">'
+    body = links("../../index.html#x", "../../gone", "../..dots.html", "file:///C:/a.pdf") + f"\n{forms}"
+    build(tmp_path, {"index.html": page('<p id="x">'), "..dots.html": page(""), "a/b.html": page(body)})
+    assert [(row["line"], row["url"], row["detail"]) for row in checked(tmp_path)] == [
+        (2, "/../index.html", "above the folder"),
+        (3, "/gone", "no such file"),
+        (5, "file:///C:/a.pdf", "a file on its author's computer"),
+        (6, "/search", "no such file"),
+    ]
+    assert [row["line"] for row in checked(tmp_path, base_url="https://shop.test/")] == [3, 5, 6]
+    assert [row["line"] for row in gossamer.check(tmp_path, exclude="*/search")] == [2, 3, 5]
 
 
 def test_the_base_url_is_looked_up_in_the_folder(tmp_path):
@@ -142,12 +157,6 @@ def test_the_other_checks_see_a_page_under_any_of_its_spellings(tmp_path):
 
 def test_a_hidden_link_for_robots_is_not_broken(tmp_path):
     assert checked(build(tmp_path, {"index.html": page('<a href="bait" rel=nofollow hidden>x</a>')})).passed
-
-
-def test_a_stylesheet_is_read_although_a_link_led_to_it_first(tmp_path):
-    files = {"index.html": links("s.css", "1.html"), "s.css": "a { background: url(gone.png) }"}
-    files |= {f"{number}.html": links(f"{number + 1}.html") for number in range(1, 30)}
-    assert not checked(build(tmp_path, files | {"30.html": "<link rel=stylesheet href=s.css>"})).passed
 
 
 def test_it_says_what_it_did_not_read(tmp_path, monkeypatch):

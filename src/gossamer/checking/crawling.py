@@ -55,6 +55,8 @@ def _queue_files(site: StaticSite, folder: CrawlFolder, options: Options) -> Non
             frontier.origins.save(RobotsRow(origin, host, time.time(), 200, site.body(robots)))
         for page in site.pages:
             frontier.url_table.discover(page.url, Found.DECLARED, UNLINKED + 1)
+        for sheet in site.stylesheets:
+            frontier.url_table.discover(sheet.url, Found.ASSET, UNLINKED + 1)
         for url in site.listings:
             frontier.url_table.discover(url, Found.SITEMAP, 0)
 

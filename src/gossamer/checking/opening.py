@@ -47,16 +47,17 @@ def examined(
         _crawl_site(name, base, folder, options, run)
         source = CheckedSite(checks)
     else:
-        source = CheckedFolder(checks, site := _static_site(name, base, options))
+        site = _static_site(name, base, options)
         is_plain = set(checks) <= set(chosen_checks("broken")) and options.keys() <= _WATCHERS
         if is_plain and (sieve := Sieve(site)).run(progress or (lambda *_: None)):
             store(sieve, folder)
             with SiftedReader(folder, site) as reader, SiftedAnalyser(reader, sieve, progress) as analyser:
-                yield analyser, source
+                yield analyser, CheckedFolder(checks, site, sieve.strays)
             return
         from gossamer.checking.crawling import crawl_folder
 
         crawl_folder(site, scratch, options, run)
+        source = CheckedFolder(checks, site)
     with CrawlReader(scratch) as crawl, Analyser(crawl, workers, progress=progress) as whole:
         yield whole, source
 

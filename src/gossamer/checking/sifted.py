@@ -11,7 +11,7 @@ from gossamer.checking.static_site import StaticSite
 from gossamer.crawler.status import Status
 from gossamer.offline.analyser import Analyser, Progress, Result
 from gossamer.page.analysis import Analysis
-from gossamer.page.places import ANCHORS, REFERENCES, Place
+from gossamer.page.places import ANCHORS, REFERENCES
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
@@ -31,7 +31,7 @@ def store(sieve: Sieve, folder: CrawlFolder) -> None:
             for sheet, urls in sieve.stylesheets.items():
                 shard.set_links(ids[sheet], [], [ids[url] for url in urls])
             shard.save_host(replace(shard.add_host(host_of(sieve.site.base.url)), pages=shard.tally.pages))
-            shard.tally.empty_shells, shard.tally.a_shell = len(sieve.shells), next(iter(sieve.shells), None)
+            shard.tally.empty_shells, shard.tally.a_shell = len(sieve.shells), min(sieve.shells, default=None)
             shard.commit()
         folder.write_json(STATUS_FILE, Status(state="finished", stop_reason="complete").to_dict(), durable=False)
 
@@ -84,11 +84,12 @@ class SiftedReader(CrawlReader):
 
 
 class SiftedAnalyser(Analyser):
-    """It lists only the pages that the sieve could not clear, and reads any other when it is asked for."""
+    """It lists only what the sieve could not clear, and reads any page when it is asked about one."""
 
     def __init__(self, reader: CrawlReader, sieve: Sieve, progress: Progress | None) -> None:
         super().__init__(reader, progress=progress)
-        self._sieve, self._page = sieve, lru_cache(maxsize=8)(sieve.page)
+        self._sieve = sieve
+        self._analysed = lru_cache(maxsize=1024)(lambda analysis, url: analysis.function(sieve.site.page(url)))
 
     def update(self, *analyses: Analysis) -> int:
         return 0
@@ -100,22 +101,13 @@ class SiftedAnalyser(Analyser):
         return len(self._listed(analysis))
 
     def _listed(self, analysis: Analysis) -> list[str]:
-        sieve = self._sieve
-        if analysis is not REFERENCES:
-            return sieve.odd
-        return [url for url in sieve.titles if url in sieve.doubtful or url in sieve.outside]
+        places = self._sieve.places
+        return [url for url in places if places[url]] if analysis is REFERENCES else sorted(self._sieve.odd)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
-        sieve = self._sieve
-        for number, url in enumerate(self._listed(analysis), 1):
-            if analysis is REFERENCES and url not in sieve.doubtful:  # these are only counted as not checked
-                yield Result(number, url, [Place(outside, None, 0, "") for outside in sieve.outside[url]])
-            else:
-                yield Result(number, url, self.result(analysis, url))
+        return (Result(number, url, self.result(analysis, url)) for number, url in enumerate(self._listed(analysis), 1))
 
     def result(self, analysis: Analysis, url: str) -> Any:
-        if url not in self._sieve.anchors:
-            return None
-        if analysis is ANCHORS:
-            return self._sieve.anchors[url]
-        return (analysis is REFERENCES and self._sieve.doubtful.get(url)) or analysis.function(self._page(url))
+        if analysis is ANCHORS or url not in self._sieve.anchors:
+            return self._sieve.anchors.get(url)
+        return self._sieve.places[url] if analysis is REFERENCES else self._analysed(analysis, url)

@@ -9,10 +9,14 @@ from msgspec.structs import replace
 
 from gossamer.checking.addresses import UNNAMED
 from gossamer.checking.static_site import MAX_FILE_BYTES, Answer, StaticSite, is_markdown
+from gossamer.checking.strays import Stray, strays
 from gossamer.checking.tree import Kind
-from gossamer.reports.audit.check import Finding
+from gossamer.page.places import written_urls
+from gossamer.reports.audit.by_design import fails_by_design
+from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.gaps import Gap, Remedy
 from gossamer.reports.audit.source import Source
+from gossamer.web.patterns import UrlPattern
 from gossamer.web.urls import host_of, origin_of
 
 _NOT_FOUND = "HTTP 404 Not Found"
@@ -46,10 +50,25 @@ class CheckedSite(Source):
 class CheckedFolder(CheckedSite):
     """Pages are named by their files. Without a base URL, other URLs are named by their paths."""
 
-    def __init__(self, checks: Collection[str], site: StaticSite) -> None:
+    def __init__(
+        self, checks: Collection[str], site: StaticSite, strays: Mapping[str, list[Stray]] | None = None
+    ) -> None:
         super().__init__(checks)
+        self._strays = strays
         self._site, self.folder = site, site.tree.root
         self.name = site.tree.root.absolute().name
+
+    def findings(self, run: CheckRun) -> Iterator[Finding]:
+        excluded = list(map(UrlPattern, run.analyser.reader.folder.spec().crawl_settings.exclude))
+        for page, found in self._strays.items() if self._strays else self._find_strays(run):
+            for url, fault, is_asset, line, column, text in found:
+                if not (fails_by_design(url) or any(pattern.matches(url) for pattern in excluded)):
+                    check = "broken_asset" if is_asset else "broken_link"
+                    yield Finding(check, page, fault, f"{fault}: {url}", None, url, line, column, text)
+
+    def _find_strays(self, run: CheckRun) -> Iterator[tuple[str, list[Stray]]]:
+        for url in (each.row.url for each in run.analyser.reader.pages() if self._file_at(each.row.url)):
+            yield url, strays(self._site, page := self._site.page(url), written_urls(page.document))
 
     def reword(self, finding: Finding) -> Finding | None:
         if finding.page is None and finding.url == self._site.base.url and finding.check == "broken_link":

@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from gossamer.checking.addresses import BaseUrl
 from gossamer.checking.tree import Kind, Tree
+from gossamer.page.page import Page
 from gossamer.web.url_listing import UrlListing
 
 MAX_FILE_BYTES = 100_000_000
@@ -48,7 +49,9 @@ class StaticSite:
         self.left_out: defaultdict[str, set[str]] = defaultdict(set)  # by the kind of gap
         self._files: dict[str, Answer] = {}
         self._all = list(self.tree.walk())
-        self.pages = [each for path in self._all if "html" in _type_of(path) and (each := self.at(path)).is_page]
+        texts = [self.at(path) for path in self._all if _is_text(_type_of(path))]
+        self.pages = [each for each in texts if each.is_page]
+        self.stylesheets = [each for each in texts if each.is_stylesheet]
 
     def answer(self, url: str) -> Answer | None:
         """None for a URL of another site."""
@@ -79,7 +82,7 @@ class StaticSite:
         if file not in self._files:
             folder, content_type = file[: file.rfind("/") + 1], _type_of(file)
             is_index = file.endswith(INDEX_FILES) and file == self.tree.first_file(folder, INDEX_FILES)
-            if ("html" in content_type or content_type == _CSS) and not self._is_within_limit(file):
+            if _is_text(content_type) and not self._is_within_limit(file):
                 content_type = _BYTES
             url = self.base.url + quote(os.fsencode(folder if is_index else file), "/!$&'()*+,;=:@[]")
             self._files[file] = self.answers[url] = Answer(url, file, content_type)
@@ -103,6 +106,11 @@ class StaticSite:
 
         return line_for_line(data, partial(meant_by, self.tree, answer.file, self._leave_out))
 
+    def page(self, url: str) -> Page:
+        answer = self.answer(url)
+        assert answer
+        return Page(url, self.body(answer), answer.content_type)
+
     @cached_property
     def listings(self) -> dict[str, list[str]]:
         """The sitemaps and feeds, each with the URLs in it."""
@@ -123,6 +131,10 @@ def names_in(path: str) -> list[str]:
 
 def is_markdown(file: str) -> bool:
     return file.lower().endswith(MARKDOWN)
+
+
+def _is_text(content_type: str) -> bool:
+    return "html" in content_type or content_type == _CSS
 
 
 def _type_of(file: str) -> str:

@@ -25,6 +25,8 @@ _MAX_TEXT = 200
 _MAX_LABEL = 500  # before its white space is collapsed
 _MAX_REMEMBERED_SHEET = 200_000
 
+Written = tuple[Element, str, bool]  # where a URL stands, as it is written, and whether it is an asset's
+
 
 class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     """One link or asset."""
@@ -48,12 +50,11 @@ def _sheet_urls(sheet: str) -> tuple[str, ...]:
     return tuple(css_urls(sheet))
 
 
-def written_urls(document: Document) -> list[tuple[Element, str, bool]]:
-    """Where each link or asset stands, its URL as written, and whether it is an asset."""
+def written_urls(document: Document) -> list[Written]:
     elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.find("template"):
         elements = [element for element in elements if not is_inert(element)]
-    named: list[tuple[Element, str, bool]] = []
+    named: list[Written] = []
     for element in elements:
         tag = element.tag
         if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
@@ -72,7 +73,11 @@ def written_urls(document: Document) -> list[tuple[Element, str, bool]]:
 
 def places(page: Page) -> list[Place]:
     """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
-    named = written_urls(document := page.document)
+    return located(page, written_urls(page.document))
+
+
+def located(page: Page, named: list[Written]) -> list[Place]:
+    document = page.document
     base, encoding = base_url(document, page.url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)

@@ -33,7 +33,7 @@ def run_checks(
     rules, ignored = IgnoreRules(settings), Counter[str]()
 
     def rows() -> Iterator[tuple[Any, ...]]:
-        for find in dict.fromkeys(check.find for check in checks_of(kinds)):
+        for find in (*dict.fromkeys(check.find for check in checks_of(kinds)), source.findings):
             with scratch_in(store) as scratch:
                 run = CheckRun(analyser, scratch, settings)
                 for found in find(run):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from gossamer.reports.audit.check import Finding
+from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.gaps import Gap
 
 
@@ -13,6 +13,10 @@ class Source:
 
     name: str | None = None  # for a heading, in place of the hosts
     folder: Path | None = None  # if pages are named by their files, the one that holds them
+
+    def findings(self, run: CheckRun) -> Iterable[Finding]:
+        """Those that no crawl could show."""
+        return ()
 
     def reword(self, finding: Finding) -> Finding | None:
         return finding

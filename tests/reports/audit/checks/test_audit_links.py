@@ -183,3 +183,10 @@ def test_links_across_shards_and_two_audits_at_once(serve, tmp_path):
     with ThreadPoolExecutor(2) as threads:
         both = list(threads.map(lambda _: crawl.audit("broken").counts(), range(2)))
     assert both == [{"broken_link": 2, "missing_anchor": 2}] * 2
+
+
+def test_a_stylesheet_is_read_although_a_link_led_to_it_first(serve, crawled):
+    sheet = Response(200, {"Content-Type": "text/css"}, "a { background: url(gone.png) }")
+    routes = {"/": links("/s.css", "/1"), "/s.css": sheet, "/1": links("/2"), "/2": "<link rel=stylesheet href=/s.css>"}
+    site = serve(routes)
+    assert paths(crawled(site, check_assets=True), "broken_asset", site) == ["/gone.png"]
