@@ -16,7 +16,7 @@ def checked(folder, **options):
     """The quick way's result, which must be that of the audit of a real crawl."""
     quick, long = gossamer.check(folder, **options), gossamer.check(folder, **options, **BY_A_CRAWL)
     assert (quick.rows, quick.pages, quick.failures) == (long.rows, long.pages, long.failures)
-    assert quick.not_checked() == long.not_checked()
+    assert sorted(quick.not_checked()) == sorted(long.not_checked())
     return quick
 
 

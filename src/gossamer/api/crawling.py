@@ -1,13 +1,11 @@
 """Starting and continuing crawls."""
 
-import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gossamer.api.results import Crawl, open
 from gossamer.api.running import arun_crawl, run_crawl
 from gossamer.crawler.callback import OnPage
-from gossamer.crawler.process import tune_memory
 from gossamer.crawler.run.planning import Location, Seeds, SpecSource, default_folder, next_spec
 from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.run.settings import RunSettings
@@ -56,12 +54,6 @@ def folder_for(seeds: Seeds, spec: SpecSource | None = None, **options: Any) -> 
     """Where a crawl with these arguments goes, if it is given no folder."""
     RunSettings.take_from(options)
     return default_folder(next_spec((), seeds, spec, options))
-
-
-def take_over_process() -> None:
-    """For a program that does nothing but crawl, and that tells its user about failed seeds itself."""
-    logging.getLogger("gossamer").addHandler(logging.NullHandler())
-    tune_memory()
 
 
 def worst_waste(folder: Location) -> "Waste | None":

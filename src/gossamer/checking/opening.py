@@ -52,7 +52,7 @@ def examined(
         if is_plain and (sieve := Sieve(site)).run(progress or (lambda *_: None)):
             store(sieve, folder)
             with SiftedReader(folder, site) as reader, SiftedAnalyser(reader, sieve, progress) as analyser:
-                yield analyser, CheckedFolder(checks, site, sieve.strays)
+                yield analyser, CheckedFolder(checks, site, sieve)
             return
         from gossamer.checking.crawling import crawl_folder
 

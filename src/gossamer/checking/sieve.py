@@ -7,7 +7,7 @@ the audit. That spares most pages the locating of their links, and the site a cr
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from gossamer.checking.static_site import Answer, StaticSite
+from gossamer.checking.static_site import StaticSite
 from gossamer.checking.strays import Stray, strays
 from gossamer.page.facts import headings
 from gossamer.page.page import Page
@@ -28,7 +28,8 @@ class Sieve:
         self.site = site
         self.titles: dict[str, str] = {}
         self.anchors: dict[str, set[str]] = {}
-        self.places: dict[str, list[Place]] = {}  # those in doubt, and with no line those that lead to other sites
+        self.places: dict[str, list[Place]] = {}  # only those in doubt
+        self.outside: set[str] = set()  # the URLs of other sites
         self.strays: dict[str, list[Stray]] = {}
         self.odd: set[str] = set()  # a link to such a page may be broken although the file is there
         self.stylesheets: dict[str, list[str]] = {}
@@ -38,18 +39,18 @@ class Sieve:
         self._linked_from: dict[str, list[str]] = defaultdict(list)
         self._awaited: dict[str, list[tuple[str, str]]] = defaultdict(list)  # a fragment, and whose it is
         self._mistaken: set[str] = set()
+        self._settled: set[str] = set()  # URLs that are known to work
 
     def run(self, progress: Callable[[str, int, int], None]) -> bool:
         """False if the site needs a crawl after all: only that follows routes, and knows all ways to a honeypot."""
-        for urls in self.site.listings.values():
-            self._meet(urls)
+        self._meet([url for urls in self.site.listings.values() for url in urls if self.site.answer(url)])
         while self._queue:
             url, answer = self._queue.popitem()
             if answer.is_stylesheet:
                 self.stylesheets[url] = stylesheet_urls(self.site.body(answer), url, answer.content_type)
                 self._meet(self.stylesheets[url])
                 continue
-            if any(map(Visibility().is_hidden, (page := self.site.page(url)).document.select("a[rel~=nofollow i]"))):
+            if _has_honeypots(page := self.site.page(url)):
                 return False
             self._learn(page)
             self._sift(page)
@@ -73,26 +74,32 @@ class Sieve:
         written = written_urls(document := page.document)
         hrefs = dict.fromkeys([href for _, href, _ in written])
         urls, invalid, targets = resolve_all(hrefs, base_url(document, page.url), document.encoding or "utf-8")
-        answers = self._meet(urls, page.url)
+        failing = self._meet(urls, page.url)
         doubts = {*invalid, *self._lost_fragments(page.url, hrefs, targets)}
-        if failing := {url for url, answer in answers if answer and (answer.fault or answer.url in self.odd)}:
+        if failing:
             doubts.update(href for href in hrefs if targets.get(href.partition("#")[0]) in failing)
-        places = located(page, [each for each in written if each[1] in doubts]) if doubts else []
-        self.places[page.url] = places + [Place(url, None, 0, "") for url, answer in answers if answer is None]
+        if doubts:
+            self.places[page.url] = located(page, [each for each in written if each[1] in doubts])
         self.strays[page.url] = strays(self.site, page, written)
         if is_shell(document, len(urls)):
             self.shells.add(page.url)
 
-    def _meet(self, urls: list[str], page: str = "") -> list[tuple[str, Answer | None]]:
-        """What has yet to be read is queued, though it lie in a folder that is not searched."""
-        answers = list(zip(urls, map(self.site.answer, urls), strict=True))
-        for _, answer in answers:
-            if not answer or answer.url in self.anchors or answer.url in self.stylesheets:
+    def _meet(self, urls: list[str], page: str = "") -> set[str]:
+        """Gives those that may fail. What has yet to be read is queued, though it lie in a folder not searched."""
+        failing = set()
+        for url in urls:
+            if url in self._settled:
                 continue
-            if answer.is_page or answer.is_stylesheet:
-                self._queue.setdefault(answer.url, answer)
+            if (answer := self.site.answer(url)) is None:
+                self.outside.add(url)
+            elif answer.fault or answer.url in self.odd:
+                failing.add(url)
+            elif answer.url in self.anchors or answer.url in self.stylesheets or not answer.is_text:
+                self._settled.add(url)
+            else:
+                self._queue[answer.url] = answer
                 self._linked_from[answer.url] += [page] if page else []
-        return answers
+        return failing
 
     def _lost_fragments(self, page: str, hrefs: Iterable[str], targets: dict[str, str]) -> Iterator[str]:
         """As far as the pages read so far tell."""
@@ -105,3 +112,7 @@ class Sieve:
                     self._awaited[answer.url].append((fragment, page))
             elif fragment not in names and not fragment_resolves(fragment, names):
                 yield href
+
+
+def _has_honeypots(page: Page) -> bool:
+    return any(map(Visibility().is_hidden, page.document.select("a[rel~=nofollow i]")))

@@ -23,13 +23,13 @@ from gossamer.web.urls import host_of
 
 
 def store(sieve: Sieve, folder: CrawlFolder) -> None:
-    """A row for each URL, as a crawl would have left it."""
+    """A row for each URL of the site, as a crawl would have left it."""
     with folder.locked():
         folder.create(build_spec(None, [sieve.site.base.url], {"preset": "audit"}), deal_buckets(1, ()), "invalid")
         with ShardWriter(folder, 0) as shard:
             ids = _add_rows(sieve, shard)
             for sheet, urls in sieve.stylesheets.items():
-                shard.set_links(ids[sheet], [], [ids[url] for url in urls])
+                shard.set_links(ids[sheet], [], [ids[url] for url in urls if url in ids])
             shard.save_host(replace(shard.add_host(host_of(sieve.site.base.url)), pages=shard.tally.pages))
             shard.tally.empty_shells, shard.tally.a_shell = len(sieve.shells), min(sieve.shells, default=None)
             shard.commit()
@@ -37,32 +37,23 @@ def store(sieve: Sieve, folder: CrawlFolder) -> None:
 
 
 def _add_rows(sieve: Sieve, shard: ShardWriter) -> dict[str, int]:
-    answers = sieve.site.answers
+    answers = {url: answer for url, answer in sieve.site.answers.items() if answer}
     ids = {url: number for number, url in enumerate(answers, 1)}
     listed_in = {url: ids[source] for source, urls in sieve.site.listings.items() for url in urls}
     for url, answer in answers.items():
-        row = UrlRow(
-            0,
-            url,
-            Found.LINK,
-            1,
-            Outcome.FETCHED,
-            purpose=Purpose.PAGE if answer else 0,
-        )
-        capture = Capture(0, url, ids[url], 0.0, 200, answer.content_type if answer else "", 1)
-        if url in listed_in and answer and answer.fault:
-            row.found, row.parent = Found.LISTED, listed_in[url]
-        if answer is None:
-            row.outcome = Outcome.OUT_OF_SCOPE
-        elif answer.fault:
+        row = UrlRow(0, url, Found.LINK, 1, Outcome.FETCHED, purpose=Purpose.PAGE)
+        capture = Capture(0, url, ids[url], 0.0, 200, answer.content_type, 1)
+        if answer.fault:
             row.outcome, row.reason, capture.status = Outcome.HTTP_ERROR, Why.HTTP_STATUS(404), 404
+            if url in listed_in:
+                row.found, row.parent = Found.LISTED, listed_in[url]
         elif answer.redirects:
             row.outcome, capture.status, capture.redirect_to = Outcome.REDIRECT, 301, answer.url
         elif answer.url != url:
             row.outcome, row.reason = Outcome.SKIPPED, Why.COPY(answer.url)
         else:
             capture.page, capture.title = url in sieve.titles, sieve.titles.get(url)
-        if row.outcome not in (Outcome.OUT_OF_SCOPE, Outcome.SKIPPED):
+        if row.outcome != Outcome.SKIPPED:
             shard.add_capture(capture)
             row.capture = capture.id
         shard.add_url(row)
@@ -101,8 +92,7 @@ class SiftedAnalyser(Analyser):
         return len(self._listed(analysis))
 
     def _listed(self, analysis: Analysis) -> list[str]:
-        places = self._sieve.places
-        return [url for url in places if places[url]] if analysis is REFERENCES else sorted(self._sieve.odd)
+        return sorted(self._sieve.places if analysis is REFERENCES else self._sieve.odd)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
         return (Result(number, url, self.result(analysis, url)) for number, url in enumerate(self._listed(analysis), 1))
@@ -110,4 +100,4 @@ class SiftedAnalyser(Analyser):
     def result(self, analysis: Analysis, url: str) -> Any:
         if analysis is ANCHORS or url not in self._sieve.anchors:
             return self._sieve.anchors.get(url)
-        return self._sieve.places[url] if analysis is REFERENCES else self._analysed(analysis, url)
+        return self._sieve.places.get(url, []) if analysis is REFERENCES else self._analysed(analysis, url)

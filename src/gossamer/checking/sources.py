@@ -8,14 +8,16 @@ from typing import Any
 from msgspec.structs import replace
 
 from gossamer.checking.addresses import UNNAMED
+from gossamer.checking.sieve import Sieve
 from gossamer.checking.static_site import MAX_FILE_BYTES, Answer, StaticSite, is_markdown
 from gossamer.checking.strays import Stray, strays
 from gossamer.checking.tree import Kind
 from gossamer.page.places import written_urls
 from gossamer.reports.audit.by_design import fails_by_design
 from gossamer.reports.audit.check import CheckRun, Finding
-from gossamer.reports.audit.gaps import Gap, Remedy
+from gossamer.reports.audit.gaps import UNFETCHED, Gap, Remedy
 from gossamer.reports.audit.source import Source
+from gossamer.store.rows import Outcome
 from gossamer.web.patterns import UrlPattern
 from gossamer.web.urls import host_of, origin_of
 
@@ -50,17 +52,15 @@ class CheckedSite(Source):
 class CheckedFolder(CheckedSite):
     """Pages are named by their files. Without a base URL, other URLs are named by their paths."""
 
-    def __init__(
-        self, checks: Collection[str], site: StaticSite, strays: Mapping[str, list[Stray]] | None = None
-    ) -> None:
+    def __init__(self, checks: Collection[str], site: StaticSite, sieve: Sieve | None = None) -> None:
         super().__init__(checks)
-        self._strays = strays
+        self._sieve = sieve
         self._site, self.folder = site, site.tree.root
         self.name = site.tree.root.absolute().name
 
     def findings(self, run: CheckRun) -> Iterator[Finding]:
         excluded = list(map(UrlPattern, run.analyser.reader.folder.spec().crawl_settings.exclude))
-        for page, found in self._strays.items() if self._strays else self._find_strays(run):
+        for page, found in self._sieve.strays.items() if self._sieve else self._find_strays(run):
             for url, fault, is_asset, line, column, text in found:
                 if not (fails_by_design(url) or any(pattern.matches(url) for pattern in excluded)):
                     check = "broken_asset" if is_asset else "broken_link"
@@ -105,6 +105,8 @@ class CheckedFolder(CheckedSite):
 
     def gaps(self, gaps: Iterable[Gap]) -> Iterator[Gap]:
         yield from super().gaps(gaps)
+        if self._sieve and (count := sum(not fails_by_design(url, is_outside=True) for url in self._sieve.outside)):
+            yield UNFETCHED[Outcome.OUT_OF_SCOPE].of(count)
         site = self._site
         left_out = {"unsearched": site.tree.unsearched, "symlinks": site.tree.leading_out, **site.left_out}
         for kind, names in left_out.items():

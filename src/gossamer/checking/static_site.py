@@ -38,6 +38,11 @@ class Answer(NamedTuple):
         return "html" in self.content_type
 
     @property
+    def is_text(self) -> bool:
+        """Whether it is read for the URLs in it."""
+        return _is_text(self.content_type)
+
+    @property
     def is_stylesheet(self) -> bool:
         return self.content_type == _CSS
 
@@ -98,7 +103,7 @@ class StaticSite:
 
     def body(self, answer: Answer) -> bytes:
         """Markdown is served as HTML."""
-        data = self.tree.read(answer.file) if self._is_within_limit(answer.file) else b""
+        data = self.tree.read(answer.file) if answer.is_text or self._is_within_limit(answer.file) else b""
         if not is_markdown(answer.file):
             return data
         from gossamer.checking.markdown import line_for_line

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gossamer.api.checking import checking
+from gossamer.api.process import take_over_process
 from gossamer.api.reports import report_named
 from gossamer.cli.audit import KINDS_HELP, present_audit
 from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
@@ -42,6 +43,7 @@ def check(target: str, format_: str | None, output: str | None, **options: Any) 
     for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():  # as when a CI job is cancelled
         if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
+    take_over_process()
     try:
         with checking(
             target, on_progress=progress.update, progress=None if quiet else progress.count, **typed

@@ -121,7 +121,8 @@ def refresh(folder: str, budget: str | None, every: str | None, webhook: str | N
 
 def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
-    from gossamer.api.crawling import seed_failures, take_over_process
+    from gossamer.api.crawling import seed_failures
+    from gossamer.api.process import take_over_process
 
     progress = Progress(quiet=(quiet := options.pop("quiet", False)))
     take_over_process()

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from gossamer.api.crawling import take_over_process
 from gossamer.api.discovery import Discovery
+from gossamer.api.process import take_over_process
 from gossamer.api.reports import report_named
 from gossamer.api.selection import Selection
 from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options

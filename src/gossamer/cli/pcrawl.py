@@ -9,8 +9,9 @@ import click
 
 from gossamer import Page
 from gossamer.api.backlog import crawl_domain
-from gossamer.api.crawling import seed_failures, take_over_process
+from gossamer.api.crawling import seed_failures
 from gossamer.api.places import temporary_folder
+from gossamer.api.process import take_over_process
 from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
 from gossamer.cli.output import say
 from gossamer.cli.summary import say_failed_seeds

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import gossamer
-from gossamer.api.crawling import take_over_process
+from gossamer.api.process import take_over_process
 from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
 from gossamer.cli.output import output_option, say
 from gossamer.output.file_names import check_suffix

@@ -1,7 +1,6 @@
 """Running an event loop, and tuning a process that exists only to crawl."""
 
 import asyncio
-import gc
 import sys
 import time
 from collections.abc import Coroutine
@@ -9,7 +8,6 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def run_loop(work: Coroutine[Any, Any, T]) -> T:
@@ -39,17 +37,3 @@ def busy_seconds() -> float:
     except (OSError, ValueError, IndexError):
         waited = 0.0
     return time.process_time() + waited
-
-
-def tune_memory() -> None:
-    # The crawl makes few cycles, and scanning its caches for them would take a tenth of its time.
-    gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
-    if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):
-            import ctypes
-
-            # Otherwise glibc returns each page's tree to the kernel, and faults the memory in again for the next.
-            mallopt = ctypes.CDLL(None).mallopt
-            mallopt(_M_TRIM_THRESHOLD, 32 << 20)
-            mallopt(_M_MMAP_THRESHOLD, 8 << 20)

@@ -11,7 +11,7 @@ from gossamer.page.page import Page
 from gossamer.web.citations import card_image
 from gossamer.web.css import css_urls
 from gossamer.web.html import MAX_LINKS
-from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
+from gossamer.web.markup import LINK_TAGS, asset_attributes, asset_targets, base_url, is_inert, link_target
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import trimmed
 from gossamer.web.visibility import Visibility
@@ -50,6 +50,11 @@ def _sheet_urls(sheet: str) -> tuple[str, ...]:
     return tuple(css_urls(sheet))
 
 
+@lru_cache(maxsize=256)
+def _is_loading(rel: str | None) -> bool:
+    return bool(asset_attributes("link", {"rel": rel, "href": "any"}.get))
+
+
 def written_urls(document: Document) -> list[Written]:
     elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.find("template"):
@@ -59,6 +64,8 @@ def written_urls(document: Document) -> list[Written]:
         tag = element.tag
         if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
             named.append((element, href, False))  # nine in ten
+            continue
+        if tag == "link" and not _is_loading(element.attr("rel")):  # a manual has several on every page
             continue
         if tag == "style" and len(sheet := element.text) < _MAX_REMEMBERED_SHEET:
             named += [(element, raw, True) for raw in _sheet_urls(sheet)]

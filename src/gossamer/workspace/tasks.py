@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import gossamer
-from gossamer.crawler.process import tune_memory
+from gossamer.crawler.memory import tune_memory
 from gossamer.errors import GossamerError, UsageError
 from gossamer.workspace.jobs import BackgroundJob, Record
 

@@ -8,7 +8,8 @@ import threading
 import traceback
 from typing import Any, BinaryIO
 
-from gossamer.crawler.process import run_loop, tune_memory
+from gossamer.crawler.memory import tune_memory
+from gossamer.crawler.process import run_loop
 from gossamer.crawler.protocol import Orders, Report
 from gossamer.crawler.run.pipes import PREFIX, Assignment, LocalLink, Ordering, Reporting, WorkerFailure, pack, unpack
 from gossamer.crawler.shard.loop import run_shard

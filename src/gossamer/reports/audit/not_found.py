@@ -5,8 +5,6 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from gossamer.page.words import rough_words
-
 SHORT = 120  # words; a longer page with such a heading is more likely about the error than an instance of it
 
 _WORD = re.compile(r"\w+")
@@ -36,6 +34,8 @@ def wording(url: str, title: str, text: str) -> Wording:
 
 
 def _stable_words(text: str) -> list[str]:
+    from gossamer.page.words import rough_words  # slow to import, and `check` seldom needs it
+
     words = _WORD.findall(b" ".join(rough_words(text.lower())).decode())
     return [word for word in words if word.isalpha() or word == "404"]
 
