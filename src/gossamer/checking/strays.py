@@ -44,7 +44,7 @@ def _off_the_site(site: StaticSite, page: Page, written: list[Written]) -> Itera
 
 def _forms(site: StaticSite, page: Page) -> Iterator[Stray]:
     """One that is sent by GET is a link. Others are for a service that the host may add."""
-    for form in page.document.iter_elements("form"):
+    for form in page.document.find_all("form"):
         if (form.attr("method") or "get").lower() == "get" and (action := form.attr("action")) and not is_inert(form):
             url, fault = _fault(site, page, action)
             if fault:

@@ -55,7 +55,7 @@ def is_inert(element: Element) -> bool:
 
 def base_url(document: Document, url: str) -> str:
     """The first `<base href>` counts. If it is unusable, the page's own URL does."""
-    for element in document.iter_elements("base"):
+    for element in document.find_all("base"):
         href = element.attr("href")
         if href is not None and not is_inert(element):
             try:

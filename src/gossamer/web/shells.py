@@ -31,7 +31,7 @@ def has_empty_root(document: Document) -> bool:
 
 
 def runs_script(document: Document) -> bool:
-    return any(_SCRIPT_TYPE.match(script.attr("type") or "") for script in document.iter_elements("script"))
+    return any(_SCRIPT_TYPE.match(script.attr("type") or "") for script in document.find_all("script"))
 
 
 def is_vacant(element: Element) -> bool:
