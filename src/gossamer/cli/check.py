@@ -1,6 +1,7 @@
 """`check`."""
 
 import signal
+import sys
 from typing import Any
 
 import click
@@ -40,9 +41,7 @@ def check(target: str, format_: str | None, output: str | None, **options: Any) 
     """
     format_, typed = chosen_format(format_, output, _AUDIT.suffixes), given((), options)[1]
     progress = Progress(quiet=(quiet := typed.pop("quiet", False)))
-    for name in {"SIGTERM", "SIGHUP"} & vars(signal).keys():  # as when a CI job is cancelled
-        if signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
+    _stop_as_on_ctrl_c()
     take_over_process()
     try:
         with checking(
@@ -51,3 +50,10 @@ def check(target: str, format_: str | None, output: str | None, **options: Any) 
             return present_audit(report, format_, output, quiet=quiet)
     finally:
         live_line.erase()
+
+
+def _stop_as_on_ctrl_c() -> None:
+    """A CI job that is cancelled must leave nothing either. While a crawl runs, SIGTERM is its to handle."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
