@@ -1,8 +1,9 @@
-"""Replays the SQLite site in pywb, imports wget's archive of the PostgreSQL manual, and recrawls both.
+"""Replays the SQLite site in pywb, imports and mirrors the PostgreSQL manual, and recrawls both.
 
-Needs wget and Chromium, and the pywb and py-wacz that GOSSAMER_TEST_PYWB and GOSSAMER_WACZ name.
+Needs wget and Chromium, and the programs that GOSSAMER_TEST_PYWB, GOSSAMER_WACZ and GOSSAMER_LYCHEE name.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -71,6 +72,15 @@ def import_from_wget(crawl, scratch):
     return {"the same graph": edges["gossamer"] and edges["gossamer"] == edges["wget, imported"]}
 
 
+def mirror(crawl, scratch):
+    usage = measure([GOSSAMER, "export", crawl.path, scratch / "mirror", "--mirror"])
+    lychee = [os.environ["GOSSAMER_LYCHEE"], "--offline", "--include-fragments", "--format", "json", scratch / "mirror"]
+    found = json.loads(subprocess.run(lychee, stdout=subprocess.PIPE).stdout)
+    links = {"sound links": found["successful"], "live addresses": found["excludes"], "broken": found["errors"]}
+    table([{"mirror's CPU-seconds": usage.cpu, "MB": usage.peak("memory"), **links}])
+    return {"no broken link in the mirror": found["successful"] and not found["errors"]}
+
+
 def body_bytes(crawl):
     """Those of the responses that this run received; a copied response keeps its earlier date."""
     total, start = 0, crawl.status().started_at
@@ -109,7 +119,7 @@ def main():
         scratch, seeds = Path(name), real_seeds()
         postgres, sqlite = crawled(seeds[1], scratch / "postgres"), crawled(seeds[3], scratch / "sqlite")
         claims = import_from_wget(postgres, scratch) | recrawl("postgres", postgres) | recrawl("sqlite", sqlite)
-        claims |= replay(sqlite, scratch, given.size, given.pictures)
+        claims |= mirror(postgres, scratch) | replay(sqlite, scratch, given.size, given.pictures)
     check(claims)
 
 

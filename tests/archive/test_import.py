@@ -136,7 +136,7 @@ def test_an_answer_to_a_post_is_not_the_page(tmp_path):
     post = warc("/", b"POST / HTTP/1.1\r\n\r\n", kind="request", second=1)
     done, notices = imported(tmp_path, [page("/"), page("/", subject="thanks", second=1), post])
     assert b"thanks" not in done.body(SITE + "/")
-    assert "other than GET" in notices
+    assert notices == ""
 
 
 PAGES = [page("/", "/1", "/2", "/3"), page("/1"), page("/2"), page("/3")]

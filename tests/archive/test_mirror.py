@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 import pytest
-from archive_sites import PIXEL, crawl, typed
+from archive_sites import PIXEL, crawl, shown_by_route, typed
 from hypothesis import given
 from hypothesis import strategies as st
 from support import missing, run
@@ -132,17 +132,21 @@ def test_any_markup_can_be_rewritten(pieces):
     )
 
 
-def test_a_rendered_page_is_kept_as_it_was_rendered(tmp_path, chromium):
-    script = "fetch('/data').then(r => r.text()).then(t => app.innerHTML = t).catch(() => app.innerHTML = 'failed')"
-    routes = {
-        "/": f"<div id=app></div><script>{script}</script>",
-        "/data": typed("text/plain", "<p>tea<img src=a.gif>"),
-    }
-    with Server(routes | {"/a.gif": GIF}) as site:
-        crawl(site.url(), tmp_path / "crawl", render="auto", assets=True).export(tmp_path / "copy", mirror=True)
+def test_routes_are_kept_as_they_were_rendered(app, tmp_path, chromium):
+    done, url = app
+    done.export(tmp_path, mirror=True)
     with browser_tab(chromium) as tab:
-        shown = view(tab, files_in(tmp_path / "copy")[site.url()].as_uri())
-    assert (shown.text, shown.widths) == ("tea", [1])
+        assert view(tab, files_in(tmp_path)[url].as_uri()).text == shown_by_route("home")
+        for link, name in (("on", "two"), ("back", "home")):
+            tab.get_by_role("link", name=link).click()
+            tab.get_by_text(f"form-{name}").wait_for()
+
+
+def test_a_round_is_mirrored_as_it_ended(refreshed, tmp_path):
+    done, url = refreshed
+    for options, word in ((["--round", 1], "first"), ([], "second")):
+        run("export", done.path, tmp_path, "--mirror", *options)
+        assert word in files_in(tmp_path)[url].read_text("utf-8")
 
 
 def test_only_an_earlier_mirror_is_replaced(tmp_path):

@@ -12,12 +12,13 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
-from archive_sites import PIXEL, crawl, flip, record_of, splice, typed
+from archive_sites import PIXEL, crawl, flip, record_of, shown_by_route, splice, typed
 from hypothesis import given
 from hypothesis import strategies as st
 from support import GOSSAMER, run
 from wayback import browser_tab, open_frame, view
 
+import gossamer
 from gossamer.archive.replay.origins import Origins, archived_origin
 from gossamer.testing import Response, Server
 from gossamer.web.urls import normalise, origin_of
@@ -175,6 +176,24 @@ def test_nor_by_webrtc(archive):
 def test_a_page_opened_by_itself_gets_the_frame(archive):
     archive.tab.goto(Origins(urlsplit(archive.replay.url).port).address(archive.site.url()))
     assert archive.tab.url == archive.replay.link(archive.site.url())
+
+
+def test_routes_run_on_their_own_posts_also_after_an_export_and_an_import(archive, app, tmp_path):
+    done, url = app
+    done.export(tmp_path / "app.wacz")
+    for each in (done, gossamer.import_warc(tmp_path / "app.wacz", tmp_path / "again", on_notice=print)):
+        with each.replay() as replay:
+            assert view(archive.tab, replay.link(url + "#/two"), "document.links.length").text == shown_by_route("two")
+            archive.tab.frames[1].click("text=back")
+            archive.tab.frames[1].get_by_text("form-home").wait_for()
+            archive.tab.wait_for_url(replay.link(url) + "#/")
+
+
+def test_each_round_shows_its_own_capture(refreshed):
+    done, url = refreshed
+    for number, word in ((1, b"first"), (2, b"second")):
+        with gossamer.open(done.path, round=number).replay() as replay:
+            assert word in get(replay, url).body
 
 
 def test_other_sites_cannot_read_the_archive(archive):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import brotli
 import pytest
-from archive_sites import PIXEL, crawl, records, state, tagged, typed, warcs
+from archive_sites import PIXEL, crawl, records, shown_by_route, state, tagged, typed, warcs
 from support import missing
 from warcio import ArchiveIterator
 from wayback import browser_tab, replaywebpage, view, wayback
@@ -84,6 +84,27 @@ def test_a_wacz_opens_with_images_styles_and_odd_addresses(wiki, tool, chromium,
         for path in ODD:
             shown = show(origin + path)
             assert (shown.text, shown.widths) == (path, [1, 1])
+
+
+@each_tool
+def test_routes_replay_with_the_answers_to_their_posts(app, tool, chromium, tmp_path):
+    done, url = app
+    done.export(package := tmp_path / "app.wacz")
+    with opened_in(tool, package, chromium) as show:
+        assert show(url, until="document.links.length").text == shown_by_route("home")
+        if tool == "pywb":  # its frame forgets the fragment that it is opened with
+            second = show(url, until="document.links[0]?.click() || document.body.innerText.includes('two')")
+        else:
+            second = show(url + "#/two", until="document.links.length")
+        assert second.text == shown_by_route("two")
+
+
+@each_tool
+def test_a_revisit_shows_the_round_that_it_refers_to(refreshed, tool, chromium, tmp_path):
+    done, url = refreshed
+    done.export(package := tmp_path / "rounds.wacz")
+    with opened_in(tool, package, chromium) as show:
+        assert show(url + "twin").text == "first"
 
 
 def test_a_wacz_in_the_zip64_form_opens(wiki, chromium, tmp_path, monkeypatch):

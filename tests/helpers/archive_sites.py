@@ -1,6 +1,7 @@
 """Sites that answer conditional requests, and independent readings of what a crawl stored."""
 
 import gzip
+import re
 import zlib
 from base64 import b64decode
 from hashlib import sha1
@@ -38,6 +39,34 @@ def tagged(body, content_type="text/html"):
         return Response(200, {"ETag": etag, "Content-Type": content_type}, body)
 
     return answer
+
+
+ROUTED_APP = """<main id=app></main><script>
+const post = (body, headers) => fetch("/api", { method: "POST", body, headers }).then((answer) => answer.text());
+(onhashchange = async () => {
+  const name = location.hash.slice(2) || "home", form = new FormData();
+  form.append("form", name);
+  const answers = await Promise.all([
+    post(JSON.stringify({ query: { json: [`${name} é`, 1] } }), { "content-type": "application/json" }),
+    post(new URLSearchParams({ search: `${name} &` })),
+    post(form),
+  ]);
+  app.innerHTML = `<p>${answers.join(" ")}</p><a href="#/two">on</a> <a href="#/">back</a>`;
+})();
+</script>"""
+
+
+def routed_app():
+    """Its two routes show what three kinds of POST to one URL gave them."""
+
+    def api(request):
+        return typed("text/plain", b"-".join(re.findall(rb"json|search|(?<=\")form|home|two", request.body)))
+
+    return {"/": ROUTED_APP, "/api": api}
+
+
+def shown_by_route(name):
+    return f"json-{name} search-{name} form-{name}\n\non back"
 
 
 def warcs(folder):

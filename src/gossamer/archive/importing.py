@@ -56,7 +56,7 @@ def _survey(sources: Sequence[Source], seeds: list[str], notice: Callable[[str],
         for foreign in exchanges(path, damage.append, _HEAD_BYTES):
             records += 1
             url = target_of(foreign)
-            if objection_to(foreign) or not url or url.endswith("/robots.txt"):
+            if objection_to(foreign) or foreign.is_post or not url or url.endswith("/robots.txt"):
                 continue
             status, headers = parse_head(foreign.http()[0])
             content_type = headers.get("content-type", "").lower()

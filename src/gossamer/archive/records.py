@@ -12,8 +12,9 @@ from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.stored import epoch_of, response_from
 from gossamer.store.rows import Capture
 from gossamer.store.warc.foreign import ForeignRecord
-from gossamer.store.warc.records import without_coding
+from gossamer.store.warc.records import split_message, without_coding
 from gossamer.store.warc.scan import GZIP_MAGIC
+from gossamer.web.keys import request_key
 from gossamer.web.messages import declared_length, parse_head
 from gossamer.web.urls import InvalidUrl, normalise, strip_session_ids
 
@@ -44,8 +45,8 @@ def objection_to(foreign: ForeignRecord) -> str | None:
         return "record(s) of something other than an http(s) URL"
     if date_of(foreign) is None:
         return "record(s) without a valid date"
-    if foreign.request and not foreign.request.startswith(b"GET "):
-        return "answer(s) to requests other than GET"
+    if foreign.request and not foreign.request.startswith((b"GET ", b"POST ")):
+        return "answer(s) to requests other than GET and POST"
     if foreign.kind == "response" and not parse_head(foreign.block[:100]).status:
         return "response(s) without an HTTP status line"
     return None
@@ -113,6 +114,8 @@ class Import:
             head = without_coding(head)
         response = response_from(target_of(foreign) or "", head, payload, date_of(foreign) or 0.0, cut)
         response.request = foreign.request
+        if foreign.is_post:  # it settles no URL, but `replay` needs it
+            response.key = request_key("POST", response.url, split_message(foreign.request)[1])
         response.address = "".join(foreign.fields.get("warc-ip-address", "").split())
         capture = self._writer.archive(response)
         self._rebuild.commit_if_due()

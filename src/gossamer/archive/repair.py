@@ -69,7 +69,7 @@ def rebuild(folder: CrawlFolder, shard: int, sound: Collection[int]) -> None:
 
 def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     """Of what no surviving link leads to, only pages join the graph: the rest are API replies and the like."""
-    if capture.url.endswith("/robots.txt") or parse_key(capture.url).method != "GET":
+    if _is_aside(capture):
         return 0
     if state.store.folder.manifest.imported:
         return orphan_role(capture, state.frontier.settings)
@@ -82,9 +82,13 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     return 0 if state.frontier.url_table.rules.scope.excludes(capture.url) else Found.LINK
 
 
+def _is_aside(capture: Capture) -> bool:
+    return capture.url.endswith("/robots.txt") or parse_key(capture.url).method != "GET"
+
+
 def orphan_role(capture: Capture, settings: CrawlSettings) -> int:
     """In another tool's archive, what nothing links to was a seed, or was embedded in a way that we do not read."""
-    if capture.url.endswith("/robots.txt"):
+    if _is_aside(capture):
         return 0
     if settings.documents and named_type(capture.url, capture.content_type):
         return Found.SEED

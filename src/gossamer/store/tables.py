@@ -53,7 +53,7 @@ class ShardTables(Closing):
 
     def detach(self) -> None:
         """Go on reading from a temporary copy: while a snapshot stays open, the writer's log can only grow."""
-        copy = sqlite3.connect("", isolation_level=None)  # on disk, and gone with this process
+        copy = sqlite3.connect("", isolation_level=None, check_same_thread=False)  # on disk, and gone with it
         self.db.backup(copy)
         self.db.close()
         self.db = copy

@@ -8,6 +8,7 @@ from typing import NamedTuple
 REQUEST_FIELD = "Gossamer-Request"  # in the WARC record of an answer to anything but a GET
 
 _SCREENSHOT, _SCREENSHOT_URN = "#screenshot", "urn:fullPage:"  # the URN is the one that Browsertrix writes
+_BOUNDARY = re.compile(rb"--([!-~]{1,70})\r\n")
 _REQUEST = re.compile(r"([A-Z]+)-[0-9a-f]{40}")
 
 
@@ -17,6 +18,8 @@ class Key(NamedTuple):
 
 
 def request_key(method: str, url: str, body: bytes) -> str:
+    if boundary := _BOUNDARY.match(body):  # a browser makes up a new one for every form
+        body = body.replace(boundary[1], b"")
     return url if method == "GET" else f"{url}#{method}-{sha1(body).hexdigest()}"
 
 

@@ -3,10 +3,12 @@
 import re
 import sqlite3
 from collections.abc import Iterator
+from itertools import chain, starmap
 from typing import NamedTuple
 
+from gossamer.reasons import Why
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry, ShardReader
-from gossamer.store.rows import Capture
+from gossamer.store.rows import Capture, Found
 from gossamer.store.tables import Closing
 from gossamer.web.keys import request_key
 from gossamer.web.urls import InvalidUrl, clean_url, location_url
@@ -64,6 +66,8 @@ class Holdings(Closing):
 
     def get(self, url: str) -> Held | None:
         entry = self.entry(url)
+        if entry and (entry.row.found == Found.PROBE or (entry.row.reason and entry.row.reason.kind is Why.WALL)):
+            return None  # what was stored is not the site's content
         if entry and entry.capture and (entry.capture.warc is not None or entry.capture.redirect_to):
             return Held(self.reader.shards[entry.shard], entry.capture)
         return self._loaded(url)
@@ -87,11 +91,10 @@ class Holdings(Closing):
 
     def successes(self) -> Iterator[Held]:
         """All that `final` can give, each once."""
-        for shard, _, capture in self.reader.entries():
-            if capture and _succeeded(capture):
-                yield Held(self.reader.shards[shard], capture)
-        for place in self._db.execute("SELECT shard, capture FROM loaded WHERE NOT instr(key, '#')"):
-            if _succeeded((held := self._held(*place)).capture) and self.get(held.capture.url) == held:
+        current = (Held(self.reader.shards[shard], capture) for shard, _, capture in self.reader.entries() if capture)
+        loaded = starmap(self._held, self._db.execute("SELECT shard, capture FROM loaded WHERE NOT instr(key, '#')"))
+        for held in chain(current, loaded):
+            if _succeeded(held.capture) and self.get(held.capture.url) == held:
                 yield held
 
     def _held(self, shard: int, capture: int) -> Held:

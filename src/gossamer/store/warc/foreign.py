@@ -11,7 +11,7 @@ from msgspec import Struct
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from gossamer.store.warc.records import GZIP, WarcRecord
+from gossamer.store.warc.records import GZIP, split_message
 from gossamer.store.warc.scan import GZIP_MAGIC, find_next
 
 MAX_BLOCK = 100_000_000
@@ -31,11 +31,15 @@ class ForeignRecord(Struct):
     def kind(self) -> str:
         return self.fields.get("warc-type", "").lower()
 
+    @property
+    def is_post(self) -> bool:
+        return self.request.startswith(b"POST ")
+
     def uri(self, field: str = "warc-target-uri") -> str:
         return self.fields.get(field, "").strip().removeprefix("<").removesuffix(">")
 
     def http(self) -> tuple[bytes, bytes]:
-        return WarcRecord({"Content-Type": "application/http"}, self.block).http()
+        return split_message(self.block)
 
 
 def exchanges(path: Path, on_damage: Callable[[str], None], limit: int = MAX_BLOCK) -> Iterator[ForeignRecord]:

@@ -31,9 +31,14 @@ class WarcRecord(NamedTuple):
         """The block as an HTTP head and payload. Records that hold no HTTP message have an empty head."""
         if not self.fields.get("Content-Type", "").startswith("application/http"):
             return b"", self.block
-        end = _HEAD_END.search(self.block)
-        split = end.end() if end else len(self.block)
-        return self.block[:split], self.block[split:]
+        return split_message(self.block)
+
+
+def split_message(message: bytes) -> tuple[bytes, bytes]:
+    """An HTTP message's head and payload."""
+    end = _HEAD_END.search(message)
+    split = end.end() if end else len(message)
+    return message[:split], message[split:]
 
 
 def new_record_id() -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -17,6 +18,7 @@ from gossamer.output.wording import counted
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported, is_url
 from gossamer.reports.export.mirror_names import MirrorNames
+from gossamer.store.rows import Capture
 from gossamer.web.routes import document_of, route_in
 
 _START, _LIST = "index.html", "files.tsv"
@@ -83,12 +85,16 @@ class _Mirror:
 
     def write_start(self, notes: list[str]) -> None:
         reader = self._holdings.reader
-        seeds = filter(None, map(self._holdings.final, islice(reader.folder.spec().get_seed_urls(), _STARTS_SHOWN)))
-        starts = [seed.capture for seed in seeds if seed.capture.page]
-        starts = starts or [page.capture for page in islice(reader.pages(), _STARTS_SHOWN)]
+        starts = self._pages(reader.folder.spec().get_seed_urls()) or self._pages(
+            page.row.url for page in reader.pages()
+        )
         pages = {quote(self._names[capture.url]): capture for capture in starts}.items()
         values = {"name": reader.folder.path.resolve().name, "total": self.counts["pages"], "notes": notes}
         (self._folder / _START).write_text(own_page("pages", pages=pages, words=None, more=None, **values), "utf-8")
+
+    def _pages(self, urls: Iterable[str]) -> list[Capture]:
+        found = filter(None, map(self._holdings.final, islice(urls, _STARTS_SHOWN)))
+        return [held.capture for held in found if held.capture.page]
 
     def notes(self) -> list[str]:
         notes = asset_notes(self._holdings.reader)
