@@ -51,26 +51,33 @@ def replaywebpage(package, wacz):
         if path.endswith(".js"):
             return Response(200, {"Content-Type": "text/javascript"}, Path(package, Path(path).name).read_bytes())
         if path == "/x.wacz":
-            return _range_of(Path(wacz), request.headers.get("range", ""))
+            return _range_of(Path(wacz), request.headers.get("range", "bytes=0-"))
+        if path == "/replay/":  # as its service worker answers, once that is ready
+            return "<!doctype html><html class=no-overflow><script src=/ui.js></script><replay-app-main>"
         if path != "/embed":
-            return Response(404)  # its service worker answers these, and it asks again if that is not ready
+            return Response(404)
         asked = "".join(f' {name}="{html.escape(values[0])}"' for name, values in parse_qs(query).items())
         player = f'<replay-web-page source="/x.wacz" embed="replayonly"{asked}></replay-web-page>'
-        return Response(body=f'{_FILL}{player}<script src="/ui.js"></script>')
+        return Response(body=f"{_FILL}{player}<script src=/ui.js></script>")
 
     with Server(fallback=answer) as server:
         yield lambda url, when="": server.url(f"/embed?url={quote(url, safe='')}&ts={when}")
 
 
 def _range_of(path, header):
-    size = path.stat().st_size
-    if not (asked := re.fullmatch(r"bytes=(\d*)-(\d*)", header)):
-        return Response(200, {"Content-Length": str(size), "Accept-Ranges": "bytes"})  # it asks only for the head
-    first, last = (int(asked[1]), int(asked[2] or size)) if asked[1] else (max(size - int(asked[2]), 0), size)
-    last = min(last, size - 1, first + 50_000_000)
+    """In pieces, since it learns the size by asking for all of it and hanging up."""
+    size, (first, last) = path.stat().st_size, re.fullmatch(r"bytes=(\d*)-(\d*)", header).groups()
+    start, end = (int(first), min(int(last or size) + 1, size)) if first else (max(size - int(last), 0), size)
+    about = {
+        "Content-Range": f"bytes {start}-{end - 1}/{size}",
+        "Content-Length": str(end - start),
+        "Connection": "close",
+    }
+    yield Response(206, about).to_bytes()
     with path.open("rb") as file:
-        file.seek(first)
-        return Response(206, {"Content-Range": f"bytes {first}-{last}/{size}"}, file.read(last + 1 - first))
+        file.seek(start)
+        while piece := file.read(min(end - file.tell(), 1 << 20)):
+            yield piece
 
 
 @contextmanager
