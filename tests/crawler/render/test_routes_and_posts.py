@@ -87,7 +87,7 @@ def test_a_pages_posts_are_archived_and_never_stand_for_a_get(render, tmp_path):
         crawl = render(site.url())
         assert shown(crawl, site.url()) == "<b>POST a</b>,<b>POST b</b>"
         assert [row["url"] for row in rebuilt(crawl).pages(all=True)] == [site.url()]
-        render(retry_failed=True)
+        render(retry_failed=True).crawl.refresh()
         crawl.crawl.recrawl(tmp_path / "again")
         assert ("GET", "/api") not in asked(site)
         assert render(site.url("/api")).crawl.body(site.url("/api")) == b"<b>by GET</b>"

@@ -111,6 +111,7 @@ class Renderer:
         hosts.pause(host, response.sent_at + hosts.pace_of(host).delay)
         has_login = self._fetching.credentials.has_login
         requests = PageRequests(response, self._paced, self._shared, self._site_of, settings, has_login)
+        requests.responses += response.companions
         response.companions = requests.responses
         order = Order(url, response, requests, settings, self._fetching.user_agent, self._cookies)
         self.running += 1

@@ -54,9 +54,11 @@ async function advance() {
 
 // Leaves the end and comes back, for a loader whose trigger has stayed in view, or on a page too short to scroll.
 async function nudge() {
-  const away = document.body?.animate({ transform: ["translateY(200vh)", "translateY(200vh)"] }, 60_000);
+  const aside = { marginLeft: "-300vw", marginRight: "300vw" };
+  const away = document.documentElement?.animate([aside, aside], 60_000);
   for (const box of boxes) jump(box, rangeOf(box) - box.clientHeight);
   await frames();
+  await pause(60); // or an observer hears of the leaving and the return at once, and most read only the first
   away?.cancel();
   for (const box of boxes) jump(box, rangeOf(box));
   for (const box of boxes.filter((each) => rangeOf(each) < 1)) {
