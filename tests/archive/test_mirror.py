@@ -140,6 +140,7 @@ def test_routes_are_kept_as_they_were_rendered(app, tmp_path, chromium):
         for link, name in (("on", "two"), ("back", "home")):
             tab.get_by_role("link", name=link).click()
             tab.get_by_text(f"form-{name}").wait_for()
+            assert tab.evaluate("document.links[2].href") == tab.url.partition("#")[0] + "#top"
 
 
 def test_a_round_is_mirrored_as_it_ended(refreshed, tmp_path):
@@ -150,8 +151,13 @@ def test_a_round_is_mirrored_as_it_ended(refreshed, tmp_path):
 
 
 def test_only_an_earlier_mirror_is_replaced(tmp_path):
-    with Server({"/": "<p>home<img src=/absent.gif>", "/other": "<p>other"}) as site:
-        first, second = crawl(site.url(), tmp_path / "1", assets=True), crawl(site.url("/other"), tmp_path / "2")
+    with Server(
+        {"/": "<p>home<img src=/broken.gif><img src=/absent.gif><img src=/broken.gif?2>", "/other": "<p>other"}
+    ) as site:
+        first, second = (
+            crawl(site.url(), tmp_path / "1", assets=True, exclude=["absent"]),
+            crawl(site.url("/other"), tmp_path / "2"),
+        )
         nothing = crawl(site.url("/absent"), tmp_path / "3")
     copy = tmp_path / "copy"
     assert site.url("/absent.gif") in first.export(copy, mirror=True).notes[0]

@@ -25,7 +25,7 @@ from gossamer.web.urls import normalise, origin_of
 
 GIF, JS = typed("image/gif", PIXEL), "text/javascript"
 APP = """
-const text = await (await fetch(`OTHER/data?_=${Date.now()}`)).text();
+const text = await (await fetch(`OTHER/data?_=${Date.now()}`)).json();
 document.querySelector("main").innerHTML = `${location.pathname} ${word} ${text}<img src="OTHER/late.gif">`;
 """
 
@@ -33,13 +33,14 @@ document.querySelector("main").innerHTML = `${location.pathname} ${word} ${text}
 @pytest.fixture(scope="module")
 def served(tmp_path_factory, chromium):
     with Server() as site, Server(address="127.0.0.2") as other:
-        other.fallback = Response(200, {"Content-Type": "text/plain", "Access-Control-Allow-Origin": "*"}, "fetched")
+        other.fallback = Response(200, {"Access-Control-Allow-Origin": "*"}, '"fetched"')  # JSON, sent as HTML
         other.routes = {
             "/robots.txt": Response(404),
             "/a.css": typed("text/css", f"p {{ background: url('{other.url('/paper.gif')}') }} i {{ display: none }}"),
             "/word.js": Response(
                 200, {"Content-Type": JS, "Access-Control-Allow-Origin": "*"}, "export const word = 'tea'"
             ),
+            "/old.js": typed(JS, "document.write('old ')"),
             "/paper.gif": GIF,
             "/late.gif": GIF,
         }
@@ -47,6 +48,8 @@ def served(tmp_path_factory, chromium):
             "/": f"""<meta http-equiv=Content-Security-Policy content="img-src {site.origin} {other.origin}">
                 <link rel=stylesheet href="{other.url("/a.css")}" integrity="sha256-{"A" * 43}="><title>Home</title>
                 <p>café<i>hidden</i><img src="//{site.host}/a.gif"><a href="{site.url("/moved")}" target=_blank>app</a>
+                <script>document.write('<script src="{other.url("/old.js")}"><\\/script>')</script>
+                <script src="{other.url("/old.js")}" type=unused></script>
                 <a href=/a.gif>picture</a> <a href=/a.pdf>paper</a> <a href="/a|b">odd</a>""",
             "/moved": Response(301, {"Location": site.url("/shop/app")}),
             "/shop/app": "<main></main><script type=module src=app.js></script>",
@@ -83,7 +86,7 @@ def get(replay, url, host=None, **headers):
 
 def test_a_page_shows_with_its_files_and_its_date(archive):
     shown = view(archive.tab, archive.replay.link(archive.site.url()))
-    assert (shown.text, shown.widths) == ("caféapp picture paper odd", [1])
+    assert (shown.text, shown.widths) == ("caféapp old picture paper odd", [1])
     assert shown.loaded == {"/a.css", "/paper.gif", "/a.gif"}
     fetched = datetime.fromisoformat(next(archive.done.pages())["fetched_at"]).astimezone(UTC)
     assert archive.tab.inner_text("#captured") == f"Captured {fetched:%Y-%m-%d %H:%M} UTC"

@@ -51,7 +51,8 @@ const post = (body, headers) => fetch("/api", { method: "POST", body, headers })
     post(new URLSearchParams({ search: `${name} &` })),
     post(form),
   ]);
-  app.innerHTML = `<p>${answers.join(" ")}</p><a href="#/two">on</a> <a href="#/">back</a>`;
+  app.innerHTML = `<h1 id=top>${answers.join(" ")}</h1><a href="#/two">on</a> <a href="#/">back</a>
+    <a href="#/${location.hash.slice(2)}?id=top"></a>`;
 })();
 </script>"""
 
@@ -66,7 +67,7 @@ def routed_app():
 
 
 def shown_by_route(name):
-    return f"json-{name} search-{name} form-{name}\n\non back"
+    return f"json-{name} search-{name} form-{name}\non back"
 
 
 def warcs(folder):

@@ -65,8 +65,9 @@ def _survey(sources: Sequence[Source], seeds: list[str], notice: Callable[[str],
             known = earliest.get(site_of(url))
             if entry[:2] < known[:2] if known else len(earliest) <= _MOST_SEEDS:
                 earliest[site_of(url)] = entry
-        if not records and not is_member:
-            raise UsageError(f"{name} holds no WARC record that can be read. Unpack a .zst file first.")
+        if not records and (not is_member or len(sources) == 1):
+            remedy = "Copy or download it again" if is_member else "Unpack a .zst file first"
+            raise UsageError(f"{name} holds no WARC record that can be read. {remedy}.")
         for text in damage[:_DAMAGE_SHOWN]:
             notice(f"{name} is {text}. What could be read was kept.")
         if len(damage) > _DAMAGE_SHOWN:

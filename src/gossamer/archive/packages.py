@@ -58,19 +58,23 @@ def _is_archive(name: str) -> bool:
 
 def _unpacked(package: ZipFile, member: ZipInfo, name: str, scratch: Path, notice: Callable[[str], None]) -> Source:
     """Under a name of our own, of which only the suffix comes from the package."""
+    with NamedTemporaryFile(suffix=_ARCHIVE.findall(member.filename)[0], dir=scratch, delete=False) as copy:
+        copy.writelines(_chunks(package, member, name, notice))
+    return Source(name, Path(copy.name), is_member=True)
+
+
+def _chunks(package: ZipFile, member: ZipInfo, name: str, notice: Callable[[str], None]) -> Iterator[bytes]:
     expected, crc = member.CRC, 0
     del member.CRC  # or zipfile would check it, and withhold the last bytes of a damaged member
-    with NamedTemporaryFile(suffix=_ARCHIVE.findall(member.filename)[0], dir=scratch, delete=False) as copy:
-        try:
-            with package.open(member) as packed:
-                while chunk := packed.read(_CHUNK):
-                    copy.write(chunk)
-                    crc = zlib.crc32(chunk, crc)
-            if crc != expected:
-                raise BadZipFile("its checksum is wrong")
-        except (BadZipFile, EOFError, zlib.error, ValueError) as error:
-            notice(f"{name} is damaged: {str(error) or 'it ends early'}. What could be read was kept.")
-        except (NotImplementedError, RuntimeError) as error:
-            cause = "it is encrypted" if member.flag_bits & 1 else error
-            raise UsageError(f"Cannot unpack {name}: {cause}. Unzip it yourself.") from error
-    return Source(name, Path(copy.name), is_member=True)
+    try:
+        with package.open(member) as packed:
+            while chunk := packed.read(_CHUNK):
+                crc = zlib.crc32(chunk, crc)
+                yield chunk
+        if crc != expected:
+            raise BadZipFile("its checksum is wrong")
+    except (BadZipFile, EOFError, OSError, zlib.error, ValueError) as error:
+        notice(f"{name} is damaged: {str(error) or 'it ends early'}. What could be read was kept.")
+    except (NotImplementedError, RuntimeError) as error:
+        cause = "it is encrypted" if member.flag_bits & 1 else error
+        raise UsageError(f"Cannot unpack {name}: {cause}. Unzip it yourself.") from error

@@ -33,12 +33,12 @@ def _without_anchors(document: Document, url: str, routes: list[str]) -> list[st
     It is known by a link from this page to one of its own headings.
     """
     headings = {heading.attr("id") for heading in document.select(_HEADINGS)}
-    parts = {route: _split(route) for route in routes}
+    parts = {route: split_last_parameter(route) for route in routes}
     anchors = {name for plain, name, value in parts.values() if plain == url and unquote(value) in headings}
     return [parts[route][0] if parts[route][1] in anchors else route for route in routes]
 
 
-def _split(url: str) -> tuple[str, str | None, str]:
+def split_last_parameter(url: str) -> tuple[str, str | None, str]:
     """The URL without its route's last parameter, and that one's name and value."""
     found = _LAST_PARAMETER.fullmatch(route_in(url))
     return (with_route(document_of(url), found[1]), found[2], found[3]) if found else (url, None, "")

@@ -73,8 +73,7 @@ class ReplayApp:
         held = self._sites.find(url) if method == "GET" else self._holdings.answer_to(method, url, await _body(request))
         if not held:
             return self._sites.absence(url, method)
-        in_frame = method == "GET" and destination in ("iframe", "frame")
-        return self._sites.answer(held, url, in_frame=in_frame, byte_range=headers.get("range", ""))
+        return self._sites.answer(held, url, destination, headers.get("range", ""))
 
 
 async def _body(request: Request) -> bytes:

@@ -63,6 +63,7 @@ class Rewriter:
     address: Callable[[Reference], str]  # what to write in a reference's place
     head: str = ""  # markup to come before all that the page has
     scripts: bool = True
+    dropped: tuple[str, ...] = ()  # attributes
     encoding: str = "utf-8"
     depth: int = 0
 
@@ -178,8 +179,7 @@ class _Markup:
             element.set_attribute("href", rewriter.url(rewriter.base, Role.BASE))
         elif tag == "iframe" and (markup := element.get("srcdoc")):
             element.set_attribute("srcdoc", self._nested(markup))
-        # A rewritten file has another hash, and a browser refuses to read one from disk with CORS.
-        for name in ("integrity", "crossorigin", "ping"):
+        for name in ("integrity", "ping", *rewriter.dropped):  # a rewritten file has another hash
             if element.has_attribute(name):
                 element.remove_attribute(name)
 

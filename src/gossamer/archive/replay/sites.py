@@ -8,7 +8,8 @@ from starlette.responses import HTMLResponse, Response
 from gossamer.archive.replay.holdings import Held, Holdings
 from gossamer.archive.replay.origins import Origins
 from gossamer.archive.replay.own_pages import own_page
-from gossamer.archive.replay.rewriting import Reference, Rewriter, Role, rewritten_type
+from gossamer.archive.replay.rewriting import HTML, Reference, Rewriter, Role, rewritten_type
+from gossamer.store.rows import Outcome
 from gossamer.web.charsets import media_type
 from gossamer.web.markup import refresh_target
 from gossamer.web.routes import document_of
@@ -16,6 +17,7 @@ from gossamer.web.urls import trimmed
 
 _KEPT_HEADERS = ("content-type", "content-disposition", "content-language", "last-modified", "link")
 _OF_SCRIPTS = re.compile(r"x-(?!frame-|content-|xss-|crawler-|webkit-|dns-)")  # such as an API's count of pages
+_FRAMES = ("iframe", "frame", "object", "embed")
 _NAMES_A_HOST = re.compile(r"[/\\]{2}|https?:", re.IGNORECASE)
 _RANGE = re.compile(r"bytes=(\d{1,15})-(\d{0,15})")
 _SENDABLE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
@@ -36,7 +38,9 @@ class Sites:
         if method != "GET":
             why = f"No answer to this {method} request was archived, and nothing was sent to the live site."
         elif entry := self._holdings.entry(url):
-            why = f"The crawl's outcome for it is {entry.row.outcome}: {entry.row.reason or 'no body was stored'}."
+            outcome, reason = entry.row.outcome, entry.row.reason
+            fate = f"{outcome.replace('_', ' ')}: {reason}" if reason else "it was only checked"
+            why = "The crawl has not fetched it yet." if outcome == Outcome.QUEUED else f"It was not stored ({fate})."
         else:
             why = "The crawl did not meet it."
         return self.notice("Not in this archive", url, why, 404)
@@ -44,14 +48,15 @@ class Sites:
     def notice(self, heading: str, url: str, why: str, status: int) -> Response:
         return HTMLResponse(own_page("notice", heading=heading, url=url, why=why, script=self._script), status)
 
-    def answer(self, held: Held, url: str, *, in_frame: bool, byte_range: str) -> Response:
-        capture = held.capture
+    def answer(self, held: Held, url: str, destination: str | None, byte_range: str) -> Response:
+        """`destination` is what the browser wants it for, and None from any other client."""
+        capture, in_frame = held.capture, destination in _FRAMES
         dated = {"memento-datetime": formatdate(capture.fetched_at, usegmt=True)}
         if target := held.redirect():
             return Response(
                 None, capture.status if capture.status // 100 == 3 else 302, self._leading_to(target) | dated
             )
-        if in_frame and _folder(capture.url) != _folder(url):  # another spelling, from which relative links would miss
+        if in_frame and _folder(document_of(capture.url)) != _folder(url):  # from where relative links would miss
             return Response(None, 302, self._leading_to(capture.url))
         if in_frame and media_type(capture.content_type)[0] == "application/pdf":  # which no sandbox may show
             return self.notice("A PDF document", url, "", 200)
@@ -60,7 +65,9 @@ class Sites:
         rewriter = Rewriter(document_of(capture.url), self._address, f'<script src="{self._script}"></script>')
         if refresh := refresh_target(stored.get("refresh", "")):
             headers["refresh"] = stored["refresh"].replace(refresh, rewriter.url(refresh, Role.LINK))
-        if kind := rewritten_type(capture.content_type, body):
+        kind = rewritten_type(capture.content_type, body)
+        # What a script fetches is its data, even if the server called it HTML.
+        if kind and (kind != HTML or in_frame or destination is None):
             headers["content-type"] = f"{kind}; charset=utf-8"
             body = rewriter.text_of(body, capture.content_type).encode(errors="replace")
         elif capture.status == 200 and (asked := _RANGE.fullmatch(byte_range)):
@@ -86,7 +93,7 @@ def _is_kept(name: str, value: str) -> bool:
 
 
 def _folder(url: str) -> str:
-    return url.partition("#")[0].partition("?")[0].rpartition("/")[0].replace("%7C", "|")
+    return url.partition("?")[0].rpartition("/")[0].replace("%7C", "|")
 
 
 def _part(body: bytes, first: int, last: int, headers: dict[str, str]) -> Response:

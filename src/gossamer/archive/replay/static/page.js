@@ -32,6 +32,8 @@
     name,
     Object.hasOwn(ATTRIBUTES, name) ? ATTRIBUTES[name](value) : value,
   ]);
+  const inMarkup = (text) => String(text).replace(/(?<=\s(src|href)=["']?)(https?:)?\/\/[^\s"'>]+/gi, inside);
+  for (const name of ["write", "writeln"]) intercept(Document.prototype, name, (...texts) => texts.map(inMarkup));
   for (const name of ["pushState", "replaceState"]) {
     intercept(History.prototype, name, (state, title, url) => [state, title, url && inside(url)]);
   }

@@ -1,25 +1,25 @@
 """A crawl as files that a browser opens from disk."""
 
-import posixpath
 import re
 from collections.abc import Iterable
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
 from gossamer.archive.replay.holdings import Held, Holdings
 from gossamer.archive.replay.own_pages import asset_notes, own_page
-from gossamer.archive.replay.rewriting import Reference, Rewriter, Role, rewritten_type
+from gossamer.archive.replay.rewriting import Rewriter, rewritten_type
 from gossamer.errors import GossamerError, UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.output.files import whole_folder
 from gossamer.output.wording import counted
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported, is_url
+from gossamer.reports.export.mirror_links import MirrorLinks
 from gossamer.reports.export.mirror_names import MirrorNames
 from gossamer.store.rows import Capture
-from gossamer.web.routes import document_of, route_in
+from gossamer.web.routes import document_of
 
 _START, _LIST = "index.html", "files.tsv"
 _LIST_HEADER = "file\turl\n"
@@ -66,10 +66,9 @@ def _may_replace(folder: Path) -> bool:
 class _Mirror:
     def __init__(self, holdings: Holdings, names: MirrorNames, folder: Path) -> None:
         self._holdings, self._names, self._folder = holdings, names, folder
-        self._file_of = lru_cache(maxsize=20_000)(self._find_file)
+        self._links = MirrorLinks(holdings, names)
         self.counts = {"pages": 0, "other files": 0}
         self._cut = self._lacking = 0
-        self._absent: str | None = None  # something that the file being written loads
         self._an_absence = ""
 
     def write_files(self) -> None:
@@ -100,9 +99,7 @@ class _Mirror:
         notes = asset_notes(self._holdings.reader)
         if self._lacking and not notes:
             loaders = counted(self._lacking, "file")
-            notes.append(
-                f"Not captured, so left at its live address: something loaded by {loaders}, such as {self._an_absence}"
-            )
+            notes.append(f"In {loaders}, something to load was not captured and stays live, such as {self._an_absence}")
         return notes + [f"Cut short in the archive: {counted(self._cut, 'file')}."] * bool(self._cut)
 
     def _content(self, held: Held, name: str) -> bytes:
@@ -111,33 +108,18 @@ class _Mirror:
         self._cut += bool(capture.truncated)
         if not rewritten_type(capture.content_type, body):
             return body
-        # A rendering already holds what its scripts made. Run again from disk, they would undo it.
         rewriter = Rewriter(
-            document_of(capture.url), partial(self._address, capture.url, name), scripts=not held.is_rendering
+            document_of(capture.url),
+            partial(self._links.address, capture.url, name),
+            scripts=not held.is_rendering,  # it holds what they made, which from disk they would undo
+            dropped=("crossorigin",),  # with which a browser reads no file from disk
         )
-        self._absent = None
+        self._links.absent = None
         text = rewriter.text_of(body, capture.content_type)
-        self._lacking += bool(self._absent)
-        self._an_absence = self._an_absence or self._absent or ""
+        self._lacking += bool(self._links.absent)
+        self._an_absence = self._an_absence or self._links.absent or ""
         # No header gives the encoding of a file on disk. Style sheets and scripts take their page's.
         return text.encode("utf-8-sig" if name.endswith(".html") else "utf-8", "replace")
-
-    def _address(self, page: str, own: str, reference: Reference) -> str:
-        written, url, fragment, role = reference
-        if role is Role.BASE:
-            return ""
-        if written.startswith("#") and not written.startswith(("#/", "#!")) and url == document_of(page):
-            return written
-        route = route_in(fragment)
-        if name := self._file_of(url + route):
-            return quote(posixpath.relpath(f"/{name}", posixpath.dirname(f"/{own}"))) + ("" if route else fragment)
-        if role is Role.LOAD:
-            self._absent = url
-        return written if role is Role.GUESS else url + fragment
-
-    def _find_file(self, url: str) -> str | None:
-        held = self._holdings.final(url)
-        return held and self._names[held.capture.url]
 
 
 def _type_of(held: Held) -> str:
