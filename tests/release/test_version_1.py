@@ -73,6 +73,22 @@ def test_it_resumes_where_it_stopped(old):
     assert done.status().stop_reason == "complete" and done.verify().ok
 
 
+def test_it_can_be_refreshed_and_its_first_round_reads_as_it_did(old):
+    def answers(crawl):
+        status = crawl.status()
+        rows = (crawl.pages(all=True), crawl.graph(), crawl.corpus(), crawl.audit(), crawl.hosts(), crawl.specs)
+        return *map(list, rows), status.to_dict(), [crawl.body(url) for url in sorted(PAGES)]
+
+    before = answers(old)
+    assert [row["change"] for row in old.history(f"{SOUTH}/oolong")] == ["added"]
+    with web() as proxy:
+        proxy.routes[f"{SOUTH}/oolong"] = page("Oolong", "Rolled into balls.", "/black")
+        old.refresh(max_pages=100, **through(proxy))
+    assert [(row["url"], row["change"]) for row in old.diff()] == [(f"{SOUTH}/oolong", "changed")]
+    assert answers(gossamer.open(old.path, round=1)) == before
+    assert old.verify().ok
+
+
 def test_it_goes_on_following_actions_and_copies(old):
     further = [f"{SOUTH}/logout", f"{SOUTH}/oolong?utm_source=smoke"]
     with web() as proxy:

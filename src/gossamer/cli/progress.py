@@ -63,8 +63,8 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 def _counts(status: Status) -> str:
     parts = [f"{status.pages:,} pages", f"{status.queued:,} queued"]
-    speed = f"{status.pages_per_second:,.1f}/s" if status.round == 1 else f"round {status.round}"
-    parts.append(speed if status.state == "running" else status.state)
+    parts[:0] = [f"round {status.round}"] if status.round > 1 else []
+    parts.append(f"{status.pages_per_second:,.1f}/s" if status.state == "running" else status.state)
     if status.harvest is not None:
         parts.append(f"harvest {status.harvest:.0%}")
     return " · ".join(parts)

@@ -36,23 +36,38 @@ class Candidate(NamedTuple):
 
 def choose(reader: CrawlReader, budget: int) -> dict[tuple[int, int], float]:
     """A priority for each chosen URL, by shard and id. Only those are held in memory."""
-    number, chosen = reader.folder.round, dict[tuple[int, int], float]()
-    overdue = number * budget // OVERDUE_ONE_IN - (number - 1) * budget // OVERDUE_ONE_IN  # the remainders add up
-    kinds = {OVERDUE: overdue, LISTS: min(budget - overdue, max(1, budget // 3)), LIKELY: budget}
-    best: dict[float, list[tuple[float, float, Candidate]]] = {kind: [] for kind in kinds}
+    number, known = reader.folder.round, 0
+    reserved = number * budget // OVERDUE_ONE_IN - (number - 1) * budget // OVERDUE_ONE_IN  # the remainders add up
+    oldest, lists, likeliest = _Best(reserved), _Best(max(1, budget // 3)), _Best(budget)
     for shard in reader.shards:
         for each in _candidates(shard, number):
-            for kind in (OVERDUE, LISTS if each.is_list else LIKELY):
-                key = (each.is_dated + each.chance, -each.asked) if kind == LIKELY else (-each.asked, each.chance)
-                heapq.heappush(best[kind], (key[0], key[1], each))
-                if len(best[kind]) > kinds[kind]:
-                    heapq.heappop(best[kind])
-    for kind, heap in best.items():
-        for *_, each in sorted(heap, reverse=True):
-            rank = LISTS if each.is_list else DATED if each.is_dated and kind == LIKELY else kind
+            known += 1
+            oldest.offer(each, -each.asked, each.chance)
+            if each.is_list:
+                lists.offer(each, -each.asked, each.chance)
+            else:
+                likeliest.offer(each, each.is_dated + each.chance, -each.asked)
+    overdue = [each for each in oldest if (number - each.asked) * budget >= known]  # in turn, it would have been asked
+    chosen: dict[tuple[int, int], float] = {}
+    for group, least in ((overdue, OVERDUE), (lists, LISTS), (likeliest, LIKELY)):
+        for each in group:
+            rank = max(least, LISTS if each.is_list else DATED if each.is_dated else LIKELY)
             if len(chosen) < budget:
                 chosen.setdefault((each.shard, each.url), rank + 0.99 * each.chance)
     return chosen
+
+
+class _Best:
+    def __init__(self, size: int) -> None:
+        self._size, self._heap = size, list[tuple[float, float, Candidate]]()
+
+    def offer(self, candidate: Candidate, merit: float, tie_break: float) -> None:
+        heapq.heappush(self._heap, (merit, tie_break, candidate))
+        if len(self._heap) > self._size:
+            heapq.heappop(self._heap)
+
+    def __iter__(self) -> Iterator[Candidate]:
+        return (candidate for *_, candidate in sorted(self._heap, reverse=True))
 
 
 def is_list(row: UrlRow) -> bool:

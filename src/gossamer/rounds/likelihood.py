@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _RATES = (0.002, 0.008, 0.03, 0.1, 0.3, 1.0, 3.0)  # changes in a round
-_RARITY = 0.6  # of each rate, against the next slower one, for an ordinary page
+_RARITY = 0.85  # of each rate, against the next slower one, for an ordinary page
 _FADING = 0.9  # the weight of a visit, against the one after it: pages change their habits
 _WEEK, _YEAR = 7 * 86_400, 365 * 86_400
 
@@ -22,7 +22,7 @@ class Look(NamedTuple):
 
 def liveliness(*, is_page: bool, depth: int, is_hub: bool, age: float | None) -> float:
     """Above 1 for a URL that is expected to change more often than most. `age` is by a sitemap or feed, in seconds."""
-    place = 0.5 if not is_page else (2.0 if depth == 0 else 1.15 if depth == 1 else 1.0) * (1.4 if is_hub else 1.0)
+    place = 0.5 if not is_page else (1.6 if depth == 0 else 1.15 if depth == 1 else 1.0) * (1.3 if is_hub else 1.0)
     return place * (1.0 if age is None else 1.3 if age < _WEEK else 0.7 if age > _YEAR else 1.0)
 
 

@@ -30,7 +30,8 @@ from gossamer.web.feeds import is_feed
 
 _BY_LINK = Found.LINK | Found.HONEYPOT | Found.NOFOLLOW | Found.DECLINED | Found.CHOSEN | Found.ACTS | Found.DISCOURAGED
 _BY_LIST = Found.LISTED | Found.WRAPPED
-# The ways of finding a URL that can be read from what is stored. One that was found in any other way stays.
+_STARTS = Found.SITEMAP | Found.POSTED | Found.PROBE
+# The ways of finding a URL that can be read from what is stored. A file that was found in any other way stays.
 _TRACED = _BY_LINK | _BY_LIST | Found.ASSET | Found.DECLARED
 
 
@@ -82,15 +83,26 @@ class _Search:
         self._by_list = 1 + UNLINKED * (states[0].frontier.settings.max_depth is None)
 
     def run(self) -> None:
-        for number, state in enumerate(self._states):
-            for row in state.store.urls():
-                # A seed's redirect passes its bit on, but must itself be traced.
-                if row.found and (not row.parent or row.found & ~(_TRACED | Found.SEED) or row.outcome == "invalid"):
-                    self._note(number, row.id, row.depth, row.found & ~_TRACED or row.found, row.hops, None)
-                if row.found & Found.LISTED and row.parent and self._is_feed(number, row.parent):
-                    self._note(
-                        number, row.id, self._by_list, _BY_LIST, 0, None
-                    )  # a feed forgets, and so proves nothing
+        for number, row in self._rows():
+            # A seed's redirect passes its bit on, but must itself be traced.
+            if not row.parent or row.found & _STARTS:
+                self._note(number, row.id, row.depth, row.found, row.hops, None)
+            if row.found & Found.LISTED and row.parent and self._is_feed(number, row.parent):
+                self._note(number, row.id, self._by_list, _BY_LIST, 0, None)  # a feed forgets, which proves nothing
+        self._spread()
+        for number, row in self._rows():
+            is_untraced = row.found & ~(_TRACED | Found.SEED) or (row.outcome == Outcome.INVALID and not row.capture)
+            if is_untraced and self._reach[number].depth[row.id] == UNREACHED and not self._is_page(number, row):
+                self._note(number, row.id, row.depth, row.found & ~_TRACED, row.hops, None)
+        self._spread()
+
+    def _rows(self) -> Iterator[tuple[int, UrlRow]]:
+        return ((state.store.number, row) for state in self._states for row in state.store.urls() if row.found)
+
+    def _is_page(self, number: int, row: UrlRow) -> bool:
+        return bool(row.capture and self._states[number].store.capture(row.capture).page)
+
+    def _spread(self) -> None:
         while self._heap:
             depth, number, url_id = heapq.heappop(self._heap)
             while self._heap and self._heap[0] == (depth, number, url_id):
@@ -130,9 +142,8 @@ class _Search:
             self._note(number, row.id, depth, found, hops, by)
 
     def _listed(self, number: int, row: UrlRow) -> Iterator[str]:
-        store = self._states[number].store
-        if is_list(row) and row.capture and not store.capture(row.capture).page:
-            listing = stored_listing(store, row)
+        if is_list(row) and not self._is_page(number, row):
+            listing = stored_listing(self._states[number].store, row)
             for entries in (listing.pages, listing.alternates):
                 yield from (entry.url for entry in entries)
 
@@ -153,7 +164,7 @@ class _Search:
                 urls.forget_sighting(row, Why.UNLINKED)
                 continue
             now = replace(row, depth=reach.depth[row.id], hops=reach.hops[row.id])
-            now.found = row.found & reach.found[row.id] or row.found
+            now.found = row.found & (reach.found[row.id] | ~_TRACED) or row.found
             if reach.parent[row.id] and not self._keeps_parent(state, now):
                 now.parent = self._local_id(state, reach.parents_shard[row.id], reach.parent[row.id])
             if now != row:

@@ -16,7 +16,7 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.spec.versions import next_version
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader, add_up
-from gossamer.store.rows import Revisit
+from gossamer.store.rows import Revisit, Tally
 
 _STATUS_EVERY = 0.5
 _ADOPTIONS_SHOWN = 5
@@ -28,6 +28,10 @@ class Watcher:
 
     progress: Callable[[Status], None]
     notice: Callable[[str], None]
+
+
+def _progress(tally: Tally) -> int:
+    return tally.pages + tally.revisited(Revisit.SAME, Revisit.NEW)
 
 
 class Coordinator:
@@ -186,7 +190,7 @@ class Coordinator:
         status.spec, status.max_pages = self._spec.id, settings.max_pages
         seconds = max(time.monotonic() - self._started, 1e-3)
         status.seconds = round(seconds, 2)
-        status.pages_per_second = round((total.pages - self._at_start.pages) / seconds, 2)
+        status.pages_per_second = round((_progress(total) - _progress(self._at_start)) / seconds, 2)
         status.bytes_per_second = round((total.bytes - self._at_start.bytes) / seconds)
         times = [report.times for report in reports]
         status.times = total_times(times)

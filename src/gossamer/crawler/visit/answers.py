@@ -65,8 +65,13 @@ def _redirect_key(source: str, target: str) -> str:
     return "to a login" if wall_named_by(target) is Wall.LOGIN else f"to {target.partition('?')[0]}"
 
 
+def without_scripts(html: bytes) -> bytes:
+    """And without styles and comments."""
+    return _UNSEEN.sub(b" ", html)
+
+
 def _lasting_words(response: Response) -> list[bytes]:
-    words = _TAG.sub(rb" \1 ", _UNSEEN.sub(b" ", response.body[:_MOST_BYTES].lower())).split()
+    words = _TAG.sub(rb" \1 ", without_scripts(response.body[:_MOST_BYTES].lower())).split()
     path = target_of(response.url).partition("?")[0].lower().encode()
     lasting = [word for word in words if not (len(word) > 5 and _DIGIT.search(word) and b"/" not in word)]
     if len(path) > 1 and (

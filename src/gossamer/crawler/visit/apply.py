@@ -1,5 +1,6 @@
 """Writes a response's effects: the same for a crawl, an import and a repair."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from gossamer.crawler.visit.embedded import queue_embedded
@@ -8,6 +9,7 @@ from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.crawler.visit.sameness import confirm_if_same
 from gossamer.crawler.visit.survey import Survey
+from gossamer.errors import GossamerError
 from gossamer.fetch.results import Response
 from gossamer.frontier.actions.addresses import is_static
 from gossamer.frontier.actions.links import acting_links
@@ -16,7 +18,7 @@ from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
-from gossamer.web.html import MAX_LINKS, PageReading
+from gossamer.web.html import MAX_LINKS, PageReading, read_page
 from gossamer.web.urls import host_of
 
 if TYPE_CHECKING:
@@ -61,6 +63,8 @@ class EffectWriter:
         if is_edit and contents and self._revisits.has_budget and row.purpose & Purpose.LIST:
             note_new_dates(self._store, self._revisits, row, response)
         reason = effects.reason or (row.reason if is_edit and row.reason == Why.REPEATS() else None)
+        if is_edit and self._store.tally.empty_shells:
+            self._store.tally.empty_shells -= self._was_a_shell(row)
         urls.drop_capture(row)
         duplicate = record(self._store, response, capture)
         row.capture, row.host = capture.id, host.row.id
@@ -82,6 +86,13 @@ class EffectWriter:
             self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):
             urls.requeue(self._store.url(row.id))
+
+    def _was_a_shell(self, row: UrlRow) -> bool:
+        capture = self._store.capture(row.capture) if row.capture else None
+        with suppress(GossamerError):  # a damaged record is for `verify` to find
+            if capture and capture.page and capture.kind != "conversion":
+                return read_page(self._store.body(capture), row.url, capture.content_type).empty_shell
+        return False
 
     def queue(self, row: UrlRow, contents: Contents, *, links_known: bool = False) -> list[str]:
         """Store the row's links and queue what is new; return the links that were."""

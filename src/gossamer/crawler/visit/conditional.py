@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from gossamer.crawler.visit.answers import onward, without_scripts
 from gossamer.crawler.visit.earlier import Earlier, Known
 from gossamer.crawler.visit.stored import Unchanged, parts_of
 from gossamer.errors import GossamerError
@@ -14,13 +15,11 @@ from gossamer.store.rows import Purpose
 from gossamer.web.html import is_html
 from gossamer.web.url_listing import latest_meaning
 
-# What a page means also depends on these.
-MEANINGFUL_HEADERS = ("x-robots-tag", "link", "refresh", "content-language")
-
+_MEANINGFUL = ("x-robots-tag", "link", "refresh", "content-language")
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _CODING_IN_TAG = re.compile(r'-(?:gzip|br|zstd|deflate)(?="$)')
+_PASSING_REDIRECTS = (302, 303, 307)
 _DATES_KEPT = 200_000
-_UNSEEN = re.compile(rb"<(?:script\b.*?(?:</script>|\Z)|style\b.*?(?:</style>|\Z)|!--.*?(?:-->|\Z))", re.DOTALL)
 _TAG = re.compile(rb"""<(?:(?:a|img|iframe)\b[^<>]{0,300}?\b(?:href|src)=["']?([^"'\s<>]*))?[^<>]*>?""")
 
 
@@ -42,29 +41,31 @@ class Conditional:
 
     async def _revalidate(self, request: Request, known: Known) -> Response | Failure:
         earlier = known.response
+        if earlier.status != 200:
+            return await self._with_second_look(request, await self._inner(request), earlier)
         conditions = conditions_from(earlier.headers) if known.conditions is None else known.conditions
         # Sitemaps are often stale, so their word is taken only where the server cannot be asked.
         if not conditions and self._modified.get(request.url, earlier.started) < earlier.started:
             return Unchanged(**parts_of(earlier), confirmation=None)
         result = await self._inner(replace(request, headers={**(request.headers or {}), **conditions}))
-        if isinstance(result, Failure):
-            return result
-        if conditions and result.status == 304:
-            if any(result.headers.get(name) not in (None, earlier.headers.get(name)) for name in MEANINGFUL_HEADERS):
+        if conditions and isinstance(result, Response) and result.status == 304:
+            if any(result.headers.get(name) not in (None, earlier.headers.get(name)) for name in _MEANINGFUL):
                 return await self._paced(replace(request, on_sent=None))
             timing = {name: getattr(result, name) for name in ("sent_at", "dns", "connect", "download")}
             return Unchanged(**parts_of(earlier) | timing, confirmation=result)
-        if request.purpose & Purpose.PAGE and _is_whole(result) and _looks_different(result, earlier):
-            await self._look_again(request, result)
-        return result
+        return await self._with_second_look(request, result, earlier)
 
-    async def _look_again(self, request: Request, result: Response) -> None:
+    async def _with_second_look(
+        self, request: Request, result: Response | Failure, earlier: Response
+    ) -> Response | Failure:
         """Only a second request can tell an edit from what differs on every visit. It is kept if it differs."""
-        has_validators = not result.headers.keys().isdisjoint(_CONDITIONS)
-        if self._earlier.grants_second_look(request.url, has_validators=has_validators):
-            again = await self._paced(replace(request, on_sent=None))
-            if isinstance(again, Response) and _is_whole(again) and _looks_different(again, result):
-                result.companions = [again]
+        if isinstance(result, Response) and request.purpose & Purpose.PAGE and _looks_different(result, earlier):
+            has_validators = not result.headers.keys().isdisjoint(_CONDITIONS)
+            if self._earlier.grants_second_look(request.url, has_validators=has_validators):
+                again = await self._paced(replace(request, on_sent=None))
+                if isinstance(again, Response) and _looks_different(again, result):
+                    result.companions = [again]
+        return result
 
     def _known(self, url: str) -> Known | None:
         try:
@@ -99,6 +100,11 @@ def conditions_from(known: Mapping[str, str]) -> dict[str, str]:
     return conditions
 
 
+def means_the_same(headers: Mapping[str, str], others: Mapping[str, str]) -> bool:
+    """Whether two responses with the same body are the same page."""
+    return all(headers.get(name) == others.get(name) for name in ("content-type", *_MEANINGFUL))
+
+
 def _can_be_sent(value: str) -> bool:
     return bool(value) and value.isascii() and value.isprintable()
 
@@ -109,7 +115,11 @@ def _is_whole(result: Response | Failure) -> bool:
 
 def _looks_different(page: Response, other: Response) -> bool:
     """Roughly: in its words, links and pictures. A nonce in a script or an attribute is not worth a request."""
-    if page.body == other.body or not is_html(page.headers.get("content-type", ""), page.body):
+    if page.status in _PASSING_REDIRECTS and other.status == page.status:
+        return onward(page) != onward(other)
+    if not (_is_whole(page) and _is_whole(other)) or page.body == other.body:
         return False
-    shown, other_shown = (_TAG.sub(rb" \1 ", _UNSEEN.sub(b" ", each.body)).split() for each in (page, other))
+    if not is_html(page.headers.get("content-type", ""), page.body):
+        return False
+    shown, other_shown = (_TAG.sub(rb" \1 ", without_scripts(each.body)).split() for each in (page, other))
     return shown != other_shown

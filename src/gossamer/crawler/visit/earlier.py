@@ -34,12 +34,12 @@ class Earlier(Closing, ABC):
 
 
 def _known(shard: ShardTables, row: UrlRow | None) -> Known | None:
-    if not (row and row.capture and row.outcome == Outcome.FETCHED):
+    if not (row and row.capture and row.outcome in (Outcome.FETCHED, Outcome.REDIRECT)):
         return None
     capture = shard.capture(row.capture)
     if capture.kind == "conversion":
         capture = shard.rendered_from(capture)
-    if capture.status != 200 or capture.warc is None or capture.truncated:
+    if not (capture.status == 200 or capture.redirect_to) or capture.warc is None or capture.truncated:
         return None
     conditions = latest_conditions(shard, row.id, capture.fetched_at) if shard.round > 1 else None
     return Known(stored_response(shard, capture), json.loads(conditions) if conditions else None)

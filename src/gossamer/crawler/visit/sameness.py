@@ -4,7 +4,7 @@ import json
 from hashlib import sha1
 
 from gossamer.crawler.visit.answers import onward
-from gossamer.crawler.visit.conditional import MEANINGFUL_HEADERS, conditions_from
+from gossamer.crawler.visit.conditional import conditions_from, means_the_same
 from gossamer.crawler.visit.stored import Unchanged
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Rendering, Response
@@ -59,5 +59,4 @@ def _headers_if_same(shard: ShardTables, response: Response, held: Capture) -> d
         headers = parse_head(shard.http(held)[0]).headers
     except GossamerError:  # a damaged record is for `verify` to find
         return None
-    names = ("content-type", *MEANINGFUL_HEADERS)
-    return headers if all(headers.get(name) == response.headers.get(name) for name in names) else None
+    return headers if means_the_same(headers, response.headers) else None

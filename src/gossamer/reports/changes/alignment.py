@@ -51,9 +51,9 @@ class Version:
                 )
                 continue
             done = 0
-            for start, end in noisy_spans(line, piece, self._fetched_at) if self._fetched_at is not None else ():
+            for start, end, sort in noisy_spans(line, piece, self._fetched_at) if self._fetched_at is not None else ():
                 before = piece[done:start].rstrip()
-                words += [*_plain(before), Word(NOISE, piece[done + len(before) : end])]
+                words += [*_plain(before), Word(NOISE + sort, piece[done + len(before) : end])]
                 done = end
             words += _plain(piece[done:])
         if line.kind == "code" and words:  # where indentation has a meaning

@@ -4,7 +4,8 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from gossamer.crawler.visit.conditional import MEANINGFUL_HEADERS
+from gossamer.crawler.visit.answers import without_scripts
+from gossamer.crawler.visit.conditional import means_the_same
 from gossamer.errors import GossamerError
 from gossamer.offline.batches import Batch, StoredPage, run_batch, unpacker
 from gossamer.reports.changes.alignment import Version
@@ -54,7 +55,7 @@ def are_identical(old: Copy, new: Copy) -> bool:
         )
     except GossamerError:  # a damaged record, whose body is known to be the same
         return before.noindex == after.noindex
-    return all(was.get(name) == now.get(name) for name in MEANINGFUL_HEADERS)
+    return means_the_same(was, now)
 
 
 def compare(old: Copy, new: Copy, watched: Watched, *, with_noise: bool = False) -> Comparison:
@@ -62,15 +63,27 @@ def compare(old: Copy, new: Copy, watched: Watched, *, with_noise: bool = False)
     before, after = old.capture, new.capture
     if before.redirect_to or after.redirect_to:
         was, now = (each.redirect_to or "" for each in (before, after))
-        is_same = steady_address(was) == steady_address(now) and not with_noise
-        return Comparison([] if is_same or was == now else [_own(after, Edit("redirect", was, now))])
+        is_drawn = was and now and any(copy.shard.second_look(copy.capture) for copy in (old, new))  # by lot
+        is_noise = (is_drawn or steady_address(was) == steady_address(now)) and not with_noise
+        return Comparison([] if is_noise or was == now else [_own(after, Edit("redirect", was, now))])
     if not (old.has_text and new.has_text):
         return Comparison([_of_file(before, after)] if _differs(before, after) and not watched.select else [])
+    if before.page and after.page and not watched.select and _differ_only_in_scripts(old, new):
+        return Comparison([])
     versions = [_read(copy, watched, with_noise) for copy in (old, new)]
     edits = list(islice(edits_between(*versions), MAX_EDITS + 1))
     if not (edits or after.page or watched.select or watched.drop) and before.sha1 != after.sha1:
         edits = [_of_file(before, after)]
     return Comparison(edits, versions[0].marks | versions[1].marks, any(each.page.lines for each in versions))
+
+
+def _differ_only_in_scripts(old: Copy, new: Copy) -> bool:
+    """Or in comments and styles. Most pages that are made for each visit do, and this spares parsing them."""
+    try:
+        (was, before), (now, after) = (copy.shard.response(copy.capture) for copy in (old, new))
+    except GossamerError:
+        return False
+    return bool(before) and means_the_same(was, now) and without_scripts(before) == without_scripts(after)
 
 
 def _read(copy: Copy, watched: Watched, with_noise: bool) -> Restless:

@@ -88,7 +88,7 @@ class Changes:
             pool, pairing = opened.enter_context(EditPool()), Pairing(old, new)
             if _age(new) < _age(old):
                 self._notes.append("The first crawl is the newer one, so all is reversed: what was added is removed.")
-            broken = newly_broken(old, new)
+            broken = newly_broken(old, new, pairing.is_added)
             for pair in pairing:
                 if pair.doubt:
                     self._undecided[pair.doubt] += 1

@@ -58,6 +58,10 @@ class Pairing:
         yield from map(self._present, _texts(self._new))
         yield from filter(None, map(self._other, self._new.entries((Outcome.FETCHED, Outcome.REDIRECT))))
 
+    def is_added(self, page: Entry) -> bool:
+        pair = self._present(page)
+        return not (pair.old or pair.doubt)
+
     def _lost(self, page: Entry) -> Pair | None:
         url, now, copy = page.row.url, self._new.find(page.row.url), _copy(self._old, page)
         if has_text(now) or (not is_known(now) and steady_address(url) in self._unsteady[1]):

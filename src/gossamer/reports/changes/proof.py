@@ -44,6 +44,8 @@ def hindrance(entry: Entry) -> str | None:
         return None if row.purpose & (Purpose.PAGE | Purpose.LIST) else "{} only checked them"
     if row.outcome in (Outcome.FETCHED, Outcome.REDIRECT):
         return None
+    if row.outcome == Outcome.TRAP or why in (Why.VIEW, Why.COPY):
+        return "{} took them for views, copies or traps"
     return "a limit kept {} from them" if why in _LIMITS else "a filter or robots.txt kept {} from them"
 
 
