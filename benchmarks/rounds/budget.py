@@ -45,7 +45,13 @@ def trial(chance, pages, rounds, seed):
             assert len(asked) <= budget
             longest = max(longest, number - min(last_asked.values()))
             last_asked |= dict.fromkeys(asked, number)
-    return {"caught": caught, "in turn": in_turn, "ratio": caught / in_turn, "if told": at_best / in_turn, "longest wait": longest}
+    return {
+        "caught": caught,
+        "in turn": in_turn,
+        "ratio": caught / in_turn,
+        "if told": at_best / in_turn,
+        "longest wait": longest,
+    }
 
 
 def main():

@@ -14,10 +14,19 @@ def main():
         crawled = measure(crawl.command(*FULL_SPEED))
         first = size_of(crawl.folder)
         runs = sorted(measure([GOSSAMER, "refresh", crawl.folder]).cpu for _ in range(given.size))
-        last, status, rows = size_of(crawl.folder), crawl.status(), crawl.read("diff", "--since", "1", "--format", "jsonl")
+        last, status, rows = (
+            size_of(crawl.folder),
+            crawl.status(),
+            crawl.read("diff", "--since", "1", "--format", "jsonl"),
+        )
     figures = {"pages": status["pages"], "MB": first / MB, "MB after": last / MB, "growth, %": 100 * (last / first - 1)}
     table([figures | {"crawl, CPU s": crawled.cpu, "refresh, CPU s": runs[len(runs) // 2]}])
-    check({"it grows by under half": last < 1.5 * first, "it is complete, with no change": status["complete"] and not rows})
+    check(
+        {
+            "it grows by under half": last < 1.5 * first,
+            "it is complete, with no change": status["complete"] and not rows,
+        }
+    )
 
 
 if __name__ == "__main__":

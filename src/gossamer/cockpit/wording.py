@@ -2,7 +2,7 @@
 
 import json
 import re
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped"}
@@ -12,6 +12,7 @@ STOP_REASONS = {
     "max_time": "It reached its time limit. Continue for another run of that length.",
     "max_total_bytes": "It reached its download limit. Raise the limit and continue to get more.",
     "max_known_urls": "It reached its limit of known addresses. Raise the limit and continue to get more.",
+    "budget": "This refresh has made all its requests. Later ones reach the rest.",
     "end_date": "Its end date has passed.",
     "hosts_unavailable": "The sites that are left do not answer, have put up a wall, or asked to be left alone.",
     "interrupted": "It was interrupted. Nothing is lost: continue when you like.",
@@ -32,6 +33,8 @@ REMEDIES = {
     "queued": ("Continue to fetch them.", None),
     "unfinished": ("Continue the crawl.", None),
     "failed": ("Continue to try them again.", None),
+    "due": ("Continue to ask for them.", None),
+    "stale": ("Continue to try them again.", None),
     "cut": ("Continue to try them again.", None),
     "wall": ("Continue once it has lifted. If it is an ordinary page, say so", "crawlSettings.notWall"),
     "max_bytes": ("Raise the limit", "crawlSettings.maxBytes"),
@@ -122,8 +125,8 @@ def rate(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
-def moment(timestamp: str) -> str:
-    when = datetime.fromisoformat(timestamp)
+def moment(timestamp: str | float) -> str:
+    when = datetime.fromisoformat(timestamp) if isinstance(timestamp, str) else datetime.fromtimestamp(timestamp, UTC)
     return f"{when.day} {when:%b %Y, %H:%M} UTC"
 
 

@@ -168,7 +168,9 @@ def test_the_time_of_the_request_is_a_clock_wherever_it_stands(form):
     """Hours lie between the two copies, which no crawl in a test can wait for."""
 
     def version(asked, off=7200):
-        written = str(int(asked + 1 + off - 7200)) if form == "epoch" else time.strftime(form, time.gmtime(asked + 1 + off))
+        written = (
+            str(int(asked + 1 + off - 7200)) if form == "epoch" else time.strftime(form, time.gmtime(asked + 1 + off))
+        )
         lines = [Line(f"Changes from {written} on"), Line(f'"at": "{written}",', "code")]
         return Restless(Version(lines, asked), None)
 

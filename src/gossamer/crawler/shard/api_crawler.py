@@ -65,7 +65,9 @@ class _Searcher:
     async def run(self, held: Callable[[], bool]) -> None:
         if self._search.between_rounds and self._due() is not None:
             self._notice(f"{self._progress.name}: {self._outlook()}")
-        while (due := self._due()) is not None:
+        # A run that waited for the next search would never end, and so no refresh would.
+        waits = self._state.store.round == 1 and not self._state.spec.crawl_settings.refresh_every
+        while (due := self._due()) is not None and (waits or due <= time.time() or not self._search.between_rounds):
             if held() or time.time() < due:
                 await asyncio.sleep(_LOOK_EVERY if held() else min(_LOOK_EVERY, due - time.time()))
                 continue
