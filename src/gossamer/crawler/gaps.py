@@ -75,12 +75,15 @@ _OF_RENDERING = {
         "not_rendered", "like others that a browser added nothing to", "--render always runs them"
     ),
 }
-_KEPT = "; the earlier answers stand"
 _BY_REVISIT = {
-    Revisit.DUE: _Kind("due", f"that this round has yet to ask for{_KEPT}", _QUEUED.remedy, missing=True),
-    Revisit.FAILED: _Kind("stale", f"that failed in this round{_KEPT}", _FAILED.remedy, missing=True),
-    Revisit.DEFERRED: _Kind("deferred", f"beyond this round's budget{_KEPT}", "later rounds reach them", missing=True),
-    Revisit.DENIED: _Kind("denied", f"that are now refused or filtered{_KEPT}", "`gossamer history DIR URL` says why"),
+    Revisit.DUE: _Kind("due", "that this round has yet to ask for again", _QUEUED.remedy, missing=True),
+    Revisit.FAILED: _Kind("stale", "kept as before after failing in this round", _FAILED.remedy, missing=True),
+    Revisit.DEFERRED: _Kind(
+        "deferred", "kept as before, beyond this round's budget", "later rounds reach them", missing=True
+    ),
+    Revisit.DENIED: _Kind(
+        "denied", "kept as before, but now refused or filtered", "`gossamer history DIR URL` says why"
+    ),
 }
 _BY_REASON = {
     Why.UNLINKED: _Kind("unlinked", "that nothing leads to any more", "--round N shows an earlier round"),

@@ -152,6 +152,17 @@ def test_a_second_look_finds_the_noise_that_no_rule_knows(tmp_path):
     assert rows(noise=True).keys() == {"/a", "/b"}
 
 
+def test_restless_paragraphs_do_not_hide_an_edit_of_the_one_beside_them(tmp_path):
+    lot, words = random.Random(1), paragraph(3).split()
+
+    def route(state):
+        return lambda _: f"<p>The kiln is {state}." + "".join(f"<p>{' '.join(lot.sample(words, 6))}" for _ in range(3))
+
+    assert [edit["new"] for edit in refreshed(tmp_path, {"/": route("cold")}, {"/": route("hot")})()["/"]["edits"]] == [
+        "hot."
+    ]
+
+
 def test_a_banner_that_one_second_look_happened_to_repeat_is_known_from_other_pages(tmp_path):
     def route(*banners):
         turns = iter(banners)
@@ -186,7 +197,7 @@ def test_a_redirect_that_is_drawn_by_lot_is_noise(tmp_path):
 def test_one_change_of_template_is_one_row(tmp_path):
     def pages(year, notice):
         return {
-            f"/{n}": f"<title>Pot {n} - Shop {year}</title><div>{notice}</div><p>{paragraph(n)}<footer>{n} © {year}</footer>"
+            f"/{n}": f"<title>{n} - Shop {year}</title><div>{notice}</div><p>{paragraph(n)}<footer>{n} © {year}</footer>"
             for n in range(6)
         }
 

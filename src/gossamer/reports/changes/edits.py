@@ -14,7 +14,7 @@ MAX_EDIT = 5000  # characters of each side
 
 _CONTEXT = 8  # words
 _BRIDGED = 2  # words that two edits may have between them and still be one
-_BODY = ("text", "heading", "code", "row")
+_BODY = ("text", "heading", "code", "row", "item")
 _SHOWN = {LINK: " <{}>", IMAGE: "[image {}]", BUTTON: "[{}]"}
 _MARKED = re.compile(rf"([{LINK}{IMAGE}{BUTTON}])([^{END}]*){END}")
 

@@ -24,12 +24,13 @@ _EMBEDS = {"iframe": "src", "embed": "src", "object": "data", "video": "src", "a
 _BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]{0,100}?url\(\s*["']?([^"')]+)""")
 _NAMES_A_METER = re.compile(r"clock|counter|(?:hit|view|visitor?)s?-?count|pageviews|timeago|(?:current|server)-?time")
 _DIGITS = re.compile(r"[\d\s]+")
+_KINDS = {"pre": "code", "tr": "row", "li": "item"} | {f"h{rank}": "heading" for rank in range(1, 7)}
 _CELLS = ("td", "th")
 
 
 class Line(Struct, array_like=True, gc=False):
     text: str
-    kind: str = "text"  # or heading, code or row; or else the name of a fact about the page
+    kind: str = "text"  # or heading, code, row or item; or else the name of a fact about the page
     place: int = 0  # the same for lines that lie in elements of the same tags and classes
     side: bool = False  # in a menu, header, footer or sidebar
     metered: bool = False  # its markup calls it a clock or a counter
@@ -133,7 +134,7 @@ class _Walk:
         if background := _BACKGROUND.search(element.attr("style") or ""):
             self._add(IMAGE, self._address(background[1]))
         if is_block:
-            kind = "code" if tag == "pre" else "row" if tag == "tr" else "heading" if tag[1:].isdigit() else outer.kind
+            kind = _KINDS.get(tag, outer.kind)
             # Only the first class, since later ones often name the page or its state.
             name = _DIGITS.sub("", "".join((element.attr("class") or "").split()[:1])) if tag != "body" else ""
             place = crc32(f"{tag}.{name}".encode(errors="replace"), outer.place)

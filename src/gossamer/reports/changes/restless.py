@@ -4,7 +4,7 @@ from collections import Counter
 from hashlib import blake2b
 
 from gossamer.reports.changes.alignment import Version, changed_lines, changed_words
-from gossamer.reports.changes.outline import Line
+from gossamer.reports.changes.outline import END, LINK, Line
 
 
 def mark_of(line: Line) -> int:
@@ -19,7 +19,7 @@ class Restless:
         self._words: dict[int, range] = {}  # of the lines that differed only in part
         self._lines: set[int] = set()
         self.marks: set[int] = set()  # of the lines that came or went whole
-        self.places: set[int] = set()  # in which most lines did, as in a list that is drawn by lot
+        self.places: set[int] = set()  # in which most entries did, as in a list that is drawn by lot
         if second_look:
             self._compare(second_look)
 
@@ -35,11 +35,18 @@ class Restless:
             if own is not None:
                 self._lines.add(own)
             self.marks.update(mark_of(each.lines[n]) for each, n in ((page, own), (other, theirs)) if n is not None)
-        every, restless = Counter(line.place for line in page.lines), Counter(page.lines[n].place for n in self._lines)
-        self.places = {place for place, count in restless.items() if count > 1 and 2 * count > every[place]}
+        every = Counter(line.place for line in page.lines)
+        entries = Counter(page.lines[n].place for n in (*self._lines, *self._words) if _is_entry(page.lines[n]))
+        replaced = {page.lines[number].place for number in self._lines}
+        self.places = {place for place in replaced if entries[place] > max(1, every[place] / 2)}
 
     def covers(self, number: int | None, span: range) -> bool:
         if number is None:
             return False
         part = self._words.get(number)
         return number in self._lines or (part is not None and part.start <= span.start and span.stop <= part.stop)
+
+
+def _is_entry(line: Line) -> bool:
+    """Paragraphs share their place with the text around them, so they prove nothing about it."""
+    return line.kind in ("item", "row") or (line.kind == "heading" and LINK in line.text) or line.text.endswith(END)
