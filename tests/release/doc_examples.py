@@ -25,7 +25,7 @@ NEEDS_MORE = re.compile(
 # Examples keep the default delay, which would only make the tests sleep.
 _SHELL_PRELUDE = """
 gossamer() {
-    case $1 in crawl|resume|recrawl|discover|pcrawl) set -- "$@" --delay 0;; esac
+    case $1 in crawl|resume|refresh|recrawl|discover|pcrawl) set -- "$@" --delay 0;; esac
     command gossamer "$@"
 }
 """

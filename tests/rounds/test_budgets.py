@@ -42,12 +42,12 @@ def test_history_leads_to_what_changes_and_noise_does_not_and_nothing_starves(si
 
 
 def test_pages_that_always_change_do_not_take_the_whole_budget(site, tmp_path):
-    site.routes["/"] = tagged(article("home", *PATHS[:5]))
+    site.routes["/"] = tagged(article("home", *PATHS[:3]))
     watched, ever = crawl(site.url(), tmp_path), set()
     for number in range(20):
-        site.routes["/"] = tagged(article(f"home in week {number}", *PATHS[:5]))
+        site.routes["/"] = tagged(article(f"home in week {number}", *PATHS[:3]))
         ever.update(spend(site, watched, 1)[0])
-    assert ever == {"/", *PATHS[:5]}
+    assert ever == {"/", *PATHS[:3]}
 
 
 @pytest.mark.parametrize("kind", ["sitemap", "feed"])

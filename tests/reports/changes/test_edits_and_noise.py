@@ -163,6 +163,29 @@ def test_restless_paragraphs_do_not_hide_an_edit_of_the_one_beside_them(tmp_path
     ]
 
 
+def test_what_depends_on_the_session_is_noise_but_a_login_s_page_is_compared(tmp_path):
+    visits = itertools.count()
+
+    def route(state):
+        def answer(request):
+            trail = f"<p>Recently viewed: {request.headers.get('cookie', 'nothing')}"
+            body = f"The kiln is {state}." if "authorization" in request.headers else "For members."
+            return Response(
+                200,
+                {} if "authorization" in request.headers else {"Set-Cookie": f"a=pot{next(visits)}"},
+                page(body + trail),
+            )
+
+        return answer
+
+    pages = {"/a": route("cold"), "/b": route("cold"), "/robots.txt": route("cold")}
+    with Server(pages) as site:
+        seeds = [site.url("/a"), site.url("/b")]
+        assert list(crawl(seeds, tmp_path / "guest").refresh().diff()) == []
+        member, site.routes["/b"] = crawl(seeds, tmp_path / "member", auth="a:b"), route("hot")
+        assert [row["detail"] for row in member.refresh(auth="a:b").diff()] == ["“cold.” → “hot.”"]
+
+
 def test_a_banner_that_one_second_look_happened_to_repeat_is_known_from_other_pages(tmp_path):
     def route(*banners):
         turns = iter(banners)
@@ -197,7 +220,7 @@ def test_a_redirect_that_is_drawn_by_lot_is_noise(tmp_path):
 def test_one_change_of_template_is_one_row(tmp_path):
     def pages(year, notice):
         return {
-            f"/{n}": f"<title>{n} - Shop {year}</title><div>{notice}</div><p>{paragraph(n)}<footer>{n} © {year}</footer>"
+            f"/{n}": f"<title>{n} - Shop {year}</title><div>{notice}</div><p>{paragraph(n)}<footer>{n} © {year}"
             for n in range(6)
         }
 

@@ -11,6 +11,7 @@ from gossamer.crawler.visit.stored import Unchanged, parts_of
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.transport import Request, Send
+from gossamer.page.walls import raw_title
 from gossamer.store.rows import Purpose
 from gossamer.web.html import is_html
 from gossamer.web.url_listing import latest_meaning
@@ -26,10 +27,12 @@ _TAG = re.compile(rb"""<(?:(?:a|img|iframe)\b[^<>]{0,300}?\b(?:href|src)=["']?([
 class Conditional:
     """Wraps a transport. What the archive cannot supply, be it absent, cut or damaged, is downloaded again."""
 
-    def __init__(self, inner: Send, paced: Send, earlier: Earlier, notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, inner: Send, paced: Send, earlier: Earlier, notice: Callable[[str], None], *, has_login: bool
+    ) -> None:
         self._inner, self._paced, self._earlier, self._notice = inner, paced, earlier, notice
         self._modified: dict[str, float] = {}  # by the sitemaps read in this run
-        self._warned = False
+        self._has_login, self._warned = has_login, False
 
     async def send(self, request: Request) -> Response | Failure:
         known = self._known(request.url) if request.purpose and request.method == "GET" else None
@@ -58,12 +61,15 @@ class Conditional:
     async def _with_second_look(
         self, request: Request, result: Response | Failure, earlier: Response
     ) -> Response | Failure:
-        """Only a second request can tell an edit from what differs on every visit. It is kept if it differs."""
+        """Only a second request can tell an edit from what differs on every visit. It is kept if it differs.
+
+        It goes without the site's cookies, which also shows what depends on the session, such as "recently viewed".
+        """
         if isinstance(result, Response) and request.purpose & Purpose.PAGE and _looks_different(result, earlier):
             has_validators = not result.headers.keys().isdisjoint(_CONDITIONS)
             if self._earlier.grants_second_look(request.url, has_validators=has_validators):
-                again = await self._paced(replace(request, on_sent=None))
-                if isinstance(again, Response) and _looks_different(again, result):
+                again = await self._paced(replace(request, on_sent=None, anonymous=not self._has_login))
+                if isinstance(again, Response) and _looks_different(again, result) and not _is_a_gate(again, result):
                     result.companions = [again]
         return result
 
@@ -111,6 +117,11 @@ def _can_be_sent(value: str) -> bool:
 
 def _is_whole(result: Response | Failure) -> bool:
     return isinstance(result, Response) and result.status == 200 and not (result.truncated or result.undecodable)
+
+
+def _is_a_gate(fresh: Response, page: Response) -> bool:
+    """Whether a visitor without cookies is shown something else altogether."""
+    return "set-cookie" in fresh.headers and raw_title(fresh.body) != raw_title(page.body)
 
 
 def _looks_different(page: Response, other: Response) -> bool:

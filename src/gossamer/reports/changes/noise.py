@@ -46,7 +46,7 @@ _ALWAYS = re.compile(
     rf"\b(?:(?:\d{{1,4}}|an?|one|a few) ?{_SPAN},? ){{1,3}}ago\b|\bjust now\b"
     r"|\bvor \d+ (?:sekunden?|minuten?|stunden?|tag(?:en)?)\b|\bil y a \d+ (?:seconde|minute|heure|jour)s?"
     rf"|\b(?:{_MADE}|(?:page|site) (?:built|created)|(?:load|render|execution|generation|response) time)\W{{1,2}}"
-    r"(?:in )?[\d.,]+ ?(?:m?s|sec\w*|millis\w*)\b"
+    r"(?:in (?:about )?)?[\d.,]+ ?(?:m?s|sec\w*|millis\w*)\b"
     r"|\b(?:(?:request|trace|ray|session|correlation|visitor)[ _-]?id|nonce|csrf|token)\W{1,3}[\w-]{6,}(?<![a-z]{6})",
     re.IGNORECASE,
 )
