@@ -34,5 +34,5 @@ def read_table(path: Path, name: str) -> dict[str, Any]:
         dotted = {key.partition(".")[2]: value for key, value in document.items() if key.startswith(f"{name}.")}
         table: dict[str, Any] = dotted | document.get(name, {})
     except (OSError, TypeError, RecursionError, ValueError, InvalidSpec) as error:
-        raise UsageError(f"Cannot read {path}: {error}. It should be TOML with a [{name}] table.") from error
+        raise UsageError(f"Cannot read {path}: {error}. It should be TOML, with the [{name}] table.") from error
     return table

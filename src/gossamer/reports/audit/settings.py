@@ -55,6 +55,6 @@ def read_settings(config: Config | None = None) -> AuditSettings:
         if key not in (known := AuditSettings.__struct_fields__):
             raise UsageError(f"{source}: {quoted(key)} is not a setting. {suggestion(str(key), known)}")
     try:
-        return msgspec.convert(table, AuditSettings)
+        return msgspec.convert(table, AuditSettings, strict=False)
     except msgspec.ValidationError as error:
         raise UsageError(f"{source}: {str(error).replace('$.', '')}.") from error

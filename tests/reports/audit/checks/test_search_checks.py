@@ -65,6 +65,7 @@ def test_slow_and_deep_pages(serve, crawled):
     crawl = crawled(site)
     assert found(crawl.audit("deep_page", config={"max_depth": 2}), site, "url") == ["/3"]
     assert "/slow" in found(crawl.audit("slow_page", config={"max_response_ms": 250}), site, "url")
+    assert crawl.audit("slow_page", config={"max_response_ms": 0}).by_check() == {"slow_page": (6, 1)}
     assert not list(crawl.audit("performance", config={"max_response_ms": 60_000}))
 
 

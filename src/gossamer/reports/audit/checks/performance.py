@@ -1,5 +1,6 @@
 """Pages that take long to reach or to load."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from gossamer.page.facts import FACTS
@@ -8,23 +9,39 @@ from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.gaps import Gap
 from gossamer.reports.audit.queries import found_as
 from gossamer.reports.audit.standing import Standing, standing_of
+from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import UNLINKED, Found, Outcome
+from gossamer.web.urls import host_of
 
+_MANY = 0.1  # of a host's pages; then it is not they that are slow
 _UNWEIGHED = Gap("unweighed_images", "the weight of {urls} of images, which their server does not state")
 
 
-def slow_and_deep(run: CheckRun) -> Iterator[Finding]:
-    crawl, limits = run.analyser.reader, run.settings
+def slow_pages(run: CheckRun) -> Iterator[Finding]:
+    limit, pages, slow = run.settings.max_response_ms, Counter[str](), Counter[str]()
+    for url, milliseconds in _timings(run.analyser.reader):
+        pages[host_of(url)] += 1
+        slow[host_of(url)] += milliseconds > limit
+    for url, milliseconds in _timings(run.analyser.reader) if slow.total() else ():
+        if milliseconds > limit and standing_of(run.analyser, url) is not Standing.REPEATS:
+            host, detail = host_of(url), f"it took {milliseconds:,.0f} ms, more than {limit:,}"
+            is_general = slow[host] >= _MANY * pages[host]
+            family = f"{host}: the server is slow, or the crawl asked too much at once" if is_general else None
+            yield Finding("slow_page", url, detail, f"a slow answer from {url}", family)
+
+
+def _timings(crawl: CrawlReader) -> Iterator[tuple[str, float]]:
     for shard, row, capture in crawl.pages():
         answer = crawl.shards[shard].rendered_from(capture) if capture.kind == "conversion" else capture
-        is_slow, is_deep = answer.elapsed * 1000 > limits.max_response_ms, limits.max_depth < row.depth < UNLINKED
-        standing = standing_of(run.analyser, row.url) if is_slow or is_deep else Standing.REPEATS
-        if is_slow and standing is not Standing.REPEATS:
-            detail = f"it took {answer.elapsed * 1000:,.0f} ms, more than {limits.max_response_ms:,}"
-            yield Finding("slow_page", row.url, detail, f"a slow answer from {row.url}")
-        if is_deep and standing is Standing.COMPETES:
+        yield row.url, answer.elapsed * 1000
+
+
+def deep_pages(run: CheckRun) -> Iterator[Finding]:
+    crawl, limit = run.analyser.reader, run.settings.max_depth
+    for shard, row, _ in crawl.pages():
+        if limit < row.depth < UNLINKED and standing_of(run.analyser, row.url) is Standing.COMPETES:
             parent = crawl.shards[shard].url(row.parent).url if row.parent else None
-            detail = f"{row.depth} clicks from the start, more than {limits.max_depth}; the last is from {parent}"
+            detail = f"{row.depth} clicks from the start, more than {limit}; the last is from {parent}"
             yield Finding("deep_page", row.url, detail, f"a long way to {row.url}", f"a long way to {parent} and on")
 
 
@@ -52,6 +69,6 @@ def heavy_images(run: CheckRun) -> Iterator[Finding]:
 KIND = Kind("performance", "Slow pages, heavy images, pages many clicks away", 23)
 CHECKS = [
     Check("heavy_image", KIND, "warning", "Scale it down, or save it as WebP.", heavy_images, (REFERENCES, FACTS)),
-    Check("slow_page", KIND, "warning", "Cache the page, or find what the server waits for.", slow_and_deep, (FACTS,)),
-    Check("deep_page", KIND, "notice", "Link to it from a page nearer the start.", slow_and_deep, (FACTS,)),
+    Check("slow_page", KIND, "warning", "Cache the page, or find what the server waits for.", slow_pages, (FACTS,)),
+    Check("deep_page", KIND, "notice", "Link to it from a page nearer the start.", deep_pages, (FACTS,)),
 ]
