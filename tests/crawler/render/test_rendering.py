@@ -14,7 +14,7 @@ from scripted_pages import gaps, running, script, shown
 from support import GOSSAMER, eventually, run
 from visiting import Visited, links, moved, paths, robots
 
-from gossamer.crawler.render import browser, choice, page_requests, revealing
+from gossamer.crawler.render import browser, history, page_requests, revealing
 from gossamer.errors import UsageError
 from gossamer.testing import Response, Server
 
@@ -84,7 +84,7 @@ def test_auto_starts_no_browser_for_ordinary_pages_and_always_does(render, monke
 
 
 def test_auto_learns_which_shells_of_a_site_are_not_worth_it(render, monkeypatch):
-    monkeypatch.setattr(choice, "FRUITLESS_RENDERINGS", 2)
+    monkeypatch.setattr(history, "FRUITLESS_RENDERINGS", 2)
     small = {f"/{number}": f'<script src="/count.js"></script>{links(f"/{number + 1}")}' for number in range(4)}
     with Server(small | {"/count.js": script("1"), "/4": running("return 'built'")}) as site:
         crawl = render(site.url("/0"))

@@ -108,7 +108,7 @@ def test_screenshots_are_archived_and_exported(render, tmp_path, monkeypatch):
     assert sizes == {"index.png": (1280, 1500), "long.png": (1280, 2000)}
     (crawl.crawl.path / "shards/000/state.sqlite").unlink()
     crawl.crawl.verify(repair=True)
-    assert crawl.crawl.verify().ok
+    assert (crawl.crawl.verify().ok, gaps(crawl)) == (True, {"screenshot": 1})
     assert crawl.crawl.screenshot(site.url()) == pictures["index.png"]
 
 

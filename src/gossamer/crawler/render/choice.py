@@ -4,18 +4,12 @@ import re
 
 from turbohtml import Document, Element
 
-from gossamer.bounded import BoundedDict
 from gossamer.page.navigation import navigation_regions
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.web.html import PageReading
 from gossamer.web.shells import ROOT_IDS, SHELL_CHARACTERS, is_vacant, runs_script, shows_less
-from gossamer.web.urls import host_of
 
-FRUITLESS_RENDERINGS = 3
-TRY_AGAIN_EVERY = 10
-
-_MAX_SHELLS = 10_000
 _MOST_CANDIDATES = 2000
 _FEW_SLOTS = 2
 _LINKS_OF_A_LIST = 10
@@ -83,7 +77,7 @@ def _empty_place(document: Document, aside: set[Element], short: Document | Elem
 
     if places := [*filter(is_vacant, shown(_FOR_CONTENT)), *shown(_UNFILLED)]:
         return places[0]
-    filled = {word for code in _building_scripts(document) for word in re.findall(r"[\w-]+", code)}
+    filled = {word for code in building_scripts(document) for word in re.findall(r"[\w-]+", code)}
     near = (
         [each for each in short.select(":is(div, section, ul, ol, tbody)[id]") if not each.text.strip()]
         if short
@@ -100,10 +94,10 @@ def _empty_place(document: Document, aside: set[Element], short: Document | Elem
 
 def _loads_more(document: Document) -> bool:
     """Whether what was sent is only the first part of a list."""
-    return document.select_one(_LOADERS) is not None or any(map(_ON_SCROLL.search, _building_scripts(document)))
+    return document.select_one(_LOADERS) is not None or any(map(_ON_SCROLL.search, building_scripts(document)))
 
 
-def _building_scripts(document: Document) -> list[str]:
+def building_scripts(document: Document) -> list[str]:
     return [script.text for script in document.iter_elements("script") if _BUILDS.search(script.text)]
 
 
@@ -116,40 +110,3 @@ def is_outdated(reason: Reason | None, before: CrawlSettings, now: CrawlSettings
         or (now.max_scrolls > before.max_scrolls and why is Why.MAX_SCROLLS)
         or (now.render_post > before.render_post and why is Why.POST_WITHHELD)
     )
-
-
-class RenderHistory:
-    """Some pages only look as if their content were missing. They are told apart by their site, scripts and sign."""
-
-    def __init__(self) -> None:
-        self._fruitless: BoundedDict[int, int | None] = BoundedDict(_MAX_SHELLS)  # None once a rendering has paid
-
-    @staticmethod
-    def kind_of(url: str, page: PageReading, sign: str) -> int:
-        scripts = list(page.document.iter_elements("script"))
-        sources = tuple(source for script in scripts if (source := script.attr("src")))
-        # Beside the site's files, inline scripts are mostly settings, which differ from page to page.
-        inline = _building_scripts(page.document) if sources else [script.text for script in scripts]
-        return hash((host_of(url), sign, sources, *inline))
-
-    def worth_rendering(self, kind: int) -> bool:
-        count = self._fruitless.get(kind, 0)
-        if count is None or count < FRUITLESS_RENDERINGS or count % TRY_AGAIN_EVERY == 0:
-            return True
-        self._fruitless[kind] = count + 1
-        return False
-
-    def learn(self, kind: int, plain: PageReading, rendered: PageReading | None) -> None:
-        count = self._fruitless.get(kind, 0)
-        self._fruitless[kind] = None if count is None or (rendered and _adds(plain, rendered)) else count + 1
-
-
-def _adds(plain: PageReading, rendered: PageReading) -> bool:
-    """A "Copy" button on a long page is no gain."""
-    before, after = _words(plain), _words(rendered)
-    return not set(rendered.links) <= set(plain.links) or len(after - before) > min(len(before) // 20, 10)
-
-
-def _words(page: PageReading) -> set[str]:
-    shown = page.document.select("body, body *:not(script, style, noscript, noscript *)")
-    return {word for tag in shown for node in tag.children for word in str(getattr(node, "data", "")).split()}

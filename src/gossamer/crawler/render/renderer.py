@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from gossamer.crawler.render.browser import Browser, RenderingFailed
-from gossamer.crawler.render.choice import RenderHistory, sign_of_missing_content
+from gossamer.crawler.render.choice import sign_of_missing_content
+from gossamer.crawler.render.history import RenderHistory
 from gossamer.crawler.render.page_requests import PageRequests
 from gossamer.crawler.render.subresources import Subresources
 from gossamer.crawler.render.tab import Order, Snapshot

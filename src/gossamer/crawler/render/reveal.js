@@ -86,6 +86,7 @@ function clickNext(selectors) {
     ({ element, name }) =>
       element.checkVisibility() &&
       !element.matches(":disabled, [aria-disabled=true], [aria-expanded=true]") &&
+      !element.closest("a:is([href^='#/'], [href^='#!/']):not([href='#/'])") && // a route, which is a page of its own
       !spent.has(element) &&
       !spent.has(name),
   );

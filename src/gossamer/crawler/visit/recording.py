@@ -4,8 +4,9 @@ from hashlib import sha1
 
 from msgspec.structs import replace
 
-from gossamer.crawler.visit.stored import Stored, Unchanged
+from gossamer.crawler.visit.stored import LACKS_FIELD, Stored, Unchanged
 from gossamer.fetch.results import Rendering, Response
+from gossamer.reasons import dump
 from gossamer.store.rows import Capture
 from gossamer.store.warc.records import (
     HTTP_RESPONSE,
@@ -115,6 +116,8 @@ def _record_rendering(store: ShardWriter, rendering: Rendering, capture: Capture
     fields = _refers_to(store, source) | {"Content-Type": capture.content_type}
     if rendering.truncated:
         fields["WARC-Truncated"] = rendering.truncated
+    if rendering.lacks:
+        fields[LACKS_FIELD] = dump(rendering.lacks)
     capture.kind, capture.wire_size = "conversion", 0
     store.archive.write(capture, fields, rendering.body)
     store.add_capture(capture)

@@ -5,11 +5,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 from gossamer.fetch.results import Response
+from gossamer.reasons import load
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
+from gossamer.store.warc.records import decode_record
 from gossamer.web.codings import decode_body
 from gossamer.web.messages import parse_head
 
+LACKS_FIELD = "Gossamer-Lacks"  # in a rendering's record, so that its gap outlasts the database
 MAX_DECODED = 52_428_800  # what a sitemap may hold
 
 
@@ -62,7 +65,10 @@ def stored_response(shard: ShardTables, capture: Capture) -> Response:
     head, payload = shard.http(capture)
     if capture.kind == "conversion":
         head = shard.http(shard.rendered_from(capture))[0]
-        return Response(capture.url, capture.status, parse_head(head).headers, b"", payload, payload, b"")
+        rendering = Response(capture.url, capture.status, parse_head(head).headers, b"", payload, payload, b"")
+        if lacks := decode_record(shard.record_bytes(capture)).fields.get(LACKS_FIELD):
+            rendering.lacks = load(lacks)
+        return rendering
     started = capture.fetched_at  # unless the capture is a 304, which brought none of these bytes
     if capture.original and (original := shard.capture(capture.original)).url == capture.url:
         started = original.fetched_at if shard.http(original)[0] == head else started
