@@ -104,6 +104,12 @@ def test_links_lead_on_and_an_app_runs_on_what_it_loaded(archive):
     assert tab.inner_text("#url") == archive.site.url("/shop/app")
 
 
+def test_a_page_finds_nothing_that_another_stored(archive):
+    link = archive.replay.link(archive.site.url())
+    assert open_frame(archive.tab, link).evaluate("localStorage.modules = 'cached'; localStorage.length") == 1
+    assert open_frame(archive.tab, link).evaluate("localStorage.length") == 0
+
+
 def test_the_bar_follows_links_to_files_and_to_what_is_absent(archive):
     tab, site = archive.tab, archive.site
     for text, path in (("picture", "/a.gif"), ("paper", "/a.pdf")):

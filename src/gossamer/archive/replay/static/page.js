@@ -5,6 +5,11 @@
   const scheme = location.hostname.slice(0, -home.hostname.length - 1).match(/\.(https?)(-\d+)?$/)[1];
   document.currentScript.remove();
 
+  // Each page was captured in an empty profile. With what another page left here, it might ask for other files.
+  try {
+    if (parent === top) for (const storage of [localStorage, sessionStorage]) storage.clear();
+  } catch {} // the browser allows this frame no storage
+
   function inside(written) {
     const text = String(written).trim();
     const absolute = text.startsWith("//") ? `${scheme}:${text}` : text;
