@@ -100,6 +100,17 @@ def test_the_base_url_is_looked_up_on_the_staging_site(serve, path):
     assert (result.pages, production.requests, result.not_checked()) == (2, [], [])
 
 
+def test_a_preview_may_lie_within_the_production_site(serve):
+    site = serve({"/preview/": page(links("/new", "/old")), "/preview/new": page("new"), "/old": page("old")})
+    assert [row["url"] for row in gossamer.check(site.url("/preview/"), base_url=site.url("/"))] == [site.url("/old")]
+
+
+def test_no_link_text_becomes_a_command_to_github(tmp_path):
+    done = run("check", build(tmp_path, {"a.html": '<a href="gone">##[add-mask]a</a>'}), "--format", "github", code=3)
+    assert "add-mask" in done.stderr
+    assert "##[" not in done.stderr
+
+
 def test_the_login_for_staging_is_not_sent_to_production(serve):
     production = serve({"/blog": page("blog")})
     staging = serve({"/": page(links(production.url("/blog")))})

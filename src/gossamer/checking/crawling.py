@@ -74,7 +74,7 @@ def _note_forbidden(site: StaticSite, folder: CrawlFolder) -> None:
 def crawl_site(seed: str, base: BaseUrl | None, folder: str, options: Options, run: RunCrawl) -> None:
     is_hurried = _is_this_machine(hostname_of(seed)) and not options.keys() & _AT_FULL_SPEED
     rules: Options = {"preset": "audit", "hosts": _unhurried(seed) if is_hurried else []}
-    if base is None or base.rest_of(seed) is not None:
+    if base is None or base.rest_of(BaseUrl(seed).url) == "":
         run([seed], folder, rules | options | _ONE_PROCESS, None)
         return
     staging, check_external = Staging(seed, base), bool(options.get("check_external"))

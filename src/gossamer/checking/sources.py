@@ -27,9 +27,10 @@ _LEFT_OUT = {
     "large_files": f"files of more than {MAX_FILE_BYTES // 1_000_000} MB ({{count}}), such as {{}}",
     "above_folder": "Markdown links that lead out of the folder ({count}), such as {}",
     "templates": "Markdown links that a template fills in ({count}), such as {}",
-    "unsearched": "unlinked pages in hidden folders and node_modules ({count}), such as {}",
+    "unsearched": "hidden folders and node_modules ({count}), such as {}, but for what links lead to",
     "symlinks": "symlinks that lead out of the folder ({count}), such as {}",
 }
+_CERTIFICATES = "unseen_certificates"
 _REMEDIES = {"unrendered": Remedy("render", "auto")}
 _ELSEWHERE = Gap("listed_elsewhere", "{urls} that sitemaps and feeds list under another address")
 
@@ -104,7 +105,8 @@ class CheckedFolder(CheckedSite):
         return _printable(text.replace(UNNAMED, "/").replace(host_of(UNNAMED), self.name or ""))
 
     def gaps(self, gaps: Iterable[Gap]) -> Iterator[Gap]:
-        yield from super().gaps(gaps)
+        for gap in super().gaps(gaps):
+            yield replace(gap, wording="the certificate, as a folder has none") if gap.kind == _CERTIFICATES else gap
         if self._sieve and (count := sum(not fails_by_design(url, is_outside=True) for url in self._sieve.outside)):
             yield UNFETCHED[Outcome.OUT_OF_SCOPE].of(count)
         site = self._site

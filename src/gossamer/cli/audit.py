@@ -42,7 +42,8 @@ def present_audit(report: Any, format_: str, output: str | None, *, quiet: bool 
             report.write(format_, output)
     with whether_read_or_not():
         if (format_ != "table" or output) and not quiet:
-            say(*report.closing_lines())
+            # GitHub takes "##[" for a command wherever in the log it stands, as in a link's text.
+            say(*(line.replace("##[", "## [") if format_ == "github" else line for line in report.closing_lines()))
         if failed:
             say(f"Failed: {', '.join(failed)}.", fg="red")
     return FINDINGS_EXIT_CODE if failed else 0
