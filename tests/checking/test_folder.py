@@ -155,6 +155,11 @@ def test_the_other_checks_see_a_page_under_any_of_its_spellings(tmp_path):
     }
 
 
+def test_routes_are_said_to_need_a_browser(tmp_path):
+    build(tmp_path, {"index.html": links("#/about") + "<div id=app></div><script src=app.js></script>", "app.js": ""})
+    assert "--render" in str(checked(tmp_path).not_checked())
+
+
 def test_a_hidden_link_for_robots_is_not_broken(tmp_path):
     assert checked(build(tmp_path, {"index.html": page('<a href="bait" rel=nofollow hidden>x</a>')})).passed
 

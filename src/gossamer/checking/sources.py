@@ -19,6 +19,7 @@ from gossamer.reports.audit.gaps import UNFETCHED, Gap, Remedy
 from gossamer.reports.audit.source import Source
 from gossamer.store.rows import Outcome
 from gossamer.web.patterns import UrlPattern
+from gossamer.web.routes import document_of
 from gossamer.web.urls import host_of, origin_of
 
 _NOT_FOUND = "HTTP 404 Not Found"
@@ -68,7 +69,7 @@ class CheckedFolder(CheckedSite):
                     yield Finding(check, page, fault, f"{fault}: {url}", None, url, line, column, text)
 
     def _find_strays(self, run: CheckRun) -> Iterator[tuple[str, list[Stray]]]:
-        for url in (each.row.url for each in run.analyser.reader.pages() if self._file_at(each.row.url)):
+        for url in {document_of(each.row.url) for each in run.analyser.reader.pages() if self._file_at(each.row.url)}:
             yield url, strays(self._site, page := self._site.page(url), written_urls(page.document))
 
     def reword(self, finding: Finding) -> Finding | None:
@@ -95,7 +96,8 @@ class CheckedFolder(CheckedSite):
 
     def _answer(self, url: object) -> Answer | None:
         """It may be text that is no valid URL."""
-        return self._site.answer(url) if isinstance(url, str) and re.match("https?://[^/]+/", url) else None
+        is_url = isinstance(url, str) and re.match("https?://[^/#]+/", url)
+        return self._site.answer(document_of(str(url))) if is_url else None
 
     def _file_at(self, url: object) -> str:
         return answer.file if (answer := self._answer(url)) else ""
