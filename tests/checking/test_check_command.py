@@ -71,7 +71,7 @@ def test_a_site_that_is_not_seen_whole_says_so(serve, clean):
     barred = serve({"/robots.txt": "User-agent: *\nDisallow: /", "/": page(links("/a")), "/a": page("a")})
     assert "add --ignore-robots" in run("check", barred.url("/"), code=1, **clean).stderr
     limited = ["check", barred.url("/"), "--ignore-robots", "--max-pages", "1"]
-    assert "still queued" in run(*limited, **clean).stderr
+    assert run(*limited, **clean).stderr.count("still queued") == 1
     assert "not complete" in run(*limited, "--require-complete", code=3, **clean).stderr
 
 

@@ -46,7 +46,10 @@ class CheckedSite(Source):
         return finding
 
     def gaps(self, gaps: Iterable[Gap]) -> Iterator[Gap]:
-        yield from {gap.description: gap for gap in map(_without_a_crawl, gaps)}.values()
+        said: dict[str, Gap] = {}
+        for gap in map(_without_a_crawl, gaps):  # the crawl's count of its queue comes first, and holds the others
+            said.setdefault(gap.kind if gap.kind == Outcome.QUEUED else gap.description, gap)
+        yield from said.values()
         if self._unverified:
             yield _UNVERIFIED.of(len(self._unverified))
 
