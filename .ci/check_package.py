@@ -64,6 +64,9 @@ REPORTS = [
     ("import out.warc.gz -o imported", str(PAGES)),
     ("recrawl out -o again", str(PAGES)),
     ("diff out again", "unchanged"),
+    ("refresh again", "Round 2"),
+    ("diff again --format html", "unchanged"),
+    ("history again {seed}", '"round": 2'),
     ("spec convert out --to turtle", "gs:CrawlSpecification"),
     ("discover --crawl {seed} --delay 0", "{seed}"),
 ]
@@ -95,6 +98,8 @@ ON_A_TERMINAL = [
     ("verify large", False),
     ("recrawl large -o large-again", True),
     ("diff large large-again", False),
+    ("refresh large-again --budget 300", False),
+    ("history large-again {seed}", False),
     ("merge large -o large-copy", False),
     ("import out.warc.gz -o imported-again", False),
     ("discover --crawl {seed} --delay 0", False),

@@ -42,8 +42,9 @@ def site():
 @pytest.fixture(scope="module")
 def crawl(site, tmp_path_factory):
     root = tmp_path_factory.mktemp("snapshots")
-    with Server({"/": "<p>Coffee"}) as other:
-        gossamer.crawl(other.url("/"), root / "other", delay=0)
+    site.routes["/"] = "<p>Coffee"
+    gossamer.crawl(site.url("/"), root / "other", delay=0)
+    site.routes["/"] = PAGES["/"]
     return gossamer.crawl(site.url("/"), root / "tea", delay=0, shards=2, workers=1)
 
 

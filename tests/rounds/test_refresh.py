@@ -108,6 +108,7 @@ def test_earlier_rounds_and_a_history(site, tmp_path):
 
 OUTAGES = {
     "errors": Response(500),
+    "blank pages": Response(200),
     "refusals": Response(403),
     "not found": Response(404),
     "a notice without a sign": MAINTENANCE,

@@ -14,7 +14,7 @@ from gossamer.fetch.results import Response
 from gossamer.frontier.actions.addresses import is_static
 from gossamer.frontier.actions.links import acting_links
 from gossamer.frontier.frontier import Frontier
-from gossamer.reasons import Why
+from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -56,7 +56,7 @@ class EffectWriter:
         response, capture, contents, outcome = effects.response, effects.capture, effects.contents, effects.outcome
         capture.redirect_to = effects.redirect_to and urls.rules.clean(effects.redirect_to)
         is_revisit = self._revisits.is_due(row)
-        if is_revisit and not self._revisits.takes(row, outcome, effects.reason, response.status):
+        if is_revisit and not self._revisits.takes(row, *self._verdict(row, effects), response.status):
             self._store.count_request(capture.wire_size)
             return
         is_edit = is_revisit and row.outcome == Outcome.FETCHED  # which says nothing new about traps and views
@@ -86,6 +86,15 @@ class EffectWriter:
             self._learn_views(row, capture, reading, fresh)
         if outcome == Outcome.FETCHED and not capture.page and urls.needs_refetch(row):
             urls.requeue(self._store.url(row.id))
+
+    def _verdict(self, row: UrlRow, effects: Effects) -> tuple[str, Reason | None]:
+        """A server that has crashed often sends a success with nothing in it."""
+        response = effects.response
+        if effects.outcome == Outcome.FETCHED and row.capture and not (response.body_skipped or response.body.strip()):
+            held = self._store.capture(row.capture)
+            if held.size and (held.page or row.purpose & Purpose.LIST):
+                return Outcome.NETWORK_ERROR, Why.CUT_BODY(f"HTTP {response.status} with an empty body")
+        return effects.outcome, effects.reason
 
     def _was_a_shell(self, row: UrlRow) -> bool:
         capture = self._store.capture(row.capture) if row.capture else None

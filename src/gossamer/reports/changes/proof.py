@@ -61,7 +61,7 @@ class Absence:
         if there and is_known(there):
             why = hindrance(there)
         else:
-            why = "{} did not read a page that leads to them" if url in self._out_of_sight else None
+            why = "{} did not read a seed, list or page that leads to them" if url in self._out_of_sight else None
         return why and why.format(self._name)
 
     @cached_property
