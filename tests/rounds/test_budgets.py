@@ -1,5 +1,6 @@
 """A refresh with a budget spends it where change is likely, and leaves nothing out for ever."""
 
+import itertools
 from collections import Counter
 
 import pytest
@@ -76,6 +77,13 @@ def test_new_pages_share_the_budget_and_are_added_whenever_they_are_reached(site
     first = spend(site, watched, 6)[1]
     assert (list(first.values()).count("added"), watched.status().stop_reason) == (3, "budget")
     assert first | spend(site, watched, 6)[1] == {"/": "changed"} | dict.fromkeys(news, "added")
+
+
+def test_noise_that_a_spent_budget_let_pass_once_is_not_believed_for_ever(site, tmp_path):
+    visits = itertools.count()
+    site.routes["/"] = lambda _: article(f"visita {next(visits)}", *PATHS[:3])
+    watched = crawl(site.url(), tmp_path)
+    assert [spend(site, watched, budget)[1] for budget in (1, 3, 3)] == [{"/": "changed"}, {}, {}]
 
 
 def test_the_budget_is_exact_over_shards(site, tmp_path):

@@ -132,6 +132,31 @@ def test_an_outage_takes_nothing_away(site, tmp_path, outage):
     assert watched.verify().ok
 
 
+WRECKS = {
+    "a crash": "<b>Fatal error</b>: Uncaught PDOException in index.php",
+    "JSON": typed("application/json", '{"error": "upstream timeout"}'),
+    "a start": b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<!doctype html><title>Notes</title><nav>",
+    "a loop": Response(302, {"Location": "/"}),
+    "a detour": Response(302, {"Location": "/busy"}),
+}
+
+
+@pytest.mark.parametrize("wreck", WRECKS)
+def test_a_page_that_seems_to_answer_and_does_not_takes_nothing_away(site, tmp_path, wreck):
+    watched = crawl(site.url(), tmp_path, retries=0)
+    before = list(watched.pages())
+    site.routes |= {"/": WRECKS[wreck], "/busy": Response(500)}
+    assert (changes(site, watched.refresh()), list(watched.pages()), gaps(watched)["stale"]) == ({}, before, 1)
+    assert watched.verify().ok
+
+
+def test_a_page_that_is_renamed_is_told_as_a_redirect(site, tmp_path):
+    watched = crawl(site.url(), tmp_path)
+    site.routes |= {"/": article("home", *PATHS[:-1], "/new"), "/new": site.routes["/11"]}
+    site.routes["/11"] = Response(301, {"Location": "/new"})
+    assert changes(site, watched.refresh()) == {"/": "changed", "/11": "changed", "/new": "added"}
+
+
 def test_resume_asks_again_for_what_failed_in_the_round(site, tmp_path):
     watched = crawl(site.url(), tmp_path, retries=0)
     site.routes["/5"] = Response(502)

@@ -45,7 +45,7 @@ class Story:
             self.owe("template", "changed", "side")
         self.was_down = is_outage
         rows = {path: self.owed.pop(path) for path in list(self.owed) if path not in site.down}
-        if not site.down:
+        if all("." in path for path in site.down):  # no list is down
             rows |= {path: ("removed", set()) for path in self.unlinked}
             self.unlinked.clear()
         return rows

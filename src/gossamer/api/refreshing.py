@@ -50,8 +50,10 @@ class Refresh:
     def close(self, folder: CrawlFolder, notice: Callable[[str], None]) -> None:
         """A kill before its last step leaves the round open, so its changes are told at least once."""
         from gossamer.reports.changes.diff import Changes, folders_to_compare
+        from gossamer.rounds.doubts import take_back_detours
         from gossamer.rounds.sweep import sweep
 
+        take_back_detours(folder)
         sweep(folder)
         changes, number = Changes(*folders_to_compare(folder)), folder.round
         rows = _learn_from(changes, folder)

@@ -16,7 +16,7 @@ from gossamer.store.fates import Fate, fate_of
 from gossamer.store.past import capture_after, row_after
 from gossamer.store.rows import Outcome, Revisit, UrlRow
 from gossamer.store.tables import unpack_ids
-from gossamer.store.visits import Visit, VisitLog
+from gossamer.store.visits import Visit, VisitLog, visits_in_round
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import host_of
 
@@ -32,6 +32,7 @@ _ANSWERS = (Outcome.FETCHED, Outcome.REDIRECT)
 class Revisits:
     def __init__(self, store: ShardWriter, hosts: HostBoard) -> None:
         self._store, self._hosts, self.log = store, hosts, VisitLog(store)
+        self.steady: set[str] = set()  # URLs in flight whose second look gave the same
 
     def queue_head(self, host: int, count: int) -> list[tuple[int, float]]:
         head = self._store.queue_head(host, count)
@@ -56,9 +57,11 @@ class Revisits:
         self.log.set_due(row, LIKELY)
 
     def retry_failed(self) -> None:
-        for url_id in self.log.failed() if self._store.tally.revisited(Revisit.FAILED) else ():
-            if self.log.state_of(url_id) == Revisit.FAILED:
-                self.schedule(self._store.url(url_id), LIKELY, Revisit.FAILED)
+        for visit in (
+            visits_in_round(self._store, Revisit.FAILED) if self._store.tally.revisited(Revisit.FAILED) else ()
+        ):
+            if self.log.state_of(visit.url) == Revisit.FAILED:
+                self.schedule(self._store.url(visit.url), LIKELY, Revisit.FAILED)
 
     def withdraw(self, row: UrlRow, state: Revisit | None = None) -> None:
         self.log.count(row.url, Revisit.DUE, state)
@@ -115,10 +118,14 @@ class Revisits:
     def _record(
         self, row: UrlRow, result: str, status: int | None, reason: Reason | None = None, conditions: str | None = None
     ) -> None:
-        self.log.record(row, Visit(row.id, self._store.round, time.time(), result, status, reason, conditions))
+        visit = Visit(
+            row.id, self._store.round, time.time(), result, status, reason, conditions, row.url in self.steady
+        )
+        self.steady.discard(row.url)
+        self.log.record(row, visit)
 
     def put_back(self, row: UrlRow, reason: Reason) -> bool:
-        """This round's answer was a wall. Says whether an earlier round's answer stands again in its place."""
+        """This round's answer was a wall or an outage. Says whether an earlier round's stands again in its place."""
         store = self._store
         before = row_after(store.db, "urls", row.id, store.round - 1) if store.round > 1 else None
         if not (before and before["capture"]):

@@ -1,4 +1,4 @@
-"""After a round that read everything: depths are worked out afresh, and what nothing leads to any more is let go.
+"""After a round that read every list: depths are worked out afresh, and what nothing leads to any more is let go.
 
 While a crawl runs, depths only fall and nothing is ever unfound, since a link may always come from elsewhere.
 """
@@ -12,20 +12,18 @@ from msgspec.structs import replace
 
 from gossamer.archive.rebuild import shard_at_rest
 from gossamer.bounded import BoundedDict
-from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.list_dates import stored_listing
 from gossamer.errors import GossamerError
-from gossamer.frontier.retries import may_pass
 from gossamer.frontier.revisits import UNSWEPT
 from gossamer.reasons import Why
 from gossamer.rounds.choice import is_list
+from gossamer.rounds.doubts import has_read_every_list
 from gossamer.store.database import first
-from gossamer.store.fates import Fate, fate_of
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
-from gossamer.store.rows import ELSEWHERE, UNLINKED, UNREACHED, Found, Outcome, Purpose, Revisit, UrlRow
-from gossamer.store.visits import met_in
+from gossamer.store.rows import ELSEWHERE, UNLINKED, UNREACHED, Found, Outcome, Revisit, UrlRow
+from gossamer.store.visits import visits_in_round
 from gossamer.web.feeds import is_feed
 
 _BY_LINK = Found.LINK | Found.HONEYPOT | Found.NOFOLLOW | Found.DECLINED | Found.CHOSEN | Found.ACTS | Found.DISCOURAGED
@@ -37,7 +35,7 @@ _TRACED = _BY_LINK | _BY_LIST | Found.ASSET | Found.DECLARED
 
 def sweep(folder: CrawlFolder) -> None:
     with CrawlReader(folder) as reader:
-        if not any(shard.get(UNSWEPT, bool, False) for shard in reader.shards) or not _has_read_everything(reader):
+        if not any(shard.get(UNSWEPT, bool, False) for shard in reader.shards) or not has_read_every_list(reader):
             return
     with ExitStack() as opened:
         states = [opened.enter_context(shard_at_rest(folder, n, focused=False)) for n in range(folder.shards)]
@@ -48,20 +46,6 @@ def sweep(folder: CrawlFolder) -> None:
         for state in states:
             search.settle(state)
             state.store.put(UNSWEPT, False)
-
-
-def _has_read_everything(reader: CrawlReader) -> bool:
-    """Or else a link may have moved to a page that was not read. One that has always failed is no such page."""
-    tally, number = reader.tally(), reader.folder.round
-    if tally.waiting or tally.revisited(Revisit.FAILED, Revisit.DEFERRED) or failed_seeds(reader.folder):
-        return False
-    return not any(
-        row.purpose & (Purpose.PAGE | Purpose.LIST)
-        and may_pass(Fate.named(fate_of(row)))
-        and met_in(shard, row.id) == number
-        for shard in reader.shards
-        for row in shard.urls((Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR, Outcome.BLOCKED))
-    )
 
 
 class _Reach:
@@ -94,6 +78,10 @@ class _Search:
             is_untraced = row.found & ~(_TRACED | Found.SEED) or (row.outcome == Outcome.INVALID and not row.capture)
             if is_untraced and self._reach[number].depth[row.id] == UNREACHED and not self._is_page(number, row):
                 self._note(number, row.id, row.depth, row.found & ~_TRACED, row.hops, None)
+        for number, state in enumerate(self._states):  # a page that has moved is told as that, and let go next time
+            for row in (state.store.url(visit.url) for visit in visits_in_round(state.store, Revisit.NEW)):
+                if row.outcome == Outcome.REDIRECT and self._reach[number].depth[row.id] == UNREACHED:
+                    self._reach[number].depth[row.id], self._reach[number].hops[row.id] = row.depth, row.hops
         self._spread()
 
     def _rows(self) -> Iterator[tuple[int, UrlRow]]:

@@ -29,8 +29,8 @@ ROUNDS = """
 CREATE TABLE past (
   name TEXT, key, round INTEGER, row BLOB, changed INTEGER NOT NULL, PRIMARY KEY (name, key, round)) WITHOUT ROWID;
 CREATE TABLE visits (
-  url INTEGER, round INTEGER, at REAL, result TEXT, status INTEGER, reason TEXT, conditions TEXT, edited INTEGER,
-  changed INTEGER NOT NULL, PRIMARY KEY (url, round)) WITHOUT ROWID;
+  url INTEGER, round INTEGER, at REAL, result TEXT, status INTEGER, reason TEXT, conditions TEXT, steady INTEGER,
+  edited INTEGER, changed INTEGER NOT NULL, PRIMARY KEY (url, round)) WITHOUT ROWID;
 CREATE TABLE due (url INTEGER PRIMARY KEY, host INTEGER, priority REAL, dated INTEGER, changed INTEGER NOT NULL);
 CREATE INDEX due_queue ON due (host, priority DESC) WHERE priority NOT NULL;
 """

@@ -22,6 +22,7 @@ class Visit(Struct, gc=False):
     status: int | None = None
     reason: Reason | None = None  # why the earlier answer was kept
     conditions: str | None = None  # as JSON, if the same body came with other validators
+    steady: bool = False  # a second look gave the same
     edited: bool = False  # `diff` lists it
 
     def __post_init__(self) -> None:
@@ -46,6 +47,17 @@ def met_in(shard: ShardTables, url_id: int) -> int:
     """The round in which a URL was first met."""
     query = "SELECT round FROM past WHERE name = 'urls' AND key = ? AND row IS NULL"
     return int((shard.round > 1 and first(shard.db, query, url_id)) or 1)
+
+
+def visits_in_round(shard: ShardTables, *results: Revisit) -> Iterator[Visit]:
+    """Of the shard's latest round. They are read one by one, so the caller may write meanwhile."""
+    query = (
+        f"{_VISITS} WHERE url > ? AND round = ? AND result IN ({', '.join('?' * len(results))}) ORDER BY url LIMIT 1"
+    )
+    after = 0
+    while shard.round > 1 and (row := shard.db.execute(query, (after, shard.round, *results)).fetchone()):
+        yield Visit(*row)
+        after = row[0]
 
 
 def latest_conditions(shard: ShardTables, url_id: int, since: float) -> str | None:
@@ -105,13 +117,6 @@ class VisitLog:
         self.count(row.url, self.state_of(row.id), visit.result)
         self.set_due(row, None, is_answered=visit.is_answered)
         self._db.execute(upsert("visits", Visit), (*astuple(visit), self._store.commit_number))
-
-    def failed(self) -> Iterator[int]:
-        """Ids of the URLs whose request in this round failed in a way that may pass."""
-        query = "SELECT min(url) FROM visits WHERE url > ? AND round = ? AND result = 'failed'"
-        url_id = 0
-        while url_id := first(self._db, query, url_id, self._store.round):
-            yield url_id
 
     def mark_edited(self, url_id: int) -> None:
         query = "UPDATE visits SET edited = 1, changed = ? WHERE url = ? AND round = ?"

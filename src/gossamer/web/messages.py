@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+PASSING_REDIRECTS = (302, 303, 307)
+
 _STATUS_LINE = re.compile(r"HTTP(?:/\S*)?[ \t]+([0-9]{3})(?![0-9])", re.IGNORECASE)
 _FIELD_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+[ \t]*")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")

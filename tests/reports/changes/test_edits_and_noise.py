@@ -24,6 +24,19 @@ EDITS = {
     "a figure about visitors": ("<p>The museum had {} visitors.</p>", "5,000", "6,200", "text"),
     "stock": ("<p>{} left in stock</p>", "12", "3", "text"),
     "a date": ("<p>Entries close on {}.</p>", "3 May 2031", "9 May 2031", "text"),
+    "a date that applies": ("<p>The new rates apply as of {}.</p>", "1 March 2031", "1 June 2031", "text"),
+    "a meal": ("<p>Breakfast is served at {}.</p>", "7:30", "8:30", "text"),
+    "a past": ("<p>It was buried {} years ago.</p>", "4000", "6000", "text"),
+    "a price among clocks": ('<p class="category-clocks">{}</p>', "$20", "$35", "text"),
+    "a price beside a counter": ("<p>{} <span class=view-count>17 views</span></p>", "$20", "$35", "text"),
+    "a figure for a year": ("<p>Visitors in 2030: {}</p>", "50,000", "60,000", "text"),
+    "an account": ("<p>Pay to {}</p>", "DE89370400440532013000", "DE12500105170648489890", "text"),
+    "a checksum under its name": ("<h3>SHA-256</h3><p>{}</p>", "9f86d081884c7d659a2f", "60303ae22b998861bce3", "text"),
+    "a struck price": ("<p>Now <{0}>$20</{0}></p>", "b", "del", "text"),
+    "an icon": ('<p>Wi-Fi <i aria-label="{}"></i></p>', "yes", "no", "text"),
+    "a story by its number": ('<p><a href="https://example.org/?sid={}">Next</a></p>', "101", "202", "link"),
+    "a set of sizes": ('<picture><source srcset="/{}.avif 2x"><img src="/a.png"></picture>', "old", "new", "image"),
+    "a capital": ('<input type="Submit" value="{}">', "Sold out", "Buy", "button"),
     "a checksum": (
         "<p>SHA-256: {}</p>",
         "9f86d081884c7d659a2feaa0c55ad015",
@@ -71,6 +84,9 @@ NOISE = {
     "a counter": ("<p>You are visitor number {}.</p>", "1,041", "1,187"),
     "views": ("<p>By Ada | {} | Pottery</p>", "1 view", "2 views"),
     "who is online": ("<p>There are {} users online</p>", "4", "17"),
+    "a column of views": ("<table><tr><th>Topic<th>Views<tr><td>Kilns<td>{}</table>", "114", "131"),
+    "an age in Spanish": ("<p>Publicado hace {}</p>", "4 minutos", "2 horas"),
+    "where lines break": ("<{0}>Same</{0}> <{0}>words</{0}>", "div", "span"),
     "a request": ("<p>Request ID: {}</p>", "8c1f2e9a", "77c2d0e1"),
     "a token": ("<p>{}</p>", "123e4567-e89b-12d3-a456-426614174000", "9b2c1d3e-0f4a-4b5c-8d6e-7f8091a2b3c4"),
 }
@@ -163,27 +179,36 @@ def test_restless_paragraphs_do_not_hide_an_edit_of_the_one_beside_them(tmp_path
     ]
 
 
-def test_what_depends_on_the_session_is_noise_but_a_login_s_page_is_compared(tmp_path):
-    visits = itertools.count()
+def test_a_second_look_hides_no_edit(tmp_path):
+    numbers = itertools.count()
 
-    def route(state):
-        def answer(request):
-            trail = f"<p>Recently viewed: {request.headers.get('cookie', 'nothing')}"
-            body = f"The kiln is {state}." if "authorization" in request.headers else "For members."
-            return Response(
-                200,
-                {} if "authorization" in request.headers else {"Set-Cookie": f"a=pot{next(visits)}"},
-                page(body + trail),
-            )
+    def row(price):
+        return lambda _: page(f"<table><tr><td>{next(numbers)}<td>{price}<td>{next(numbers)}</table>")
 
-        return answer
+    def lists(price):
+        def drawn():
+            return "".join(f"<li><a href=https://example.org/{n}>Pot {n}</a>" for n in itertools.islice(numbers, 4))
 
-    pages = {"/a": route("cold"), "/b": route("cold"), "/robots.txt": route("cold")}
-    with Server(pages) as site:
-        seeds = [site.url("/a"), site.url("/b")]
-        assert list(crawl(seeds, tmp_path / "guest").refresh().diff()) == []
-        member, site.routes["/b"] = crawl(seeds, tmp_path / "member", auth="a:b"), route("hot")
-        assert [row["detail"] for row in member.refresh(auth="a:b").diff()] == ["“cold.” → “hot.”"]
+        return lambda _: page(f"<ol><li>Price {price}</ol><ol>{drawn()}</ol>")
+
+    flaky = iter([page("<p>21"), "<title>Sorry</title>Something went wrong"])
+    before = {"/row": row(20), "/lists": lists(20), "/flaky": page("<p>20")}
+    rows = refreshed(tmp_path, before, {"/row": row(21), "/lists": lists(21), "/flaky": lambda _: next(flaky)})()
+    assert {path: row["detail"] for path, row in rows.items()} == dict.fromkeys(before, "“20” → “21”")
+
+
+def test_products_that_sell_out_together_are_rows_of_their_own_and_an_edit_link_is_the_template(tmp_path):
+    def pages(branch, sold):
+        link = f'<footer><a href="https://example.org/{branch}/pots/{{}}.md">Edit</a></footer>'
+        return {
+            f"/pots/{n}": page(f"<button>{'Sold out' if n < sold else 'Buy'}</button>") + link.format(n)
+            for n in range(20)
+        }
+
+    rows = refreshed(tmp_path, pages("master", 0), pages("main", 11), per_host=8)()
+    assert [(row["what"], len(row["pages"])) for row in rows.values()] == [(["button"], 0)] * 11 + [
+        (["template", "side"], 20)
+    ]
 
 
 def test_a_banner_that_one_second_look_happened_to_repeat_is_known_from_other_pages(tmp_path):

@@ -37,8 +37,7 @@ class Network:
         elif previous := folder.manifest.previous:
             earlier = EarlierCrawl(CrawlFolder(folder.path / previous))
         if earlier:
-            login = bool(set(folder.spec().crawl_settings.secrets) - {"proxy"})
-            self._conditional = Conditional(transport.send, self.paced.send, earlier, activity.notice, has_login=login)
+            self._conditional = Conditional(transport.send, self.paced.send, earlier, activity.notice)
             self._outermost = self._conditional.send
 
     def configure(self, settings: FetchSettings) -> None:

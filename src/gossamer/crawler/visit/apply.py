@@ -9,6 +9,7 @@ from gossamer.crawler.visit.readers import Contents, Effects
 from gossamer.crawler.visit.recording import describe, record
 from gossamer.crawler.visit.sameness import confirm_if_same
 from gossamer.crawler.visit.survey import Survey
+from gossamer.crawler.visit.wrecks import wreck_in
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Response
 from gossamer.frontier.actions.addresses import is_static
@@ -88,12 +89,9 @@ class EffectWriter:
             urls.requeue(self._store.url(row.id))
 
     def _verdict(self, row: UrlRow, effects: Effects) -> tuple[str, Reason | None]:
-        """A server that has crashed often sends a success with nothing in it."""
-        response = effects.response
-        if effects.outcome == Outcome.FETCHED and row.capture and not (response.body_skipped or response.body.strip()):
-            held = self._store.capture(row.capture)
-            if held.size and (held.page or row.purpose & Purpose.LIST):
-                return Outcome.NETWORK_ERROR, Why.CUT_BODY(f"HTTP {response.status} with an empty body")
+        response, held = effects.response, row.capture if effects.outcome == Outcome.FETCHED else None
+        if held and (wreck := wreck_in(response, self._store, self._store.capture(held))):
+            return Outcome.NETWORK_ERROR, Why.CUT_BODY(f"HTTP {response.status} with {wreck}")
         return effects.outcome, effects.reason
 
     def _was_a_shell(self, row: UrlRow) -> bool:

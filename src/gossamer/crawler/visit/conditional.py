@@ -14,12 +14,12 @@ from gossamer.fetch.transport import Request, Send
 from gossamer.page.walls import raw_title
 from gossamer.store.rows import Purpose
 from gossamer.web.html import is_html
+from gossamer.web.messages import PASSING_REDIRECTS
 from gossamer.web.url_listing import latest_meaning
 
 _MEANINGFUL = ("x-robots-tag", "link", "refresh", "content-language")
 _CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 _CODING_IN_TAG = re.compile(r'-(?:gzip|br|zstd|deflate)(?="$)')
-_PASSING_REDIRECTS = (302, 303, 307)
 _DATES_KEPT = 200_000
 _TAG = re.compile(rb"""<(?:(?:a|img|iframe)\b[^<>]{0,300}?\b(?:href|src)=["']?([^"'\s<>]*))?[^<>]*>?""")
 
@@ -27,12 +27,10 @@ _TAG = re.compile(rb"""<(?:(?:a|img|iframe)\b[^<>]{0,300}?\b(?:href|src)=["']?([
 class Conditional:
     """Wraps a transport. What the archive cannot supply, be it absent, cut or damaged, is downloaded again."""
 
-    def __init__(
-        self, inner: Send, paced: Send, earlier: Earlier, notice: Callable[[str], None], *, has_login: bool
-    ) -> None:
+    def __init__(self, inner: Send, paced: Send, earlier: Earlier, notice: Callable[[str], None]) -> None:
         self._inner, self._paced, self._earlier, self._notice = inner, paced, earlier, notice
         self._modified: dict[str, float] = {}  # by the sitemaps read in this run
-        self._has_login, self._warned = has_login, False
+        self._warned = False
 
     async def send(self, request: Request) -> Response | Failure:
         known = self._known(request.url) if request.purpose and request.method == "GET" else None
@@ -61,16 +59,21 @@ class Conditional:
     async def _with_second_look(
         self, request: Request, result: Response | Failure, earlier: Response
     ) -> Response | Failure:
-        """Only a second request can tell an edit from what differs on every visit. It is kept if it differs.
-
-        It goes without the site's cookies, which also shows what depends on the session, such as "recently viewed".
-        """
-        if isinstance(result, Response) and request.purpose & Purpose.PAGE and _looks_different(result, earlier):
-            has_validators = not result.headers.keys().isdisjoint(_CONDITIONS)
-            if self._earlier.grants_second_look(request.url, has_validators=has_validators):
-                again = await self._paced(replace(request, on_sent=None, anonymous=not self._has_login))
-                if isinstance(again, Response) and _looks_different(again, result) and not _is_a_gate(again, result):
-                    result.companions = [again]
+        """Only a second request can tell an edit from what differs on every visit. It is kept if it differs."""
+        if not (isinstance(result, Response) and request.purpose & Purpose.PAGE and _looks_different(result, earlier)):
+            return result
+        conditions = conditions_from(result.headers) if result.status == 200 else {}
+        if not self._earlier.grants_second_look(request.url, has_validators=bool(conditions)):
+            return result
+        again = await self._paced(replace(request, headers={**(request.headers or {}), **conditions}, on_sent=None))
+        if isinstance(again, Failure) or not (again.status == 304 or _is_the_same_page(again, result)):
+            return result
+        if not _looks_different(again, result):
+            self._earlier.note_steady(request.url)
+        elif again.status == 200 and not _looks_different(again, earlier):
+            return again  # a cache that lags, or one of two banners: if it is an edit, the next visit finds it
+        else:
+            result.companions = [again]
         return result
 
     def _known(self, url: str) -> Known | None:
@@ -119,14 +122,17 @@ def _is_whole(result: Response | Failure) -> bool:
     return isinstance(result, Response) and result.status == 200 and not (result.truncated or result.undecodable)
 
 
-def _is_a_gate(fresh: Response, page: Response) -> bool:
-    """Whether a visitor without cookies is shown something else altogether."""
-    return "set-cookie" in fresh.headers and raw_title(fresh.body) != raw_title(page.body)
+def _is_the_same_page(again: Response, page: Response) -> bool:
+    """An error in the page's place would make all of it seem to be noise."""
+    if again.status != page.status or again.truncated:
+        return False
+    shorter, longer = sorted((len(again.body), len(page.body)))
+    return again.status != 200 or (raw_title(again.body) == raw_title(page.body) and shorter >= 0.7 * longer)
 
 
 def _looks_different(page: Response, other: Response) -> bool:
     """Roughly: in its words, links and pictures. A nonce in a script or an attribute is not worth a request."""
-    if page.status in _PASSING_REDIRECTS and other.status == page.status:
+    if page.status in PASSING_REDIRECTS and other.status == page.status:
         return onward(page) != onward(other)
     if not (_is_whole(page) and _is_whole(other)) or page.body == other.body:
         return False

@@ -32,6 +32,9 @@ class Earlier(Closing, ABC):
         """A server that can tell when a page has changed seldom makes it anew for each visit."""
         return not has_validators
 
+    def note_steady(self, url: str) -> None:
+        """The second look found nothing else."""
+
 
 def _known(shard: ShardTables, row: UrlRow | None) -> Known | None:
     if not (row and row.capture and row.outcome in (Outcome.FETCHED, Outcome.REDIRECT)):
@@ -71,14 +74,17 @@ class EarlierRounds(Earlier):
         return _known(self._store, self._store.find(url))
 
     def grants_second_look(self, url: str, *, has_validators: bool) -> bool:
-        """Under a budget, a page whose edits have proved real is believed."""
+        """A budget spares the pages that have stood one, and those with validators until they change twice running."""
         store, revisits, row = self._store, self._revisits, self._store.find(url)
         if not (row and row.capture and revisits.can_afford(is_revisit=True)):
             return False
-        visits = [visit for visit in visits_of(store, row.id, _VISITS_RECALLED) if visit.is_answered]
-        if not store.second_look(store.capture(row.capture)):
-            is_restless = not has_validators or bool(visits and visits[0].result == Revisit.NEW)
-            if not is_restless or (revisits.has_budget and any(visit.edited for visit in visits)):
+        if revisits.has_budget and not store.second_look(store.capture(row.capture)):
+            visits = [visit for visit in visits_of(store, row.id, _VISITS_RECALLED) if visit.is_answered]
+            has_just_changed = bool(visits) and visits[0].result == Revisit.NEW
+            if any(visit.steady for visit in visits) or (has_validators and not has_just_changed):
                 return False
         revisits.spend()
         return True
+
+    def note_steady(self, url: str) -> None:
+        self._revisits.steady.add(url)

@@ -58,7 +58,9 @@ class Diff(Report):
 
     def rows(self) -> Iterator[Row]:
         for row in self._changes:
-            self.failed += not self._failing.isdisjoint(("any", row["change"], *row["what"]))
+            self.failed += not self._failing.isdisjoint(
+                ("any", row["change"], *row["what"], "broken" * bool(row["broken_from"]))
+            )
             yield row
         self.summary = str(self._changes)
 

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from gossamer.reports.changes.noise import noisy_spans, steady_address
-from gossamer.reports.changes.outline import BUTTON, END, IMAGE, LINK, Line
+from gossamer.reports.changes.outline import BUTTON, END, IMAGE, LINK, METER, Line
 
 NOISE = "\ufdd4"  # the key of every noisy stretch
 
-_MARKED = re.compile(rf"(\s*[{LINK}{IMAGE}{BUTTON}][^{END}]*{END})")
+_MARKED = re.compile(rf"(\s*[{LINK}{IMAGE}{BUTTON}{METER}][^{END}]*{END})")
 _UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uff00-\uffef"  # scripts without spaces are compared by the character
 _WORD = re.compile(rf"\s*(?:[{_UNSPACED}]|[^\s{_UNSPACED}]+)")
 _EXACT_UP_TO = 500  # items; beyond it the commonest are passed over, or the time would grow with the square
 _MOST_MATCHED = 20_000  # items in a differing stretch; a longer one counts as replaced whole
 _LOOK_AHEAD = 30
-_ALIKE = 0.4
+ALIKE = 0.4
 
 
 class Word(NamedTuple):
@@ -41,17 +42,18 @@ class Version:
         return tuple(word.key for word in self.words(number))
 
     def _words(self, number: int) -> list[Word]:
-        line, words = self.lines[number], list[Word]()
+        line, above, words = self.lines[number], self.lines[number - 1].text if number else "", list[Word]()
         for at, piece in enumerate(_MARKED.split(line.text)):
             if at % 2:
                 mark, inside = piece.lstrip()[0], piece.lstrip()[1:-1]
-                is_address = mark != BUTTON and self._fetched_at is not None
-                words.append(
-                    Word(mark + (steady_address(inside, is_image=mark == IMAGE) if is_address else inside), piece)
-                )
+                if self._fetched_at is not None and mark != BUTTON:
+                    inside = "" if mark == METER else steady_address(inside)
+                words.append(Word(mark + inside, piece))
                 continue
             done = 0
-            for start, end, sort in noisy_spans(line, piece, self._fetched_at) if self._fetched_at is not None else ():
+            for start, end, sort in (
+                noisy_spans(line, piece, above, self._fetched_at) if self._fetched_at is not None else ()
+            ):
                 before = piece[done:start].rstrip()
                 words += [*_plain(before), Word(NOISE + sort, piece[done + len(before) : end])]
                 done = end
@@ -87,9 +89,9 @@ def changed_lines(old: Version, new: Version) -> Iterator[Pair]:
     """The numbers of lines that differ by more than noise. None stands opposite one that was added or removed."""
     for raw in differences(*([(line.kind, line.text) for line in each.lines] for each in (old, new))):
         for rest in differences(list(map(old.keys, raw.old)), list(map(new.keys, raw.new))):
-            yield from _paired(
-                old, new, raw.old[rest.old.start : rest.old.stop], raw.new[rest.new.start : rest.new.stop]
-            )
+            before, after = raw.old[rest.old.start : rest.old.stop], raw.new[rest.new.start : rest.new.stop]
+            if list(chain(*map(old.keys, before))) != list(chain(*map(new.keys, after))):  # else only broken otherwise
+                yield from _paired(old, new, before, after)
 
 
 def _paired(old: Version, new: Version, before: range, after: range) -> Iterator[Pair]:
@@ -98,15 +100,15 @@ def _paired(old: Version, new: Version, before: range, after: range) -> Iterator
     for number in before:
         keys, place = set(old.keys(number)), old.lines[number].place
         ahead = (n for n in range(new_from, min(after.stop, new_from + _LOOK_AHEAD)) if new.lines[n].place == place)
-        likeness, nearness = max(((_likeness(keys, new.keys(n)), -n) for n in ahead), default=(0, 0))
-        if likeness >= _ALIKE:
+        best, nearness = max(((likeness(keys, new.keys(n)), -n) for n in ahead), default=(0, 0))
+        if best >= ALIKE:
             yield from _in_step(old, new, range(old_from, number), range(new_from, -nearness))
             yield number, -nearness
             old_from, new_from = number + 1, 1 - nearness
     yield from _in_step(old, new, range(old_from, before.stop), range(new_from, after.stop))
 
 
-def _likeness(keys: set[str], others: tuple[str, ...]) -> float:
+def likeness(keys: set[str], others: tuple[str, ...]) -> float:
     return len(keys.intersection(others)) / max(1, len(keys.union(others)))
 
 
@@ -125,8 +127,10 @@ def _in_step(old: Version, new: Version, before: range, after: range) -> Iterato
 def changed_words(old: list[Word], new: list[Word]) -> Iterator[Stretch]:
     """A date may be noise in one version alone, so words that read the same are no difference either."""
     for each in differences([word.key for word in old], [word.key for word in new]):
-        if text_of(old, each.old) != text_of(new, each.new):
-            yield each
+        one_by_one = (Stretch(range(a, a + 1), range(b, b + 1)) for a, b in zip(*each, strict=True))
+        for part in one_by_one if len(each.old) == len(each.new) else [each]:
+            if text_of(old, part.old) != text_of(new, part.new):
+                yield part
 
 
 def text_of(words: list[Word], span: range) -> str:

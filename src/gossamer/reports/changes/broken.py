@@ -43,9 +43,9 @@ def newly_broken(
             if before:
                 earlier, source = old.shards[before.shard], before.row.id
                 linked = (earlier.url(n).url for n in (*earlier.links(source), *earlier.assets(source)))
-                linked_before = {steady_address(url, is_image=True): url for url in linked}
+                linked_before = {steady_address(url): url for url in linked}
             for url in urls:
-                was = linked_before.get(steady_address(url, is_image=True))
+                was = linked_before.get(steady_address(url))
                 if not (was and (_fault(then, was) or then.judge(was).unchecked)):
                     found[url].append(page.row.url)
     return {url: (_fault(now, url) or "", pages) for url, pages in found.items()}

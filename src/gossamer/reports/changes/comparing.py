@@ -45,7 +45,7 @@ class Comparison(NamedTuple):
 def are_identical(old: Copy, new: Copy) -> bool:
     """In their bytes, and in the headers that give those their meaning."""
     before, after = old.capture, new.capture
-    if (before.sha1, before.size, before.redirect_to) != (after.sha1, after.size, after.redirect_to):
+    if any(getattr(before, name) != getattr(after, name) for name in ("sha1", "size", "redirect_to", "status")):
         return False
     if (before.id, before.fetched_at) == (after.id, after.fetched_at) or not (before.page or after.page):
         return before.content_type == after.content_type
@@ -65,13 +65,15 @@ def compare(old: Copy, new: Copy, watched: Watched, *, with_noise: bool = False)
         was, now = (each.redirect_to or "" for each in (before, after))
         is_drawn = was and now and any(copy.shard.second_look(copy.capture) for copy in (old, new))  # by lot
         is_noise = (is_drawn or steady_address(was) == steady_address(now)) and not with_noise
+        if was == now and before.status != after.status:
+            was, now, is_noise = f"HTTP {before.status} to {was}", f"HTTP {after.status} to {now}", False
         return Comparison([] if is_noise or was == now else [_own(after, Edit("redirect", was, now))])
     if not (old.has_text and new.has_text):
         return Comparison([_of_file(before, after)] if _differs(before, after) and not watched.select else [])
     if before.page and after.page and not watched.select and _differ_only_in_scripts(old, new):
         return Comparison([])
     versions = [_read(copy, watched, with_noise) for copy in (old, new)]
-    edits = list(islice(edits_between(*versions), MAX_EDITS + 1))
+    edits = list(islice(edits_between(versions[0], versions[1], after.url), MAX_EDITS + 1))
     if not (edits or after.page or watched.select or watched.drop) and before.sha1 != after.sha1:
         edits = [_of_file(before, after)]
     return Comparison(edits, versions[0].marks | versions[1].marks, any(each.page.lines for each in versions))

@@ -12,10 +12,9 @@ from gossamer.offline.unreadable import Unreadable, unreadable_among
 from gossamer.output.escaping import clip
 from gossamer.output.rows import Row
 from gossamer.output.wording import counted
-from gossamer.page.documents.kinds import may_be_document
 from gossamer.reports.changes.broken import newly_broken
 from gossamer.reports.changes.comparing import MAX_EDITS, Copy, UnreadableCopy, are_identical, compare
-from gossamer.reports.changes.edits import Edit
+from gossamer.reports.changes.edits import MAX_EDIT, Edit
 from gossamer.reports.changes.outline import Watched
 from gossamer.reports.changes.pairing import Pair, Pairing
 from gossamer.reports.changes.templates import Edited, EditPool
@@ -78,7 +77,8 @@ class Changes:
         unwatched = " or outside what is watched" if any(self._watched) else ""
         noise = f" ({self.noisy:,} differ only by noise{unwatched})" if self.noisy else ""
         rest = f", {self.not_compared:,} not compared" if self.not_compared else ""
-        return ", ".join(f"{count:,} {change}" for change, count in self.counts.items()) + f"{noise}{rest}."
+        template = f" The template changed on {counted(pages, 'page')}." if (pages := self._tally["template"]) else ""
+        return ", ".join(f"{count:,} {change}" for change, count in self.counts.items()) + f"{noise}{rest}.{template}"
 
     def __iter__(self) -> Iterator[Row]:
         self.counts = dict.fromkeys((*CHANGES, "unchanged"), 0)
@@ -98,6 +98,8 @@ class Changes:
                     change, linked_from = "removed" if pair.old else "added", broken.pop(pair.url, ("", []))[1]
                     yield self._row(pair.url, change, pair.title, pair.fate, linked_from)
             yield from self._changed(pool)
+            if self._tally["unlinking"] and pairing.awaits_sweep:
+                self._notes.append("A page that lost its last link is not listed until a round has read every list.")
             for url, (detail, pages) in broken.items():
                 yield self._row(url, "broken", None, detail, pages)
         if self._unread and not any(self.counts.values()):
@@ -117,7 +119,7 @@ class Changes:
         if pair.is_page:
             pool.count_page(pair.url)
             self._tally["same" if is_same else "differing"] += 1
-        elif is_same and new.capture.warc is None and may_be_document(pair.url, new.capture.content_type):
+        elif is_same and new.capture.warc is None and pair.is_linked and not new.capture.redirect_to:
             self._tally["checked"] += 1
 
     def _changed(self, pool: EditPool) -> Iterator[Row]:
@@ -125,13 +127,18 @@ class Changes:
         self.noisy = tally["differing"] + tally["files"] - pool.settle()
         self.counts["unchanged"] = tally["same"] + self.noisy
         for edited in chain(pool.pages(), pool.templates()):
+            tally["template"] += len(edited.pages)
+            tally["unlinking"] += any(edit.kind in ("entry", "link") and edit.old for edit in edited.edits)
+            tally["clipped"] += any(max(len(edit.old), len(edit.new)) >= MAX_EDIT - 1 for edit in edited.edits)
             yield self._row(edited.url, "changed", edited.title, detail_of(edited.edits, len(edited.pages)), [], edited)
         if self._watched.select and tally["differing"] and not self._has_selection:
             self._notes.append(f"--select {self._watched.select} matches nothing on the pages that differ.")
         if tally["cut"]:
             self._notes.append(f"Of {counted(tally['cut'], 'page')}, only the first {MAX_EDITS:,} edits are given.")
+        if count := tally["clipped"]:
+            self._notes.append(f"Of {counted(count, 'page')}, an edit is cut at {MAX_EDIT:,} characters.")
         if count := tally["checked"]:
-            self._notes.append(f"Of {counted(count, 'document')}, only the size was compared; --documents reads them.")
+            self._notes.append(f"Of {counted(count, 'linked file')}, only the size was compared; --assets stores them.")
 
     def _row(
         self,

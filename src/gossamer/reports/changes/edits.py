@@ -6,17 +6,27 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from gossamer.output.escaping import clip
-from gossamer.reports.changes.alignment import Stretch, Version, Word, changed_lines, changed_words, text_of
-from gossamer.reports.changes.outline import BUTTON, END, IMAGE, LINK
-from gossamer.reports.changes.restless import Restless, mark_of
+from gossamer.reports.changes.alignment import (
+    ALIKE,
+    Stretch,
+    Version,
+    Word,
+    changed_lines,
+    changed_words,
+    likeness,
+    text_of,
+)
+from gossamer.reports.changes.outline import BUTTON, END, IMAGE, LINK, METER
+from gossamer.reports.changes.restless import Restless, list_of, mark_of
 
 MAX_EDIT = 5000  # characters of each side
 
 _CONTEXT = 8  # words
 _BRIDGED = 2  # words that two edits may have between them and still be one
 _BODY = ("text", "heading", "code", "row", "item")
-_SHOWN = {LINK: " <{}>", IMAGE: "[image {}]", BUTTON: "[{}]"}
-_MARKED = re.compile(rf"([{LINK}{IMAGE}{BUTTON}])([^{END}]*){END}")
+_SHOWN = {LINK: " <{}>", IMAGE: "[image {}]", BUTTON: "[{}]", METER: "{}"}
+_PIECE = re.compile(r"\w+")
+_MARKED = re.compile(rf"([{LINK}{IMAGE}{BUTTON}{METER}])([^{END}]*){END}")
 
 
 class Edit(Struct):
@@ -33,42 +43,53 @@ class Found(Struct):
 
     edit: Edit
     key: str  # the same for the same edit, whatever the page and its noise
-    marks: tuple[int, ...] = ()  # of its lines
+    marks: tuple[int, ...] = ()  # of its lines, if one took the other's place
 
 
-def edits_between(old: Restless, new: Restless) -> Iterator[Found]:
-    places = old.places | new.places
+def edits_between(old: Restless, new: Restless, url: str = "") -> Iterator[Found]:
+    drawn = old.lists | new.lists
     for before, after in changed_lines(old.page, new.page):
         lines = [each.page.lines[n] for each, n in ((old, before), (new, after)) if n is not None]
+        if any(list_of(line) in drawn for line in lines):
+            continue
         was, now = (each.page.words(n) if n is not None else [] for each, n in ((old, before), (new, after)))
-        stretches = [
-            each
-            for each in changed_words(was, now)
-            if not (old.covers(before, each.old) or new.covers(after, each.new) or lines[0].place in places)
-        ]
+        differing = changed_words(was, now)
+        stretches = [each for each in differing if not (old.covers(before, each.old) or new.covers(after, each.new))]
         is_body, is_side = lines[0].kind in _BODY, all(line.side for line in lines)
+        is_swapped = was and now and likeness({word.key for word in was}, tuple(word.key for word in now)) < ALIKE
         for kind, stretch in _by_kind(was, now, stretches):
             gone, come = _words_in(was, now, stretch)
             context = _context(new.page, after, stretch.new) if now else _context(old.page, before, stretch.old)
             edit = Edit(kind if is_body else lines[0].kind, _shown(gone), _shown(come), *context, side=is_side)
             # A template's part of the content is the same line on every page, where a title or a footer may vary.
-            told = (was, now, gone, come) if is_body and not is_side else (gone, come)
-            key = "\n".join(" ".join(word.key for word in words) for words in told)
-            yield Found(edit, key, tuple(map(mark_of, lines)))
+            key = _key(was, now, gone, come) if is_body and not is_side else _general_key(gone, come, url)
+            yield Found(edit, key, tuple(map(mark_of, lines)) if is_swapped else ())
+
+
+def _key(*parts: list[Word]) -> str:
+    return "\n".join(" ".join(word.key for word in words) for words in parts)
+
+
+def _general_key(gone: list[Word], come: list[Word], url: str) -> str:
+    """Without the pieces of the page's own path, which a canonical or a link to edit it repeats."""
+    own = set(_PIECE.findall(url.split("/", 3)[-1])) or {"index", "html"}
+    pieces = [
+        [_PIECE.findall(word.key) if word.key[0] == LINK else [word.key] for word in each] for each in (gone, come)
+    ]
+    was, now = ([piece for word in each for piece in word] for each in pieces)
+    common = own.union(set(was) & set(now)) if any(word.key[0] == LINK for word in gone + come) else set()
+    return "\n".join(" ".join(piece for piece in each if piece not in common) for each in (was, now))
 
 
 def _by_kind(was: list[Word], now: list[Word], stretches: list[Stretch]) -> list[tuple[str, Stretch]]:
     """A button beside a picture is an edit of its own, and edits of one kind that lie close together are one."""
     edits: list[tuple[str, Stretch]] = []
-    for whole in stretches:
-        words = zip(whole.old, whole.new, strict=False)
-        one_by_one = [Stretch(range(a, a + 1), range(b, b + 1)) for a, b in words]
-        for each in one_by_one if len(whole.old) == len(whole.new) else [whole]:
-            kind = _kind(*_words_in(was, now, each))
-            if edits and edits[-1][0] == kind and each.old.start - edits[-1][1].old.stop <= _BRIDGED:
-                last = edits.pop()[1]
-                each = Stretch(range(last.old.start, each.old.stop), range(last.new.start, each.new.stop))
-            edits.append((kind, each))
+    for each in stretches:
+        kind = _kind(*_words_in(was, now, each))
+        if edits and edits[-1][0] == kind and each.old.start - edits[-1][1].old.stop <= _BRIDGED:
+            last = edits.pop()[1]
+            each = Stretch(range(last.old.start, each.old.stop), range(last.new.start, each.new.stop))
+        edits.append((kind, each))
     return edits
 
 

@@ -1,6 +1,7 @@
 """What a page shows its reader, as lines that can be compared. The main text leaves out too much for that."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 from zlib import crc32
@@ -10,22 +11,20 @@ from msgspec import Struct
 from turbohtml import Element, Node, Text
 
 from gossamer.page.blocks import UNSEEN, tidy
-from gossamer.page.layout.marks import image_in
 from gossamer.page.layout.reach import out_of_reach
-from gossamer.page.layout.substitutes import unmasked
 from gossamer.page.layout.walk import BLOCKS, SILENT
 from gossamer.page.page import Page
+from gossamer.reports.changes.elements import controls_in, meters_in, pictures_in, stand_in_for
 from gossamer.web.markup import base_url
 
-# In a line's text, what is not words stands between one of these and END. They are Unicode noncharacters.
-LINK, IMAGE, BUTTON, END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+# In a line's text, what is not plain words stands between one of these and END. They are Unicode noncharacters.
+LINK, IMAGE, BUTTON, METER, END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd5", "\ufdd3"
 
-_EMBEDS = {"iframe": "src", "embed": "src", "object": "data", "video": "src", "audio": "src"}
-_BACKGROUND = re.compile(r"""background(?:-image)?\s*:[^;]{0,100}?url\(\s*["']?([^"')]+)""")
-_NAMES_A_METER = re.compile(r"clock|counter|(?:hit|view|visitor?)s?-?count|pageviews|timeago|(?:current|server)-?time")
-_DIGITS = re.compile(r"[\d\s]+")
 _KINDS = {"pre": "code", "tr": "row", "li": "item"} | {f"h{rank}": "heading" for rank in range(1, 7)}
+_LISTS = ("ul", "ol", "table")
 _CELLS = ("td", "th")
+_STRUCK = ("del", "s", "strike")
+_DIGITS = re.compile(r"[\d\s]+")
 
 
 class Line(Struct, array_like=True, gc=False):
@@ -33,7 +32,7 @@ class Line(Struct, array_like=True, gc=False):
     kind: str = "text"  # or heading, code, row or item; or else the name of a fact about the page
     place: int = 0  # the same for lines that lie in elements of the same tags and classes
     side: bool = False  # in a menu, header, footer or sidebar
-    metered: bool = False  # its markup calls it a clock or a counter
+    box: int = 0  # tells one list or table from another in the same place
 
 
 class Watched(NamedTuple):
@@ -75,7 +74,7 @@ class _Context(NamedTuple):
     kind: str = "text"
     place: int = 0
     side: bool = False
-    metered: bool = False
+    box: int = 0
 
 
 class _Walk:
@@ -83,9 +82,10 @@ class _Walk:
 
     def __init__(self, page: Page, dropped: set[Element], side: set[Element]) -> None:
         self._base, self._dropped, self._side = base_url(page.document, page.url), dropped, side
+        self._meters = meters_in(page.document)
         self._lines: list[Line] = []
         self._parts: list[str] = []
-        self._metered = False
+        self._boxes: Counter[int] = Counter()
 
     def run(self, roots: list[Element]) -> list[Line]:
         for root in roots:
@@ -104,49 +104,38 @@ class _Walk:
         return self._lines
 
     def _is_entered(self, element: Element) -> bool:
-        """If not, whatever it shows is noted here."""
-        tag = element.tag
-        if tag == "img" and (image := image_in(element)):
-            self._add(IMAGE, self._address(image[0]))
-            self._parts.append(f" {tidy(image[1])} ")
-        elif tag == "button" or (tag == "input" and element.attr("type") in ("submit", "button", "reset")):
-            self._add_control(element, element.text.strip() or element.attr("value") or element.attr("aria-label"))
-        elif tag == "select":
-            for choice in element.select("option"):
-                self._add_control(choice, choice.text)
-        elif tag in _EMBEDS:
-            for holder in (element, *element.select(":scope > source")):
-                if source := holder.attr(_EMBEDS[tag]):
-                    self._add(IMAGE, self._address(source))
-        elif address := element.attr("data-cfemail"):  # Cloudflare masks it with a new key each time
-            self._parts.append(tidy(unmasked(address) or ""))
+        """Whatever it shows besides its text is noted here."""
+        for source in pictures_in(element):
+            self._add(IMAGE, self._address(source))
+        for label in controls_in(element):
+            self._add(BUTTON, label)
+        if (words := stand_in_for(element)) is not None:
+            self._parts.append(f" {words} ")
+        elif element in self._meters:
+            self._add(METER, tidy(element.text))
+            self._parts.append("| " * (element.tag in _CELLS))
         else:
-            return tag not in SILENT
+            return element.tag not in SILENT and element.tag != "button"
         return False
 
     def _open(self, element: Element, outer: _Context) -> tuple[_Context, str | None]:
         """The context inside it, and what its end adds to the line: None if it ends the line."""
-        tag, names = element.tag, f"{element.attr('class') or ''} {element.attr('id') or ''}".lower()
-        is_metered = _NAMES_A_METER.search(names) is not None
+        tag = element.tag
         is_block = (tag in BLOCKS and tag not in _CELLS) or element in self._side
         if is_block or (tag == "br" and outer.kind != "code"):
             self._end_line(outer)
-        if background := _BACKGROUND.search(element.attr("style") or ""):
-            self._add(IMAGE, self._address(background[1]))
-        if is_block:
-            kind = _KINDS.get(tag, outer.kind)
-            # Only the first class, since later ones often name the page or its state.
-            name = _DIGITS.sub("", "".join((element.attr("class") or "").split()[:1])) if tag != "body" else ""
-            place = crc32(f"{tag}.{name}".encode(errors="replace"), outer.place)
-            return _Context(kind, place, outer.side or element in self._side, is_metered), None
-        self._metered |= is_metered
-        if tag == "a" and (href := element.attr("href")) and "/cdn-cgi/l/email-protection" not in href:
-            return outer, f"{LINK}{self._address(href)}{END}"
-        return outer, " | " if tag in _CELLS else "\n" if tag == "br" else ""
-
-    def _add_control(self, element: Element, label: str | None) -> None:
-        if label := tidy(label or ""):
-            self._add(BUTTON, label + " (disabled)" * (element.attr("disabled") is not None))
+        href = element.attr("action" if tag == "form" else "href") if tag in ("a", "area", "form") else None
+        link = f"{LINK}{self._address(href)}{END}" if href and "/cdn-cgi/l/email-protection" not in href else ""
+        if not is_block:
+            self._parts.append("~" if tag in _STRUCK else "^" * (tag == "sup"))
+            return outer, link or (" | " if tag in _CELLS else "\n" if tag == "br" else "~" * (tag in _STRUCK))
+        self._parts.append(link)
+        # Only the first class, since later ones often name the page or its state.
+        name = _DIGITS.sub("", "".join((element.attr("class") or "").split()[:1])) if tag != "body" else ""
+        place = crc32(f"{tag}.{name}".encode(errors="replace"), outer.place)
+        self._boxes[place] += tag in _LISTS
+        box = self._boxes[place] if tag in _LISTS else outer.box
+        return _Context(_KINDS.get(tag, outer.kind), place, outer.side or element in self._side, box), None
 
     def _add(self, mark: str, text: str) -> None:
         self._parts.append(f" {mark}{text}{END} ")
@@ -158,9 +147,7 @@ class _Walk:
             return tidy(written)
 
     def _end_line(self, context: _Context) -> None:
-        raw, (kind, place, side, metered) = "".join(self._parts), context
+        raw = "".join(self._parts)
         self._parts.clear()
-        for text in map(str.rstrip, raw.splitlines()) if kind == "code" else [" ".join(raw.split()).strip("| ")]:
-            if text:
-                self._lines.append(Line(text, kind, place, side, metered or self._metered))
-        self._metered = False
+        texts = map(str.rstrip, raw.splitlines()) if context.kind == "code" else [" ".join(raw.split()).strip("| ")]
+        self._lines += [Line(text, *context) for text in texts if text]

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
-from gossamer.frontier.revisits import GONE
+from gossamer.frontier.revisits import GONE, UNSWEPT
 from gossamer.reports.changes.comparing import Copy
 from gossamer.reports.changes.noise import steady_address
 from gossamer.reports.changes.proof import Absence, failed_for_now, is_known
@@ -35,6 +35,7 @@ class Pair(NamedTuple):
     doubt: str | None = None
     fate: str | None = None  # of one that was removed
     is_page: bool = True  # or a document; else another file, or a redirect
+    is_linked: bool = True  # or else only embedded
 
 
 def _texts(crawl: CrawlReader) -> Iterator[Entry]:
@@ -58,13 +59,18 @@ class Pairing:
         yield from map(self._present, _texts(self._new))
         yield from filter(None, map(self._other, self._new.entries((Outcome.FETCHED, Outcome.REDIRECT))))
 
+    @property
+    def awaits_sweep(self) -> bool:
+        """Whether a page may have lost its last link without the round being able to prove it."""
+        return self._are_rounds and any(shard.get(UNSWEPT, bool, False) for shard in self._new.shards)
+
     def is_added(self, page: Entry) -> bool:
         pair = self._present(page)
         return not (pair.old or pair.doubt)
 
     def _lost(self, page: Entry) -> Pair | None:
         url, now, copy = page.row.url, self._new.find(page.row.url), _copy(self._old, page)
-        if has_text(now) or (not is_known(now) and steady_address(url) in self._unsteady[1]):
+        if has_text(now) or (not is_known(now) and self._twin(url)):
             return None
         doubt, title = self._from_new.doubt(url), copy.capture.title
         if now and is_known(now):
@@ -81,8 +87,7 @@ class Pairing:
 
     def _present(self, page: Entry) -> Pair:
         url, before, copy = page.row.url, self._old.find(page.row.url), _copy(self._new, page)
-        if not is_known(before) and (twin := self._unsteady[0].get(steady_address(url))):
-            before = self._old.find(twin)
+        before = before if is_known(before) else self._twin(url) or before
         if before and has_text(before):
             earlier = _copy(self._old, before)
             return Pair(url, copy.capture.title, earlier, copy, self._obstacle(before, page))
@@ -96,6 +101,8 @@ class Pairing:
             visits = self._visits(now)
             if not any(visit.is_answered for visit in visits):
                 return _BY_RESULT[visits[0].result if visits else None]
+        if not self._are_rounds and now.capture.fetched_at == before.capture.fetched_at and not now.capture.wire_size:
+            return "a sitemap dated them before the older crawl, so the newer one did not ask for them"
         if before.capture.truncated or now.capture.truncated:
             return "one of their copies was cut short"
         if failed_for_now(before) or failed_for_now(now):
@@ -109,14 +116,17 @@ class Pairing:
         _, row, capture = entry
         if not capture or has_text(entry) or row.purpose & Purpose.LIST or Fate.named(fate_of(row)).role != "own":
             return None
-        if not (row.found & (Found.LINK | Found.SEED | Found.LISTED) or capture.content_type.startswith(_MEDIA)):
+        is_linked = bool(row.found & (Found.LINK | Found.SEED | Found.LISTED))
+        if not (is_linked or capture.content_type.startswith(_MEDIA)):
             return None
-        before = self._old.find(row.url)
+        before = self._old.find(row.url) or self._twin(row.url)
         if not (before and before.capture and before.row.outcome in (Outcome.FETCHED, Outcome.REDIRECT)):
             return None
         if has_text(before) or before.capture.truncated or capture.truncated:
             return None
-        return Pair(row.url, None, _copy(self._old, before), _copy(self._new, entry), is_page=False)
+        return Pair(
+            row.url, None, _copy(self._old, before), _copy(self._new, entry), is_page=False, is_linked=is_linked
+        )
 
     def _visits(self, entry: Entry) -> list[Visit]:
         """Since the older round, the latest first."""
@@ -143,14 +153,27 @@ class Pairing:
         return len({crawl.folder.spec().crawl_settings.render for crawl in (self._old, self._new)}) > 1
 
     @cached_property
-    def _unsteady(self) -> tuple[dict[str, str], dict[str, str]]:
-        """For each crawl, its pages whose address holds a nonce, by the address without it."""
+    def _unsteady(self) -> tuple[dict[str, str | None], dict[str, str | None]]:
+        """For each crawl, the URLs that hold a nonce and that the other lacks, by their address without it."""
 
-        def of(crawl: CrawlReader) -> dict[str, str]:
-            pairs = ((steady_address(page.row.url), page.row.url) for page in crawl.pages())
-            return dict(islice((pair for pair in pairs if pair[0] != pair[1]), _MOST_UNSTEADY))
+        def of(crawl: CrawlReader, other: CrawlReader) -> dict[str, str | None]:
+            found: dict[str, str | None] = {}
+            for url in (row.url for shard in crawl.shards for row in shard.urls((Outcome.FETCHED,))):
+                if (
+                    len(found) < _MOST_UNSTEADY
+                    and (plain := steady_address(url)) != url
+                    and not is_known(other.find(url))
+                ):
+                    found[plain] = None if plain in found else url  # of several, none is the one
+            return found
 
-        return of(self._old), of(self._new)
+        return of(self._old, self._new), of(self._new, self._old)
+
+    def _twin(self, url: str) -> Entry | None:
+        """In the older crawl."""
+        plain = steady_address(url)
+        twin = self._unsteady[0].get(plain) if plain != url and self._unsteady[1].get(plain) else None
+        return self._old.find(twin) if twin else None
 
 
 def _fate(status: int | None) -> str:

@@ -6,13 +6,12 @@ from gossamer.frontier.retries import may_pass
 from gossamer.frontier.revisits import GONE
 from gossamer.page.documents.kinds import may_be_document
 from gossamer.reasons import Why
-from gossamer.store.documents import has_text
+from gossamer.store.documents import has_text, leads_to_pages
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Outcome, Purpose
 
 _LIMITS = (Why.MAX_DEPTH, Why.MAX_PAGES_PER_HOST)
-_UNREAD = (Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR, Outcome.BLOCKED, Outcome.FETCHED)
 
 
 def is_known(entry: Entry | None) -> bool:
@@ -21,8 +20,9 @@ def is_known(entry: Entry | None) -> bool:
 
 
 def failed_for_now(entry: Entry) -> bool:
-    """Or was cut short, so that some of its links may be missing."""
-    is_cut = bool(entry.capture and entry.capture.truncated and entry.row.outcome == Outcome.FETCHED)
+    """Or was cut short or empty, so that some of its links may be missing."""
+    capture = entry.capture if entry.row.outcome == Outcome.FETCHED else None
+    is_cut = bool(capture and (capture.truncated or (capture.page and not capture.size)))
     return is_cut or entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
 
 
@@ -103,14 +103,11 @@ class Absence:
         """Whether the crawl missed a page that leads to others, or a new one. An entry moves on to a list's page 2."""
         if self._lacking.tally().waiting:
             return True
-        for entry in self._lacking.entries(_UNREAD):
-            if entry.row.purpose & Purpose.PAGE and failed_for_now(entry):
+        for entry in self._lacking.entries(tuple(set(Outcome) - {Outcome.REDIRECT})):
+            if is_known(entry) and hindrance(entry):
                 known = self._having.find(entry.row.url)
-                if known is None or self._leads_to_pages(known):
+                if known is None and entry.row.purpose & Purpose.PAGE and failed_for_now(entry):
+                    return True
+                if known and known.capture and leads_to_pages(self._having.shards[known.shard], known.row):
                     return True
         return False
-
-    def _leads_to_pages(self, entry: Entry) -> bool:
-        shard = self._having.shards[entry.shard]
-        linked = map(shard.url, shard.links(entry.row.id))
-        return any(row.parent == entry.row.id and has_text(shard.entry(row)) for row in linked)

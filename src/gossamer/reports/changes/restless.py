@@ -6,6 +6,8 @@ from hashlib import blake2b
 from gossamer.reports.changes.alignment import Version, changed_lines, changed_words
 from gossamer.reports.changes.outline import END, LINK, Line
 
+_A_FEW = 2  # words
+
 
 def mark_of(line: Line) -> int:
     """Tells a line from others across a site's pages."""
@@ -16,35 +18,49 @@ def mark_of(line: Line) -> int:
 class Restless:
     def __init__(self, page: Version, second_look: Version | None) -> None:
         self.page = page
-        self._words: dict[int, range] = {}  # of the lines that differed only in part
+        self._words: dict[int, list[range]] = {}  # of the lines that differed only in part
         self._lines: set[int] = set()
         self.marks: set[int] = set()  # of the lines that came or went whole
-        self.places: set[int] = set()  # in which most entries did, as in a list that is drawn by lot
+        self.lists: set[tuple[int, int]] = set()  # that are drawn by lot or shuffled, by place and box
         if second_look:
             self._compare(second_look)
+            self._find_lists(second_look)
 
     def _compare(self, other: Version) -> None:
         page = self.page
         for own, theirs in changed_lines(page, other):
             if own is not None and theirs is not None:
                 spans = [each.old for each in changed_words(page.words(own), other.words(theirs))]
-                span = range(spans[0].start, spans[-1].stop) if spans else range(0)
-                if 2 * len(span) <= len(page.words(own)):
-                    self._words[own] = span
+                size, differing = len(page.words(own)), sum(map(len, spans))
+                is_other_entry = differing > 1 and any(
+                    page.words(own)[n].key[0] == LINK for each in spans for n in each
+                )
+                if differing < size and (2 * differing <= size or (differing <= _A_FEW and not is_other_entry)):
+                    self._words[own] = spans
                     continue
             if own is not None:
                 self._lines.add(own)
             self.marks.update(mark_of(each.lines[n]) for each, n in ((page, own), (other, theirs)) if n is not None)
-        every = Counter(line.place for line in page.lines)
-        entries = Counter(page.lines[n].place for n in (*self._lines, *self._words) if _is_entry(page.lines[n]))
-        replaced = {page.lines[number].place for number in self._lines}
-        self.places = {place for place in replaced if entries[place] > max(1, every[place] / 2)}
+
+    def _find_lists(self, other: Version) -> None:
+        lines, elsewhere = self.page.lines, {(list_of(line), line.text) for line in other.lines}
+        every, replaced = Counter(map(list_of, lines)), {list_of(lines[number]) for number in self._lines}
+        restless = [lines[number] for number in (*self._lines, *self._words) if _is_entry(lines[number])]
+        counts = Counter(map(list_of, restless))
+        self.lists = {each for each in replaced if counts[each] > max(1, every[each] / 2)}
+        self.lists |= {list_of(line) for line in restless if (list_of(line), line.text) in elsewhere}
 
     def covers(self, number: int | None, span: range) -> bool:
-        if number is None:
-            return False
-        part = self._words.get(number)
-        return number in self._lines or (part is not None and part.start <= span.start and span.stop <= part.stop)
+        if number is None or number in self._lines:
+            return number is not None
+        spans = self._words.get(number, [])
+        if not span:
+            return any(each.start <= span.start <= each.stop for each in spans)
+        return all(any(word in each for each in spans) for word in span)
+
+
+def list_of(line: Line) -> tuple[int, int]:
+    return line.place, line.box
 
 
 def _is_entry(line: Line) -> bool:

@@ -16,16 +16,17 @@ CREATE TABLE sections (name TEXT PRIMARY KEY, pages INTEGER);
 CREATE TABLE restless (mark INTEGER PRIMARY KEY);
 CREATE TABLE edits (url, title, site, section, key, side, mark, other_mark, edit)
 """
-# The same edit is the template's if it is in the side matter of two pages, or in the content of many: a story that
-# is edited changes in a few lists too, and those are pages in their own right. What is on only a few pages, each of
-# which has a row anyway, stays with them.
+# The same edit is the template's if it is on most pages of a site or section, or on very many. A story that is edited
+# changes in a few lists too, and several products sell out together: those are pages in their own right. What is on
+# only a few pages, each of which has a row anyway, stays with them.
 _SHARED = """
 CREATE TABLE shared AS
   SELECT DISTINCT site, key, side FROM (
     SELECT site, site AS name, key, side, count(DISTINCT url) AS n FROM edits GROUP BY site, key, side UNION ALL
     SELECT site, section, key, side, count(DISTINCT url) FROM edits GROUP BY section, key, side
   ) JOIN sections USING (name)
-  WHERE (side AND n >= 2) OR (n >= 10 AND n >= 0.25 * pages) OR (n >= 4 AND n >= 0.8 * pages AND name = site);
+  WHERE (side AND (n >= 5 OR (n >= 2 AND n >= 0.5 * pages))) OR (n >= 25 AND n >= 0.25 * pages)
+    OR (n >= 4 AND n >= 0.8 * pages) OR (n = 3 AND pages = 3 AND name = site);
 CREATE UNIQUE INDEX by_key ON shared (site, key, side);
 CREATE VIEW own AS SELECT rowid, * FROM edits WHERE (site, key, side) NOT IN shared;
 CREATE VIEW common AS SELECT rowid, * FROM edits WHERE (site, key, side) IN shared;
