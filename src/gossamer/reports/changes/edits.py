@@ -1,6 +1,7 @@
 """The edits that make one version of a page of another, each with its context."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -8,6 +9,7 @@ from msgspec import Struct
 from gossamer.output.escaping import clip
 from gossamer.reports.changes.alignment import (
     ALIKE,
+    Pair,
     Stretch,
     Version,
     Word,
@@ -48,7 +50,7 @@ class Found(Struct):
 
 def edits_between(old: Restless, new: Restless, url: str = "") -> Iterator[Found]:
     drawn = old.lists | new.lists
-    for before, after in changed_lines(old.page, new.page):
+    for before, after in _pairs(old, new):
         lines = [each.page.lines[n] for each, n in ((old, before), (new, after)) if n is not None]
         if any(list_of(line) in drawn for line in lines):
             continue
@@ -64,6 +66,20 @@ def edits_between(old: Restless, new: Restless, url: str = "") -> Iterator[Found
             # A template's part of the content is the same line on every page, where a title or a footer may vary.
             key = _key(was, now, gone, come) if is_body and not is_side else _general_key(gone, come, url)
             yield Found(edit, key, tuple(map(mark_of, lines)) if is_swapped else ())
+
+
+def _pairs(old: Restless, new: Restless) -> Iterator[Pair]:
+    """A restless line that found no partner has taken the place of one that went, however unlike they are."""
+    pairs = list(changed_lines(old.page, new.page))
+    come = (after for before, after in pairs if before is None and after is not None)
+    spare = Counter(
+        new.page.lines[after].place for after in come if new.covers(after, range(len(new.page.words(after))))
+    )
+    for before, after in pairs:
+        if before is not None and after is None and spare[place := old.page.lines[before].place]:
+            spare[place] -= 1
+        else:
+            yield before, after
 
 
 def _key(*parts: list[Word]) -> str:

@@ -56,7 +56,8 @@ class Restless:
         spans = self._words.get(number, [])
         if not span:
             return any(each.start <= span.start <= each.stop for each in spans)
-        return all(any(word in each for each in spans) for word in span)
+        covered = sum(any(word in each for each in spans) for word in span)
+        return covered == len(span) or (covered > _A_FEW and 2 * covered >= len(span))  # random words coincide
 
 
 def list_of(line: Line) -> tuple[int, int]:
