@@ -3,7 +3,7 @@
 from collections import Counter
 from hashlib import blake2b
 
-from gossamer.reports.changes.alignment import Version, changed_lines, changed_words
+from gossamer.reports.changes.alignment import Stretch, Version, Word, changed_lines, changed_words
 from gossamer.reports.changes.outline import END, LINK, Line
 
 _A_FEW = 2  # words
@@ -30,13 +30,9 @@ class Restless:
         page = self.page
         for own, theirs in changed_lines(page, other):
             if own is not None and theirs is not None:
-                spans = [each.old for each in changed_words(page.words(own), other.words(theirs))]
-                size, differing = len(page.words(own)), sum(map(len, spans))
-                is_other_entry = differing > 1 and any(
-                    page.words(own)[n].key[0] == LINK for each in spans for n in each
-                )
-                if differing < size and (2 * differing <= size or (differing <= _A_FEW and not is_other_entry)):
-                    self._words[own] = spans
+                stretches = list(changed_words(page.words(own), other.words(theirs)))
+                if _differs_in_part(page.words(own), stretches):
+                    self._words[own] = [each.old for each in stretches]
                     continue
             if own is not None:
                 self._lines.add(own)
@@ -56,8 +52,18 @@ class Restless:
         spans = self._words.get(number, [])
         if not span:
             return any(each.start <= span.start <= each.stop for each in spans)
-        covered = sum(any(word in each for each in spans) for word in span)
-        return covered == len(span) or (covered > _A_FEW and 2 * covered >= len(span))  # random words coincide
+        return all(any(word in each for each in spans) for word in span)
+
+
+def _differs_in_part(words: list[Word], stretches: list[Stretch]) -> bool:
+    """Figures and tokens may be many beside what lasts. Random sentences share a few words by chance."""
+    differing = [words[number].key for each in stretches for number in each.old]
+    if len(differing) == len(words) or (len(differing) > 1 and any(key[0] == LINK for key in differing)):
+        return len(differing) * 4 < len(words)
+    prose = sum(not any(map(str.isdigit, key)) for key in differing) + sum(
+        max(0, len(new) - len(old)) for old, new in stretches
+    )
+    return prose <= max(_A_FEW, len(words) / 4)
 
 
 def list_of(line: Line) -> tuple[int, int]:
