@@ -42,7 +42,7 @@ def works(origin, target):
 
 def target_of(url):
     """A path and a fragment, in one spelling."""
-    address, _, fragment = url.partition("#")
+    address, _, fragment = re.sub("^file:", "file:/", url).partition("#")
     path = re.sub("/+", "/", unquote(address.partition("?")[0]).replace("\\", "/"))
     return path.removesuffix("index.html").rstrip("/") or "/", unquote(fragment)
 
