@@ -1,5 +1,6 @@
 """Where a page names other URLs, in a form that is cheap to store, and the names that others can point at."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -80,15 +81,16 @@ def written_urls(document: Document) -> list[Written]:
 
 def places(page: Page) -> list[Place]:
     """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
-    return located(page, written_urls(page.document))
+    return located(page, written_urls(page.document), page.navigation)
 
 
-def located(page: Page, named: list[Written]) -> list[Place]:
+def located(page: Page, named: list[Written], regions: Iterable[Element] = ()) -> list[Place]:
+    """The links within `regions` are marked as navigation."""
     document = page.document
     base, encoding = base_url(document, page.url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
-    navigation = {link for region in page.navigation for link in region.iter_elements("a")}
+    navigation = {link for region in regions for link in region.iter_elements("a")}
     visibility = Visibility()
     found = []
     for element, raw, asset in named:
