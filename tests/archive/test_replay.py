@@ -9,7 +9,8 @@ import subprocess
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from types import SimpleNamespace
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
+from urllib.request import urlopen
 
 import pytest
 from archive_sites import PIXEL, crawl, flip, record_of, shown_by_route, splice, typed
@@ -211,6 +212,21 @@ def test_other_sites_cannot_read_the_archive(archive):
     answer = get(archive.replay, url, origin="http://rebound.example")
     assert (answer.body, answer.headers["access-control-allow-origin"]) == (PIXEL, None)
     assert answer.headers["memento-datetime"].endswith("GMT")
+
+
+def test_a_plain_client_needs_only_the_printed_address(archive):
+    def follow(answer, pattern):
+        address = urljoin(answer.url, re.search(pattern, answer.text)[1])
+        assert address.startswith(archive.replay.url)
+        with urlopen(address) as got:
+            return SimpleNamespace(url=got.url, headers=got.headers, text=got.read().decode(errors="replace"))
+
+    listing = follow(SimpleNamespace(url=archive.replay.url, text="/"), "(/)")
+    page = follow(listing, 'href="([^"]+)">Home')
+    assert "café" in page.text and re.search(r"Captured \d{4}-", page.text) and page.headers["memento-datetime"]
+    assert "script-src 'none'" in page.headers["content-security-policy"]
+    assert follow(follow(page, r'href="([^"]+\.css)"'), r'url\("([^"]+)"').text.startswith("GIF")
+    assert follow(page, 'href="([^"]+/moved)"').url.endswith("/shop/app")
 
 
 def test_ranges(archive):

@@ -1,8 +1,10 @@
 """Sends each request to its origin, and sets the policy that keeps archived pages inside the archive.
 
-An archived page is only ever shown in a sandboxed frame. Its own policy stops what it loads and submits, and that of
+An archived page only ever runs in a sandboxed frame. Its own policy stops what it loads and submits, and that of
 the frame's parent stops where it goes.
 """
+
+import re
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
@@ -11,6 +13,7 @@ from starlette.types import Receive, Scope, Send
 from gossamer.archive.replay.holdings import Holdings
 from gossamer.archive.replay.home import SANDBOX, Home
 from gossamer.archive.replay.origins import HOME, Origins, archived_origin
+from gossamer.archive.replay.plain import POLICY, PlainSites
 from gossamer.archive.replay.sites import Sites
 from gossamer.errors import GossamerError
 from gossamer.web.urls import normalise
@@ -18,6 +21,7 @@ from gossamer.web.urls import normalise
 MAX_REQUEST_BODY = 8_000_000
 
 _HOME_NAMES = (HOME, "localhost", "127.0.0.1")  # any other name may be another site's, pointed at this machine
+_NAMES_A_URL = re.compile("/https?:", re.IGNORECASE)
 _ALWAYS = {
     "cache-control": "no-store",  # the next archive on this port has the same addresses
     "cross-origin-resource-policy": "same-site",
@@ -28,7 +32,7 @@ _ALWAYS = {
 class ReplayApp:
     def __init__(self, holdings: Holdings, origins: Origins, notes: list[str]) -> None:
         self._holdings, self._origins = holdings, origins
-        self._sites = Sites(holdings, origins)
+        self._sites, self._plain = Sites(holdings, origins), PlainSites(holdings, origins)
         self._home = Home(holdings.reader, self._sites, origins, notes)
         home, sites = origins.home, origins.sites
         self._home_policy = {
@@ -47,21 +51,25 @@ class ReplayApp:
         host = request.headers.get("host", "")
         origin = archived_origin(host)
         target = (scope["raw_path"] + (scope["query_string"] and b"?" + scope["query_string"])).decode("latin-1")
+        policy = self._site_policy | _sharing(request) if origin else self._home_policy
         try:
             if origin:
-                response = await self._from_site(request, normalise(origin + target))
-            elif host.lower().partition(":")[0] in _HOME_NAMES:
-                response = self._home.answer(request, target)
-            else:
+                response = await self._from_site(self._sites, request, normalise(origin + target))
+            elif host.lower().partition(":")[0] not in _HOME_NAMES:
                 response = PlainTextResponse("This server does not go by that name.", 421)
+            elif _NAMES_A_URL.match(target) and "sec-fetch-dest" not in request.headers:
+                policy = {"content-security-policy": POLICY}
+                response = await self._from_site(self._plain, request, normalise(target[1:]))
+            else:
+                response = self._home.answer(request, target)
         except ValueError:
             response = PlainTextResponse("This address holds no http or https URL.", 404)
         except GossamerError as error:
             response = self._sites.notice("This cannot be read", target, str(error), 500)
-        response.headers.update(_ALWAYS | (self._site_policy | _sharing(request) if origin else self._home_policy))
+        response.headers.update(_ALWAYS | policy)
         await response(scope, receive, send)
 
-    async def _from_site(self, request: Request, url: str) -> Response:
+    async def _from_site(self, sites: Sites, request: Request, url: str) -> Response:
         headers, method = request.headers, "GET" if request.method == "HEAD" else request.method
         destination = headers.get("sec-fetch-dest")
         if destination == "document":
@@ -70,10 +78,10 @@ class ReplayApp:
             return PlainTextResponse("An archived page gets no service worker.", 403)
         if method == "OPTIONS":
             return Response(None, 204)
-        held = self._sites.find(url) if method == "GET" else self._holdings.answer_to(method, url, await _body(request))
+        held = sites.find(url) if method == "GET" else self._holdings.answer_to(method, url, await _body(request))
         if not held:
-            return self._sites.absence(url, method)
-        return self._sites.answer(held, url, destination, headers.get("range", ""))
+            return sites.absence(url, method)
+        return sites.answer(held, url, destination, headers.get("range", ""))
 
 
 async def _body(request: Request) -> bytes:

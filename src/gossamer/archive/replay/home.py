@@ -43,7 +43,7 @@ class Home:
 
     def _pages(self, words: str, start: int) -> Response:
         entries, total = matching_entries(self._reader, UrlFilter(words), start, _PAGES_SHOWN)
-        pages = [(f"{self._origins.home}/{row.url}", capture) for _, row, capture in entries]
+        pages = [(f"/{row.url}", capture) for _, row, capture in entries]
         more = {"q": words, "start": start + _PAGES_SHOWN} if start + _PAGES_SHOWN < total else None
         values = {"name": self._reader.folder.path.resolve().name, "notes": self._notes, "total": total}
         return HTMLResponse(own_page("pages", pages=pages, words=words, more=more, **values))

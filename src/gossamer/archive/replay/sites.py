@@ -26,7 +26,6 @@ _SENDABLE = re.compile(r"[\t\x20-\x7e\x80-\xff]*")
 class Sites:
     def __init__(self, holdings: Holdings, origins: Origins) -> None:
         self._holdings, self._origins = holdings, origins
-        self._script = f"{origins.home}/page.js"
 
     def find(self, url: str) -> Held | None:
         """A script takes its scheme from the replayed page, and Chromium escapes a `|` in a path."""
@@ -62,28 +61,40 @@ class Sites:
             return self.notice("A PDF document", url, "", 200)
         stored, body = held.response()
         headers = {name: value for name, value in stored.items() if _is_kept(name, value)} | dated
-        rewriter = Rewriter(document_of(capture.url), self._address, f'<script src="{self._script}"></script>')
+        head = f'<script src="{self._script}"></script>' if self._script else ""
+        rewriter = Rewriter(document_of(capture.url), self._address, head)
         if refresh := refresh_target(stored.get("refresh", "")):
             headers["refresh"] = stored["refresh"].replace(refresh, rewriter.url(refresh, Role.LINK))
         kind = rewritten_type(capture.content_type, body)
         # What a script fetches is its data, even if the server called it HTML.
         if kind and (kind != HTML or in_frame or destination is None):
             headers["content-type"] = f"{kind}; charset=utf-8"
-            body = rewriter.text_of(body, capture.content_type).encode(errors="replace")
+            footer = self._footer(held) if kind == HTML else ""
+            body = (rewriter.text_of(body, capture.content_type) + footer).encode(errors="replace")
         elif capture.status == 200 and (asked := _RANGE.fullmatch(byte_range)):
             return _part(body, int(asked[1]), int(asked[2] or len(body)), headers)
         status = capture.status if 200 <= capture.status < 600 else 502
         return Response(b"" if status in (204, 304) else body, status, headers)
 
+    @property
+    def _script(self) -> str | None:
+        return f"{self._origins.home}/page.js"
+
+    def _footer(self, held: Held) -> str:
+        return ""  # the frame around the page has its date
+
+    def _place(self, url: str) -> str:
+        return self._origins.address(url)
+
     def _leading_to(self, url: str) -> dict[str, str]:
-        return {"location": self._origins.address(url)}
+        return {"location": self._place(url)}
 
     def _address(self, reference: Reference) -> str:
         """Paths are kept, so a relative reference holds as it is, unless it depends on the page's encoding."""
         written, url, fragment, role = reference
         if not _NAMES_A_HOST.match(trimmed(written)) and (role is Role.GUESS or written.partition("#")[0].isascii()):
             return written
-        return self._origins.address(url) + fragment
+        return self._place(url) + fragment
 
 
 def _is_kept(name: str, value: str) -> bool:
