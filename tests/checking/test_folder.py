@@ -221,3 +221,10 @@ def test_bad_input(tmp_path, name, options, message):
     build(tmp_path, {"site/index.html": page(""), "site/empty/a.txt": ""})
     with pytest.raises(gossamer.GossamerError, match=message):
         gossamer.check(tmp_path / name, **options)
+
+
+def test_a_site_at_a_name_reserved_for_examples_has_its_assets_checked(tmp_path):
+    folder = build(tmp_path, {"index.html": '<img src=gone.png><img src="https://example.com/a.png">'})
+    assert places(checked(folder, base_url="https://example.org/")) == [
+        ("index.html", 1, "https://example.org/gone.png")
+    ]

@@ -94,3 +94,8 @@ def test_no_markup_moves_a_link_from_its_line(pieces):
     for place in places_in(Page("http://x/", line_for_line(source.encode(), str))):
         if named := re.fullmatch(r"http://x/line(\d+)", place.url):
             assert place.line == int(named[1])
+
+
+def test_a_fragment_is_found_as_github_finds_it(tmp_path):
+    files = {"a.md": "# Set up\n[a](#Set-Up) [b](#user-content-set-up) [c](#Setup) [d](b.html#X)", "b.html": "<p id=x>"}
+    assert [row["url"] for row in checked(build(tmp_path, files))] == ["/a.md#Setup", "/b.html#X"]

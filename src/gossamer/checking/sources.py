@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from gossamer.checking.sieve import Sieve
 from gossamer.checking.static_site import MAX_FILE_BYTES, Answer, StaticSite, is_markdown
 from gossamer.checking.strays import Stray, strays
 from gossamer.checking.tree import Kind
-from gossamer.page.places import written_urls
+from gossamer.page.places import anchors, written_urls
 from gossamer.reports.audit.by_design import fails_by_design
 from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.gaps import UNFETCHED, Gap, Remedy
@@ -81,6 +82,8 @@ class CheckedFolder(CheckedSite):
         file, target = self._file_at(finding.page), self._answer(finding.url)
         if is_markdown(file) and not (finding.line and finding.url):
             return None  # its head, and whatever surrounds it, is another program's work
+        if finding.check == "missing_anchor" and target and is_markdown(target.file) and self._github_finds(finding):
+            return None
         why, url = target and target.fault, finding.url
         super().reword(finding)
         return finding._replace(
@@ -92,6 +95,12 @@ class CheckedFolder(CheckedSite):
             family=finding.family and self._plain(finding.family, why and Kind.ABSENT.value),
             suggestion=finding.suggestion and self._plain(finding.suggestion),
         )
+
+    def _github_finds(self, finding: Finding) -> bool:
+        """It also tries a fragment in lower case, and has each anchor with a prefix."""
+        url, _, fragment = (finding.url or "").partition("#")
+        name = unquote(fragment).removeprefix("user-content-")
+        return not anchors(self._site.page(self._site.same_as(url) or url)).isdisjoint({name, name.lower()})
 
     def restate(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         file = _printable(self._file_at(page := row.get("page")))

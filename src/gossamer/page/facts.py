@@ -19,7 +19,10 @@ IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
 
 _IMAGE_TYPE = re.compile(r"^data:image/(\w+)|^[^?#]*\.(\w+)(?:[?#]|$)")
 _SPELLINGS = {"jpg": "jpeg", "jpe": "jpeg", "jfif": "jpeg", "pjpeg": "jpeg", "apng": "png", "svgz": "svg"}
-_MAX_TEXT = 1000
+_MAX_TEXT, _MAX_PAGER = 1000, 30
+_PREVIOUS, _NEXT = ":is(link, a):is([rel~=prev i], [rel~=previous i])[href]", "link[rel~=next i][href]"
+_PAGER_TEXT = re.compile(r"\W*(?:(?:page\s)?\d{1,4}|(?:next|older)(?:\s(?:page|posts|entries))?)\W*", re.IGNORECASE)
+_BARS_SEARCH = "meta:is([name=googlebot i], [name=bingbot i])[content*=noindex i]"
 
 
 class Stated(Struct, array_like=True, gc=False):
@@ -37,6 +40,8 @@ class Facts(Struct, array_like=True, gc=False):
     forwards: bool  # it has a meta refresh to another URL
     onward: Onward | None
     previous: str | None  # by rel=prev
+    pager: list[str]  # where rel=next leads, and links that say "Next", "Older" or only a number
+    bars_search: bool  # it is noindex for a search engine by name
     is_shell: bool  # what it shows comes from scripts or frames
     has_scripts: bool
     audience: str  # the hreflang code that it gives itself, if any
@@ -57,14 +62,16 @@ def facts(page: Page) -> Facts:
         dict(Counter(map(image_type, _image_sources(document)))),
         refresh is not None and "url" in (refresh.attr("content") or "").lower(),
         onward(page),
-        _previous(document, page.url),
+        next(iter(_targets(page, document.select(_PREVIOUS)[:1])), None),
+        _targets(page, [*document.select(_NEXT), *filter(_turns_the_page, document.select("a[href]"))][:_MAX_PAGER]),
+        _first(document, _BARS_SEARCH) is not None,
         document.find("frameset") is not None or (len(page.words) < FEW_WORDS and is_empty_shell(document)),
         document.find("script") is not None,
         min(own_codes, default=""),
     )
 
 
-FACTS = Analysis("facts", facts, "5", result=Facts)
+FACTS = Analysis("facts", facts, "6", result=Facts)
 
 
 def headings(document: Document) -> tuple[Stated | None, Stated | None]:
@@ -84,10 +91,13 @@ def _stated(element: Element | None, text: str | None) -> Stated | None:
     return Stated(text, element.source_line) if element and text else None
 
 
-def _previous(document: Document, url: str) -> str | None:
-    link = _first(document, ":is(link, a):is([rel~=prev i], [rel~=previous i])[href]")
-    hrefs = [link.attr("href") or ""] if link else []
-    return next(iter(resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls), None)
+def _turns_the_page(link: Element) -> bool:
+    return bool(_PAGER_TEXT.fullmatch(link.text.strip()[:50])) or link.attr("rel") == "next"
+
+
+def _targets(page: Page, links: list[Element]) -> list[str]:
+    document, hrefs = page.document, [link.attr("href") or "" for link in links if not is_inert(link)]
+    return resolve_all(hrefs, base_url(document, page.url), document.encoding or "utf-8").urls if hrefs else []
 
 
 def _image_sources(document: Document) -> Iterable[str]:

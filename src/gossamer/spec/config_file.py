@@ -1,6 +1,7 @@
 """`gossamer.toml`: settings that belong to a user or a project, and not to one crawl."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,8 @@ def config_path() -> Path | None:
     return next((place for place in places if place.is_file()), None)
 
 
-def read_table(path: Path, name: str) -> dict[str, Any]:
-    """One table of the file, together with the quoted keys such as "name.key"."""
+def read_table(path: Path, name: str, own_keys: Collection[str] = ()) -> dict[str, Any]:
+    """One table of the file, together with the quoted keys such as "name.key". `own_keys` may stand only in it."""
     import tomllib
 
     try:
@@ -35,4 +36,6 @@ def read_table(path: Path, name: str) -> dict[str, Any]:
         table: dict[str, Any] = dotted | document.get(name, {})
     except (OSError, TypeError, RecursionError, ValueError, InvalidSpec) as error:
         raise UsageError(f"Cannot read {path}: {error}. It should be TOML, with the [{name}] table.") from error
+    if stray := next((key for key in own_keys if key in document), None):
+        raise UsageError(f"In {path}, {stray} belongs under the line [{name}].")
     return table

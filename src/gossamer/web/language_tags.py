@@ -20,7 +20,7 @@ sj sk sl sm sn so sr ss st sv sx sy sz tc td tf tg th tj tk tl tm tn to tr tt tv
 vn vu wf ws ye yt za zm zw xk
 """
 _TAG = (
-    r"([a-z]{2,3})(?:-[a-z]{3})?(?:-[a-z]{4})?(?:-([a-z]{2})|-\d{3})?"
+    r"([a-z]{2,3})(?:(?<=zh)-(?:cmn|yue|nan|hak|wuu))?(?:-[a-z]{4})?(?:-([a-z]{2})|-\d{3})?"
     r"(?:-[a-z\d]{5,8}|-\d[a-z\d]{3})*(?:-[a-z\d](?:-[a-z\d]{1,8})+)?"
 )
 _MISTAKES = {

@@ -4,7 +4,7 @@ import re
 
 _PLACEHOLDER = r"https?://(?:[^/]*\.)?example\.(?:com|net|org)(?::\d+)?/"  # reserved for examples (RFC 2606)
 _SERVICES = (
-    r"/cdn-cgi/(?:l/|content\?|challenge-platform/)"  # Cloudflare: a script rewrites these, or they are bait
+    r"/cdn-cgi/(?!image)"  # Cloudflare's own: a script rewrites them, they are bait, or only its edge has them
     r"|/(?:xmlrpc|wp-comments-post|wp-trackback)\.php$"  # they take only POST
     r"|[?&]redlink=1(?:&|$)"  # a wiki's invitation to write the page
     r"|[/=]Special:(?:RecentChanges|WhatLinksHere|Contributions)"  # MediaWiki's lists answer 404 while they are empty

@@ -29,7 +29,7 @@ class Indexing:
         if target.unchecked or any(fault.kind == "unverified" for fault in target.faults):
             return self._run.leave_out(url, target.unchecked or _UNANSWERED)
         entry, facts = analyser.reader.find(target.final), result_for(analyser, FACTS, target.final)
-        if entry and entry.capture and entry.capture.noindex:
+        if (entry and entry.capture and entry.capture.noindex) or (facts and facts.bars_search):
             return "noindex", "is marked noindex"
         named = [link.url for link in facts.canonicals if link.url] if facts else []
         if named and url not in named and not any(self.is_same(each, target.final) for each in named):

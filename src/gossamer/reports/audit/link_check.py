@@ -12,7 +12,7 @@ from gossamer.reports.audit.queries import found_as, sitemap_entries, stylesheet
 from gossamer.reports.audit.soft_404 import soft_404s
 from gossamer.reports.audit.standing import Standing, standing_of, viewed_page
 from gossamer.reports.audit.suggestions import Suggester
-from gossamer.reports.audit.targets import BROKEN, Fault, Target, Targets
+from gossamer.reports.audit.targets import BROKEN, Fault, Target, Targets, folders_of
 from gossamer.store.reader import Entry
 from gossamer.store.rows import Found
 from gossamer.web.urls import host_of
@@ -73,6 +73,8 @@ class LinkCheck:
             for fault in () if place.invitation else target.faults:
                 if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
                     fault = fault._replace(suggestion=self._meant(place, page))
+                if fault.kind == BROKEN and (relative := self._written_for_the_top(place.url, page)):
+                    fault = fault._replace(family=f'"{relative}" is relative, and works only from a folder higher up')
                 yield _finding(fault, place.url, page, place)
             if place.honeypot and target.found & Found.HONEYPOT:
                 detail = "hidden from people and marked nofollow"
@@ -86,6 +88,8 @@ class LinkCheck:
 
     def _working_link(self, page: str, place: Place, target: Target) -> Iterator[Finding]:
         if place.fragment and (fault := self._fragments.fault(target, place.fragment)):
+            if place.url == page:  # on several pages, it is a template's, such as "skip to content"
+                fault = fault._replace(family=f"{host_of(page)}: no such anchor on the link's page: #{place.fragment}")
             yield _finding(fault, f"{place.url}#{place.fragment}", page, place)
         if "nofollow" not in place.rel:
             if target.detour and not target.faults:
@@ -95,6 +99,15 @@ class LinkCheck:
         if not is_meant and standing_of(self._analyser, target.final) is Standing.COMPETES:
             detail = "a link marked nofollow to a page that may be indexed"
             yield _finding(Fault("internal_nofollow", detail, f"nofollow: {place.url}"), place.url, page, place)
+
+    def _written_for_the_top(self, url: str, page: str) -> str | None:
+        """A template's relative link breaks on each deeper page, every time as another URL."""
+        *higher, own = folders_of(page)
+        if not url.startswith(own):
+            return None
+        relative = url.removeprefix(own)
+        targets = (self._judge(folder + relative) for folder in higher if relative)
+        return relative if any(not (target.faults or target.unchecked) for target in targets) else None
 
     @cached_property
     def _suggester(self) -> Callable[[str, str], str | None]:

@@ -33,11 +33,11 @@ def result_for(analyser: Analyser, analysis: Analysis, url: str) -> Any:
     return analysis.function(Page(url, body, capture.content_type, headers)) if is_readable else None
 
 
-def anything_works_under(crawl: CrawlReader, folder: str) -> bool:
-    """Whether a URL that starts with `folder`, which ends in a slash, was fetched."""
-    shard = crawl.shards[crawl.folder.layout.shard_of(folder)]
+def anything_works_under(crawl: CrawlReader, start: str) -> bool:
+    """Whether a URL that starts like this was fetched."""
+    shard = crawl.shards[crawl.folder.layout.shard_of(start)]
     query = "SELECT 1 FROM urls WHERE url >= ? AND url < ? AND outcome = 'fetched' LIMIT 1"
-    return bool(first(shard.db, query, folder, f"{folder[:-1]}0"))
+    return bool(first(shard.db, query, start, start[:-1] + chr(ord(start[-1]) + 1)))
 
 
 def stylesheets(crawl: CrawlReader) -> Iterator[tuple[Entry, list[str]]]:

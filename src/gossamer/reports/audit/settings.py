@@ -45,14 +45,15 @@ def read_settings(config: Config | None = None) -> AuditSettings:
     """From a TOML file, or a mapping like its [audit] table; by default from gossamer.toml, if there is one."""
     if isinstance(config, AuditSettings):
         return config
+    known = AuditSettings.__struct_fields__
     if isinstance(config, Mapping):
         source, table = "config", dict(config)
     elif path := Path(config) if config else config_path():
-        source, table = f"[audit] in {path}", read_table(path, "audit")
+        source, table = f"[audit] in {path}", read_table(path, "audit", known)
     else:
         return AuditSettings()
     for key in table:
-        if key not in (known := AuditSettings.__struct_fields__):
+        if key not in known:
             raise UsageError(f"{source}: {quoted(key)} is not a setting. {suggestion(str(key), known)}")
     try:
         return msgspec.convert(table, AuditSettings, strict=False)

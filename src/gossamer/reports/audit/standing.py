@@ -23,7 +23,8 @@ class Standing(IntEnum):
     REPEATS = 0  # a copy, a view or a stub: its faults are another page's, or nobody sees them
     UNLISTED = 1  # it keeps out of search results, or defers to another page
     CONTINUES = 2  # a later page of a list
-    COMPETES = 3
+    MISLED = 3  # its canonical URL is gone, so it is listed itself, though it never meant to compete
+    COMPETES = 4
 
 
 def pages_standing(analyser: Analyser) -> Iterator[tuple[str, Facts, Standing]]:
@@ -40,9 +41,11 @@ def standing_of(analyser: Analyser, url: str, facts: Facts | None = None, *, as_
     is_named = any(link.url == url for link in facts.canonicals)
     if not as_copy and not is_named and (crawl.alias_of(entry.capture) or _is_known_view(entry)):
         return Standing.REPEATS
-    if entry.capture.noindex or _is_error_page(facts) or (not is_named and _defers(crawl, url, facts)):
+    is_hidden = entry.capture.noindex or facts.bars_search
+    standing = Standing.COMPETES if is_named else _by_canonical(crawl, url, facts)
+    if is_hidden or _is_error_page(facts) or standing is Standing.UNLISTED:
         return Standing.UNLISTED
-    return Standing.CONTINUES if _continues(analyser, url, facts) else Standing.COMPETES
+    return Standing.CONTINUES if _continues(analyser, entry, facts) else standing
 
 
 def viewed_page(analyser: Analyser, url: str) -> str | None:
@@ -64,26 +67,35 @@ def _is_error_page(facts: Facts) -> bool:
     return facts.words <= SHORT and any(says_not_found(each.text) for each in (facts.title, facts.h1) if each)
 
 
-def _defers(crawl: CrawlReader, url: str, facts: Facts) -> bool:
+def _by_canonical(crawl: CrawlReader, url: str, facts: Facts) -> Standing:
     """A page that names its own public address, as on a staging site, stands in for it."""
-    for named in filter(None, (link.url for link in facts.canonicals)):
-        entry = crawl.find(named)
-        last = entry and crawl.redirect_chain(entry)[-1]
-        if last and last.capture and last.capture.page:
-            return last.row.url != url
-        return not is_respelling(origin_of(url) + target_of(named), url)
-    return False
+    if not (named := next((link.url for link in facts.canonicals if link.url), None)):
+        return Standing.COMPETES
+    entry = crawl.find(named)
+    last = entry and crawl.redirect_chain(entry)[-1]
+    if last and last.capture and last.capture.page:
+        return Standing.COMPETES if last.row.url == url else Standing.UNLISTED
+    if is_respelling(origin_of(url) + target_of(named), url):
+        return Standing.COMPETES
+    return Standing.MISLED if last and last.capture and last.capture.status in (404, 410) else Standing.UNLISTED
 
 
-def _continues(analyser: Analyser, url: str, facts: Facts) -> bool:
-    """A manual's chapters have rel=prev too, so the page before must differ only by its number."""
+def _continues(analyser: Analyser, entry: Entry, facts: Facts) -> bool:
+    """By its URL, by its rel=prev, or by the pager of the page on which it was found."""
+    url, parent = entry.row.url, entry.row.parent
     if re.search(_LATER_PAGE, target_of(url)):
         return True
-    before: Facts | None = analyser.result(FACTS, facts.previous) if facts.previous else None
-    if not before or _unnumbered(_title(before)) != _unnumbered(_title(facts)):
-        return False
-    shorter, longer = sorted((_unnumbered(url), _unnumbered(facts.previous or "")), key=len)
-    return shorter == longer or ("?" in url and longer.startswith(shorter))
+    if facts.previous and _same_list(analyser, url, facts, facts.previous):
+        return True
+    found_on = analyser.reader.shards[entry.shard].url(parent).url if parent else None
+    return bool(found_on and (before := _same_list(analyser, url, facts, found_on)) and url in before.pager)
+
+
+def _same_list(analyser: Analyser, url: str, facts: Facts, earlier: str) -> Facts | None:
+    """A manual's chapters have "next" and "previous" too, so the URLs must be akin, and the titles but for a number."""
+    shorter, longer = sorted((_unnumbered(url), _unnumbered(earlier)), key=len)
+    before: Facts | None = analyser.result(FACTS, earlier) if longer.startswith(shorter) else None
+    return before if before and _unnumbered(_title(before)) == _unnumbered(_title(facts)) else None
 
 
 def _title(facts: Facts) -> str:

@@ -31,7 +31,7 @@ class Suggester:
                 self._by_title[origin, _plain(re.split(r"\s[-–—|·»]\s", title)[0])].append(url)
 
     def meant(self, url: str, text: str = "") -> str | None:
-        """The same address spelt otherwise; that name in another folder; a slip in the name; or the link's words."""
+        """The same address spelt otherwise; that name in another folder; a slip; the link's words; or a rewording."""
         origin, folder, name = _parts(url)
         if not name:
             return None
@@ -44,7 +44,7 @@ class Suggester:
         if slip := _slip_for(name, neighbours):
             return neighbours[slip]
         titled = self._by_title.get((origin, _plain(text)), ()) if len(_plain(text)) > 3 else ()
-        return titled[0] if len(titled) == 1 else None
+        return titled[0] if len(titled) == 1 else neighbours.get(_reworded(name, neighbours) or "")
 
 
 def meant_anchor(fragment: str, names: Collection[str]) -> str | None:
@@ -84,8 +84,25 @@ def _is_slip(one: str, other: str) -> bool:
     """A letter added, dropped, replaced or out of place; in a long name, also two added or dropped."""
     steps = [step for step in SequenceMatcher(None, one, other).get_opcodes() if step[0] != "equal"]
     changed = sum(max(end - start, its_end - its_start) for _, start, end, its_start, its_end in steps)
-    is_short_by_two = len(one) >= 8 and abs(len(one) - len(other)) == 2
+    is_short_by_two = len(one) >= 8 and abs(len(one) - len(other)) == 2 and one[0] == other[0]
     return changed <= 1 + (is_short_by_two or sorted(one) == sorted(other))
+
+
+def _reworded(name: str, names: Collection[str]) -> str | None:
+    """The only name that is this one with another ending or one word more, or the other way round."""
+    fitting = (
+        [each for each in names if _extends(*sorted((name, each), key=len))] if len(names) <= _MOST_COMPARED else []
+    )
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _extends(short: str, long: str) -> bool:
+    if len(short) < 5 or "?" in long or _NUMBERS.findall(short) != _NUMBERS.findall(long):
+        return False
+    if long.startswith(short):
+        return len(long) <= 2 * len(short) + 1 and long.count("-") <= short.count("-") + 1
+    words, more = short.split("-"), long.split("-")
+    return len(more) - 1 == len(words) > 1 and set(words) < set(more)
 
 
 def _nearest(wanted: str, candidates: Collection[str]) -> str | None:

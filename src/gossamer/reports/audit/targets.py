@@ -69,7 +69,7 @@ class Targets:
         chain = self._crawl.redirect_chain(entry)
         row, capture = chain[-1].row, chain[-1].capture
         outside = not row.purpose & Purpose.PAGE and not (capture and capture.page)
-        if row.outcome != Outcome.FETCHED and fails_by_design(url, is_outside=outside):
+        if row.outcome != Outcome.FETCHED and fails_by_design(url, is_outside=outside and not self._is_crawled(url)):
             return Target(row.url)
         faults = [fault for fault in (self._redirect_fault(chain), self._end_fault(chain)) if fault]
         unchecked = UNFETCHED.get(Outcome(row.outcome))
@@ -155,13 +155,20 @@ class Targets:
 
     def _failed_place(self, row: UrlRow, kind: str) -> str | None:
         """What fails as a whole, if anything: a host, or the highest folder of the crawl's in which nothing works."""
-        root, *folders = _folders(row.url)
+        root, *folders = folders_of(row.url)
         if row.outcome == Outcome.NETWORK_ERROR or kind == "unverified":
             return None if kind == BROKEN and self._works_under(root) else root
-        shard = self._crawl.shards[self._crawl.folder.layout.shard_of(root)]
-        if not (host := shard.host(host_of(root))) or not host.pages:  # of another site, too little was asked
+        if not self._is_crawled(root):  # of another site, too little was asked
             return None
+        path, mark, _ = row.url.partition("?")
+        if mark and not ((plain := self._crawl.find(path)) and plain.row.outcome != Outcome.HTTP_ERROR):
+            folders.append(path + mark)  # the page may be gone whatever its query
         return next((folder for folder in folders if not self._works_under(folder)), None)
+
+    def _is_crawled(self, url: str) -> bool:
+        """Whether its host has pages in the crawl."""
+        host = self._crawl.shards[self._crawl.folder.layout.shard_of(url)].host(host_of(url))
+        return bool(host and host.pages)
 
 
 def _detour(chain: list[Entry]) -> Fault | None:
@@ -174,6 +181,6 @@ def _detour(chain: list[Entry]) -> Fault | None:
     return Fault("internal_redirect", detail, f"{row.url} {detail}")
 
 
-def _folders(url: str) -> list[str]:
+def folders_of(url: str) -> list[str]:
     path = url.partition("?")[0]
     return [path[: end + 1] for end in range(len(origin_of(url)), len(path)) if path[end] == "/"][:20]

@@ -1,7 +1,9 @@
 """What is not reported, what counts as one cause, and which page a broken link meant."""
 
+import pytest
 from audit_sites import found, links, moved, page, prose, site_of, sound
 
+from gossamer.errors import UsageError
 from gossamer.testing import Response
 
 DUPLICATION = "duplicate_title,duplicate_description,duplicate_h1,alias,near_duplicate"
@@ -46,8 +48,9 @@ def test_a_view_does_not_repeat_its_pages_findings(serve, crawled):
 
 def test_links_that_fail_by_design(serve, crawled):
     site = serve({"/": page(links("/cdn-cgi/l/email-protection#5a", "/xmlrpc.php", "/form", "/cdn-cgi.html"))})
+    site.routes["/"] += "<script src=/cdn-cgi/scripts/5c/email-decode.min.js></script>"
     site.routes["/form"] = site.routes["/xmlrpc.php"] = Response(405)
-    crawl = crawled(site)
+    crawl = crawled(site, preset="audit")
     assert found(crawl.audit("broken"), site, "url") == ["/cdn-cgi.html"]
     assert found(crawl.audit("unverified"), site, "url") == ["/form"]
 
@@ -128,6 +131,9 @@ def test_the_page_that_was_probably_meant(serve, crawled):
         "/docs/docs/install.html": "/docs/install.html",
         "/blog/green_tea": "/2024/green-tea/",
         "/docs/install.html#set_up": "/docs/install.html#set-up",
+        "/docs/installation.html": "/docs/install.html",
+        "/2024/our-green-tea/": "/2024/green-tea/",
+        "/docs/uninstall.html": None,
         "/node/17": "/contact",  # by the link's text
         **dict.fromkeys(("/note-13", "/v3/api", "/unheard-of", "/content", "/docs/install.html#other")),
     }
@@ -136,3 +142,42 @@ def test_the_page_that_was_probably_meant(serve, crawled):
     rows = list(crawled(site).audit("broken"))
     assert dict(found(rows, site, "url", "suggestion")) == meant
     assert all(row["suggestion"] in row["fix"] for row in rows if row["suggestion"])
+
+
+def test_a_templates_fault_is_one_cause_although_its_url_differs_on_each_page(serve, crawled):
+    body = links("contact", "#main", "/item?id={}", "/gone?from={}", "notes")
+    pages = {f"/p{n}/": page(body.replace("{}", str(n)), n) for n in range(4)}
+    working = {"/contact": page("Write"), "/item?id=9": page("Nine")}
+    site = serve({"/": page(links(*pages, *working))} | pages | working)
+    groups = crawled(site, all_views=True).audit("broken").groups()
+    assert sorted(group.example["text"] for group in groups if group.places == 4) == [
+        "to #main",
+        "to /gone?from=0",
+        "to contact",
+    ]
+    assert len(groups) == 3 + 2 * 4
+
+
+def test_a_list_is_told_by_its_pager(serve, crawled):
+    def listing(name, body="", head=""):
+        return sound(name, body, head, title=f"All our {name[:4]}")
+
+    routes = {"/news/": listing("news", '<a href="2/">2</a> <a href="page3.html">Older posts »</a>')}
+    routes["/teas/"] = listing("teas", links("7"), "<link rel=next href=more>")
+    later = {path: listing(path[1:]) for path in ("/news/2/", "/news/page3.html", "/teas/more", "/teas/7")}
+    routes["/news/hidden"] = listing("news/hidden", head="<meta name=googlebot content=noindex>")
+    site = site_of(serve, routes)
+    site.routes |= later
+    assert found(crawled(site, all_views=True).audit("duplicate_title"), site, "page") == ["/teas/", "/teas/7"]
+
+
+def test_a_page_whose_canonical_url_is_gone_is_judged_but_for_duplication(serve, crawled):
+    lost = sound("lost", "<h1>Two</h1>", "<link rel=canonical href=/gone>", title="All about tea")
+    site = site_of(serve, {"/a": lost, "/b": sound("b", title="All about tea")})
+    assert found(crawled(site).audit(), site, "check") == ["broken_canonical", "multiple_h1"]
+
+
+def test_a_threshold_outside_its_table_is_not_passed_over(serve, crawled, tmp_path):
+    (config := tmp_path / "gossamer.toml").write_text("min_words = 3\n[audit]\n")
+    with pytest.raises(UsageError, match=r"min_words belongs under the line \[audit\]"):
+        list(crawled(serve({"/": page("Tea")})).audit(config=config))

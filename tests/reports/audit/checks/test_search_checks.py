@@ -90,7 +90,7 @@ def test_what_a_sitemap_should_not_list(serve, crawled):
 
 def test_translations(serve, crawled):
     good = ("x-default", "EN-gb", "zh-Hant-TW", "es-419", "fil", "de-x-formal", "ca-valencia")
-    bad = ("en-UK", "en_US", "jp", "eng", "english", "", "en-EU")
+    bad = ("en-UK", "en_US", "jp", "eng", "english", "", "en-EU", "en-USA")
     head = "".join(alternate(code, "/en") for code in good + bad) + alternate("de", "/de") + alternate("fr", "/fr")
     head += alternate("it", "/gone") + alternate("nl", "/old")
     header = {"Link": '</en>; rel="alternate"; hreflang="en"'}

@@ -29,7 +29,7 @@ def find(run: CheckRun) -> Iterator[Finding]:
     for url, facts, standing in pages_standing(run.analyser):
         if standing is Standing.UNLISTED:
             run.leave_out(url, _UNLISTED)
-        if standing is not Standing.COMPETES:
+        if standing < Standing.MISLED:
             continue
         yield from _length(url, "title", facts.title, limits.min_title_length, limits.max_title_length)
         shortest, longest = limits.min_description_length, limits.max_description_length

@@ -30,7 +30,7 @@ def _needs(name: str, facts: Facts, standing: Standing) -> bool:
     """Any page's title is shown in its tab. The others are for search engines, and a script may add the heading."""
     if name == "h1":
         return standing >= Standing.CONTINUES and not facts.is_shell
-    return name == "title" or standing is Standing.COMPETES
+    return name == "title" or standing >= Standing.MISLED
 
 
 def _repeats(scratch: Scratch, url: str, name: str, stated: Stated, audience: str) -> Iterator[Finding]:

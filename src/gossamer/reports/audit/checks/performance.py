@@ -39,7 +39,7 @@ def _timings(crawl: CrawlReader) -> Iterator[tuple[str, float]]:
 def deep_pages(run: CheckRun) -> Iterator[Finding]:
     crawl, limit = run.analyser.reader, run.settings.max_depth
     for shard, row, _ in crawl.pages():
-        if limit < row.depth < UNLINKED and standing_of(run.analyser, row.url) is Standing.COMPETES:
+        if limit < row.depth < UNLINKED and standing_of(run.analyser, row.url) >= Standing.MISLED:
             parent = crawl.shards[shard].url(row.parent).url if row.parent else None
             detail = f"{row.depth} clicks from the start, more than {limit}; the last is from {parent}"
             yield Finding("deep_page", row.url, detail, f"a long way to {row.url}", f"a long way to {parent} and on")
