@@ -13,14 +13,20 @@ from gossamer.web.markup import asset_targets, srcset_spans
 MAX_GUESSES_FROM_SCRIPTS = 50  # on a page; each wrong one costs the site a request
 
 _PICTURES = "avif|gif|jpe?g|png|svg|webp"
+_MEDIA = f"{_PICTURES}|mp[34]|webm|og[gv]|m4[av]|css|vtt"
 # Each lazy loader has names of its own. These are taken at their word, and any other only if it names a media file.
 _LAZY_NAME = re.compile(
-    r"(?:data|ng|nitro)-(?:[a-z]+-)?(?:src|srcset|bgset|bg|background(?:-image)?|poster|original|lazy(?:load)?|echo)"
+    r"(?:data|ng|nitro)-(?:[a-z]+-){0,2}"
+    r"(?:src|srcset|bgset|bg|background|image|img|thumb(?:nail)?|poster|original|lazy(?:load)?|echo)"
     r"(?:-(?:hidpi|retina|webp|mobile|desktop|small|medium|large))?"
 )
 _AN_ADDRESS = re.compile(r"\s*+(?=[^\s/]*/|[^\s.]+\.[a-z]\w{1,4}(?:[\s?#]|$))[^#{\[<][^{}<>]*+", re.I)
-_MEDIA_FILE = re.compile(rf"\s*+[^\s?{{}}<>\"]+\.(?:{_PICTURES}|mp[34]|webm|og[gv]|m4[av])(?:\?[^\s{{}}]*)?\s*", re.I)
+_MEDIA_FILE = re.compile(rf"\s*+[^\s?{{}}<>\"]+\.(?:{_MEDIA})(?:\?[^\s{{}}]*)?\s*", re.I)
 _PICTURE_META = re.compile(r"og:image(?::url|:secure_url)?|twitter:image(?::src)?|msapplication-tileimage", re.I)
+_MEDIA_META = re.compile(
+    r"og:(?:video|audio)(?::url|:secure_url)?|twitter:player:stream", re.I
+)  # often a player's page
+_PREFETCHED_FILE = re.compile(r"[^?#]+\.(?:m?js|json|wasm|woff2?)(?:[?#].*)?", re.I)
 _PICTURE = re.compile(rf"""["']((?:https?:)?[\w./@%~-]{{0,200}}\w\.(?:{_PICTURES}))["']""", re.I | re.A)
 _SOURCE_FOLDER = re.compile(r"""\bsrc\s{0,9}=\s{0,9}[\\"']{1,3}([\w./@%~-]{1,200}/)["']""", re.A)
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|\[\[")
@@ -31,13 +37,27 @@ def guessed_assets(document: Document) -> Iterator[str]:
     for element in cast("list[Element]", document.xpath("//*[@*[contains(name(), '-')]]")):
         for name in element.attrs:
             yield from (span.url for span in lazy_spans(name, element.attr(name) or ""))
-    for element in document.iter_elements(("meta", "template")):
+    for element in document.iter_elements(("link", "meta", "template")):
         if element.tag == "template":
             named = (target for inner in element.iter_elements() for target in asset_targets(inner))
             yield from (target for target in named if not _PLACEHOLDER.search(target))
-        elif _PICTURE_META.fullmatch(element.attr("property") or element.attr("name") or ""):
-            yield from filter(None, [element.attr("content")])
+        elif target := _prefetched(element) if element.tag == "link" else _shared_media(element):
+            yield target
     yield from islice(_named_in_scripts(document), MAX_GUESSES_FROM_SCRIPTS)
+
+
+def _prefetched(link: Element) -> str | None:
+    """A file for later, and not the next page."""
+    if "prefetch" not in (link.attr("rel") or "").lower().split():
+        return None
+    href, kind = link.attr("href") or "", link.attr("as") or "document"
+    return href if kind != "document" or _MEDIA_FILE.fullmatch(href) or _PREFETCHED_FILE.fullmatch(href) else None
+
+
+def _shared_media(meta: Element) -> str | None:
+    name, content = meta.attr("property") or meta.attr("name") or "", meta.attr("content") or ""
+    is_file = _PICTURE_META.fullmatch(name) or (_MEDIA_META.fullmatch(name) and _MEDIA_FILE.fullmatch(content))
+    return content if is_file else None
 
 
 def lazy_spans(name: str, value: str) -> Iterator[Span]:

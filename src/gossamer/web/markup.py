@@ -43,6 +43,11 @@ _OF_CUSTOM_ELEMENTS = ("src", "srcset", "poster")  # such as amp-img and model-v
 _CUSTOM_FRAMES = ("amp-iframe", "turbo-frame", "include-fragment")
 _FRAMES = dict.fromkeys(("frame", "iframe", "embed", *_CUSTOM_FRAMES), "src") | {"object": "data"}
 _LAZY_FRAME = ("data-src", "data-lazy-src")
+_INCLUDED = ("hx-get", "data-include", "w3-include-html")  # markup that a script puts in the element, unasked
+_INCLUDES = (
+    "[hx-get]:is([hx-trigger^=load], [hx-trigger*=revealed], [hx-trigger*=intersect]), "
+    "[data-include*='.htm'], [w3-include-html]"
+)
 _REFRESH = re.compile(r"\s*+[0-9.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.I | re.S | re.ASCII)
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)", re.ASCII)
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*+\)?)*+")
@@ -132,3 +137,6 @@ def frame_targets(document: Document) -> Iterator[str]:
         if not is_inert(element):
             names = (_FRAMES[element.tag], *_LAZY_FRAME)
             yield from (target for name in names if (target := (element.attr(name) or "").strip()))
+    for element in document.select(_INCLUDES):
+        if not is_inert(element) and (part := next(filter(None, map(element.attr, _INCLUDED)), None)):
+            yield part

@@ -167,12 +167,18 @@ def test_lazy_loading_and_embedding_markup(tmp_path):
         <amp-img src=/amp.png></amp-img><noscript><img src=/plain.png></noscript><object data=/chart.svg></object>
         <object><param name=movie value=/old.swf><param name=quality value=high></object>
         <iframe srcdoc="<img src=/inline.png><p data-bg=/inline2.png>"></iframe>
+        <img data-hi-res-src=/sharp><p data-image=/photo><link rel=stylesheet data-href=/later.css>
+        <link rel=prefetch href=/chunk.js><link rel=prefetch href=/next-page><meta property=og:video content=/clip.mp4>
+        <meta property=og:video content=/player><p hx-get=/part hx-trigger=revealed><p hx-get=/on-click>
         <template><img src=/cloned.png><img src="/{{name}}.png"></template>
         <p data-lazy=true data-bg=#fff data-url=/next data-src="{{image}}" data-name=logo.png data-original=1.5>"""
     files = """/card.png /bg /bg2.jpg /s.jpg /l.jpg /poster.jpg /film.webm /zoom.jpeg?w=2 /amp.png /plain.png /old.swf
-        /inline.png /inline2.png /cloned.png /icon.png /in-svg.png /sent.css"""
+        /inline.png /inline2.png /cloned.png /icon.png /in-svg.png /sent.css
+        /sharp /photo /later.css /chunk.js /clip.mp4 /forwarded.png"""
     routes = {path: typed("image/png", path) for path in files.split()} | {
         "/": Response(200, {"Content-Type": "text/html", "Link": "</sent.css>; rel=preload; as=style"}, page),
+        "/part": '<meta http-equiv=refresh content="0; url=/forwarded">',
+        "/forwarded": "<img src=/forwarded.png>",
         "/app.webmanifest": typed("application/manifest+json", '{"icons": [{"src": "icon.png"}]}'),
         "/chart.svg": typed("image/svg+xml", '<?xml version="1.0"?><svg><image xlink:href="in-svg.png"/></svg>'),
     }

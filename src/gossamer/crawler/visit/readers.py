@@ -20,6 +20,7 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
 from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page
+from gossamer.web.markup import link_target
 from gossamer.web.routes import with_route
 
 if TYPE_CHECKING:
@@ -103,6 +104,9 @@ def _read_frame(body: Body) -> Contents:
     """It is no page of the crawl, so only its files count."""
     reading = read_page(body.data, body.row.url, body.capture.content_type, assets=True)
     _add_needs(contents := Contents(), reading, body)
+    if contents.needs:  # what it shows may be the page that it forwards to
+        onward = filter(None, map(link_target, reading.document.iter_elements("meta")))
+        contents.needs.frames += filter(None, (reading.targets.get(each.partition("#")[0]) for each in onward))
     return contents
 
 
