@@ -31,7 +31,9 @@ def has_empty_root(document: Document) -> bool:
 
 
 def runs_script(document: Document) -> bool:
-    return any(_SCRIPT_TYPE.match(script.attr("type") or "") for script in document.find_all("script"))
+    if any(_SCRIPT_TYPE.match(script.attr("type") or "") for script in document.find_all("script")):
+        return True
+    return (body := document.find("body")) is not None and bool(body.attr("onload"))
 
 
 def is_vacant(element: Element) -> bool:

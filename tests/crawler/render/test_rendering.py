@@ -14,9 +14,11 @@ from scripted_pages import gaps, running, script, shown
 from support import GOSSAMER, eventually, run
 from visiting import Visited, links, moved, paths, robots
 
-from gossamer.crawler.render import browser, history, page_requests, revealing
+from gossamer.crawler.render import browser, choice, history, page_requests, revealing
 from gossamer.errors import UsageError
+from gossamer.spec.settings import CrawlSettings
 from gossamer.testing import Response, Server
+from gossamer.web.html import read_page
 
 SHELL = '<!doctype html><title>App</title><div id="app"></div><noscript>No.</noscript><script src="/app.js"></script>'
 APP = """fetch("/api" + location.pathname).then(response => response.json()).then(page => {
@@ -306,6 +308,48 @@ def test_auto_renders_where_the_content_is_missing_however_much_else_there_is(re
         crawl = render(*map(site.url, site.routes), per_host=2)
     assert all(b"Fresh tea" in crawl.crawl.body(site.url(path)) for path in pages)
     assert crawl.archive().count(b"WARC-Type: conversion") == len(pages)
+
+
+def test_auto_reads_script_files_for_what_fills_a_list_or_a_slot(render):
+    items = f"<ul>{'<li style=height:99px>One of the many teas that this shop has to offer' * 20}</ul>"
+    routes = {
+        "/endless": f"{items}<script type=module src=/main.js></script>",
+        "/whole": f"{items}<script src=/menu.js></script>",
+        "/whole-too": f"{items}<script src=/menu.js></script>",
+        "/slot": f"<p>{'About our shop. ' * 90}</p><div id=katalog></div><script src=/fill.js></script>",
+        "/prose": f"<p>{'Plenty of prose. ' * 90}<script src=/unread.js></script>",
+    }
+    files = {
+        "/main.js": script("import './more.js'"),
+        "/more.js": script("onscroll = () => { onscroll = null; document.body.append('Fresh ' + 'tea') }"),
+        "/fill.js": script("document.getElementById('katalog').innerHTML = 'Fresh ' + 'tea'"),
+        "/menu.js": script("onscroll = () => document.body.classList.add('moved')"),
+    }
+    with Server(routes | files) as site:
+        crawl = render(*map(site.url, routes), per_host=1)
+    assert all(b"Fresh tea" in crawl.crawl.body(site.url(path)) for path in ("/endless", "/slot"))
+    assert crawl.archive().count(b"WARC-Type: conversion") == 2
+    assert sorted(paths(site)) == sorted(routes | files)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<main>INTRO<div class=card-skeleton></div></main><script></script>",
+        "<main>INTRO<table><thead><tr><th>Price</thead><tbody></tbody></table></main><script></script>",
+        "<main>INTRO<p>Please enable JavaScript to go on.</main><script></script>",
+        "INTRO INTRO INTRO INTRO<div id=view></div><script></script>",
+        "INTRO INTRO INTRO INTRO<div class=app></div><script></script>",
+        "INTRO INTRO INTRO INTRO<shop-page></shop-page><script></script>",
+        "INTRO INTRO INTRO INTRO<h1>{{ title }}</h1><script></script>",
+        "<body onload=build()><main></main>",
+    ],
+)
+def test_signs_of_missing_content(markup):
+    page = read_page(
+        markup.replace("INTRO", f"<p>{'About our shop. ' * 20}</p>").encode(), "http://a.test/", "text/html"
+    )
+    assert not choice.sign_of_missing_content(page, CrawlSettings()).only_if
 
 
 def test_scripts_share_the_crawls_cookies_but_not_the_hidden_ones(render):

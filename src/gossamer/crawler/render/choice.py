@@ -1,9 +1,12 @@
 """Which pages need the browser."""
 
 import re
+from typing import NamedTuple
 
 from turbohtml import Document, Element
 
+from gossamer.crawler.render.endless import has_a_main_list
+from gossamer.crawler.render.script_files import LOADS_ON_SCROLLING
 from gossamer.page.navigation import navigation_regions
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
@@ -19,9 +22,12 @@ _FOR_CONTENT = (
     f"{_ROOTS}, article, [role=feed], [aria-busy=true], router-outlet, router-view, ng-view, ui-view, "
     "[ng-view], [ui-view], [data-reactroot], [hx-trigger*=load], turbo-frame[src]"
 )
+_SLOTS = ":is(div, section, ul, ol, tbody)[id]"
 _NAMED = ":is(div, section, ul, ol, tbody, p):is([id], [class])"
 _CONTENT_NAME = re.compile(
-    r"(?:app|root|mount|content|article|post|story|result|product|list|listing|grid|item|feed|catalog)s?$", re.I
+    r"(?:app|root|mount|outlet|content|article|post|story|result|product|list|listing|grid|item|feed|catalog)s?$"
+    r"|^(?:view|page|main)(?:[-_]?(?:container|wrapper|view))?$",
+    re.I,
 )
 _WAITING = re.compile(
     r"\W*(?:loading|please wait|fetching|lädt|wird geladen|chargement|cargando|carregando|caricamento|laden|загрузка"
@@ -34,6 +40,11 @@ _LOADERS = (
     "[class*=infinite-scroll], [id*=infinite-scroll], [data-infinite-scroll], [infinite-scroll], [id*=sentinel], "
     "[class*=sentinel], [hx-trigger*=revealed], [hx-trigger*=intersect]"
 )
+_STAND_INS = "[class*=skeleton i], [class*=shimmer i], [class*=spinner i], thead + tbody"
+_ASKS_FOR_SCRIPTS = re.compile(r"(?:enable|turn on|activate|requires?|needs?) javascript", re.I)
+_MOUNTS = ".app, .root, .content, .main, .main-content, [data-component], [data-react-class], [data-page]"
+_PAGE_ELEMENT = re.compile(r".+-(?:app|root|page|view|shell)|app-.+")
+_MUSTACHE = re.compile(r"\s*\{\{[^{}]+\}\}\s*")
 _UNFILLED = "[v-cloak], [ng-cloak], [ng-repeat], [v-for], template[x-for]"
 _ASIDE = (
     "dialog, form, noscript, template, pre, code, [hidden], [role=dialog], [aria-hidden=true], [style*='display:none'],"
@@ -42,25 +53,54 @@ _ASIDE = (
 )
 
 
-def sign_of_missing_content(page: PageReading, settings: CrawlSettings) -> str | None:
+class Sign(NamedTuple):
+    name: str
+    only_if: frozenset[str] = frozenset()  # if any are given, the page's scripts must do one of these deeds
+
+
+def sign_of_missing_content(page: PageReading, settings: CrawlSettings) -> Sign | None:
     """What suggests that scripts bring the main content, however much else there is. Like pages give like signs."""
     document = page.document
     if not runs_script(document):
         return None
     if any(document.select_one(each) for each in settings.click):
-        return "click"
+        return Sign("click")
     if not all(document.select_one(each) for each in settings.wait_for):
-        return "wait"
+        return Sign("wait")
     aside = {*navigation_regions(document), *(each for each in document.select(_ASIDE) if not _holds_content(each))}
     scope = document.select_one("main, [role=main]") or document
     is_short = shows_less(scope, _AN_INTRODUCTION, aside)
     if _loads_more(document):
-        return "more"
+        return Sign("more")
     if place := _empty_place(document, aside, scope if is_short else None):
-        return f"{place.tag}#{re.sub('[0-9]+', '', place.attr('id') or '')}"
+        return Sign(f"{place.tag}#{re.sub('[0-9]+', '', place.attr('id') or '')}")
     links = (link for link in scope.iter_elements("a") if aside.isdisjoint(link.ancestors))
     is_bare = is_short and shows_less(scope, SHELL_CHARACTERS, aside) and len(list(links)) <= _LINKS_OF_A_LIST
-    return "bare" if is_bare or page.empty_shell else None
+    if is_bare or page.empty_shell:
+        return Sign("bare")
+    if is_short and any(_ASKS_FOR_SCRIPTS.search(each.text) for each in _shown(scope, "p, h1, h2", aside)):
+        return Sign("notice")
+    if any(_MUSTACHE.fullmatch(each.text) and not each.find("code") for each in _shown(scope, "h1", aside)):
+        return Sign("template")
+    deeds = {LOADS_ON_SCROLLING} if has_a_main_list(scope, lambda each: _is_shown(each, aside)) else set()
+    if not _shown(document, "main, [role=main], article", aside):  # so its text may all be the site's frame
+        custom = (each for each in _shown(document, "body :empty", aside) if _PAGE_ELEMENT.fullmatch(each.tag))
+        if any(_is_empty(each) for each in (*_shown(document, _MOUNTS, aside), *custom)):
+            return Sign("mount")
+        deeds |= {f"#{each.attr('id')}" for each in _shown(document, _SLOTS, aside) if _is_empty(each)}
+    return Sign("scripts", frozenset(deeds)) if deeds else None
+
+
+def _is_empty(element: Element) -> bool:
+    return shows_less(element, 1) and is_vacant(element)
+
+
+def _is_shown(element: Element, aside: set[Element]) -> bool:
+    return element not in aside and aside.isdisjoint(element.ancestors)
+
+
+def _shown(scope: Document | Element, selector: str, aside: set[Element]) -> list[Element]:
+    return [each for each in scope.select(selector)[:_MOST_CANDIDATES] if _is_shown(each, aside)]
 
 
 def _holds_content(element: Element) -> bool:
@@ -70,21 +110,14 @@ def _holds_content(element: Element) -> bool:
 
 def _empty_place(document: Document, aside: set[Element], short: Document | Element | None) -> Element | None:
     """Within a `short` main part, any empty element with an id may be the place."""
-
-    def shown(selector: str) -> list[Element]:
-        found = document.select(selector)[:_MOST_CANDIDATES]
-        return [each for each in found if each not in aside and aside.isdisjoint(each.ancestors)]
-
-    if places := [*filter(is_vacant, shown(_FOR_CONTENT)), *shown(_UNFILLED)]:
+    stand_ins = [each for each in _shown(short, _STAND_INS, aside) if not each.text.strip()] if short else []
+    vacant = filter(is_vacant, [*_shown(document, _FOR_CONTENT, aside), *stand_ins])
+    if places := [*vacant, *_shown(document, _UNFILLED, aside)]:
         return places[0]
     filled = {word for code in building_scripts(document) for word in re.findall(r"[\w-]+", code)}
-    near = (
-        [each for each in short.select(":is(div, section, ul, ol, tbody)[id]") if not each.text.strip()]
-        if short
-        else []
-    )
+    near = [each for each in short.select(_SLOTS) if not each.text.strip()] if short else []
     near = near if len(near) <= _FEW_SLOTS else []  # more are the optional parts of a template
-    for each in shown(_NAMED):
+    for each in _shown(document, _NAMED, aside):
         text, name = each.text.strip(), each.attr("id") or ""
         is_meant = name and (each in near or name in filled or _CONTENT_NAME.search(name))
         if (_WAITING.fullmatch(text) if text else is_meant) and is_vacant(each):

@@ -65,7 +65,7 @@ class PageRequests:
 
     def _weigh(self, request: Request, result: Response | Failure, is_content: bool) -> Response | None:
         """Another site's failure is most often a tracker's, and leaves the crawl complete."""
-        failed = Why.RENDER_FAILED if is_content and self._is_own(request.url) else Why.RENDER_DENIED
+        failed = Why.RENDER_FAILED if is_content and self.is_own(request.url) else Why.RENDER_DENIED
         if isinstance(result, Failure):
             is_refused = result.kind is FailureKind.REFUSED
             why = (Why.RENDER_LIMIT if self._over_budget() else Why.RENDER_DENIED) if is_refused else failed
@@ -84,7 +84,7 @@ class PageRequests:
         headers = request.headers or {}
         if request.method != "POST":
             return f"a crawl sends no {request.method}"
-        if not self._is_own(request.url) or headers.get("origin", "null") not in (origin_of(self._page.url), "null"):
+        if not self.is_own(request.url) or headers.get("origin", "null") not in (origin_of(self._page.url), "null"):
             return "a POST between two sites"
         if len(request.body) > MAX_POST_BYTES:
             return f"a POST of over {MAX_POST_BYTES:,} bytes"
@@ -100,7 +100,7 @@ class PageRequests:
         actions = [form.attr("action") or page.url for form in document.select("form[method=post i]")]
         return set(resolve_all(actions, base_url(document, page.url), document.encoding or "utf-8").urls)
 
-    def _is_own(self, url: str) -> bool:
+    def is_own(self, url: str) -> bool:
         return self._site_of(hostname_of(url)) == self._site_of(hostname_of(self._page.url))
 
     def _over_budget(self) -> str | None:
@@ -108,7 +108,7 @@ class PageRequests:
 
     async def _send(self, request: Request, objection: Callable[[], str | None] = lambda: None) -> Response | Failure:
         # Otherwise any page could have us fetch, and so read, what the user's login opens on another site.
-        request.anonymous = not self._is_own(request.url)
+        request.anonymous = not self.is_own(request.url)
         result = await self._paced.send(request, objection)
         if isinstance(result, Response):
             self._bytes += max(len(result.body), len(result.payload)) + len(request.body)

@@ -10,6 +10,7 @@ from gossamer.crawler.render.browser import Browser, RenderingFailed
 from gossamer.crawler.render.choice import sign_of_missing_content
 from gossamer.crawler.render.history import RenderHistory
 from gossamer.crawler.render.page_requests import PageRequests
+from gossamer.crawler.render.script_files import ScriptFiles
 from gossamer.crawler.render.subresources import Subresources
 from gossamer.crawler.render.tab import Order, Snapshot
 from gossamer.crawler.visit.crash_marker import CrashMarker
@@ -29,7 +30,7 @@ from gossamer.web.urls import host_of
 
 RENDERED_TYPE = "text/html; charset=utf-8"
 
-_SCRIPT = re.compile(rb"<\0?s\0?c\0?r\0?i\0?p\0?t", re.IGNORECASE)  # also in UTF-16
+_SCRIPT = re.compile(rb"<\0?s\0?c\0?r\0?i\0?p\0?t|onload", re.IGNORECASE)  # also in UTF-16
 # A page is in one gap: that of the first of these that it lacks.
 _BY_WEIGHT = (
     *(Why.POST_WITHHELD, Why.RENDER_FAILED, Why.TOO_LARGE, Why.RENDER_LIMIT, Why.MAX_SCROLLS, Why.RENDER_TIMEOUT),
@@ -65,7 +66,7 @@ class Renderer:
 
     def configure(self, settings: FetchSettings, cookies: CookieJar | None) -> None:
         self._fetching, self._cookies = settings, cookies
-        self._shared = Subresources(self._frontier, settings.user_agent)
+        self._shared, self._scripts = Subresources(self._frontier, settings.user_agent), ScriptFiles()
 
     async def send(self, request: Request) -> Response | Failure:
         url, settings = request.url, self._frontier.settings
@@ -75,7 +76,7 @@ class Renderer:
         if settings.rendering == "always" or "#" in url:
             return await self._run(url, response)
         plain = self._read(response) if _SCRIPT.search(response.body) else None
-        if plain is None or not (sign := sign_of_missing_content(plain, settings)):
+        if plain is None or not (sign := await self._sign(response, plain)):
             unclicked = f"--click {', '.join(settings.click)} matched nothing"
             return _lacking(response, [Why.NOTHING_TO_CLICK(unclicked)] if settings.click else [])
         kind = self._history.kind_of(url, plain, sign)
@@ -86,6 +87,23 @@ class Renderer:
         if not result.lacks or result.lacks.kind in (Why.RENDER_DENIED, Why.NOTHING_TO_CLICK):
             self._history.learn(kind, plain, self._read(result))
         return result
+
+    async def _sign(self, response: Response, plain: PageReading) -> str | None:
+        sign = sign_of_missing_content(plain, self._frontier.settings)
+        if not sign or not sign.only_if:
+            return sign and sign.name
+        holds = await self._scripts.do_any(sign.only_if, plain.document, response.url, self._requests_of(response))
+        return sign.name if holds else None
+
+    def _requests_of(self, response: Response) -> PageRequests:
+        """They wait for the host's delay after the page, and are archived with it."""
+        hosts, host, settings = self._frontier.hosts, host_of(response.url), self._frontier.settings
+        hosts.pause(host, response.sent_at + hosts.pace_of(host).delay)
+        has_login = self._fetching.credentials.has_login
+        requests = PageRequests(response, self._paced, self._shared, self._site_of, settings, has_login)
+        requests.responses += response.companions
+        response.companions = requests.responses
+        return requests
 
     def _may_run(self, request: Request, response: Response) -> bool:
         if self._frontier.settings.rendering == "never" or not request.purpose & Purpose.PAGE:
@@ -108,12 +126,7 @@ class Renderer:
             self._marker.done()
 
     async def _run(self, url: str, response: Response) -> Response:
-        hosts, host, settings = self._frontier.hosts, host_of(url), self._frontier.settings
-        hosts.pause(host, response.sent_at + hosts.pace_of(host).delay)
-        has_login = self._fetching.credentials.has_login
-        requests = PageRequests(response, self._paced, self._shared, self._site_of, settings, has_login)
-        requests.responses += response.companions
-        response.companions = requests.responses
+        requests, settings = self._requests_of(response), self._frontier.settings
         order = Order(url, response, requests, settings, self._fetching.user_agent, self._cookies)
         self.running += 1
         try:
