@@ -57,6 +57,17 @@ def mirrored(tmp_path_factory):
     return site, scratch / "deep/down/mirror"
 
 
+def test_an_svg_picture_is_rewritten_and_stays_xml():
+    svg = """<svg viewBox='0 0 1 1'><style>a>b{fill:url(/p?a&amp;b)}</style><style><![CDATA[@import "/c?a&b";]]></style>
+        <image xlink:href='/i?a&amp;b'/><use href="#own"/><text> href="/text"</text></svg>"""
+    rewriter = Rewriter("http://a.test/", lambda reference: reference.url)
+    assert rewriter.text_of(svg.encode(), "image/svg+xml") == (
+        svg.replace("a>b{fill:url(/p?a&amp;b)", 'a&gt;b{fill:url("http://a.test/p?a&amp;b")')
+        .replace('"/c?', '"http://a.test/c?')
+        .replace("'/i?a&amp;b'", '"http://a.test/i?a&amp;b"')
+    )
+
+
 def test_it_opens_from_disk(mirrored, chromium):
     _, mirror = mirrored
     with browser_tab(chromium) as tab:

@@ -1,5 +1,6 @@
 """Puts other addresses in the place of the URLs in pages, style sheets and modules. All else stays as it is written."""
 
+import html
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -17,7 +18,7 @@ from gossamer.web.markup import asset_attributes, base_url, refresh_target, url_
 from gossamer.web.scripts import import_map, import_spans, is_bare
 from gossamer.web.urls import InvalidUrl, normalise, trimmed
 
-HTML, CSS, SCRIPT = "text/html", "text/css", "text/javascript"
+HTML, CSS, SCRIPT, SVG = "text/html", "text/css", "text/javascript", "image/svg+xml"
 
 _LINKS = {
     **dict.fromkeys(("a", "area", "link"), ("href", "xlink:href")),
@@ -29,6 +30,9 @@ _LINKS = {
 _MOST_NESTED = 3  # of srcdoc and noscript, which hold markup as text
 _SELF_CLOSED = re.compile(r"<(?!(?:br|hr|img|input|link|meta)\b)([\w:-]+)(\s[^<>]*)?/>")
 _EMPTY_STYLE = re.compile(r"(<style[^<>]*>)(?=</style)", re.IGNORECASE)
+_SVG_TAG = re.compile(r"<[^<>]++>")
+_SVG_HREF = re.compile(r"""(?<=[\s:]href=)(["'])(?!#)([^"'<>]+)\1""")
+_SVG_STYLE = re.compile(r"(<style[^<>]*+>(?:\s*+<!\[CDATA\[)?)([^<]++)")
 _CHARSET_RULE = re.compile(r'\A@charset "[^"]*";')
 _SPECIAL_IN_CSS = re.compile(r'["\\<\x00-\x1f]')
 
@@ -48,10 +52,12 @@ class Reference(NamedTuple):
 
 
 def rewritten_type(content_type: str, body: bytes | None) -> str | None:
-    """HTML, CSS or SCRIPT, or None for what holds no URLs that we know of."""
+    """HTML, CSS, SCRIPT or SVG, or None for what holds no URLs that we know of."""
     essence = media_type(content_type)[0]
     if essence.endswith(("javascript", "ecmascript")):
         return SCRIPT
+    if essence == SVG:  # in another encoding, it would no longer be as it declares
+        return SVG if body is None or body.decode(errors="ignore").encode() == body else None
     return CSS if essence == CSS else HTML if is_html(content_type, body) else None
 
 
@@ -74,6 +80,8 @@ class Rewriter:
             return self.css(_CHARSET_RULE.sub("", stylesheet_text(body, content_type)))
         if kind == SCRIPT:
             return self.script(decode_text(body, label))
+        if kind == SVG:
+            return self.svg(body.decode())
         document = parse_html(body, content_type)
         text = decode_text(body, document.encoding)
         if essence == "application/xhtml+xml":
@@ -87,6 +95,21 @@ class Rewriter:
 
     def css(self, text: str) -> str:
         return self.spliced(text, css_spans(text), Role.LOAD, _css_string)
+
+    def svg(self, text: str) -> str:
+        """It is XML, which an HTML rewriter would not leave well formed."""
+
+        def href(found: re.Match[str]) -> str:
+            new = self.url(written := html.unescape(found[2]), Role.LOAD)
+            return found[0] if new == written else f'"{html.escape(new)}"'
+
+        def style(found: re.Match[str]) -> str:
+            if found[1].endswith("["):
+                return found[1] + self.css(found[2])
+            new = self.css(written := html.unescape(found[2]))
+            return found[0] if new == written else found[1] + html.escape(new, quote=False)
+
+        return _SVG_STYLE.sub(style, _SVG_TAG.sub(lambda tag: _SVG_HREF.sub(href, tag[0]), text))
 
     def script(self, code: str) -> str:
         spans = (span for span in import_spans(code) if not is_bare(span.url))
