@@ -87,6 +87,8 @@ NOISE = {
     "a column of views": ("<table><tr><th>Topic<th>Views<tr><td>Kilns<td>{}</table>", "114", "131"),
     "an age in Spanish": ("<p>Publicado hace {}</p>", "4 minutos", "2 horas"),
     "where lines break": ("<{0}>Same</{0}> <{0}>words</{0}>", "div", "span"),
+    "a profile": ("<pre>CPU time usage: {} seconds</pre>", "0.007", "0.008"),
+    "the crawler's own trail": ('<div class="recently-viewed">{}</div>', "Mugs", "Lids"),
     "a request": ("<p>Request ID: {}</p>", "8c1f2e9a", "77c2d0e1"),
     "a token": ("<p>{}</p>", "123e4567-e89b-12d3-a456-426614174000", "9b2c1d3e-0f4a-4b5c-8d6e-7f8091a2b3c4"),
 }

@@ -60,6 +60,7 @@ _ALWAYS = re.compile(
     r"|\b(?:(?:request|trace|ray|session|correlation|visitor)[ _-]?id|nonce|csrf|token)\W{1,3}[\w-]{6,}(?<![a-z]{6})",
     re.IGNORECASE,
 )
+_PROFILED = re.compile(rf"(?:cpu|real|wall|query) time(?: us(?:age|ed))?\W{{1,2}}{_DURATION}", re.IGNORECASE)
 _COUNTED = re.compile(
     r"\b(?:(?:page ?)?views?|viewed|viewing|visit(?:or|ed)?s?|hits?|online|reads?|likes?|accessed|queries"
     r"|besucher|aufrufe)\b"
@@ -108,8 +109,8 @@ def steady_address(url: str) -> str:
 
 
 def noisy_spans(line: Line, text: str, above: str, fetched_at: float) -> list[Span]:
-    """Where a stretch of the line's words is noise, in order and without overlap. In code, only the time now is."""
-    spans = list(_clocks(line, text, fetched_at))
+    """Where a stretch of the line's words is noise, in order and without overlap. In code, only timings are."""
+    spans = [*_clocks(line, text, fetched_at), *(Span(*each.span()) for each in _PROFILED.finditer(text))]
     if line.kind != "code":
         spans += [*_counters(text), *(Span(*each.span()) for each in _ALWAYS.finditer(text))]
     if line.kind not in ("code", "row") and _RANDOM.search(text) and not _WORTH_KNOWING.search(above[-_CUE:] + text):

@@ -21,6 +21,10 @@ from gossamer.web.markup import base_url
 LINK, IMAGE, BUTTON, METER, END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd5", "\ufdd3"
 
 _KINDS = {"pre": "code", "tr": "row", "li": "item"} | {f"h{rank}": "heading" for rank in range(1, 7)}
+_OF_THE_SESSION = (  # where the crawler itself has just been
+    ":is([class*=recently i], [id*=recently i]):is([class*=viewed i], [id*=viewed i]):not(body, main), "
+    "[class*=breadcrumb i] .trace"
+)
 _LISTS = ("ul", "ol", "table")
 _CELLS = ("td", "th")
 _STRUCK = ("del", "s", "strike")
@@ -46,6 +50,7 @@ def outline(page: Page, watched: Watched) -> list[Line]:
     document, (select, drop) = page.document, watched
     dropped = {*out_of_reach(document), *(document.select(drop) if drop else ())}
     if not select:
+        dropped.update(document.select(_OF_THE_SESSION))
         return [*_facts(page, dropped), *_Walk(page, dropped, set(page.navigation)).run(document.select("body"))]
     roots = document.select(f":is({select}):not(:is({select}) *)")
     roots = [root for root in roots if not (drop and root.closest(drop))]
