@@ -61,10 +61,14 @@ def edited():
 
 
 def main():
-    given = options(__doc__, size=(150, "pages at most, of all but WordPress and MediaWiki"))
-    table(rows := [unedited(name, given.size) for name in (*WHOLE, *OTHERS)])
+    given = options(
+        __doc__, size=(150, "pages at most, of all but WordPress and MediaWiki"), only=("", "one application")
+    )
+    table(rows := [unedited(name, given.size) for name in (*WHOLE, *OTHERS) if given.only in name])
     claims = {f"{row['application']} gives no row without an edit": not row["rows"] for row in rows}
-    check(claims | {"WordPress gives the three posts, and otherwise only changed pages": edited()})
+    if given.only in "wordpress":
+        claims["WordPress gives the three posts, and otherwise only changed pages"] = edited()
+    check(claims)
 
 
 if __name__ == "__main__":

@@ -157,6 +157,17 @@ def test_a_page_that_is_renamed_is_told_as_a_redirect(site, tmp_path):
     assert changes(site, watched.refresh()) == {"/": "changed", "/11": "changed", "/new": "added"}
 
 
+def test_a_site_that_hands_out_its_cookie_by_a_redirect(tmp_path):
+    def home(subject):
+        return lambda request: article(subject) if "cookie" in request.headers else Response(302, {"Location": "/set"})
+
+    with Server({"/": home("one"), "/set": Response(302, {"Location": "/", "Set-Cookie": "a=b"})}) as site:
+        watched = crawl(site.url(), tmp_path)
+        assert (changes(site, watched.refresh()), gaps(watched)) == ({}, {})
+        site.routes["/"] = home("two")
+        assert [row["what"] for row in watched.refresh().diff()] == [["text"]]
+
+
 def test_resume_asks_again_for_what_failed_in_the_round(site, tmp_path):
     watched = crawl(site.url(), tmp_path, retries=0)
     site.routes["/5"] = Response(502)

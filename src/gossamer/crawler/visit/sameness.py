@@ -34,6 +34,8 @@ def confirm_if_same(shard: ShardWriter, frontier: Frontier, row: UrlRow, respons
         if not _is_same_without_body(response, held, frontier.url_table.rules):
             return False
         revisits.confirm(row, response.status)
+        if held.redirect_to and "set-cookie" in response.headers:  # which this run may have lacked so far
+            frontier.url_table.revisit(row, held.redirect_to, set_cookie=True)
     elif (headers := _headers_if_same(shard, response, held)) is not None:
         conditions = conditions_from(response.headers)
         revisits.confirm(row, held.status, None if conditions == conditions_from(headers) else json.dumps(conditions))

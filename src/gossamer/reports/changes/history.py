@@ -29,11 +29,8 @@ def history(crawl: CrawlReader, entry: Entry) -> Iterator[Row]:
     before: Copy | None = None
     for number in sorted({1, *visits, *changed}):
         now, reason = _state(shard, entry, number)
-        visit, is_first = (
-            visits.get(number),
-            now is not None and (before is None or now.capture.id != before.capture.id),
-        )
-        if visit or is_first or (before and not now) or (reason and not before and number == shard.round):
+        visit, is_other = visits.get(number), (now and now.capture.id) != (before and before.capture.id)
+        if visit or is_other or (reason and not before and number == shard.round):
             at = visit.at if visit else now.capture.fetched_at if now else started_at(crawl.folder, number)
             yield _row(number, at, visit, now, *_change(before, now, visit, reason))
         before = now

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from gossamer.frontier.revisits import GONE, UNSWEPT
@@ -17,7 +17,6 @@ from gossamer.store.visits import Visit, met_in, visits_of
 
 _MEDIA = ("image/", "video/", "audio/")
 _MOST_UNSTEADY = 100_000  # pages whose address holds a nonce
-_WAY_BACK = 100
 _BY_RESULT: dict[str | None, str] = {
     Revisit.FAILED: "they failed in this round, and their earlier copies stand",
     Revisit.DENIED: "they were refused or filtered in this round, and their earlier copies stand",
@@ -82,7 +81,7 @@ class Pairing:
         elif not (doubt or self._are_rounds) and self._from_new.links_may_have_moved:
             doubt = "their links may have moved to a page that the newer crawl did not read"
         gone = next((visit.status for visit in self._visits(now)[:1] if visit.status in GONE), None) if now else None
-        # A round lets a page go only after it has read all the others.
+        # A round lets a page go only after it has read every list.
         return Pair(url, title, copy, doubt=None if self._are_rounds else doubt, fate=_fate(gone))
 
     def _present(self, page: Entry) -> Pair:
@@ -101,7 +100,8 @@ class Pairing:
             visits = self._visits(now)
             if not any(visit.is_answered for visit in visits):
                 return _BY_RESULT[visits[0].result if visits else None]
-        if not self._are_rounds and now.capture.fetched_at == before.capture.fetched_at and not now.capture.wire_size:
+        is_copied = now.capture.fetched_at == before.capture.fetched_at and now.capture.kind != "conversion"
+        if is_copied and not (self._are_rounds or now.capture.wire_size):
             return "a sitemap dated them before the older crawl, so the newer one did not ask for them"
         if before.capture.truncated or now.capture.truncated:
             return "one of their copies was cut short"
@@ -135,22 +135,19 @@ class Pairing:
 
     def _came_by_an_edit(self, entry: Entry) -> bool:
         """Whether an edit first led to it, even if that round could not fetch it."""
-        step: Entry | None = entry
-        for _ in range(_WAY_BACK):
-            if (
-                not (step and step.row.parent)
-                or (met := met_in(shard := self._new.shards[step.shard], step.row.id)) == 1
-            ):
+        new = self._new
+        path = filter(None, map(new.find, reversed(new.path_to(entry))))
+        for step, parent in pairwise(path):
+            if (met := met_in(new.shards[step.shard], step.row.id)) == 1:
                 break
-            step = self._new.find(shard.url(step.row.parent).url)
-            visits = visits_of(self._new.shards[step.shard], step.row.id) if step else []
+            visits = visits_of(new.shards[parent.shard], parent.row.id)
             if any(visit.round == met and visit.result == Revisit.NEW for visit in visits):
                 return True
         return False
 
     @cached_property
     def _renders_otherwise(self) -> bool:
-        return len({crawl.folder.spec().crawl_settings.render for crawl in (self._old, self._new)}) > 1
+        return len({crawl.folder.spec().crawl_settings.rendering for crawl in (self._old, self._new)}) > 1
 
     @cached_property
     def _unsteady(self) -> tuple[dict[str, str | None], dict[str, str | None]]:
@@ -159,11 +156,8 @@ class Pairing:
         def of(crawl: CrawlReader, other: CrawlReader) -> dict[str, str | None]:
             found: dict[str, str | None] = {}
             for url in (row.url for shard in crawl.shards for row in shard.urls((Outcome.FETCHED,))):
-                if (
-                    len(found) < _MOST_UNSTEADY
-                    and (plain := steady_address(url)) != url
-                    and not is_known(other.find(url))
-                ):
+                plain = steady_address(url)
+                if plain != url and len(found) < _MOST_UNSTEADY and not is_known(other.find(url)):
                     found[plain] = None if plain in found else url  # of several, none is the one
             return found
 
