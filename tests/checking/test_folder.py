@@ -228,3 +228,12 @@ def test_a_site_at_a_name_reserved_for_examples_has_its_assets_checked(tmp_path)
     assert places(checked(folder, base_url="https://example.org/")) == [
         ("index.html", 1, "https://example.org/gone.png")
     ]
+
+
+def test_a_sitemaps_dead_translation_is_no_broken_link(tmp_path):
+    link = '<link xmlns="http://www.w3.org/1999/xhtml" rel="alternate" hreflang="de" href="https://tea.test/de/"/>'
+    sitemap = f"<urlset><url><loc>https://tea.test/</loc>{link}</url></urlset>"
+    folder = build(tmp_path, {"index.html": "<p>Tea", "sitemap.xml": sitemap})
+    assert checked(folder, base_url="https://tea.test/").passed
+    result = gossamer.check(folder, base_url="https://tea.test/", kind="broken_hreflang")
+    assert places(result) == [("sitemap.xml", 0, "https://tea.test/de/")]

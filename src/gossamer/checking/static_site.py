@@ -119,7 +119,7 @@ class StaticSite:
     @cached_property
     def listings(self) -> dict[str, list[str]]:
         """The sitemaps and feeds, each with the URLs in it."""
-        listed = {url: [entry.url for entry in (*each.pages, *each.alternates)] for url, each in self._read_listings()}
+        listed = {url: [entry.url for entry in each.pages] for url, each in self._read_listings()}
         return {url: urls for url, urls in listed.items() if urls}
 
     def _read_listings(self) -> Iterator[tuple[str, UrlListing]]:

@@ -13,7 +13,7 @@ from gossamer.page.stubs import FEW_WORDS, Onward, onward
 from gossamer.web.citations import Canonical, canonicals, translations
 from gossamer.web.markup import base_url, is_inert, srcset_urls
 from gossamer.web.resolver import resolve_all
-from gossamer.web.shells import is_empty_shell
+from gossamer.web.shells import has_empty_root, is_empty_shell
 
 IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
 
@@ -40,11 +40,11 @@ class Facts(Struct, array_like=True, gc=False):
     forwards: bool  # it has a meta refresh to another URL
     onward: Onward | None
     previous: str | None  # by rel=prev
-    pager: list[str]  # where rel=next leads, and links that say "Next", "Older" or only a number
+    pager: list[str]  # where <link rel=next> leads, and links that say "Next", "Older" or only a number
     bars_search: bool  # it is noindex for a search engine by name
     is_shell: bool  # what it shows comes from scripts or frames
     has_scripts: bool
-    audience: str  # the hreflang code that it gives itself, if any
+    audience: str  # the hreflang code that it gives itself, or else those that it leaves to others
 
 
 def facts(page: Page) -> Facts:
@@ -52,7 +52,6 @@ def facts(page: Page) -> Facts:
     title, h1 = headings(document)
     description = _first(document, "meta[name=description i]")
     refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
-    own_codes = [each.code.lower() for each in translations(document, page.url, page.headers) if each.url == page.url]
     return Facts(
         title,
         _stated(description, description.attr("content") if description else None),
@@ -65,13 +64,13 @@ def facts(page: Page) -> Facts:
         next(iter(_targets(page, document.select(_PREVIOUS)[:1])), None),
         _targets(page, [*document.select(_NEXT), *filter(_turns_the_page, document.select("a[href]"))][:_MAX_PAGER]),
         _first(document, _BARS_SEARCH) is not None,
-        document.find("frameset") is not None or (len(page.words) < FEW_WORDS and is_empty_shell(document)),
+        document.find("frameset") is not None or (len(page.words) < FEW_WORDS and _awaits_scripts(document)),
         document.find("script") is not None,
-        min(own_codes, default=""),
+        _audience(page),
     )
 
 
-FACTS = Analysis("facts", facts, "6", result=Facts)
+FACTS = Analysis("facts", facts, "7", result=Facts)
 
 
 def headings(document: Document) -> tuple[Stated | None, Stated | None]:
@@ -91,8 +90,20 @@ def _stated(element: Element | None, text: str | None) -> Stated | None:
     return Stated(text, element.source_line) if element and text else None
 
 
+def _awaits_scripts(document: Document) -> bool:
+    """A heading and a paragraph make a short page, unless the place for its content is empty."""
+    has_prose = _first(document, "h1 ~ p:not(:empty):not(noscript *)") is not None
+    return is_empty_shell(document) and (not has_prose or has_empty_root(document))
+
+
+def _audience(page: Page) -> str:
+    links = translations(page.document, page.url, page.headers)
+    own = [each.code.lower() for each in links if each.url == page.url]
+    return min(own) if own else " ".join(sorted({f"not {each.code.lower()}" for each in links}))[:_MAX_TEXT]
+
+
 def _turns_the_page(link: Element) -> bool:
-    return bool(_PAGER_TEXT.fullmatch(link.text.strip()[:50])) or link.attr("rel") == "next"
+    return bool(_PAGER_TEXT.fullmatch(link.text.strip()[:50]))
 
 
 def _targets(page: Page, links: list[Element]) -> list[str]:

@@ -136,10 +136,9 @@ def read_page(
 def read_document(
     document: Document, body: bytes, url: str, headers: Mapping[str, str], assets: bool = False
 ) -> PageReading:
-    robots = headers.get("x-robots-tag")
     page = PageReading(document, body)
     title = base = canonical = None
-    directives = [word for line in lines_of(robots) for word in _header_directives(line)] if robots else []
+    directives = _directives_in(headers)
     has_only_anchors, noscripts = True, 0
     pointers: list[tuple[Element, str]] = []
     for element in document.iter_elements(_NOTABLE_TAGS):
@@ -285,6 +284,16 @@ def _only_from(anchors: list[Element], hrefs: list[str], targets: dict[str, str]
     alike = hrefs if len(spellings) > _FEW else [href for href in hrefs if href.startswith(spellings)]
     every = Counter(targets.get(href.partition("#")[0]) for href in alike)
     return {url for url, count in theirs.items() if url and every[url] <= count}
+
+
+def says_noindex(headers: Mapping[str, str]) -> bool:
+    """For a file that has no markup to say it in."""
+    return not {"noindex", "none"}.isdisjoint(_directives_in(headers))
+
+
+def _directives_in(headers: Mapping[str, str]) -> list[str]:
+    robots = headers.get("x-robots-tag")
+    return [word for line in lines_of(robots) for word in _header_directives(line)] if robots else []
 
 
 def _header_directives(line: str) -> list[str]:

@@ -19,7 +19,7 @@ from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
-from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page
+from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page, says_noindex
 from gossamer.web.markup import link_target
 from gossamer.web.routes import with_route
 
@@ -216,6 +216,8 @@ class ResponseReader:
     ) -> Effects:
         """A document is converted here, unless the caller has had that done."""
         capture, headers, body = describe(response, row.id, self._spec), response.headers, response.body
+        if "x-robots-tag" in headers and response.status == 200:
+            capture.noindex = says_noindex(headers)
         effects = Effects(response, capture, *outcome_of(response, failure))
         if effects.redirect_to and row.purpose & Purpose.PAGE and self._settings.rendering != "never":
             location = headers.get("location", "")  # as in a browser, a route outlasts a redirect

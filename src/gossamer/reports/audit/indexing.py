@@ -29,6 +29,8 @@ class Indexing:
         if target.unchecked or any(fault.kind == "unverified" for fault in target.faults):
             return self._run.leave_out(url, target.unchecked or _UNANSWERED)
         entry, facts = analyser.reader.find(target.final), result_for(analyser, FACTS, target.final)
+        if facts and facts.forwards and facts.onward:
+            return "redirect", "redirects"
         if (entry and entry.capture and entry.capture.noindex) or (facts and facts.bars_search):
             return "noindex", "is marked noindex"
         named = [link.url for link in facts.canonicals if link.url] if facts else []

@@ -8,7 +8,7 @@ from gossamer.page.places import ANCHORS, REFERENCES, Place
 from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.fragments import Fragments
 from gossamer.reports.audit.gaps import AUDIT_PRESET, UNKNOWN, Gap
-from gossamer.reports.audit.queries import found_as, sitemap_entries, stylesheets
+from gossamer.reports.audit.queries import found_as, sitemap_entries, sitemap_translations, stylesheets
 from gossamer.reports.audit.soft_404 import soft_404s
 from gossamer.reports.audit.standing import Standing, standing_of, viewed_page
 from gossamer.reports.audit.suggestions import Suggester
@@ -138,7 +138,7 @@ class LinkCheck:
                 continue
             target = self._judge(url)
             source = self._source_of(entry)
-            if target.faults and self._scratch.add("linked", url):
+            if target.faults and url not in self._only_translations and self._scratch.add("linked", url):
                 yield from (_finding(fault, url, source, Place(url, None, 0, "")) for fault in target.faults)
             if target.page and not target.found & Found.SEED and self._scratch.get("linked", target.final) is None:
                 has_unlinked |= self._scratch.add("unlinked", url, target.final)
@@ -151,6 +151,13 @@ class LinkCheck:
             if self._scratch.get("linked", url) is None:
                 faults = (fault for fault in self._judge(url).faults if fault.kind == "soft_404")
                 yield from (_finding(fault, url, None, Place(url, None, 0, "")) for fault in faults)
+
+    @cached_property
+    def _only_translations(self) -> set[str]:
+        """Their faults are the hreflang check's."""
+        crawl = self._analyser.reader
+        named = {url for _, url in sitemap_translations(crawl)}
+        return named.difference(url for _, url in sitemap_entries(crawl)) if named else named
 
     def _source_of(self, entry: Entry) -> str | None:
         parent = entry.row.parent

@@ -1,7 +1,7 @@
 """Questions that only the audit and the report put to a crawl's state."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.analysis import Analysis
@@ -11,6 +11,9 @@ from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import ELSEWHERE, Found, Outcome, RobotsRow, UrlRow
 from gossamer.store.tables import URLS, unpack_ids
 from gossamer.web.html import is_html
+
+if TYPE_CHECKING:
+    from gossamer.web.url_listing import UrlListing
 
 
 def found_as(crawl: CrawlReader, bits: int) -> Iterator[Entry]:
@@ -52,7 +55,19 @@ def stylesheets(crawl: CrawlReader) -> Iterator[tuple[Entry, list[str]]]:
 
 
 def sitemap_entries(crawl: CrawlReader) -> Iterator[tuple[str, str]]:
-    """Each sitemap with each URL that it lists. They are read again, since the crawl takes feeds for sitemaps too."""
+    """Each sitemap with each URL that it lists."""
+    return ((sitemap, page.url) for sitemap, listing in _sitemaps(crawl) for page in listing.pages)
+
+
+def sitemap_translations(crawl: CrawlReader) -> Iterator[tuple[str, str]]:
+    """Each sitemap with each URL that it names only as another version of an entry."""
+    for sitemap, listing in _sitemaps(crawl):
+        listed = {page.url for page in listing.pages} if len(listing.alternates) else set()
+        yield from ((sitemap, each.url) for each in listing.alternates if each.url not in listed)
+
+
+def _sitemaps(crawl: CrawlReader) -> Iterator[tuple[str, "UrlListing"]]:
+    """They are read again, since the crawl takes feeds for sitemaps too."""
     from gossamer.web.sitemaps import read_sitemap
     from gossamer.web.url_listing import MAX_SITEMAP_BYTES
 
@@ -63,7 +78,7 @@ def sitemap_entries(crawl: CrawlReader) -> Iterator[tuple[str, str]]:
             body, is_whole = crawl.body(entry), not capture.truncated
             listing = read_sitemap(body, row.url, capture.content_type, limit, is_whole=is_whole)
             if listing.kind in ("sitemap", "text"):
-                yield from ((row.url, page.url) for page in listing.pages)
+                yield row.url, listing
 
 
 def robots_files(crawl: CrawlReader) -> Iterator[RobotsRow]:

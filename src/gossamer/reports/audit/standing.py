@@ -85,17 +85,23 @@ def _continues(analyser: Analyser, entry: Entry, facts: Facts) -> bool:
     url, parent = entry.row.url, entry.row.parent
     if re.search(_LATER_PAGE, target_of(url)):
         return True
-    if facts.previous and _same_list(analyser, url, facts, facts.previous):
-        return True
     found_on = analyser.reader.shards[entry.shard].url(parent).url if parent else None
-    return bool(found_on and (before := _same_list(analyser, url, facts, found_on)) and url in before.pager)
+    unnumbered = re.sub(r"[?&]p=\d+$", "", url)  # p may be a post's number too, so the titles must tell
+    for earlier in {facts.previous, found_on if found_on and _are_akin(url, found_on) else None, unnumbered} - {url}:
+        before: Facts | None = analyser.result(FACTS, earlier) if earlier else None
+        if not earlier or not before or _unnumbered(_title(before)) != _unnumbered(_title(facts)):
+            continue
+        points_back, points_on = earlier == facts.previous, url in before.pager
+        # A manual's chapters have "next" and "previous" too, but other URLs and titles of their own.
+        is_chained = points_back and points_on and _title(before) == _title(facts)
+        if is_chained or earlier == unnumbered or ((points_back or points_on) and _are_akin(url, earlier)):
+            return True
+    return False
 
 
-def _same_list(analyser: Analyser, url: str, facts: Facts, earlier: str) -> Facts | None:
-    """A manual's chapters have "next" and "previous" too, so the URLs must be akin, and the titles but for a number."""
-    shorter, longer = sorted((_unnumbered(url), _unnumbered(earlier)), key=len)
-    before: Facts | None = analyser.result(FACTS, earlier) if longer.startswith(shorter) else None
-    return before if before and _unnumbered(_title(before)) == _unnumbered(_title(facts)) else None
+def _are_akin(url: str, other: str) -> bool:
+    shorter, longer = sorted((_unnumbered(url), _unnumbered(other)), key=len)
+    return longer.startswith(shorter)
 
 
 def _title(facts: Facts) -> str:

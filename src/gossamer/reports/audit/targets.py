@@ -146,7 +146,8 @@ class Targets:
             kind = "unverified"
         detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"
         place = self._failed_place(row, kind) if row.url.startswith("http") else None
-        return Fault(kind, detail, f"{reason}: {row.url}", place and f"{reason}: under {place}")
+        family = place and (f"{place[:-1]}, whatever the query" if place.endswith("?") else f"under {place}")
+        return Fault(kind, detail, f"{reason}: {row.url}", family and f"{reason}: {family}")
 
     def _why_held_up(self, shard: int, url: str, reason: Reason | None) -> str | None:
         """A queued URL is unverified, rather than not yet tried, if the crawl gave up on its host."""

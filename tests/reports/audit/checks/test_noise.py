@@ -166,6 +166,10 @@ def test_a_list_is_told_by_its_pager(serve, crawled):
     routes["/teas/"] = listing("teas", links("7"), "<link rel=next href=more>")
     later = {path: listing(path[1:]) for path in ("/news/2/", "/news/page3.html", "/teas/more", "/teas/7")}
     routes["/news/hidden"] = listing("news/hidden", head="<meta name=googlebot content=noindex>")
+    routes |= {"/news/?p=4": listing("news 4"), "/pots": listing("pots", head="<link rel=next href=/cups>")}
+    routes["/cups"] = listing("pots, more", head="<link rel=prev href=/pots>")
+    routes["/en"] = listing("jugs", head="<link rel=alternate hreflang=de href=/de>")
+    routes["/de"] = listing("jugs, de", head="<link rel=alternate hreflang=en href=/en>")
     site = site_of(serve, routes)
     site.routes |= later
     assert found(crawled(site, all_views=True).audit("duplicate_title"), site, "page") == ["/teas/", "/teas/7"]

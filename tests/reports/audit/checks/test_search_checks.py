@@ -144,3 +144,30 @@ def test_json_ld_is_invalid_exactly_when_it_does_not_parse(serve, crawled, seed)
 
     expected = sorted(f"/{n}" for n, source in enumerate(sources) if not parses(source))
     assert found(crawled(site).audit("invalid_json_ld"), site, "url") == expected
+
+
+def test_a_sitemap_should_not_list_a_stub_or_a_file_that_is_noindex(serve, crawled):
+    site = site_of(serve, {"/stub": '<meta http-equiv=refresh content="0; url=/">'})
+    for path, rule in (("/a.pdf", "noindex"), ("/b.pdf", "max-image-preview:none")):
+        site.routes[path] = Response(200, {"Content-Type": "application/pdf", "X-Robots-Tag": rule}, "%PDF")
+    entries = "".join(f"<url><loc>{site.url(path)}</loc></url>" for path in ("/stub", "/a.pdf", "/b.pdf"))
+    site.routes["/sitemap.xml"] = Response(200, {"Content-Type": "application/xml"}, f"<urlset>{entries}</urlset>")
+    assert found(crawled(site, preset="audit").audit("sitemap"), site, "check", "url") == [
+        ("noindex_in_sitemap", "/a.pdf"),
+        ("redirect_in_sitemap", "/stub"),
+    ]
+
+
+def test_a_heavy_image_in_a_stylesheet_or_without_its_type(serve, crawled):
+    site = site_of(serve, {"/a": sound("a", "<img alt=x src=/raw.png>", "<link rel=stylesheet href=/s.css>")})
+    site.routes["/s.css"] = Response(200, {"Content-Type": "text/css"}, "a { background: url(back) }")
+    for path, kind in (("/raw.png", "application/octet-stream"), ("/back", "image/png")):
+        site.routes[path] = Response(200, {"Content-Type": kind}, "x" * 400_000)
+    audit = crawled(site, preset="audit").audit("heavy_image")
+    assert found(audit, site, "page", "url") == [("/a", "/raw.png"), ("/s.css", "/back")]
+
+
+def test_a_script_does_not_excuse_a_thin_page_unless_it_is_to_fill_it(serve, crawled):
+    short = "<!doctype html><title>Tea</title><h1>Tea</h1><p>Soon.</p><script>count()</script>"
+    site = site_of(serve, {"/short": short, "/app": f"{short}<div id=app></div>"})
+    assert found(crawled(site).audit("thin_page"), site, "page") == ["/short"]

@@ -9,7 +9,7 @@ from gossamer.page.facts import FACTS
 from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.indexing import Indexing
-from gossamer.reports.audit.queries import result_for
+from gossamer.reports.audit.queries import result_for, sitemap_translations
 from gossamer.reports.audit.standing import Standing, standing_of
 from gossamer.web.citations import Translation, translations
 from gossamer.web.language_tags import fault_in_tag
@@ -40,6 +40,10 @@ def find(run: CheckRun) -> Iterator[Finding]:
                     detail = f'the "{link.code}" translation has no hreflang link back to this page'
                     cause = f"{url} has no hreflang link back to {page}"
                     yield _finding("hreflang_without_return", page, link, detail, cause, f"{url} lacks hreflang links")
+    for sitemap, url in sitemap_translations(analyser.reader):
+        if (obstacle := indexing.obstacle(url)) and obstacle[0] != "redirect":  # it may be the x-default
+            detail, cause = f"a translation that {obstacle[1]}", f"the translation {url} {obstacle[1]}"
+            yield Finding("broken_hreflang", sitemap, detail, cause, url=url)
 
 
 def _invalid(page: str, links: list[Translation]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """Pages that take long to reach or to load."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -7,13 +8,14 @@ from gossamer.page.facts import FACTS
 from gossamer.page.places import REFERENCES
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.gaps import Gap
-from gossamer.reports.audit.queries import found_as
+from gossamer.reports.audit.queries import found_as, stylesheets
 from gossamer.reports.audit.standing import Standing, standing_of
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import UNLINKED, Found, Outcome
 from gossamer.web.urls import host_of
 
 _MANY = 0.1  # of a host's pages; then it is not they that are slow
+_IMAGE_NAME = r"(?i)\.(?:png|jpe?g|gif|webp|avif|bmp|svg)$"
 _UNWEIGHED = Gap("unweighed_images", "the weight of {urls} of images, which their server does not state")
 
 
@@ -49,11 +51,13 @@ def heavy_images(run: CheckRun) -> Iterator[Finding]:
     crawl, limit, heavy = run.analyser.reader, run.settings.max_image_kb, {}
     for entry in found_as(crawl, Found.ASSET):
         _, row, capture = crawl.redirect_chain(entry)[-1]
-        if row.outcome == Outcome.FETCHED and capture and capture.content_type.lower().startswith("image/"):
+        if row.outcome == Outcome.FETCHED and capture and _is_image(row.url, capture.content_type):
             if capture.size is None:
                 run.leave_out(row.url, _UNWEIGHED)
             elif capture.size > limit * 1000:
                 heavy[entry.row.url] = capture.size
+    for sheet, urls in stylesheets(crawl) if heavy else ():
+        yield from (_too_heavy(sheet.row.url, url, heavy[url], limit) for url in urls if url in heavy)
     for _, page, places in run.analyser.results(REFERENCES) if heavy else ():
         shown = [place for place in places if place.url in heavy and place.asset and place.text != "og:image"]
         if not shown or standing_of(run.analyser, page) is Standing.REPEATS:
@@ -61,9 +65,18 @@ def heavy_images(run: CheckRun) -> Iterator[Finding]:
         # The sizes in one srcset are one picture.
         heaviest = {(each.line, each.column): each for each in sorted(shown, key=lambda each: heavy[each.url])}
         for url, place in {place.url: place for place in heaviest.values()}.items():
-            weight = f"{heavy[url] / 1000:,.0f} kB"
-            detail, cause = f"{weight}, more than {limit:,}", f"an image of {weight}: {url}"
-            yield Finding("heavy_image", page, detail, cause, None, url, place.line, place.column, place.text or None)
+            finding = _too_heavy(page, url, heavy[url], limit)
+            yield finding._replace(line=place.line, column=place.column, text=place.text or None)
+
+
+def _is_image(url: str, content_type: str) -> bool:
+    """A browser also shows one that is sent as mere bytes."""
+    return content_type.lower().startswith("image/") or bool(re.search(_IMAGE_NAME, url.partition("?")[0]))
+
+
+def _too_heavy(page: str, url: str, size: int, limit: int) -> Finding:
+    weight = f"{size / 1000:,.0f} kB"
+    return Finding("heavy_image", page, f"{weight}, more than {limit:,}", f"an image of {weight}: {url}", url=url)
 
 
 KIND = Kind("performance", "Slow pages, heavy images, pages many clicks away", 23)
