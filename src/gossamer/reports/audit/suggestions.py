@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
 from itertools import islice
 from urllib.parse import unquote
@@ -13,6 +13,7 @@ MAX_CANDIDATES = 100_000  # pages
 _MOST_COMPARED = 500  # for one link
 _ENDING = re.compile(r"(?:/index)?\.(?:[sx]?html?|php|aspx?|md)\W*$")
 _NOT_WORD = re.compile(r"[\W_]+")
+_FILLERS = frozenset({"a", "an", "and", "for", "my", "of", "our", "the", "to", "your"})
 _NUMBERS = re.compile(r"\d+")
 
 
@@ -44,7 +45,7 @@ class Suggester:
         if slip := _slip_for(name, neighbours):
             return neighbours[slip]
         titled = self._by_title.get((origin, _plain(text)), ()) if len(_plain(text)) > 3 else ()
-        return titled[0] if len(titled) == 1 else neighbours.get(_reworded(name, neighbours) or "")
+        return titled[0] if len(titled) == 1 else _reworded(name, neighbours)
 
 
 def meant_anchor(fragment: str, names: Collection[str]) -> str | None:
@@ -88,11 +89,11 @@ def _is_slip(one: str, other: str) -> bool:
     return changed <= 1 + (is_short_by_two or sorted(one) == sorted(other))
 
 
-def _reworded(name: str, names: Collection[str]) -> str | None:
-    """The only name that is this one with another ending or one word more, or the other way round."""
-    fitting = (
-        [each for each in names if _extends(*sorted((name, each), key=len))] if len(names) <= _MOST_COMPARED else []
-    )
+def _reworded(name: str, urls: Mapping[str, str]) -> str | None:
+    """The only URL whose name is this one with more at its end, or with a word such as "the"; or the reverse."""
+    if len(urls) > _MOST_COMPARED:
+        return None
+    fitting = [url for each, url in urls.items() if _extends(*sorted((name, each), key=len))]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -101,8 +102,7 @@ def _extends(short: str, long: str) -> bool:
         return False
     if long.startswith(short):
         return len(long) <= 2 * len(short) + 1 and long.count("-") <= short.count("-") + 1
-    words, more = short.split("-"), long.split("-")
-    return len(more) - 1 == len(words) > 1 and set(words) < set(more)
+    return short.split("-") == [word for word in long.split("-") if word not in _FILLERS]
 
 
 def _nearest(wanted: str, candidates: Collection[str]) -> str | None:

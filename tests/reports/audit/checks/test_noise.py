@@ -133,12 +133,13 @@ def test_the_page_that_was_probably_meant(serve, crawled):
         "/docs/install.html#set_up": "/docs/install.html#set-up",
         "/docs/installation.html": "/docs/install.html",
         "/2024/our-green-tea/": "/2024/green-tea/",
-        "/docs/uninstall.html": None,
+        **dict.fromkeys(("/docs/uninstall.html", "/2024/green-iced-tea/")),
         "/node/17": "/contact",  # by the link's text
         **dict.fromkeys(("/note-13", "/v3/api", "/unheard-of", "/content", "/docs/install.html#other")),
     }
     routes = {path: page("<p id=set-up>", "Write to us | Tea" if path == "/contact" else path) for path in working}
-    site = serve(routes | {"/": page(links(*working, *meant).replace("to /node/17", "Write to us"))})
+    site = serve(routes | {"/": page(links("/list", *working))})  # a page is never suggested to itself
+    site.routes["/list"] = page(links(*meant).replace("to /node/17", "Write to us"))
     rows = list(crawled(site).audit("broken"))
     assert dict(found(rows, site, "url", "suggestion")) == meant
     assert all(row["suggestion"] in row["fix"] for row in rows if row["suggestion"])
