@@ -1,6 +1,7 @@
 """Real pywb and ReplayWeb.page, and a Chromium that reaches only the hosts it is given. Benchmarks use them too."""
 
 import html
+import json
 import re
 import socket
 import subprocess
@@ -118,12 +119,16 @@ def view(tab, address, until="true", picture=None):
     tab.on("response", note)
     frame = open_frame(tab, address)
     frame.wait_for_function(until)
-    frame.evaluate("document.querySelectorAll('img').forEach(image => image.loading = 'eager')")
-    frame.wait_for_function("[...document.images].every(image => image.complete)")
+    frame.wait_for_function("[...document.images].every(image => (image.loading = 'eager') && image.complete)")
     frame.wait_for_load_state("networkidle")  # a background image does not hold up "load"
     tab.remove_listener("response", note)
     if picture:
         top = tab.viewport_size["height"] - HEIGHT
         tab.screenshot(path=picture, clip={"x": 0, "y": top, "width": WIDTH, "height": HEIGHT}, animations="disabled")
-    widths = frame.evaluate("[...document.images].map(image => image.naturalWidth)")
-    return SimpleNamespace(loaded=loaded, widths=widths, text=frame.inner_text("body"))
+    # Unlike `evaluate`, a wait outlives the frame's reloading, as pywb's does when the route changes.
+    shown = "JSON.stringify([document.body.innerText, [...document.images].map(image => image.naturalWidth)])"
+    is_whole = "[...document.images].every(image => image.complete)"
+    text, widths = json.loads(
+        frame.wait_for_function(f"document.body && ({until}) && {is_whole} && {shown}").json_value()
+    )
+    return SimpleNamespace(loaded=loaded, widths=widths, text=text)

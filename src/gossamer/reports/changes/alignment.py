@@ -59,7 +59,8 @@ class Version:
                 done = end
             words += _plain(piece[done:])
         if line.kind == "code" and words:  # where indentation has a meaning
-            words[0] = Word(words[0].text, words[0].text)
+            key, text = words[0]
+            words[0] = Word(key + text[: len(text) - len(text.lstrip())], text)
         return words
 
 

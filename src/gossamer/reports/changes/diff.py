@@ -71,7 +71,7 @@ class Changes:
     @property
     def left_out(self) -> list[str]:
         notes = [f"{count:,} page(s) were not compared: {why}." for why, count in self._undecided.items()]
-        return [*self._notes, *notes, *([f"Not compared: {self.unreadable}"] if self._unread else [])]
+        return [*notes, *([f"Not compared: {self.unreadable}"] if self._unread else []), *self._notes]
 
     def __str__(self) -> str:
         unwatched = " or outside what is watched" if any(self._watched) else ""
