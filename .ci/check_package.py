@@ -57,7 +57,7 @@ REPORTS = [
     ("report out -o -", "<svg"),
     ("export out out.wacz", "out.wacz"),
     ("export out out.warc.gz", "out.warc.gz"),
-    ("export out copy --mirror", "copy/index.html"),
+    ("export out copy --mirror", "other files to copy"),
     ("export out out.ttl", "out.ttl"),
     ("export out sitemap.xml", "sitemap.xml"),
     ("verify out", "records"),
