@@ -109,6 +109,7 @@ ON_A_TERMINAL = [
     ("demo", False),
     ("serve --port 0", False),
     ("replay out", False),
+    ("check copy", False),
 ]
 
 # For each extra, a command or a line of Python that needs it and nothing else.
