@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gossamer.reasons import Reason, Why
-from gossamer.store.fates import Fate
-from gossamer.store.rows import Outcome
+from gossamer.store.fates import Fate, fate_of
+from gossamer.store.rows import Outcome, UrlRow
 
 # A host that asks for a longer wait than this is left for a later run rather than hold up the crawl.
 LONGEST_RETRY_AFTER = 120.0
@@ -53,6 +53,10 @@ def may_pass(fate: Fate) -> bool:
     if fate.why is Why.HTTP_STATUS:
         return policy_for(int(fate.detail)) is not None
     return fate.why in _PASSING or (fate.outcome == Outcome.NETWORK_ERROR and fate.why not in _LASTING_NETWORK_ERRORS)
+
+
+def failure_may_pass(row: UrlRow) -> bool:
+    return may_pass(Fate.named(fate_of(row)))
 
 
 class RetryableFailure(NamedTuple):

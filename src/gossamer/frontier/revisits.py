@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY
-from gossamer.frontier.retries import may_pass
+from gossamer.frontier.retries import failure_may_pass, may_pass
 from gossamer.reasons import Reason, Why
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.past import capture_after, row_after
@@ -18,11 +18,11 @@ from gossamer.store.rows import Outcome, Revisit, UrlRow
 from gossamer.store.tables import unpack_ids
 from gossamer.store.visits import Visit, VisitLog, visits_in_round
 from gossamer.store.writer import ShardWriter
+from gossamer.web.messages import GONE
 from gossamer.web.urls import host_of
 
 # Their ranks, each with room for 1 above it. All go ahead of new pages, and need no page permit.
 LIKELY, DATED, OVERDUE, LISTS = (NON_PAGE_PRIORITY + step for step in range(4))
-GONE = (404, 410)
 UNSWEPT = "unswept"  # in the shard's state: links may have gone since the last sweep
 SPARE = "spare"  # likewise: the last so many requests of the budget go to new URLs, if there are any
 
@@ -155,4 +155,4 @@ def can_be_revisited(row: UrlRow) -> bool:
     is_settled = row.outcome in (*_ANSWERS, Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR) or (
         row.outcome in (Outcome.BLOCKED, Outcome.INVALID) and row.capture is not None
     )
-    return is_settled and row.host is not None and not may_pass(Fate.named(fate_of(row)))
+    return is_settled and row.host is not None and not failure_may_pass(row)

@@ -15,6 +15,7 @@ from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, UNREACHED, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.charsets import media_type
+from gossamer.web.messages import GONE
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
 _SEEN_BYTES = 10_000_000  # for each of the cache's two generations
@@ -357,7 +358,7 @@ class UrlTable:
         for stale in self._store.urls((Outcome.NETWORK_ERROR, Outcome.HTTP_ERROR, Outcome.BLOCKED, Outcome.SKIPPED)):
             row = self._store.url(stale.id)
             status = self._store.capture(row.capture).status if row.capture else 0
-            if row.found and (row.outcome != Outcome.HTTP_ERROR or status not in (404, 410)):
+            if row.found and (row.outcome != Outcome.HTTP_ERROR or status not in GONE):
                 row.attempts = 0
                 self.requeue(row)
             yield

@@ -4,19 +4,14 @@ from collections.abc import Iterator
 
 from gossamer.archive.rebuild import shard_at_rest
 from gossamer.crawler.run.seeds import failed_seeds
-from gossamer.frontier.retries import may_pass
+from gossamer.frontier.retries import failure_may_pass
 from gossamer.reasons import Why
 from gossamer.store.documents import leads_to_pages
-from gossamer.store.fates import Fate, fate_of
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader, Entry
-from gossamer.store.rows import Outcome, Purpose, Revisit, UrlRow
+from gossamer.store.rows import Outcome, Purpose, Revisit
 from gossamer.store.visits import met_in, visits_in_round
 from gossamer.web.messages import PASSING_REDIRECTS
-
-
-def _has_failed(row: UrlRow) -> bool:
-    return may_pass(Fate.named(fate_of(row)))
 
 
 def _detours(reader: CrawlReader) -> Iterator[list[Entry]]:
@@ -31,7 +26,7 @@ def take_back_detours(folder: CrawlFolder) -> None:
     """One that leads in a circle or to a failure is an outage, which only its end could show."""
     with CrawlReader(folder) as reader:
         ends = ((chain[0], chain[-1].row) for chain in _detours(reader))
-        failed = [(start, end) for start, end in ends if end.outcome == Outcome.REDIRECT or _has_failed(end)]
+        failed = [(start, end) for start, end in ends if end.outcome == Outcome.REDIRECT or failure_may_pass(end)]
     for number in {start.shard for start, _ in failed}:
         with shard_at_rest(folder, number, focused=False) as state:
             for start, end in (each for each in failed if each[0].shard == number):
@@ -53,7 +48,7 @@ def has_read_every_list(reader: CrawlReader) -> bool:
         for row in shard.urls((Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR, Outcome.BLOCKED)):
             if (
                 row.purpose & (Purpose.PAGE | Purpose.LIST)
-                and _has_failed(row)
+                and failure_may_pass(row)
                 and met_in(shard, row.id) == shard.round
             ):
                 return False

@@ -29,9 +29,8 @@ def plan_round(folder: CrawlFolder) -> None:
     with CrawlReader(folder) as reader:
         if not (behind := [shard.number for shard in reader.shards if shard.round < number]):
             return
-        budget = read_round(folder, number).budget
-        chosen, budgets = _share_out(reader, budget) if budget else (None, {})
-        has_room = _has_room(reader)
+        budget, has_room = read_round(folder, number).budget, _has_room(reader)
+        chosen, budgets = _share_out(reader, budget, has_room=has_room) if budget else (None, {})
     for shard in behind:
         with shard_at_rest(folder, shard, focused=False) as state:
             state.store.begin_round(number)
@@ -45,9 +44,9 @@ def _has_room(reader: CrawlReader) -> bool:
     return not limit or reader.tally().pages < limit
 
 
-def _share_out(reader: CrawlReader, budget: int) -> tuple[Chosen, dict[int, int]]:
+def _share_out(reader: CrawlReader, budget: int, *, has_room: bool) -> tuple[Chosen, dict[int, int]]:
     """What to ask again, and each shard's requests. Up to half go to URLs that earlier rounds left queued."""
-    queued = [shard.committed_tally().outcomes.get(Outcome.QUEUED, 0) * _has_room(reader) for shard in reader.shards]
+    queued = [shard.committed_tally().outcomes.get(Outcome.QUEUED, 0) * has_room for shard in reader.shards]
     for_new = min(sum(queued), (budget + reader.folder.round % 2) // 2)
     chosen = choose(reader, budget - for_new) if budget > for_new else {}
     asked = Counter(shard for shard, _ in chosen)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+GONE = (404, 410)
 PASSING_REDIRECTS = (302, 303, 307)
 
 _STATUS_LINE = re.compile(r"HTTP(?:/\S*)?[ \t]+([0-9]{3})(?![0-9])", re.IGNORECASE)

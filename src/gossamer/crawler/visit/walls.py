@@ -20,6 +20,7 @@ from gossamer.reasons import Why
 from gossamer.store.database import first
 from gossamer.store.rows import Capture, Found, Purpose
 from gossamer.store.writer import ShardWriter
+from gossamer.web.messages import GONE
 from gossamer.web.urls import origin_of, target_of
 
 # The same answers in a row at which a witness is asked. Each time that it finds nothing wrong, the next number holds.
@@ -65,7 +66,7 @@ class WallWatch:
         if signs is None:
             signs = self._signs[name] = _Signs()
         is_guess = not row.found & ~Found.ON_THE_OFF_CHANCE
-        if not (is_guess and response.status in (404, 410)):
+        if not (is_guess and response.status in GONE):
             _count(signs, response)
         if signs.key and signs.key == signs.walled_key and signs.key == answer_key(response):
             return signs.wall, True
@@ -143,7 +144,7 @@ class WallWatch:
             return False  # the run's first page only looked like the others
         signs.cleared_at = signs.length
         page = self._witness.choose(response.url, partial(self._would_show, key))
-        if page and response.status in (404, 410) and page.id <= self._before_this_run:
+        if page and response.status in GONE and page.id <= self._before_this_run:
             # It may have been deleted since, so the home page is asked.
             page = self._witness.choose(response.url, partial(self._would_show, key), latest=False)
         if page is None:
@@ -180,7 +181,7 @@ def _count(signs: _Signs, response: Response) -> None:
 
 
 def _kind_of(response: Response) -> str:
-    if response.status in (404, 410) or response.location:
+    if response.status in GONE or response.location:
         return "other"
     if response.status == 202 or response.status >= 400:
         return "refusal"

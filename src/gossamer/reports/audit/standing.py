@@ -9,6 +9,7 @@ from gossamer.page.facts import FACTS, Facts
 from gossamer.reasons import Why
 from gossamer.reports.audit.not_found import SHORT, says_not_found
 from gossamer.store.reader import CrawlReader, Entry
+from gossamer.web.messages import GONE
 from gossamer.web.relations import is_respelling
 from gossamer.web.urls import origin_of, target_of
 
@@ -77,7 +78,7 @@ def _by_canonical(crawl: CrawlReader, url: str, facts: Facts) -> Standing:
         return Standing.COMPETES if last.row.url == url else Standing.UNLISTED
     if is_respelling(origin_of(url) + target_of(named), url):
         return Standing.COMPETES
-    return Standing.MISLED if last and last.capture and last.capture.status in (404, 410) else Standing.UNLISTED
+    return Standing.MISLED if last and last.capture and last.capture.status in GONE else Standing.UNLISTED
 
 
 def _continues(analyser: Analyser, entry: Entry, facts: Facts) -> bool:

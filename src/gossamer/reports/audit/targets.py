@@ -5,12 +5,11 @@ from functools import lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 
-from gossamer.frontier.retries import may_pass
+from gossamer.frontier.retries import failure_may_pass
 from gossamer.reasons import Reason, Why
 from gossamer.reports.audit.by_design import fails_by_design
 from gossamer.reports.audit.gaps import UNFETCHED, UNKNOWN, Gap
 from gossamer.reports.audit.queries import anything_works_under
-from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import MAX_REDIRECTS, CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
 from gossamer.web.link_header import header_url
@@ -142,7 +141,7 @@ class Targets:
             kind, reason = "unverified", held
         else:
             return None
-        if may_pass(Fate.named(fate_of(row))) and not self._crawl.tally().pages:  # an outage from the start
+        if failure_may_pass(row) and not self._crawl.tally().pages:  # an outage from the start
             kind = "unverified"
         detail = reason if len(chain) == 1 else f"{reason}, after a redirect to {row.url}"
         place = self._failed_place(row, kind) if row.url.startswith("http") else None

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from msgspec import to_builtins
 
-from gossamer.frontier.revisits import GONE
 from gossamer.output.rows import Row
 from gossamer.reasons import Why, load
 from gossamer.reports.changes.comparing import MAX_EDITS, Copy, UnreadableCopy, are_identical, compare
@@ -17,6 +16,7 @@ from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rounds import started_at
 from gossamer.store.tables import ShardTables
 from gossamer.store.visits import Visit, visits_of
+from gossamer.web.messages import GONE
 
 FIELDS = ("round", "fetched_at", "status", "sha1", "change", "detail", "what", "edits")
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from gossamer.frontier.revisits import GONE, UNSWEPT
+from gossamer.frontier.revisits import UNSWEPT
 from gossamer.reports.changes.comparing import Copy
 from gossamer.reports.changes.noise import steady_address
 from gossamer.reports.changes.proof import Absence, failed_for_now, is_known
@@ -14,6 +14,7 @@ from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome, Purpose, Revisit
 from gossamer.store.visits import Visit, met_in, visits_of
+from gossamer.web.messages import GONE
 
 _MEDIA = ("image/", "video/", "audio/")
 _MOST_UNSTEADY = 100_000  # pages whose address holds a nonce

@@ -2,14 +2,13 @@
 
 from functools import cached_property
 
-from gossamer.frontier.retries import may_pass
-from gossamer.frontier.revisits import GONE
+from gossamer.frontier.retries import failure_may_pass
 from gossamer.page.documents.kinds import may_be_document
 from gossamer.reasons import Why
 from gossamer.store.documents import has_text, leads_to_pages
-from gossamer.store.fates import Fate, fate_of
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Outcome, Purpose
+from gossamer.web.messages import GONE
 
 _LIMITS = (Why.MAX_DEPTH, Why.MAX_PAGES_PER_HOST)
 
@@ -23,7 +22,7 @@ def failed_for_now(entry: Entry) -> bool:
     """Or was cut short or empty, so that some of its links may be missing."""
     capture = entry.capture if entry.row.outcome == Outcome.FETCHED else None
     is_cut = bool(capture and (capture.truncated or (capture.page and not capture.size)))
-    return is_cut or entry.row.outcome == Outcome.NETWORK_ERROR or may_pass(Fate.named(fate_of(entry.row)))
+    return is_cut or entry.row.outcome == Outcome.NETWORK_ERROR or failure_may_pass(entry.row)
 
 
 def hindrance(entry: Entry) -> str | None:
