@@ -26,7 +26,14 @@ FULL = {
         "urlPatterns": [{"pattern": "*leaf*", "weight": 0.5}, {"pattern": r"re:/\d{4}/", "weight": 1.0}],
         "applicationScopes": [{"applicationTag": "blog", "weight": 0.75}],
         "sourceScopes": [{"sourceTag": {"CMS": "wordpress", "media": "blog"}, "weight": 0.5}],
-        "entityPreferences": [{"entityURI": "http://dbpedia.org/resource/Lu_Yu", "entityName": "Lu Yu", "weight": 1.0}],
+        "entityPreferences": [
+            {
+                "entityURI": "http://dbpedia.org/resource/Lu_Yu",
+                "entityName": "Lu Yu",
+                "aliases": ["Lu Hongjian", "陸羽"],
+                "weight": 1.0,
+            }
+        ],
         "topicPreferences": [{"topicIdentifier": "tea", "weight": 1.0}],
     },
     "offlineAnalysisConfig": {"analyses": ["words"]},

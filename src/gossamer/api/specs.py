@@ -98,7 +98,7 @@ def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
         *(("language", each.language_identifier, each) for each in spec.html_crawl_spec.language_preferences),
         *(("application", each.application_tag, each) for each in online.application_scopes),
         *(("source tag", " ".join(plain(each.source_tag).values()), each) for each in online.source_scopes),
-        *(("entity", each.name, each) for each in online.entity_preferences),
+        *(("entity", " | ".join((each.name, *each.aliases)), each) for each in online.entity_preferences),
         *(("topic", each.topic_identifier, each) for each in online.topic_preferences),
     ]
     yield from ((label, f"{text}, weight {preference.weight:g}") for label, text, preference in weighted)

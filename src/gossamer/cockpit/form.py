@@ -76,7 +76,8 @@ class Control:
     @property
     def value(self) -> Any:
         if self.kind == "rows":
-            return [_nested(row) for row in self.rows]
+            lists = {path for path, column in self.columns.items() if column.many}
+            return [_nested(row | {path: _items(row[path]) for path in lists & row.keys()}) for row in self.rows]
         return [text for _, text in self._lines()] if self.kind == "lines" else self.text
 
     def _lines(self) -> list[tuple[int, str]]:
@@ -105,7 +106,7 @@ class SpecForm:
         for path, control in form.controls.items():
             if control.kind == "rows":
                 control.rows = [
-                    {key: _as_text(cell) for key, cell in _flat(row).items()} for row in values.get(path, ())
+                    {key: _as_text(cell, " | ") for key, cell in _flat(row).items()} for row in values.get(path, ())
                 ]
             else:
                 control.text = _as_text(values.get(path))
@@ -147,9 +148,13 @@ class SpecForm:
         return [*((place, "", text) for place, texts in self.errors.items() for text in texts), *own]
 
 
-def _as_text(value: Any) -> str:
+def _items(cell: str) -> list[str]:
+    return [item for item in cell.split("|") if item.strip()]
+
+
+def _as_text(value: Any, between: str = "\n") -> str:
     if isinstance(value, list | tuple):
-        return "\n".join(value)
+        return between.join(value)
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).lower()
     return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

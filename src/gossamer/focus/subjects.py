@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from gossamer.focus.model_files import ModelUnavailable, locate, wanted_model
 from gossamer.focus.outline import Outline
 from gossamer.focus.terms import Wording, is_uri, topic_phrase
-from gossamer.page.entities import Entity, resource_key
 from gossamer.page.folding import FoldedText
+from gossamer.page.names.entity import Entity, resource_key
 from gossamer.spec.model import CrawlSpec
 
 if TYPE_CHECKING:
@@ -40,6 +40,13 @@ class Places(NamedTuple):
         title, opening = min(count(self.title), 1), min(count(self.opening), 1)
         return 1 - (1 - _TITLE * title) * (1 - _OPENING * opening) * (1 - _TEXT * density)
 
+    def strength_of(self, entity: Entity) -> float:
+        """A surname alone counts in the title if the text has the name, and in the text if the title has."""
+        in_title, in_text = entity.mentions(self.title), entity.mentions(self.text)
+        if not (in_title or in_text or entity.mentions(self.opening)):
+            return 0.0
+        return self.strength(lambda text: 2 * entity.mentions(text, (in_text if text is self.title else in_title) >= 1))
+
 
 class Subject:
     """A topic or an entity."""
@@ -48,11 +55,11 @@ class Subject:
         self.label, self.weight, self._finder = label, weight, finder
         self.key = resource_key(uri) if uri else None
         # No text matches without holding one of these.
-        self.starts = [finder.start] if isinstance(finder, Entity) else [term.least for term in finder.terms]
+        self.starts = finder.starts if isinstance(finder, Entity) else [term.least for term in finder.terms]
 
     def in_page(self, places: Places) -> float:
         if isinstance(self._finder, Entity):
-            return places.strength(lambda text: 2 * self._finder.mentions(text))  # type: ignore[union-attr]
+            return places.strength_of(self._finder)
         return self._finder.combine([places.strength(term.count) for term in self._finder.terms])
 
     def in_words(self, text: FoldedText) -> float:
@@ -73,7 +80,8 @@ class Subjects:
             self._all.append(Subject(f"topic {phrase}", topic.weight, uri, Wording(phrase, languages)))
             self._phrases.append(phrase)
         for entity in config.entity_preferences:
-            self._all.append(Subject(f"entity {entity.name}", entity.weight, entity.entity_uri, Entity(entity.name)))
+            finder = Entity(entity.name, entity.aliases)
+            self._all.append(Subject(f"entity {entity.name}", entity.weight, entity.entity_uri, finder))
         self.top_weight = max((subject.weight for subject in self._all), default=0.0)
         self._wanted = [subject for subject in self._all if subject.weight]
         self._keys = {subject.key: subject.weight / self.top_weight for subject in self._wanted if subject.key}

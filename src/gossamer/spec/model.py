@@ -15,10 +15,11 @@ from gossamer.spec.sections import FINER, FOCUS, GATHER, IDENTIFIERS, SCHEDULE, 
 from gossamer.spec.settings import CrawlSettings
 from gossamer.spec.text import parse_json
 from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Uri, Weight
-from gossamer.spec.values import weighted
+from gossamer.spec.values import entities, weighted
 
 SPEC_PREFIX = "urn:gossamer:spec:"
 CAMPAIGN_PREFIX = "urn:gossamer:campaign:"
+MOST_ALIASES = 100
 _DAY = 86_400
 
 
@@ -68,8 +69,11 @@ class EntityPreference(Preference, frozen=True, kw_only=True):
 
     entity_uri: Uri | None = option(None, label="URI, if any", key="entityURI")
     entity_name: str | None = option(None, label="Name", example="Ada Lovelace", order=-1)
+    aliases: tuple[str, ...] = option((), label="Other names", example="Ada King | Ada Byron")
 
     def problem(self) -> Problem | None:
+        if len(self.aliases) > MOST_ALIASES:
+            return Problem("aliases", f"has {len(self.aliases):,} names. Keep at most {MOST_ALIASES}.")
         is_named = self.entity_uri or self.entity_name
         return None if is_named else Problem("", "needs an entityName, an entityURI or both.")
 
@@ -126,8 +130,8 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
     )  # fmt: skip
     source_scopes: tuple[SourceScope, ...] = option((), FINER, "Sites by software or medium", redo=Redo.RANK)
     entity_preferences: tuple[EntityPreference, ...] = option(
-        (), FOCUS, "People, places and organisations", "A name or URI to look for.", Redo.RANK,
-        flag="--entity", metavar="VALUE[=WEIGHT]...", expand=weighted("entityName", uri_key="entityURI"), order=-1,
+        (), FOCUS, "People, places and organisations", "A name or URI to look for; aliases follow it after |.",
+        Redo.RANK, flag="--entity", metavar="VALUE[=WEIGHT]...", expand=entities, order=-1,
     )  # fmt: skip
     topic_preferences: tuple[TopicPreference, ...] = option(
         (), FOCUS, "Topics", "A word, phrase or URI to look for.", Redo.RANK,

@@ -113,11 +113,11 @@ def _date_readings(text: str) -> list[tuple[int, int, int]]:
     return [(int(numbers[1]), month, int(numbers[0])) for month in months]
 
 
-def weighted(key: str, uri_key: str = "") -> Callable[[Any], list[Any]]:
+def weighted(key: str | Callable[[str], dict[str, Any]]) -> Callable[[Any], list[Any]]:
     """Preferences as `VALUE`, `VALUE=WEIGHT` or a mapping of values to weights."""
 
     def entry(text: str, **weight: Any) -> dict[str, Any]:
-        return {uri_key if uri_key and re.match(r"https?://|urn:", text) else key: text, **weight}
+        return ({key: text} if isinstance(key, str) else key(text)) | weight
 
     def entries(item: Any) -> list[Any]:
         if isinstance(item, str):
@@ -129,6 +129,17 @@ def weighted(key: str, uri_key: str = "") -> Callable[[Any], list[Any]]:
         return [item]
 
     return lambda value: [each for item in as_list(value) for each in entries(item)]
+
+
+def _entity(text: str) -> dict[str, Any]:
+    """`NAME|ALIAS|...`, among which one may be a URI."""
+    names = [name.strip() for name in text.split("|") if name.strip()] or [text]
+    uri = next((name for name in names if re.match(r"https?://|urn:", name)), None)
+    names = [name for name in names if name != uri]
+    return {"entityURI": uri, "entityName": names[0] if names else None, "aliases": names[1:]}
+
+
+entities = weighted(_entity)
 
 
 def sources(value: Any) -> list[Any]:

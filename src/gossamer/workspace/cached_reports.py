@@ -13,8 +13,8 @@ from msgspec import Struct
 
 import gossamer
 from gossamer.offline.analyser import Analyser, Progress
-from gossamer.page.entities import Entity
 from gossamer.page.folding import FoldedText
+from gossamer.page.names.entity import Entity
 from gossamer.reports.analyses import analyse
 from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing

@@ -1,0 +1,42 @@
+"""The words that stand in and around names, in lower case and without accents."""
+
+from gossamer.page.words import stop_words
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+HONORIFICS = _words("dr prof professor mr mrs ms mx miss sir dame rev herr herrn frau mme mlle sra dott")
+TITLES = HONORIFICS | _words(
+    """doctor lord lady madame monsieur senor senora signor signora president chancellor minister senator governor
+    mayor judge justice captain colonel general admiral bishop pope king queen prince princess chairman secretary
+    director founder author leader ceo prasident prasidentin kanzler kanzlerin ministerin"""
+)
+PARTICLES = _words("van von vom zu der den ter ten de del della di da do dos du la le af al el bin ibn")
+GENERATIONS = _words("jr sr ii iii iv phd")
+LEGAL_FORMS = _words("inc ltd llc plc gmbh corp co")
+# A name with one of these is that of a body or a place, whatever its other words.
+BODIES = _words(
+    """academy agency airlines alliance association authority bank bureau college commission committee company
+    conservancy consortium corporation council federation foundation hospital institute laboratories laboratory labs
+    league ministry museum organisation organization parliament party society union university
+    akademie fondation fondazione fundacao fundacion gesellschaft institut stiftung universidad universidade
+    universita universitat universite verein"""
+)
+PLACES = _words(
+    """airport avenue bay beach city county island islands kingdom lake mount mountains ocean province republic river
+    square states street valley"""
+)
+# Neither is one with these a person's, but they are too common to make a name by themselves.
+IMPERSONAL = _words(
+    """and for of the und et new north south east west united great san santa los las saint st red blue big open free
+    national international european american world global public group project team club center centre school church
+    press news times systems software technologies studio code server linux"""
+)
+_SENTENCE_STARTS = _words("later earlier today yesterday tomorrow meanwhile according like unlike despite thanks dear")
+
+
+def opens_sentences(word: str) -> bool:
+    """Whether a capital letter on this word is no sign of a name."""
+    return word in _SENTENCE_STARTS or word in stop_words("en") or (len(word) > 7 and word.endswith(("ly", "ing")))
