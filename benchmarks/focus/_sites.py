@@ -1,9 +1,12 @@
-"""The real sites of the harvest benchmark, as pages behind hashed URLs that give nothing away."""
+"""Real manuals from Debian's packages, the topics that their authors file pages under, and URLs that hide both."""
 
 import hashlib
 import html
+import os
 import posixpath
 import re
+import subprocess
+import tempfile
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -12,18 +15,8 @@ from urllib.parse import unquote
 from crawls import REALWEB
 
 SHARE = REALWEB / "root/usr/share"
-TABLES = Path(__file__).with_name("topics")
-SITES = {
-    "linux": ("doc/linux-doc-6.1/html", "index.html"),
-    "java": ("doc/openjdk-17-jre-headless/api", "index.html"),
-    "cpp": ("cppreference/doc/html", "en/index.html"),
-    "django": ("doc/python-django-doc/html", "index.html"),
-    "postgres": ("doc/postgresql-doc-15/html", "index.html"),
-    "python": ("doc/python3.11/html", "index.html"),
-    "apache": ("doc/apache2-doc/manual", "en/index.html"),
-    "git": ("doc/git-doc", "git.html"),
-    "sqlite": ("doc/sqlite3", "index.html"),
-}
+MANUALS = Path(os.environ.get("MANUALS", Path(tempfile.gettempdir(), "manuals")))  # those that the lab lacks
+_TABLES = Path(__file__).with_name("topics")
 _HREF = re.compile(r'\bhref="([^"#][^"]*)"')
 
 
@@ -35,36 +28,62 @@ class Task(NamedTuple):
     prefixes: tuple[str, ...]
 
 
-def read_tasks(name: str) -> list[Task]:
-    table = TABLES / f"{name}.tsv"
-    rows = (line.split("\t") for line in table.read_text().splitlines())
-    return [Task(site, topic, tuple(prefixes.split())) for site, topic, prefixes in rows]
+def _rows(name: str) -> list[list[str]]:
+    return [line.split("\t") for line in (_TABLES / f"{name}.tsv").read_text().splitlines()]
+
+
+def read_tasks(name: str, sites: str = "") -> list[Task]:
+    """A table's topics; only those on some sites, if these are named."""
+    tasks = (Task(site, topic, tuple(prefixes.split())) for site, topic, prefixes in _rows(name))
+    return [task for task in tasks if not sites or task.site in sites.split(",")]
 
 
 def opaque(path: str) -> str:
     return "/" + hashlib.sha1(path.encode()).hexdigest()[:12]
 
 
+def _unpacked(package: str, root: str) -> Path:
+    if (SHARE / root).is_dir():
+        return SHARE / root
+    if not (MANUALS / "usr/share" / root).is_dir():
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(["apt-get", "download", "-qq", package], cwd=scratch, check=True)
+            subprocess.run(["dpkg-deb", "-x", *Path(scratch).glob("*.deb"), MANUALS], check=True)
+    return MANUALS / "usr/share" / root
+
+
 class Site:
     def __init__(self, name: str) -> None:
-        self.root, self.first = SHARE / SITES[name][0], opaque(SITES[name][1])
+        package, root, first = next(row[1:] for row in _rows("sites") if row[0] == name)
+        self.name, self.root, self.first = name, _unpacked(package, root), opaque(first)
         files = (file.relative_to(self.root).as_posix() for file in self.root.rglob("*.html") if file.is_file())
         self.paths = {opaque(path): path for path in files}
-        if not self.paths:
-            raise SystemExit(f"{self.root} holds no pages. Run: benchmarks/realweb up")
+        self._resolved = cache(self._resolve)
 
     def wanted(self, task: Task) -> set[str]:
         return {target for target, path in self.paths.items() if path.startswith(task.prefixes)}
 
-    def body(self, target: str) -> bytes:
+    def _resolve(self, folder: str, href: str) -> str | None:
+        hidden = opaque(posixpath.normpath(posixpath.join(folder, unquote(html.unescape(href).partition("?")[0]))))
+        return hidden if hidden in self.paths else None
+
+    def _source(self, target: str) -> tuple[str, str]:
         path = self.paths[target]
+        return posixpath.dirname(path), (self.root / path).read_text("utf-8", "replace")
+
+    def body(self, target: str) -> bytes:
+        folder, source = self._source(target)
 
         def hide(match: re.Match[str]) -> str:
-            href = unquote(re.split("[#?]", html.unescape(match[1]))[0])
-            hidden = opaque(posixpath.normpath(posixpath.join(posixpath.dirname(path), href)))
-            return f'href="{hidden}"' if hidden in self.paths else ""
+            hidden = self._resolved(folder, match[1].partition("#")[0])
+            return f'href="{hidden}"' if hidden else ""
 
-        return _HREF.sub(hide, (self.root / path).read_text("utf-8", "replace")).encode()
+        return _HREF.sub(hide, source).encode()
+
+    def links(self, target: str) -> set[str]:
+        folder, source = self._source(target)
+        hrefs = {href.partition("#")[0] for href in _HREF.findall(source)}
+        return {hidden for href in hrefs if (hidden := self._resolved(folder, href))}
 
 
 @cache

@@ -28,7 +28,7 @@ def harvest(task, model, in_flight):
 def main():
     given = options(
         __doc__,
-        topics=("main", "main, tuning or held-out: a table in focus/topics"),
+        topics=("held-out", "training or held-out: a table in focus/topics"),
         by=("words,meaning", "without the model, with it, or both"),
         per_host=(4, "requests in flight"),
     )
