@@ -2,18 +2,28 @@
 
 import os
 import textwrap
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from platformdirs import user_cache_path
+
 from gossamer.errors import UsageError, require_extra
 from gossamer.spec.model import CrawlSpec
+from gossamer.store.folder import write_atomically
 
 VARIABLE = "GOSSAMER_MODEL"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
 _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
-_TOKENIZER = "tokenizer.json"
+_TOKENIZER, _WEIGHTS, _CONVERTED = "tokenizer.json", "model.safetensors", _NETWORKS[1]
+# A model's revision and file are fixed, so that a page has the same score on every machine and in every year.
+_PINNED = {
+    DEFAULT_MODEL: ("751bff37182d3f1213fa05d7196b954e230abad9", _NETWORKS[0]),
+    MULTILINGUAL_MODEL: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", _WEIGHTS),
+}
 
 
 class ModelFiles(NamedTuple):
@@ -37,7 +47,16 @@ def wanted_model(spec: CrawlSpec) -> str | None:
     if name:
         require_extra("semantic", f"{VARIABLE}={name}", *_MODULES)
         return name
-    return DEFAULT_MODEL if all(find_spec(module) for module in _MODULES) else None
+    if not all(find_spec(module) for module in _MODULES):
+        return None
+    return MULTILINGUAL_MODEL if _wants_other_languages(spec) else DEFAULT_MODEL
+
+
+def _wants_other_languages(spec: CrawlSpec) -> bool:
+    """A `*` counts unless it only makes other languages a second choice."""
+    weights = {each.language_identifier.lower(): each.weight for each in spec.html_crawl_spec.language_preferences}
+    wanted = {tag.partition("-")[0] for tag, weight in weights.items() if weight}
+    return bool(wanted - {"en", "*"}) or ("*" in wanted and weights["*"] == max(weights.values()))
 
 
 def prepare_model(spec: CrawlSpec) -> str | None:
@@ -71,16 +90,38 @@ def locate(name: str, *, download: bool) -> ModelFiles:
 def _from_hub(name: str, *, cached: bool) -> ModelFiles:
     from huggingface_hub import hf_hub_download
 
+    model, _, asked = name.partition("@")
+    revision, *files = _PINNED.get(name) or (asked or "main", _NETWORKS[0], _NETWORKS[2], _WEIGHTS)
+
     def fetch(file: str) -> Path:
-        return Path(hf_hub_download(name, file, local_files_only=cached))
+        return Path(hf_hub_download(model, file, revision=revision, local_files_only=cached))
 
     try:
         tokenizer = fetch(_TOKENIZER)
-        try:
-            return ModelFiles(fetch(_NETWORKS[0]), tokenizer)
-        except Exception:
-            return ModelFiles(fetch(_NETWORKS[2]), tokenizer)
+        for file in files[:-1]:
+            with suppress(Exception):
+                return ModelFiles(fetch(file), tokenizer)
+        if files[-1] != _WEIGHTS:
+            return ModelFiles(fetch(files[-1]), tokenizer)
+        folder = user_cache_path("gossamer") / "models" / model.replace("/", "--") / tokenizer.parent.name
+        if not (folder / _CONVERTED).is_file():
+            _convert(name, fetch("config.json"), fetch(_WEIGHTS), tokenizer, folder)
+        return ModelFiles(folder / _CONVERTED, tokenizer)
+    except ModelUnavailable:
+        raise
     except Exception as error:  # the hub client lets its HTTP library's errors through
         if cached:
             raise ModelUnavailable(name, "is not on this machine") from error
         raise ModelUnavailable(name, "could not be downloaded", error) from error
+
+
+def _convert(name: str, config: Path, weights: Path, tokenizer: Path, folder: Path) -> None:
+    """Into a folder that can be copied to other machines."""
+    try:
+        from gossamer.focus.model_conversion import convert
+
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / _TOKENIZER, tokenizer.read_bytes())
+        write_atomically(folder / _CONVERTED, convert(config, weights))
+    except Exception as error:  # each library has errors of its own
+        raise ModelUnavailable(name, "could not be converted", error) from error
