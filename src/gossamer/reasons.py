@@ -85,6 +85,8 @@ class Why(Enum):
     ONLY_CHECKED = "checked, not stored"
     WALL = "{} stands in its place"
     NEEDS_LOGIN = "it asks for a login"
+    LOGOUT = "an action: it would log out"
+    LOGIN_UNAVAILABLE = "the login could not be made or checked: {!s}"
     REPEATS = "another view of what is known"
     # Documents
     DOCUMENT = "read as a document"

@@ -26,6 +26,11 @@ def paths(site):
     return [target for target in site.targets if target != "/robots.txt"]
 
 
+def everything_in(folder):
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return b"".join(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files)
+
+
 class Visited:
     """Crawls in this process with no delay. Index it by URL for that URL's row."""
 

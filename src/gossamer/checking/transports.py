@@ -17,7 +17,7 @@ class _StandIn(Transport):
     """What it does not answer itself goes to the network, if there is to be one."""
 
     def __init__(self, network: Transport | None) -> None:
-        self._network = network
+        self._network, self.cookies = network, network.cookies if network else None
 
     async def send(self, request: Request) -> Response | Failure:
         return (

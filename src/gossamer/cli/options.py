@@ -19,7 +19,7 @@ from gossamer.spec.sections import GATHER, HEADINGS, RUN, SCOPE
 
 POLITENESS = (
     "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
-    "--proxy --ca-file --resolve --header --auth --cookies --quiet"
+    "--proxy --ca-file --resolve --header --auth --cookies --login --login-field --quiet"
 )
 _PROBLEMS_SHOWN = 20
 

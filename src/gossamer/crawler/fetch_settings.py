@@ -13,6 +13,8 @@ _PER_ADDRESS = 16
 def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
     settings, seeds = spec.crawl_settings, spec.get_seed_urls()
     named = {*map(host_of, seeds), *settings.allow, *settings.whitelist}
+    if job.login:
+        named.add(host_of(job.login.url))
     language = None
     if settings.api_sources:
         from gossamer.sources.catalogue import source_hosts
@@ -33,8 +35,6 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
         resolve=job.resolve,
         allow_private=settings.allow_private and not job.public_only,
         named_hosts=frozenset(() if job.public_only else named),
-        credentials=Credentials(
-            frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file, job.has_login
-        ),
+        credentials=Credentials(frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file, job.login),
         accept_language=language,
     )

@@ -5,16 +5,14 @@ differences, so a restarted shard simply starts reporting again.
 """
 
 import math
-import re
 from collections import Counter
 from typing import Protocol
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from gossamer.fetch.settings import FormLogin
 from gossamer.store.rows import Message, Tally
-
-_LOGIN_HEADER = re.compile("cookie|auth|token|key|session", re.IGNORECASE)
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -33,10 +31,7 @@ class Job(Struct, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
     auth: str | None = None
     cookies_file: str | None = None
-
-    @property
-    def has_login(self) -> bool:
-        return bool(self.cookies_file or self.auth or any(_LOGIN_HEADER.search(name) for name, _ in self.headers))
+    login: FormLogin | None = None
 
 
 class Event(Struct, array_like=True):

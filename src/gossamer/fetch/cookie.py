@@ -7,6 +7,12 @@ from gossamer.web.messages import parse_date
 
 MAX_COOKIE_BYTES = 4096
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
+SESSION_NAME = re.compile(r"sess|sid|auth|token|login|[cx]srf|clearance|consent", re.I)
+
+
+def may_be_session(name: str, value: str) -> bool:
+    """Whether it may stand for state on the server."""
+    return len(value) >= 16 or SESSION_NAME.search(name) is not None
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from gossamer.fetch.cookie import Cookie
+from gossamer.fetch.cookie import SESSION_NAME, Cookie
 
 # Common servers refuse a field of 8 KiB, and some a whole head of 4.
 HEADER_BYTES = 2048
@@ -13,7 +13,6 @@ HEADER_COOKIES = 50
 VITAL_HEADER_BYTES = 7000
 _GROWTHS = 3
 _FAMILY = 3
-_SESSION_NAME = re.compile(r"sess|sid|auth|token|login|[cx]srf|clearance|consent", re.I)
 _SERIAL = re.compile(r"(?<=[_.-])[^_.-]*\d.*|(?<=[_.-])[^_.-]+$|\d.*")
 
 
@@ -27,11 +26,6 @@ class Held:
     first: bool = False  # with its host's first cookies, which hold the session
     by_redirect: bool = False  # as at a gate or a login
     growths: int = 0
-
-    @property
-    def is_session(self) -> bool:
-        """Whether it may stand for state on the server."""
-        return len(self.cookie.value) >= 16 or _SESSION_NAME.search(self.cookie.name) is not None
 
 
 def within(cookies: Collection[Held], size: int, vital_size: int, count: int) -> list[Held]:
@@ -49,7 +43,7 @@ def within(cookies: Collection[Held], size: int, vital_size: int, count: int) ->
             return 6, 0
         if held.first and not is_one_of_many:
             return 1, 0
-        is_named = _SESSION_NAME.search(held.cookie.name)
+        is_named = SESSION_NAME.search(held.cookie.name)
         if (is_named or held.by_redirect) and (held.response == latest or not is_one_of_many):
             return (2 if is_named or held.response == latest else 3), held.response
         if held.first or held.response == latest:

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from time import time
 
-from gossamer.fetch.cookie import Cookie, parse_cookie
+from gossamer.fetch.cookie import Cookie, may_be_session, parse_cookie
 from gossamer.fetch.cookie_budget import HEADER_BYTES, HEADER_COOKIES, VITAL_HEADER_BYTES, Held, within
 from gossamer.fetch.cookie_language import LanguageGuard
 from gossamer.fetch.resolver import is_localhost
@@ -29,10 +29,11 @@ class CookieJar:
         self._learnt: OrderedDict[str, Shelf] = OrderedDict()
         self._bytes = self._responses = 0
         self._languages = LanguageGuard()
+        self._changed: set[str] = set()
 
     def load(self, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:
-            site = self._site(cookie.domain)
+            site = self.site(cookie.domain)
             if site not in self._given:
                 self._given[site] = self._learnt.pop(site, {})
                 self._bytes -= _weight(self._given[site])
@@ -42,7 +43,7 @@ class CookieJar:
         """The Cookie field for a request, or nothing."""
         if not (self._learnt or self._given):
             return ""
-        site = self._site(hostname)
+        site = self.site(hostname)
         if site in self._learnt:
             self._learnt.move_to_end(site)
         shelf = self._given.get(site) or self._learnt.get(site)
@@ -57,7 +58,9 @@ class CookieJar:
             and not held.cookie.has_expired(now)
         ]
         if self._languages.sets_apart(hostname, url):
-            fitting = [held for held in fitting if held.given or not held.is_session]
+            fitting = [
+                held for held in fitting if held.given or not may_be_session(held.cookie.name, held.cookie.value)
+            ]
         cookies = [held.cookie for held in within(fitting, HEADER_BYTES, VITAL_HEADER_BYTES, HEADER_COOKIES)]
         cookies.sort(key=lambda cookie: -len(cookie.path))
         return "; ".join(f"{cookie.name}={cookie.value}" if cookie.name else cookie.value for cookie in cookies)
@@ -94,12 +97,38 @@ class CookieJar:
         ]
         self._keep(hostname, allowed, by_redirect=False)
 
+    def held(self, site: str) -> list[Held]:
+        return list((self._given.get(site) or self._learnt.get(site) or {}).values())
+
+    def is_given(self, site: str) -> bool:
+        return site in self._given
+
+    def forget(self, site: str) -> None:
+        """All but what the user gave."""
+        self._bytes -= _weight(self._learnt.pop(site, {}))
+        if site in self._given:
+            self._given[site] = {key: held for key, held in self._given[site].items() if held.given}
+
+    def restore(self, site: str, cookies: list[Held]) -> int:
+        """Put an earlier run's back, as older than all that is here. Returns the bytes now held."""
+        if cookies:
+            self._learnt[site] = {(held.cookie.name, held.cookie.domain, held.cookie.path): held for held in cookies}
+            self._learnt.move_to_end(site, last=False)
+            self._bytes += _weight(self._learnt[site])
+            self._responses = max(self._responses, *(held.response for held in cookies))
+        return self._bytes
+
+    def take_changed(self) -> set[str]:
+        """The sites that have set cookies since the last call."""
+        changed, self._changed = self._changed, set()
+        return changed
+
     def _shelf(self, hostname: str) -> Shelf:
-        site = self._site(hostname)
+        site = self.site(hostname)
         return self._given.get(site) or self._learnt.get(site) or {}
 
     def _keep(self, hostname: str, cookies: list[Cookie], *, by_redirect: bool) -> None:
-        site, now = self._site(hostname), time()
+        site, now = self.site(hostname), time()
         given = site in self._given
         shelf = self._given[site] if given else self._learnt.setdefault(site, {})
         before = _weight(shelf)
@@ -119,13 +148,14 @@ class CookieJar:
         for held in within(alive, MAX_SITE_BYTES, MAX_SITE_BYTES, MAX_SITE_COOKIES):
             shelf[held.cookie.name, held.cookie.domain, held.cookie.path] = held
         if not given:
+            self._changed.add(site)
             self._bytes += _weight(shelf) - before
             if not shelf:
                 del self._learnt[site]
             while self._bytes > MAX_JAR_BYTES:
                 self._bytes -= _weight(self._learnt.popitem(last=False)[1])
 
-    def _site(self, hostname: str) -> str:
+    def site(self, hostname: str) -> str:
         return hostname if ":" in hostname else self._site_of(hostname)
 
 

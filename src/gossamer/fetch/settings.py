@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 
 from gossamer.errors import UsageError
 
+_LOGIN_HEADER = re.compile("cookie|auth|token|key|session", re.IGNORECASE)
 _FRAMING_HEADERS = frozenset({"content-length", "transfer-encoding", "upgrade"})
+
+
+@dataclass(frozen=True, slots=True)
+class FormLogin:
+    url: str
+    fields: tuple[tuple[str, str], ...] = field(repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +24,15 @@ class Credentials:
     auth: str | None = field(default=None, repr=False)
     """USER:PASSWORD, for HTTP Basic authentication."""
     cookies_file: str | None = None
-    has_login: bool = False
+    form: FormLogin | None = None
+
+    @property
+    def has_login_header(self) -> bool:
+        return bool(self.auth) or any(_LOGIN_HEADER.search(name) for name, _ in self.headers)
+
+    @property
+    def has_login(self) -> bool:
+        return bool(self.cookies_file or self.form) or self.has_login_header
 
 
 @dataclass(frozen=True, slots=True)

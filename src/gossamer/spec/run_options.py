@@ -40,5 +40,12 @@ class RunOptions(Part, frozen=True, kw_only=True):
         None, NETWORK, help="HTTP Basic login, for the seeds' origins only.", metavar="USER:PASSWORD"
     )
     cookies: File | None = option(None, NETWORK, help="A browser's cookies.txt.", metavar="FILE")
+    login: str | Mapping[str, str] | None = option(
+        None, NETWORK, help="Log in with the form on this page, and again when the session lapses.", metavar="URL"
+    )
+    login_field: Pairs = option(
+        (), NETWORK, help="A field of that form. A value of env:NAME is read from the environment.",
+        metavar="NAME=VALUE...",
+    )  # fmt: skip
 
     __repr__ = object.__repr__  # some values are secrets

@@ -34,9 +34,13 @@ CREATE TABLE visits (
 CREATE TABLE due (url INTEGER PRIMARY KEY, host INTEGER, priority REAL, dated INTEGER, changed INTEGER NOT NULL);
 CREATE INDEX due_queue ON due (host, priority DESC) WHERE priority NOT NULL;
 """
+COOKIES = """
+CREATE TABLE cookies (site TEXT PRIMARY KEY, round INTEGER, cookies BLOB, changed INTEGER NOT NULL);
+CREATE INDEX cookies_changed ON cookies (changed);
+"""
 STEPS = {
     2: Step(
-        f"""{SHAPES}{DECLARED}{ROUNDS}
+        f"""{SHAPES}{DECLARED}{COOKIES}{ROUNDS}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;

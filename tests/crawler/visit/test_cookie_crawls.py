@@ -2,9 +2,12 @@
 
 import itertools
 import secrets
+import subprocess
 from urllib.parse import parse_qsl
 
 import pytest
+from support import GOSSAMER, eventually
+from visiting import everything_in
 
 import gossamer
 from gossamer.testing import Response, Server
@@ -135,3 +138,28 @@ def test_a_cookie_file_that_cannot_log_in_gets_a_warning(tmp_path, lines, warnin
     assert [warning in text and "hunter2" not in text for text in notices if "--cookies" in text] == [True] * bool(
         warning
     )
+
+
+def test_cookies_outlive_a_kill_and_a_round_starts_without_them(tmp_path):
+    def hang(request):
+        request.stall()
+
+    with Server({"/": page("", "/next", cookie="basket=tea"), "/next": hang}) as site:
+        with subprocess.Popen([*GOSSAMER, "crawl", site.url(), "-o", tmp_path / "out", "--delay=0", "-q"]) as process:
+            eventually(lambda: "/next" in site.targets and gossamer.open(tmp_path / "out").status().pages)
+            process.kill()
+        site.routes["/next"] = "<p>next"
+        done = gossamer.crawl((), tmp_path / "out", workers=1)
+        assert (site.targets[-1], site.requests[-1].headers["cookie"]) == ("/next", "basket=tea")
+        site.requests.clear()
+        done.refresh(workers=1)
+    assert "cookie" not in site.requests[0].headers
+
+
+@pytest.mark.parametrize("login", ["auth", "cookies"])
+def test_the_session_of_any_login_is_not_kept(visit, tmp_path, login):
+    (tmp_path / "cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tu\tgiven\n")
+    cookie = "u=renewed" if login == "cookies" else "session=renewed"
+    with Server({"/": page("", cookie=cookie)}) as site:
+        done = visit(site.url(), **{login: tmp_path / "cookies.txt" if login == "cookies" else "ann:secret"})
+    assert b"renewed" not in everything_in(done.crawl.path)

@@ -1,13 +1,12 @@
 """The address guard, logins, proxies and TLS, in whole crawls. Every address is one of the test's own listeners."""
 
-import gzip
 import ssl
 from base64 import b64encode
 
 import pytest
 from fetching import certified, fake_dns, proxy_to
 from support import run
-from visiting import links, moved, paths, robots
+from visiting import everything_in, links, moved, paths, robots
 
 from gossamer.errors import UsageError
 from gossamer.fetch import guard, resolver, routes
@@ -27,11 +26,6 @@ SPELLINGS = [
     *("[::ffff:127.0.0.1]", "[::ffff:7f00:1]", "localhost", "LOCALHOST.", "a.localhost", "site.test@127.0.0.1"),
     "inner.test",
 ]
-
-
-def everything_in(folder):
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return b"".join(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes() for path in files)
 
 
 @pytest.mark.parametrize("ignore_robots", [False, True])

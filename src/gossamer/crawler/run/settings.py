@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from gossamer.crawler.login.given import form_login
 from gossamer.crawler.protocol import Job
 from gossamer.errors import UsageError
 from gossamer.fetch.tls import read_certificates
@@ -47,6 +48,7 @@ class RunSettings(RunOptions, frozen=True):
     def secret_names(self) -> set[str]:
         names = {f"header:{name.lower()}" for name, _ in _pairs(self.header, "--header", "'Name: value'")}
         given = {"auth": self.auth, "cookies": self.cookies, "proxy": "@" in (self.proxy or "")}
+        given |= dict.fromkeys(("login", "login-field"), bool(self.login or self.login_field))
         return names | {name for name, value in given.items() if value}
 
     def job(self, folder: CrawlFolder, shards: int, workers: int) -> Job:
@@ -68,6 +70,7 @@ class RunSettings(RunOptions, frozen=True):
             headers=tuple(_pairs(self.header, "--header", "'Name: value'")),
             auth=":".join(self.auth) if isinstance(self.auth, tuple) else self.auth,
             cookies_file=os.fspath(self.cookies) if self.cookies else None,
+            login=form_login(self.login, self.login_field),
         )
 
     def remember(self, folder: CrawlFolder, job: Job) -> None:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from functools import cache
 
+from gossamer.crawler.fetch_settings import fetch_settings
 from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.crash_marker import CrashMarker
@@ -132,7 +133,7 @@ class SpecCatchUp:
             self._marker.pardon()
             yield from self._urls.retry_failed()
         self._frontier.revisits.retry_failed()
-        has_login = self._job.has_login
+        has_login = fetch_settings(self._state.spec, self._job).credentials.has_login
         yield from self._urls.retry(lambda fate: may_pass(fate) or (has_login and fate.why is Why.NEEDS_LOGIN))
         # What keeps every seed from us may be a wall that has no sign. New seeds get their turn first.
         if not (self._store.tally.pages or self._store.tally.outcomes.get(Outcome.QUEUED)):

@@ -59,9 +59,10 @@ async def run_shard(
             spec = CrawlSpec.from_json(orders.spec_json or "")
             state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency))
             marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
-            wire = transport(fetch_settings(spec, job), folder.layout.domain_of)
+            settings = fetch_settings(spec, job)
+            wire = transport(settings, folder.layout.domain_of)
             wire.on_certificate = partial(note_certificate, store)
-            network = Network(wire, store, state.frontier, marker, activity)
+            network = Network(wire, settings, store, state.frontier, marker, activity)
             opened.push_async_callback(network.close)
             client = CoordinatorClient(state, activity, link, orders)
             try:
@@ -96,7 +97,7 @@ class Shard:
             state.writer,
             outage,
             witness,
-            WallWatch(state.store, state.frontier, witness, job.has_login),
+            WallWatch(state.store, state.frontier, witness, network.has_login),
             self._documents,
             marker,
             activity,
@@ -238,6 +239,7 @@ class Shard:
 
     def _commit(self) -> None:
         times, started, cpu = self._activity.times, time.perf_counter(), busy_seconds()
+        self._network.save()
         self._state.commit()
         took = time.perf_counter() - started
         times.storage += took

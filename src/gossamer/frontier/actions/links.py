@@ -24,7 +24,7 @@ def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> 
             continue
         if _is_sent_by_script(link):
             acting.append(url)
-        elif fragment or not _may_command(label := _label_of(link)):
+        elif fragment or not _may_command(label := label_of(link)):
             named.add(url)  # a page, though a button or "Reply" may lead there as well
         else:
             labelled[label].add(url)
@@ -34,7 +34,7 @@ def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> 
     return acting
 
 
-def _label_of(link: "Element") -> str:
+def label_of(link: "Element") -> str:
     """Empty for a bare icon."""
     picture = link.find("img")
     for text in (link.text, link.attr("title"), link.attr("aria-label"), picture and picture.attr("alt")):

@@ -10,6 +10,7 @@ _LOG_OUT = (
     r"(?:user|do|wp)?-?(?:log|sign)-?(?:me-)?(?:out|off)|abmelden|ausloggen|(?:se-)?d[eé]connecter|d[eé]connexion"
     r"|cerrar-sesi[oó]n|uitloggen|wyloguj|end-?session"
 )
+_LOG_OUT_LABEL = rf"(?:{_LOG_OUT})(?:-\w+)?|выход|выйти|退出(?:登录)?|登出|ログアウト|로그아웃"
 _BASKETS = r"cart|basket|bag|wish-?list|compare|favou?rites?|panier|warenkorb|carrito|carrello|winkelwagen"
 _ALWAYS = rf"{_LOG_OUT}|(?:add|remove)-?(?:to|from)?-?(?:my-)?(?:{_BASKETS})|buy-?now|unsubscribe"
 _THINGS = r"post|page|comment|item|profile|topic|thread|source|entry|note|message|file|photo|account|reply|answer"
@@ -45,9 +46,12 @@ _PATTERNS = {
     r"|packages?|components?|functions?|modules?|methods?|plugins?",
     "lookup": r"docs?|documentation|manuals?|man|help|reference|faq|glossary|define",  # as in /help?cmd=delete
     "prose": r"blog|news|articles?|posts?|stor(?:y|ies)|topics?|support",
+    "logout command": rf"(?:.*[-./:=])?(?:{_LOG_OUT})(?:[-./=].*)?",
     # What a link says.
+    "logout label": _LOG_OUT_LABEL,
+    "near a logout": r"(?s).*(?:out|off|meld|ausl|conne|sesi|session|uitl|wylo|вы|退出|登出|ログア|로그아).*",
     "label": rf"(?:{_VERBS}|reply-to-.{{1,40}})(?:-(?:it|now|me|up|down|this(?:-\w+)?|(?:my-)?(?:{_THINGS})))?",
-    "sure label": rf"(?:{_LOG_OUT})(?:-\w+)?|выход|выйти|退出(?:登录)?|登出|ログアウト|로그아웃|unsubscribe"
+    "sure label": rf"{_LOG_OUT_LABEL}|unsubscribe"
     rf"|(?:add-(?:.{{1,40}}-)?to|remove-from|ajouter-au|in-den|añadir-al|aggiungi-al)-(?:my-)?(?:{_BASKETS})",
 }
 _SCRIPT = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|cgi|do|action|cfm|pl)$")

@@ -1,0 +1,1 @@
+"""Logging in by a form, staying logged in, and keeping the login out of the folder."""

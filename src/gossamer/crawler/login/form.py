@@ -1,0 +1,83 @@
+"""Finds the login form in a page, and fills it in as a browser would."""
+
+import codecs
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from turbohtml import Document, Element
+
+from gossamer.errors import GossamerError
+from gossamer.web.markup import base_url
+from gossamer.web.urls import InvalidUrl, normalise
+
+PASSWORD = "input[type=password i][name]"
+_TYPED_IN = ("text", "email", "tel", "password")
+_SUBMIT = "input[type=submit i], button[type=submit i], button:not([type])"
+
+
+class LoginError(GossamerError):
+    """Trying again would not help, and might lock the account."""
+
+
+class Submission(NamedTuple):
+    url: str
+    body: bytes
+    used: set[str]  # the names of the user's fields in it
+    passwords: set[str]  # the names of the form's fields that hide what is typed
+
+
+def find_form(document: Document, fields: Mapping[str, str]) -> Element | None:
+    """The one with most of the fields. A form to register has the same and more, so the smaller wins."""
+
+    def fit(form: Element) -> tuple[int, bool, int]:
+        return len(_names(form) & fields.keys()), form.select_one(PASSWORD) is not None, -len(_typed_in(form))
+
+    best = max(document.select("form"), key=fit, default=None)
+    return best if best is not None and any(fit(best)[:2]) else None
+
+
+def fill_in(form: Element, document: Document, page: str, fields: Mapping[str, str]) -> Submission:
+    """A form without a password is a first step, and is given only the fields that it has."""
+    names, passwords = _names(form), {each.attr("name") or "" for each in form.select(PASSWORD)}
+    blank = {each.attr("name") for each in _typed_in(form) if not each.attr("value")} - fields.keys()
+    if passwords and (not passwords & fields.keys() or (blank and fields.keys() - names)):
+        asked = ", ".join(dict.fromkeys(each.attr("name") or "" for each in _typed_in(form)))
+        raise LoginError(f"The login form at {page} has the fields {asked[:300]}. Use those names in --login-field.")
+    button = next((each for each in form.select(_SUBMIT) if each.attr("name") in fields), form.select_one(_SUBMIT))
+    pressed = {} if button is None else {name: button.attr(name) for name in ("name", "formmethod", "formaction")}
+    if (pressed.get("formmethod") or form.attr("method") or "").lower() != "post":
+        raise LoginError(
+            f"The login form at {page} is sent by a script, or would put the password in a URL. "
+            "Log in with a browser, and give its --cookies."
+        )
+    given = {name: value for name, value in fields.items() if passwords or name in names}
+    pairs = form.form_data()
+    if button is not None and (name := pressed["name"]):
+        pairs.append((name, button.attr("value") or ""))
+    pairs = [*((name, value) for name, value in pairs if name not in given), *given.items()]
+    action = pressed.get("formaction") or form.attr("action")
+    try:
+        url = normalise(action, base_url(document, page), document.encoding or "utf-8") if action else page
+    except InvalidUrl:
+        raise LoginError(f"The login form at {page} is sent by a script. Give a browser's --cookies.") from None
+    body = urlencode(pairs, encoding=_encoding(form, document), errors="xmlcharrefreplace")
+    return Submission(url, body.encode(), set(given), passwords & given.keys())
+
+
+def _names(form: Element) -> set[str]:
+    return {each.attr("name") or "" for each in form.select("input[name], select[name], textarea[name], button[name]")}
+
+
+def _typed_in(form: Element) -> list[Element]:
+    return [each for each in form.select("input[name]") if (each.attr("type") or "text").lower() in _TYPED_IN]
+
+
+def _encoding(form: Element, document: Document) -> str:
+    for label in (*(form.attr("accept-charset") or "").split(), document.encoding or ""):
+        try:
+            " ".encode(label)
+        except (LookupError, ValueError):
+            continue
+        return "utf-8" if codecs.lookup(label).name.startswith("utf") else label
+    return "utf-8"
