@@ -12,7 +12,7 @@ import pytest
 from blogs import SENTENCES, blog, page, robots, visits
 
 from gossamer import UsageError
-from gossamer.compat import focused_crawler, modular_crawler, read_pcrawler, thread_pool
+from gossamer.compat import focused_crawler, is_still_navigation, modular_crawler, read_pcrawler, thread_pool
 from gossamer.testing import Response, Server
 
 
@@ -182,3 +182,13 @@ def test_thread_pool_gives_results_as_they_finish():
         assert pool.result() == 3
         released.set()
         assert pool.result() == 12
+
+
+def test_is_still_navigation_agrees_with_trafilatura_on_lists_and_articles():
+    theirs = pytest.importorskip("trafilatura.spider").is_still_navigation
+    lists = ["/page/2/", "/category/tea/", "/tag/oolong/", "/author/lu/", "/archives/", "/topics/tea/", "/seite/3/"]
+    articles = ["/", "/about", "/2031/03/a-cup-of-tea/", "/tagline.html"]
+    for path in lists + articles:
+        todo = deque(["https://example.org/a-post", f"https://example.org{path}"])
+        assert is_still_navigation(todo) == theirs(todo) == (path in lists), path
+    assert not is_still_navigation([]) and not is_still_navigation(["no URL"])

@@ -1,5 +1,6 @@
-"""Mastodon and Hacker News on loopback, with the paging, limits and refusals that their documentation describes."""
+"""Mastodon, Hacker News and Wikimedia on loopback, with the paging, limits and quirks of their docs and source."""
 
+import difflib
 import json
 import operator
 import re
@@ -19,15 +20,24 @@ def query_of(request):
     return dict(parse_qsl(urlsplit(request.target).query))
 
 
+def second_of(id):
+    return (int(id) >> 16) // 1000
+
+
 class Mastodon(Server):
+    """While `is_down()` is true its search finds nothing, as when Elasticsearch cannot be reached."""
+
     def __init__(self, *, token=None, allowance=300, window=300):
         super().__init__(fallback=self.answer)
         self.statuses, self.token, self.refusals = [], token, 0
         self.allowance, self.window, self.used, self.reset = allowance, window, 0, 0
+        self.clock, self.is_down = (10**17 >> 16) - 1500, lambda: False  # ids soon cross from 17 digits to 18
 
-    def publish(self, tag, count=1, link=None):
+    def publish(self, tag, count=1, link=None, apart=300):
+        """`apart` is in milliseconds, which an id holds above its lowest 16 bits."""
         for _ in range(count):
-            id = str(95 + len(self.statuses))  # crosses from two digits to three
+            self.clock += apart
+            id = str(self.clock << 16)
             anchor = f'<a href="{link}">link</a>' if link else ""
             hashtag = f'<a href="{self.origin}/tags/{tag}" class="mention hashtag" rel="tag">#<span>{tag}</span></a>'
             status = {
@@ -60,11 +70,14 @@ class Mastodon(Server):
             return as_json({"error": "This method requires an authenticated user"}, 401)
         path, query = unquote(urlsplit(request.target).path), query_of(request)
         limit = min(40, int(query.get("limit", 20)))
-        above = int(query.get("min_id", query.get("since_id", 0)))
-        found = [s for s in reversed(self.statuses) if above < int(s["id"]) < int(query.get("max_id", 10**18))]
+        place = second_of if path == "/api/v2/search" else int
+        above, below = place(query.get("min_id", query.get("since_id", 0))), place(query.get("max_id", 10**19))
+        found = [status for status in self.statuses if above < place(status["id"]) < below]
+        found.sort(key=lambda status: -int(status["id"]))
         if path == "/api/v2/search":
-            found = [s for s in found if query["q"] in s["content"]] if self.token else []
-            return as_json({"accounts": [], "hashtags": [], "statuses": found[:limit]}, **limits)
+            found = [s for s in found if query["q"] in s["content"]] if self.token and not self.is_down() else []
+            page = found[int(query.get("offset", 0)) :][:limit]
+            return as_json({"accounts": [], "hashtags": [], "statuses": page}, **limits)
         tag = {"name": path.removeprefix("/api/v1/timelines/tag/").lower()}
         if not any(tag in status["tags"] for status in self.statuses):
             return as_json({"error": "Record not found"}, 404)
@@ -83,15 +96,25 @@ class HackerNews(Server):
 
     def __init__(self):
         super().__init__(fallback=self.answer)
-        self.items = []
+        self.items, self.is_down = [], lambda: False
 
     def publish(self, title, at, **fields):
         self.items.append({"objectID": str(len(self.items)), "title": title, "created_at_i": at, **fields})
 
+    @staticmethod
+    def finds(item, query):
+        """By the start of any word of any field, and unless that is turned off, despite a typo."""
+        words = re.findall(r"[\w+#]+", " ".join(map(str, item.values())).lower())
+        is_tolerant = query.get("typoTolerance") != "false"
+        return all(
+            any(word.startswith(term) for word in words) or (is_tolerant and difflib.get_close_matches(term, words))
+            for term in re.findall(r"[\w+#]+", query["query"].lower())
+        )
+
     def answer(self, request):
         assert urlsplit(request.target).path == "/api/v1/search_by_date"
         query = query_of(request)
-        hits = [item for item in self.items if query["query"] in item["title"]]
+        hits = [item for item in self.items if self.finds(item, query) and not self.is_down()]
         for sign, bound in re.findall(r"created_at_i([<>]=?)(\d+)", query.get("numericFilters", "")):
             hits = [hit for hit in hits if dict(self.COMPARISONS)[sign](hit["created_at_i"], int(bound))]
         size, page = min(1000, int(query.get("hitsPerPage", 20))), int(query.get("page", 0))
@@ -100,3 +123,19 @@ class HackerNews(Server):
         reachable = sorted(hits, key=lambda hit: -hit["created_at_i"])[:1000]
         pages = -(-len(reachable) // size)
         return as_json({"hits": reachable[page * size :][:size], "nbHits": len(hits), "nbPages": pages, "page": page})
+
+
+class Wikimedia(Server):
+    """A wiki that turns away every other request whose User-Agent has no contact."""
+
+    def __init__(self):
+        super().__init__(fallback=self.answer)
+        self.refusals = 0
+
+    def answer(self, request):
+        if len(self.requests) % 2 and not re.search(r"\S@\S|https?://", request.headers["user-agent"]):
+            self.refusals += 1
+            return Response(429, {"Retry-After": "0"}, "Too many requests")
+        if not request.target.startswith("/api.php"):
+            return "<title>Tea</title><p>Tea is a drink.</p>"
+        return as_json({"query": {"pages": [{"pageid": 1, "title": "Tea", "fullurl": self.url("/wiki/Tea")}]}})

@@ -42,7 +42,12 @@ def test_mastodon_is_paged_and_its_replies_are_archived(tmp_path):
         search(tmp_path, f"mastodon={server.origin}", keyword=["#green tea", "greentea", "unknown"])
     posts = rows("posts", tmp_path)
     assert sorted(post["url"] for post in posts) == sorted(status["url"] for status in server.statuses)
-    expected = {"source": "mastodon", "keyword": "#green tea", "text": "Status 189 & more #GreenTea", "links": []}
+    expected = {
+        "source": "mastodon",
+        "keyword": "#green tea",
+        "text": f"Status {server.statuses[-1]['id']} & more #GreenTea",
+        "links": [],
+    }
     assert posts[0].items() >= (expected | {"created_at": "2031-03-14T10:00:00.000Z"}).items()
     assert json.dumps(server.statuses[0]).encode() in archive(tmp_path)
     assert not run("posts", tmp_path).stderr

@@ -10,6 +10,7 @@ from gossamer.crawler.run.planning import Location, Seeds, SpecSource, default_f
 from gossamer.crawler.run.seeds import SeedFailure, failed_seeds
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.crawler.status import Status
+from gossamer.spec.settings import ADD_CONTACT
 from gossamer.store.folder import is_shared
 
 if TYPE_CHECKING:
@@ -64,6 +65,11 @@ def worst_waste(folder: Location) -> "Waste | None":
         return None
     with open(folder)._reading() as reader:
         return budget.worst_waste(reader)
+
+
+def only_advice(tell: Callable[[str], None]) -> Callable[[str], None]:
+    """An `on_notice` for a crawl that is only a means, whose other notices would puzzle the user."""
+    return lambda text: tell(text) if text.endswith(ADD_CONTACT) else None
 
 
 def seed_failures(done: Crawl) -> dict[str, SeedFailure]:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any
 
-from gossamer.api.crawling import crawl, seed_failures
+from gossamer.api.crawling import crawl, only_advice, seed_failures
 from gossamer.api.places import temporary_folder
 from gossamer.api.results import Crawl
 from gossamer.api.selection import Selection
@@ -135,7 +135,9 @@ class Discovery:
 
     def _crawl(self, seeds: Sequence[str], folder: str, **options: Any) -> Crawl:
         time.sleep(self._pause)
-        done = crawl(seeds, folder, on_progress=self._on_progress, **self._options | options)
+        done = crawl(
+            seeds, folder, on_progress=self._on_progress, on_notice=only_advice(self._tell), **self._options | options
+        )
         self._pause = done.spec.crawl_settings.delay
         for gap in done.status().gaps:
             if gap.kind in ("wall", "failed", "cut"):  # the limits are discovery's own
@@ -242,4 +244,11 @@ def _cdx_client(server: str, given: Mapping[str, Any], tell: Callable[[str], Non
     check_settings(fetching)
     delay = settings.delay if "delay" in options else usual_delay(server)
     with asyncio.Runner() as runner, closing(Fetcher(fetching, site_of=str)) as fetcher:
-        yield CdxClient(server, lambda url: runner.run(fetcher.send(Request(url))), delay, settings.retries, tell)
+        yield CdxClient(
+            server,
+            lambda url: runner.run(fetcher.send(Request(url))),
+            delay,
+            settings.retries,
+            tell,
+            settings.contact_advice,
+        )

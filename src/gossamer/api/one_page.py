@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from gossamer.api.crawling import crawl, seed_failures
+from gossamer.api.crawling import crawl, only_advice, seed_failures
 from gossamer.api.places import temporary_folder
 from gossamer.crawler.run.seeds import seed_entry
 from gossamer.errors import GossamerError
@@ -20,7 +20,7 @@ def fetch_page(url: str, notify: Callable[[str], None], options: dict[str, Any])
     with temporary_folder() as folder:
         # As in a browser, the page follows robots.txt at once, unless that asks for a delay.
         options = {"delay": 0} | options | _ONE_PAGE
-        done = crawl(url, folder, on_notice=lambda text: None, **options)
+        done = crawl(url, folder, on_notice=only_advice(notify), **options)
         for failure in seed_failures(done).values():
             raise GossamerError(f"Cannot read {url}: {failure.cause}.")
         with done._reading() as reader:

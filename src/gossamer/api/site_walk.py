@@ -11,14 +11,14 @@ from gossamer.api.places import temporary_folder
 from gossamer.api.selection import Selection
 from gossamer.crawler.fetch_settings import USER_AGENT
 from gossamer.errors import UsageError
-from gossamer.frontier.lists_first import listing_promise
+from gossamer.frontier.lists_first import is_navigation, listing_promise
 from gossamer.frontier.scope import site_of
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.rows import Found
 
-__all__ = ["USER_AGENT", "SiteWalk"]
+__all__ = ["USER_AGENT", "SiteWalk", "is_navigation", "usable_urls"]
 
 _UNUSABLE = ("out_of_scope", "blocked", "invalid")
 _ENOUGH = "enough URLs are known"

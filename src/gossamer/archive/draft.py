@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gossamer.drafts import draft_in
 from gossamer.errors import UsageError
+from gossamer.moving import move
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder, is_shared
 
@@ -20,4 +21,4 @@ def drafted(location: str | os.PathLike[str], verb: str) -> Iterator[CrawlFolder
         yield CrawlFolder(draft)
         if place.exists():
             place.rmdir()
-        draft.rename(place)
+        move(draft, place)

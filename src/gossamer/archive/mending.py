@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from gossamer.archive.inspection import Inspection, is_warcinfo, pair_up, warc_files
+from gossamer.moving import move, remove
 from gossamer.store import database
 from gossamer.store.folder import CrawlFolder, replacing, sync_directory
 from gossamer.store.rows import Message
@@ -24,7 +25,7 @@ def rewrite_files(inspection: Inspection) -> None:
         shard = ShardTables(folder, number, db)
         for warc, extent in inspection.to_rewrite.items():
             if warc not in shard.warc_sizes():
-                folder.warc_path(number, warc).unlink()
+                remove(folder.warc_path(number, warc))
                 continue
             size, places = _rewrite(shard, warc, extent, inspection.lost)
             commit = shard.last_commit + 1
@@ -67,7 +68,7 @@ def new_database(folder: CrawlFolder, shard: int) -> Iterator[CrawlFolder]:
     view = _WithDraft(folder.path, shard)
     draft, place = view.database_path(shard), folder.database_path(shard)
     for suffix in _SQLITE_FILES:
-        Path(f"{draft}{suffix}").unlink(missing_ok=True)
+        remove(Path(f"{draft}{suffix}"))
     database.create(draft)
     with closing(database.open_for_writing(draft)) as db:  # or the writer would cut the archive off
         sizes = [(number, path.stat().st_size) for number, path in warc_files(folder, shard).items()]
@@ -75,8 +76,8 @@ def new_database(folder: CrawlFolder, shard: int) -> Iterator[CrawlFolder]:
     yield view
     for suffix in reversed(_SQLITE_FILES):
         if (damaged := Path(f"{place}{suffix}")).exists():
-            damaged.replace(place.with_name(f"state.damaged{suffix}"))
-    draft.replace(place)
+            move(damaged, place.with_name(f"state.damaged{suffix}"))
+    move(draft, place)
     sync_directory(place.parent)
 
 

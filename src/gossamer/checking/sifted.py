@@ -33,7 +33,7 @@ def store(sieve: Sieve, folder: CrawlFolder) -> None:
             shard.save_host(replace(shard.add_host(host_of(sieve.site.base.url)), pages=shard.tally.pages))
             shard.tally.empty_shells, shard.tally.a_shell = len(sieve.shells), min(sieve.shells, default=None)
             shard.commit()
-        folder.write_json(STATUS_FILE, Status(state="finished", stop_reason="complete").to_dict(), durable=False)
+        folder.show_json(STATUS_FILE, Status(state="finished", stop_reason="complete").to_dict())
 
 
 def _add_rows(sieve: Sieve, shard: ShardWriter) -> dict[str, int]:

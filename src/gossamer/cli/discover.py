@@ -56,6 +56,7 @@ class DiscoverCommand(SectionedCommand):
     type=click.Path(),
     help="Sites; - is stdin.",
 )
+@click.option("-u", "--URL", "--url", "named", multiple=True, metavar="URL", help="A site, as an option.")
 @click.option("--parallel", type=click.IntRange(min=1), metavar="N", help="Requests in flight, over all sites.")
 @click.option(
     "--visits", type=click.IntRange(min=1), default=30, metavar="N", help="Pages crawled on a site. Default: 30."
@@ -80,7 +81,7 @@ def discover(
     if len(ways) != 1:
         raise UsageError("Choose one of --crawl, --explore, --sitemap, --feed and --cdx.")
     format_ = chosen_format(format_, output, {"txt": "txt"}, default="txt")
-    sites, typed = given(urls, options)
+    sites, typed = given((*urls, *options.pop("named")), options)
     if not sites:
         raise UsageError("No site was given. Give a URL (before any --url-filter), or -i FILE.")
     server, indexes = typed.pop("cdx_server", None), typed.pop("cdx_index", ())

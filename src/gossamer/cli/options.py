@@ -18,8 +18,8 @@ from gossamer.spec.run_options import RunOptions
 from gossamer.spec.sections import GATHER, HEADINGS, RUN, SCOPE
 
 POLITENESS = (
-    "--delay --per-host --user-agent --ignore-robots --allow-private --insecure --timeout --retries --max-bytes "
-    "--proxy --ca-file --resolve --header --auth --cookies --login --login-field --quiet"
+    "--delay --per-host --user-agent --contact --ignore-robots --allow-private --insecure --timeout --retries "
+    "--max-bytes --proxy --ca-file --resolve --header --auth --cookies --login --login-field --quiet"
 )
 _PROBLEMS_SHOWN = 20
 

@@ -1,4 +1,4 @@
-"""`trafilatura.spider.focused_crawler`."""
+"""The calls of `trafilatura.spider`."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -6,7 +6,7 @@ from configparser import ConfigParser
 from typing import Any
 from urllib.robotparser import RobotFileParser
 
-from gossamer.api.site_walk import USER_AGENT, SiteWalk
+from gossamer.api.site_walk import USER_AGENT, SiteWalk, is_navigation, usable_urls
 
 _OPTIONS = {
     "SLEEP_TIME": "delay",
@@ -51,3 +51,8 @@ def focused_crawler(
     )
     walk.walk(max_seen_urls, max_known_urls, **options)
     return deque(walk.todo), walk.known
+
+
+def is_still_navigation(todo: Iterable[str]) -> bool:
+    """Whether any of these is a navigation page: one of those that `focused_crawler` visits first."""
+    return any(map(is_navigation, usable_urls(todo)))

@@ -25,7 +25,7 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
 
         language = accept_language(spec)
     return FetchSettings(
-        user_agent=settings.user_agent or USER_AGENT,
+        user_agent=(settings.user_agent or USER_AGENT) + (f" ({settings.contact})" if settings.contact else ""),
         timeout=settings.timeout,
         max_bytes=settings.max_bytes,
         per_address=settings.per_address or max(_PER_ADDRESS, settings.per_host),

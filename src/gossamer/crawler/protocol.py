@@ -37,7 +37,7 @@ class Job(Struct, frozen=True, kw_only=True):
 class Event(Struct, array_like=True):
     """A line for the logs. `notice` is also shown to the user, and `critical` counts toward the error breaker."""
 
-    level: str  # info, notice or critical
+    level: str  # info, notice, critical, or advice: a notice of which a run shows only the first
     text: str
     at: float
     pages: int  # the shard's count when it happened

@@ -50,4 +50,4 @@ class Timeline:
 
     def record(self, folder: CrawlFolder, status: Status, *, last: bool = False) -> None:
         if self.add(status, last=last):
-            folder.write_json(TIMELINE_FILE, {"samples": msgspec.to_builtins(self.samples)}, durable=False)
+            folder.show_json(TIMELINE_FILE, {"samples": msgspec.to_builtins(self.samples)})

@@ -34,6 +34,10 @@ def listing_promise(url: str) -> float:
     return 0.6 if _SHELF.search(target) else _ORDINARY
 
 
+def is_navigation(url: str) -> bool:
+    return listing_promise(url) > _ORDINARY
+
+
 class NavigationFirst(BreadthFirst):
     """Breadth-first within each kind of page."""
 

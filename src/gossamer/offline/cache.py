@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from gossamer.moving import remove
 from gossamer.offline.seal import NO_OTHER_THREAD, Seal
 from gossamer.store.database import first, storage_errors
 from gossamer.store.folder import CrawlFolder
@@ -59,7 +60,7 @@ def _open(path: Path, schema: str) -> sqlite3.Connection:
 
 def _discard(path: Path) -> None:
     for suffix in ("-sum", "", "-wal", "-shm"):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
+        remove(Path(f"{path}{suffix}"))
 
 
 def _connect(path: Path | str, schema: str) -> sqlite3.Connection:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from isal import isal_zlib
 
+from gossamer.moving import patiently, remove
 from gossamer.store.folder import write_atomically
 
 # Closing any descriptor of a file drops all the locks that this process's connections hold on it. So a file is read
@@ -27,7 +28,7 @@ class Seal:
                 if self._log.stat().st_size:  # it is being written, or its writer was killed
                     self.remove()
                 return False
-            checksum, _, touched = self._path.read_text(errors="replace").partition(" ")
+            checksum, _, touched = patiently(self._path.read_bytes).decode(errors="replace").partition(" ")
             now = self._database.stat()
             if touched == self._touched() and self._path.stat().st_mtime_ns > max(now.st_mtime_ns, now.st_ctime_ns):
                 return False
@@ -44,7 +45,7 @@ class Seal:
                 self._write(found)
 
     def remove(self) -> None:
-        self._path.unlink(missing_ok=True)
+        remove(self._path)
 
     def _touched(self) -> str:
         stat = self._database.stat()

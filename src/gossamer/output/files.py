@@ -13,6 +13,7 @@ from typing import IO, TextIO
 
 from gossamer.drafts import draft_in
 from gossamer.errors import GossamerError, UsageError
+from gossamer.moving import move
 from gossamer.output.escaping import terminal_block
 from gossamer.output.file_names import is_gzip
 
@@ -71,9 +72,9 @@ def whole_folder(path: Path) -> Iterator[Path]:
             yield draft
             (replaced := draft.with_name("replaced")).mkdir()
             for each in earlier:
-                each.rename(replaced / each.name)
+                move(each, replaced / each.name)
             for each in list(draft.iterdir()):
-                each.rename(final / each.name)
+                move(each, final / each.name)
 
 
 def _check_writable(path: Path) -> None:
@@ -90,7 +91,7 @@ def _put_in_place(finals: dict[Path, Path]) -> None:
         if final.exists():
             shutil.copymode(final, draft)
     for draft, final in finals.items():
-        draft.replace(final)
+        move(draft, final)
 
 
 @contextmanager

@@ -82,6 +82,10 @@ class Source(ABC):
     def read(self, reply: Reply, cursor: Cursor) -> Batch:
         """The posts in a reply. Posts that were seen before do no harm."""
 
+    def matches(self, keyword: str, post: Post) -> bool:
+        """Whether to keep a post that `read` gave, if the service cannot be held to exact matches."""
+        return True
+
     def pause_after(self, reply: Reply) -> float:
         """Seconds for which the service's own rate headers ask for silence."""
         return 0.0

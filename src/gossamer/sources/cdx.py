@@ -40,6 +40,7 @@ class CdxClient:
     delay: float
     retries: int
     tell: Callable[[str], None]
+    advice: str | None = None  # to give after the first HTTP 429
     _quiet_until = 0.0
 
     def endpoints(self, indexes: Sequence[str]) -> list[str]:
@@ -127,6 +128,9 @@ class CdxClient:
             if isinstance(result, Failure):
                 trouble, may_pass = str(result.reason), result.kind not in _LASTING
             elif result.status in _BUSY:
+                if result.status == 429 and self.advice:
+                    self.tell(self.advice)
+                    self.advice = None
                 asked = retry_after(result.headers.get("retry-after", ""), time.time())
                 trouble, may_pass = f"HTTP {result.status}", (asked or 0) <= _LONGEST_WAIT
             elif result.truncated or result.undecodable:

@@ -8,6 +8,7 @@ from gossamer.sources.fields import epoch_of, text_and_links, web_links
 
 _PAGE = 50
 _INDEX_LAG = 3600  # an edit can be indexed after a later one, so each round looks back this far
+_PASSING = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error")
 _QUERY = {
     "action": "query",
     "format": "json",
@@ -41,7 +42,7 @@ class MediaWiki(Source):
             code, info = error.get("code"), str(error.get("info"))
             if code == "badvalue" and "gsrsort" in info and not cursor.get("unsorted"):
                 return Batch([], {"unsorted": True}, more=True)
-            raise (TryLater if code in ("maxlag", "ratelimited") else SourceError)(f"the wiki says {code}: {info}")
+            raise (TryLater if code in _PASSING else SourceError)(f"the wiki says {code}: {info}")
         # Old versions ignore a parameter that they do not know, with a warning.
         unsorted = cursor.get("unsorted") or "gsrsort" in str(document.get("warnings", ""))
         pages = sorted(document.get("query", {}).get("pages", []), key=lambda page: page.get("index", 0))

@@ -30,7 +30,8 @@ class Progress(Struct):
     answered: bool = False
     searched: list[str] = []  # keywords that the latest round has finished with
     current: str | None = None
-    requests: int = 0  # these three are for the current keyword
+    requests: int = 0  # these four are for the current keyword
+    is_first: bool = False
     new_posts: int = 0
     failures: int = 0
     quiet_until: float = 0.0
@@ -93,6 +94,7 @@ class Search:
         try:
             if progress.current != keyword:
                 progress.current, progress.requests, progress.new_posts, progress.failures = keyword, 0, 0, 0
+                progress.is_first = not any(progress.cursors.get(keyword, {}).values())
                 progress.cursors[keyword] = self.source.begin(progress.cursors.get(keyword, {}))
             return Question(keyword, self.source.request(keyword, progress.cursors[keyword]))
         except Exception as error:
@@ -111,13 +113,14 @@ class Search:
             if reply.status >= 500:
                 return self.failed(question, f"the server answered HTTP {reply.status}", now)
             batch = self.source.read(reply, progress.cursors[keyword])
+            posts = [post for post in batch.posts if self.source.matches(keyword, post)]
         except TryLater as error:
             return self._retry(keyword, str(error), now, _RATE_LIMIT_RETRIES)
         except Exception as error:  # a reply of the wrong shape, or a plug-in's bug, must stop nothing else
             return self._finish(keyword, _explained(error))
         stuck = batch.cursor == progress.cursors[keyword]
         progress.answered = True
-        progress.new_posts += keep(batch.posts)
+        progress.new_posts += keep(posts)
         progress.cursors[keyword], progress.requests, progress.failures = batch.cursor, progress.requests + 1, 0
         if not batch.more or stuck:
             return self._finish(keyword)
@@ -149,6 +152,8 @@ class Search:
     def _finish(self, keyword: str, problem: str | None = None, *, failed: bool = True) -> None:
         progress = self.progress
         progress.searched.append(keyword)
+        if problem and failed and progress.is_first and keyword == progress.current:
+            progress.cursors.pop(keyword, None)  # or the next round would take what is older for beyond maxPosts
         progress.current = None
         if problem:
             progress.failed += [keyword] * failed

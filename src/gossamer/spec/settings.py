@@ -10,7 +10,8 @@ from gossamer.spec.sections import FINER, GATHER, LIMITS, POLITENESS, SCHEDULE, 
 from gossamer.spec.types import Count, Domain, Duration, Name, Pattern, Positive, Seconds, Size, Weight
 from gossamer.spec.values import by_host, sources
 
-_WHO = "Say who you are, and how to reach you."
+_WHO = "Say who you are, in place of gossamer's own name."
+ADD_CONTACT = "Some sites, such as Wikimedia's, allow more requests if they can reach you: add --contact EMAIL."
 
 
 class HostSettings(Part, frozen=True, kw_only=True):
@@ -141,6 +142,10 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         (), POLITENESS, "Exceptions for single sites", expand=by_host, after="user_agent"
     )
     user_agent: types.HeaderValue | None = option(None, POLITENESS, "User agent", _WHO, hint=_WHO)
+    contact: types.Contact | None = option(
+        None, POLITENESS, "How to reach you", "Added to the User-Agent. Some sites throttle a crawler without it.",
+        Redo.RANK, hint="Every site is told. Some throttle a crawler without it.", example="me@example.org",
+    )  # fmt: skip
     ignore_robots: bool = option(
         False, POLITENESS, "Ignore robots.txt", "Do not read robots.txt.", after="obey_meta_robots"
     )
@@ -232,6 +237,11 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         """The mode in force: the options for the browser turn it on."""
         is_implied = self.render == "never" and (self.wait_for or self.click)
         return "always" if self.screenshots or is_implied else self.render
+
+    @property
+    def contact_advice(self) -> str | None:
+        """What to suggest after HTTP 429."""
+        return None if self.contact or re.search("@|://", self.user_agent or "") else ADD_CONTACT
 
     @property
     def reads_listings(self) -> bool:

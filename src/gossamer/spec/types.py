@@ -74,6 +74,12 @@ def _header_value(text: str) -> str:
     return text
 
 
+def _contact(text: str) -> str:
+    if len(text) > 200 or not re.fullmatch(r"(?=[!-'*-\[\]-~]+$)(https?://\w.*|[^@]+@[^@]+\.\w+)", text):
+        raise ValueError(f"{quoted(text)} is no address. Write it like me@example.org or https://example.org/bot.")
+    return text
+
+
 Count = Annotated[int, Meta(ge=0), Written("N", units=COUNTS)]
 Positive = Annotated[int, Meta(ge=1), Written("N", units=COUNTS)]
 Size = Annotated[int, Meta(ge=1), Written("SIZE", units=BYTES)]
@@ -92,5 +98,6 @@ Pattern = Annotated[str, Written("PATTERN", _pattern)]
 Selector = Annotated[str, Written("SELECTOR", css_selector)]
 Language = Annotated[str, Written("TAG", _language)]
 HeaderValue = Annotated[str, Written(read=_header_value)]
+Contact = Annotated[str, Written("EMAIL|URL", _contact)]
 Variable = Annotated[str, Written(read=_variable)]
 Lower = Annotated[str, Written(read=str.lower)]

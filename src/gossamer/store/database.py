@@ -77,13 +77,13 @@ def create(path: Path) -> None:
 
 
 def open_for_writing(path: Path, cache_kb: int = 32_000) -> sqlite3.Connection:
-    db = _connect(path, "mode=rw")
-    # FULL, because other shards act on a commit as soon as they can read it.
-    db.executescript(
-        f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{cache_kb};"
-        "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;"
-    )
-    migrations.upgrade(db)
+    with _opening(path, "mode=rw") as db:
+        # FULL, because other shards act on a commit as soon as they can read it.
+        db.executescript(
+            f"PRAGMA synchronous = FULL; PRAGMA cache_size = -{cache_kb};"
+            "PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864;"
+        )
+        migrations.upgrade(db)
     return db
 
 
@@ -92,10 +92,21 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
         mode = "mode=rw"  # lets the last connection remove the -wal and -shm files that it caused
     else:
         mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    db = _connect(path, mode)
-    migrations.read_as_is(db)
-    db.execute("PRAGMA query_only = ON")
+    with _opening(path, mode) as db:
+        migrations.read_as_is(db)
+        db.execute("PRAGMA query_only = ON")
     return db
+
+
+@contextmanager
+def _opening(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    """A damaged file is closed at once, or on Windows no repair could replace it."""
+    db = _connect(path, mode)
+    try:
+        yield db
+    except BaseException:
+        db.close()
+        raise
 
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:

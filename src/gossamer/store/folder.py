@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
@@ -16,6 +16,7 @@ from gossamer import __version__
 from gossamer.drafts import draft_in
 from gossamer.errors import GossamerError, UsageError
 from gossamer.lock import FileLock
+from gossamer.moving import PATIENCE, move, patiently, remove
 from gossamer.store import database
 from gossamer.store.manifest import Manifest, read_manifest
 from gossamer.store.migrations import FORMAT
@@ -50,7 +51,7 @@ def command_name() -> str:
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, durable: bool = True, patience: float = PATIENCE) -> Iterator[BinaryIO]:
     """A draft, which takes the file's place in one step."""
     with draft_in(path.parent) as draft:
         with draft.open("wb") as file:
@@ -58,7 +59,7 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        move(draft, path, patience)
     if durable:
         sync_directory(path.parent)
 
@@ -127,7 +128,7 @@ class CrawlFolder:
 
     def read_whole(self, path: Path, parse: Callable[[bytes], T], remedy: str = _RESTORE) -> T:
         try:
-            if data := path.read_bytes():
+            if data := patiently(path.read_bytes):
                 return parse(data)
             fault = "is empty"
         except OSError as error:
@@ -235,12 +236,21 @@ class CrawlFolder:
     def read_json(self, name: str) -> dict[str, Any]:
         """A side file such as status.json; empty if it is absent or a power cut tore it."""
         try:
-            return dict(json.loads((self.path / name).read_bytes()))
+            return dict(json.loads(patiently((self.path / name).read_bytes)))
         except (FileNotFoundError, ValueError):
             return {}
 
-    def write_json(self, name: str, content: Mapping[str, Any], *, durable: bool = True) -> None:
-        write_atomically(self.path / name, json.dumps(content).encode(), durable=durable)
+    def write_json(self, name: str, content: Mapping[str, Any]) -> None:
+        path, data = self.path / name, json.dumps(content).encode()
+        try:
+            write_atomically(path, data)
+        except PermissionError:  # on Windows, a reader that never lets go still allows this
+            path.write_bytes(data)
+
+    def show_json(self, name: str, content: Mapping[str, Any]) -> None:
+        """Write a side file that is soon written again, unless a reader on Windows is in the way."""
+        with suppress(PermissionError), replacing(self.path / name, durable=False, patience=0) as file:
+            file.write(json.dumps(content).encode())
 
     def leave_command(self, command: Mapping[str, Any]) -> str:
         """Leave a command for the coordinator, which deletes the file once it has acted."""
@@ -251,11 +261,11 @@ class CrawlFolder:
         return (self.path / name).exists()
 
     def drop_command(self, name: str) -> None:
-        (self.path / name).unlink(missing_ok=True)
+        remove(self.path / name)
 
     def take_commands(self) -> Iterator[dict[str, Any]]:
         for path in sorted(self.path.glob("commands/[0-9]*.json")):
             command = self.read_json(f"commands/{path.name}")
             if UNDER_SPEC not in command or command[UNDER_SPEC] == self.spec_count:
                 yield command
-            path.unlink(missing_ok=True)
+            remove(path)

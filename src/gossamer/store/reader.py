@@ -43,11 +43,15 @@ class ShardReader(ShardTables):
     def __init__(self, folder: CrawlFolder, number: int, *, snapshot: bool = True) -> None:
         with database.storage_errors(folder.path):
             super().__init__(folder, number, database.open_for_reading(folder.database_path(number)))
-            if snapshot:
-                self.db.execute("BEGIN")
-            if snapshot and folder.is_earlier and self.get("round", int, 1) > folder.round:
-                self._go_back(folder.round)
-            self.commit_number = self.last_commit
+            try:
+                if snapshot:
+                    self.db.execute("BEGIN")
+                if snapshot and folder.is_earlier and self.get("round", int, 1) > folder.round:
+                    self._go_back(folder.round)
+                self.commit_number = self.last_commit
+            except BaseException:
+                self.close()
+                raise
 
     def _go_back(self, round_: int) -> None:
         from gossamer.store.past import roll_back
@@ -55,7 +59,6 @@ class ShardReader(ShardTables):
         self.detach()
         roll_back(self.db, round_)
         if self.round > round_:
-            self.close()
             raise UsageError(
                 f"Round {round_} of {self.folder.path} was lost with a damaged database. Name a later one."
             )

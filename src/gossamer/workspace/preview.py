@@ -13,6 +13,7 @@ from gossamer.spec.options import build_spec
 from gossamer.workspace.admission import admit
 
 _SECONDS = 20
+_KEPT = ("user_agent", "contact", "ignore_robots", "insecure", "render")
 
 
 def preview(spec: CrawlSpec, url: str, *, public_only: bool) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def preview(spec: CrawlSpec, url: str, *, public_only: bool) -> dict[str, Any]:
     )
     if not wishes.has_preferences:
         raise UsageError("Without a topic, name, language or other preference, all pages are wanted alike. Add one.")
-    kept = {name: getattr(spec.crawl_settings, name) for name in ("user_agent", "ignore_robots", "insecure", "render")}
+    kept = {name: getattr(spec.crawl_settings, name) for name in _KEPT}
     limits = {"max_pages": 1, "max_depth": 0, "retries": 0, "delay": 0, "timeout": _SECONDS, "max_time": _SECONDS}
     trial = build_spec(wishes, [url], kept | limits)
     admit(trial, public_only=public_only)

@@ -49,7 +49,7 @@ class Coordinator:
         self._reports: dict[int, Report] = {}
         self._breaker = Breaker()
         self.timeline = Timeline.read(folder)
-        self._paused = False
+        self._paused = self._has_advised = False
         self.interrupted = False  # a signal handler may set it
         self._started = self._status_at = time.monotonic()
         self._status = Status(state="running", started_at=time.time(), workers=workers, round=folder.round)
@@ -102,7 +102,8 @@ class Coordinator:
         self._reports.pop(shard, None)
 
     def log(self, event: Event, shard: int) -> None:
-        if event.level == "notice":
+        if event.level == "notice" or (event.level == "advice" and not self._has_advised):
+            self._has_advised |= event.level == "advice"
             return self.notice(event.text)
         self.logs.write(event.level, event.text)
         if event.level == "critical":
@@ -166,7 +167,7 @@ class Coordinator:
         self._watcher.progress(self._measured())
         if time.monotonic() >= self._status_at:
             self._status_at = time.monotonic() + _STATUS_EVERY
-            self.folder.write_json(STATUS_FILE, self._status.to_dict(), durable=False)
+            self.folder.show_json(STATUS_FILE, self._status.to_dict())
             self.timeline.record(self.folder, self._status)
 
     def _obey(self, command: dict[str, Any]) -> None:

@@ -1,7 +1,9 @@
 """The crawl folder's two rotating logs. Only the coordinator writes them."""
 
 import logging
+import os
 import re
+import shutil
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -14,6 +16,17 @@ _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 class _Handler(RotatingFileHandler):
     def handleError(self, record: logging.LogRecord) -> None:
         """A full disk is reported once, by the store, and not for every line here."""
+
+    def rotate(self, source: str, dest: str) -> None:
+        try:
+            super().rotate(source, dest)
+        except PermissionError:  # on Windows, someone is following the log
+            shutil.copyfile(source, dest)
+            os.truncate(source, 0)
+
+    def doRollover(self) -> None:
+        with suppress(PermissionError):  # or is reading an older one, and this one grows meanwhile
+            super().doRollover()
 
 
 class Logs:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from gossamer.crawler.activity import Activity
 from gossamer.crawler.protocol import Job
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.outcomes import redirect_target
@@ -30,16 +31,14 @@ _YEAR_3000 = 32_503_680_000
 _ACCEPT = "application/json, application/atom+xml, application/rss+xml, */*;q=0.5"
 
 
-async def crawl_apis(
-    state: ShardState, job: Job, send: Send, notice: Callable[[str], None], held: Callable[[], bool]
-) -> None:
+async def crawl_apis(state: ShardState, job: Job, send: Send, activity: Activity, held: Callable[[], bool]) -> None:
     """Search under the present spec until no round is left. No request starts while `held()` is true."""
     tasks = []
     for source in state.spec.crawl_settings.api_sources:
         try:
-            tasks.append(asyncio.create_task(_Searcher(source, state, job, send, notice).run(held)))
+            tasks.append(asyncio.create_task(_Searcher(source, state, job, send, activity).run(held)))
         except UsageError as error:  # such as a token that only the process that steered the crawl has
-            notice(str(error))
+            activity.notice(str(error))
     try:
         await asyncio.gather(*tasks)
     finally:
@@ -50,21 +49,19 @@ async def crawl_apis(
 class _Searcher:
     """One source, asked one thing at a time. A reply, its posts, their links and the cursor commit together."""
 
-    def __init__(
-        self, settings: ApiSource, state: ShardState, job: Job, send: Send, notice: Callable[[str], None]
-    ) -> None:
-        self._settings, self._state, self._send, self._notice = settings, state, send, notice
+    def __init__(self, settings: ApiSource, state: ShardState, job: Job, send: Send, activity: Activity) -> None:
+        self._settings, self._state, self._send, self._activity = settings, state, send, activity
         self._ends_at = None if job.ignore_dates else state.spec.ends_at
         self._key = f"{SEARCH_STATE}{settings.type} {settings.url or ''}"
         self._token = token_of(settings)
         self._progress = state.store.get(self._key, Progress, Progress())
-        self._search = Search(open_source(settings), state.spec, self._progress, notice)
+        self._search = Search(open_source(settings), state.spec, self._progress, activity.notice)
         self._search.resume(job.run)
         self._new_posts = 0
 
     async def run(self, held: Callable[[], bool]) -> None:
         if self._search.between_rounds and self._due() is not None:
-            self._notice(f"{self._progress.name}: {self._outlook()}")
+            self._activity.notice(f"{self._progress.name}: {self._outlook()}")
         # A run that waited for the next search would never end, and so no refresh would.
         waits = self._state.store.round == 1 and not self._state.spec.crawl_settings.refresh_every
         while (due := self._due()) is not None and (waits or due <= time.time() or not self._search.between_rounds):
@@ -107,6 +104,7 @@ class _Searcher:
         response = await self._send(Request(url, headers={"Accept": _ACCEPT, **login}, max_bytes=limit))
         if isinstance(response, Response):
             self._state.writer.archive(response)
+            self._activity.answered(response.status, url, self._state.spec.crawl_settings)
         return response
 
     def _keep(self, keyword: str, posts: Sequence[Post]) -> int:
@@ -137,7 +135,7 @@ class _Searcher:
         progress, count = self._progress, self._new_posts
         if len(progress.failed) < len(progress.searched) or self._due() is not None:
             found = f"{count:,} new post{'s' * (count != 1)} in round {progress.rounds}"
-            self._notice(f"{progress.name}: {found}; {self._outlook()}")
+            self._activity.notice(f"{progress.name}: {found}; {self._outlook()}")
         self._new_posts = 0
 
     def _outlook(self) -> str:

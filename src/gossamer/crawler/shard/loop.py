@@ -160,7 +160,7 @@ class Shard:
         if spec.api_crawl_spec.keywords and spec.crawl_settings.api_sources and (state.store.number, part[0]) == (0, 1):
             from gossamer.crawler.shard.api_crawler import crawl_apis
 
-            search = partial(crawl_apis, state, self._job, self._network.send, self._activity.notice)
+            search = partial(crawl_apis, state, self._job, self._network.send, self._activity)
             self._tasks.start(partial(search, self._client.is_halted), self._tasks.services)
 
     def _dispatch(self, now: float) -> None:

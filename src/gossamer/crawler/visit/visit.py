@@ -124,7 +124,7 @@ class Visitor:
         failure = failure_of(exchange)
         if isinstance(exchange, Response):
             self.outage.answered(origin_of(url))
-            self.activity.latest = f"{exchange.status} {url}"
+            self.activity.answered(exchange.status, url, self.frontier.settings)
         elif failure and failure.policy is UNREACHABLE:
             no_route = exchange.kind in (FailureKind.OFFLINE, FailureKind.PROXY)
             failure = failure._replace(local=await self.outage.was_down(origin_of(url), no_route=no_route))

@@ -8,6 +8,7 @@ from typing import BinaryIO
 
 from gossamer import __version__
 from gossamer.errors import GossamerError
+from gossamer.moving import remove
 from gossamer.store.folder import CrawlFolder, sync_directory
 from gossamer.store.rows import Capture
 from gossamer.store.warc.records import HTTP_REQUEST, digest_label, encode_record, new_record_id, warc_date
@@ -46,7 +47,7 @@ class ArchiveWriter:
         path = self._folder.warc_path(self._shard, self._number)
         for later in self._folder.shard_path(self._shard).glob("*.warc.gz"):
             if later.name > path.name:
-                later.unlink()
+                remove(later)
         size = path.stat().st_size if path.exists() else 0
         if size > self._size:
             os.truncate(path, self._size)
