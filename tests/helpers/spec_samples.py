@@ -66,7 +66,7 @@ TEXTS = {
     **dict.fromkeys(["previous_specification_identifier", "entity_uri"], URI),
     **dict.fromkeys(["pattern", "include", "exclude", "not_trap"], PATTERN),
     **dict.fromkeys(["allow", "whitelist", "host"], DOMAIN),
-    **dict.fromkeys(["seed_urls", "url"], URL),
+    **dict.fromkeys(["seed_urls", "url", "source"], URL),
     **dict.fromkeys(["user_agent", "token_variable"], WORD),
     "language_identifier": st.sampled_from(["*", "en", "pt-BR", "zh-Hant"]),
 }

@@ -54,6 +54,7 @@ async def acrawl(
 def folder_for(seeds: Seeds, spec: SpecSource | None = None, **options: Any) -> str:
     """Where a crawl with these arguments goes, if it is given no folder."""
     RunSettings.take_from(options)
+    options |= {"like": None, "unlike": None}  # they are read later, and have no say in it
     return default_folder(next_spec((), seeds, spec, options))
 
 

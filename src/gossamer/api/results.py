@@ -332,10 +332,13 @@ class Crawl:
 
     def steer(self, seeds: Iterable[str] | str = (), *, spec: "SpecSource | None" = None, **options: Any) -> CrawlSpec:
         """Put a new spec in force, at once if the crawl is running, else for its next run."""
-        from gossamer.crawler.run.planning import given_spec, next_spec
+        from gossamer.api.running import taught
+        from gossamer.crawler.run.planning import next_spec
 
-        seeds = [seeds] if isinstance(seeds, str) else list(seeds)
-        given = given_spec(spec)  # once, since it may come from standard input
+        seeds, options = taught(
+            seeds, self._place.name, options | {"spec": spec}, logging.getLogger("gossamer").warning
+        )
+        given = options.pop("spec")
         return self._revise(lambda history: next_spec(history, seeds, given, options))
 
     def _revise(self, change: "Callable[[list[CrawlSpec]], CrawlSpec]") -> CrawlSpec:

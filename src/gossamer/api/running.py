@@ -17,7 +17,7 @@ from gossamer.api.refreshing import Refresh
 from gossamer.crawler.callback import CallbackError
 from gossamer.crawler.process import run_loop
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
-from gossamer.crawler.run.planning import Location, Seeds, prepared
+from gossamer.crawler.run.planning import Location, Seeds, given_spec, prepared
 from gossamer.crawler.run.runners import run_locally
 from gossamer.crawler.run.session import run_session
 from gossamer.crawler.run.settings import RunSettings
@@ -42,7 +42,9 @@ def run_crawl(
     refresh: Refresh | None = None,
 ) -> Location:
     """Takes every keyword of `gossamer.crawl`, and returns where the crawl is."""
-    watcher, refresh, asked = _watcher(options), refresh or Refresh(), options
+    watcher, refresh = _watcher(options), refresh or Refresh()
+    seeds, options = taught(seeds, folder, options, watcher.notice)
+    asked = options
     while True:
         with _planned(seeds, folder, dict(options), watcher, refresh, transport) as (coordinator, runner):
             with _stopping_on_signals(coordinator):
@@ -60,7 +62,9 @@ def run_crawl(
 
 
 async def arun_crawl(seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> Location:
-    watcher, refresh, asked = _watcher(options), Refresh(), options
+    watcher, refresh = _watcher(options), Refresh()
+    seeds, options = await asyncio.to_thread(taught, seeds, folder, options, watcher.notice)
+    asked = options
     while True:
         with _planned(seeds, folder, dict(options), watcher, refresh) as (coordinator, runner):
             status = await _run(coordinator, runner)
@@ -72,6 +76,19 @@ async def arun_crawl(seeds: Seeds, folder: Location | None, options: dict[str, A
         if not (wait and wait.is_over):
             return await asyncio.to_thread(_concluded, folder, asked)
         seeds, options, refresh = (), _of_the_run(options), replace(refresh, begins=True)
+
+
+def taught(
+    seeds: Seeds, folder: Location | None, options: dict[str, Any], notify: Callable[[str], None]
+) -> tuple[list[str], dict[str, Any]]:
+    """The seeds and options, with the examples learnt. Each input is read once, since it may be standard input."""
+    seeds, given = [seeds] if isinstance(seeds, str) else list(seeds), given_spec(options.get("spec"))
+    options = options | {"spec": given}
+    if options.get("like") or options.get("unlike") or (given and given.online_analysis_config.unread_examples):
+        from gossamer.api.examples import with_examples_learnt
+
+        options = with_examples_learnt(folder, seeds, options, run_crawl, notify)
+    return seeds, options
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gossamer.crawler.run.place import Place
@@ -12,7 +12,8 @@ from gossamer.page.applications import KINDS
 from gossamer.sources.catalogue import BUILT_IN, check_sources
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec
-from gossamer.spec.model import plain
+from gossamer.spec.model import ExamplePreference, plain
+from gossamer.spec.options import build_spec
 from gossamer.spec.problems import suggestion
 from gossamer.spec.versions import reidentified
 from gossamer.web.patterns import UrlPattern
@@ -27,6 +28,15 @@ def find_spec(place: str) -> CrawlSpec:
     if os.path.isdir(place):
         return Place(place).folder.spec()
     return read_spec(place)
+
+
+def new_spec(seeds: Sequence[str], options: dict[str, Any], notify: Callable[[str], None]) -> CrawlSpec:
+    """The spec that options make. If one of them is a `spec`, it is the next version of that."""
+    from gossamer.api.running import taught
+
+    base = reidentified(find_spec(options["spec"])) if "spec" in options else None
+    seeds, options = taught(seeds, None, options | {"spec": base}, notify)
+    return build_spec(options.pop("spec"), seeds, options)
 
 
 def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
@@ -100,10 +110,16 @@ def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
         *(("source tag", " ".join(plain(each.source_tag).values()), each) for each in online.source_scopes),
         *(("entity", " | ".join((each.name, *each.aliases)), each) for each in online.entity_preferences),
         *(("topic", each.topic_identifier, each) for each in online.topic_preferences),
+        *(("like", _as_learnt(each), each) for each in online.examples),
+        *(("unlike", _as_learnt(each), each) for each in online.counter_examples),
     ]
     yield from ((label, f"{text}, weight {preference.weight:g}") for label, text, preference in weighted)
     if spec.offline_analysis_config.analyses:
         yield "analyses", ", ".join(spec.offline_analysis_config.analyses)
+
+
+def _as_learnt(example: ExamplePreference) -> str:
+    return f"{example.source} ({' '.join(example.terms) or 'to be fetched'})"
 
 
 def _as_read(pattern: str) -> str:

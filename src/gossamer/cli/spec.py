@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gossamer.api.specs import SPEC_FIELDS, check_spec, find_spec, spec_facts, spec_row, store_spec
+from gossamer.api.specs import SPEC_FIELDS, check_spec, find_spec, new_spec, spec_facts, spec_row, store_spec
 from gossamer.cli.options import SectionedCommand, given, spec_options
 from gossamer.cli.output import Command, listing_options, output_option, say
 from gossamer.output.escaping import terminal_text
@@ -15,9 +15,7 @@ from gossamer.output.rows import write_rows
 from gossamer.spec import CrawlSpec, dump_spec, open_store
 from gossamer.spec.differences import Difference, differences
 from gossamer.spec.formats import MEDIA_TYPES, SUFFIXES
-from gossamer.spec.options import build_spec
 from gossamer.spec.schema import json_schema
-from gossamer.spec.versions import reidentified
 
 
 def _written(command: Command) -> Command:
@@ -48,8 +46,7 @@ def new(urls: tuple[str, ...], syntax: str | None, output: str | None, **options
 
     With --spec, it is the next version of that one.
     """
-    seeds, typed = given(urls, options)
-    spec = build_spec(reidentified(find_spec(typed.pop("spec"))) if "spec" in typed else None, seeds, typed)
+    spec = new_spec(*given(urls, options), say)
     say(*check_spec(spec), fg="yellow")
     _write(spec, syntax, output)
 

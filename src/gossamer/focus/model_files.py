@@ -41,8 +41,8 @@ class ModelUnavailable(Exception):
 
 def wanted_model(spec: CrawlSpec) -> str | None:
     """The folder or hub name of the model that this spec would use here."""
-    name = os.environ.get(VARIABLE, "")
-    if name.lower() == "none" or not spec.online_analysis_config.topic_preferences:
+    name, config = os.environ.get(VARIABLE, ""), spec.online_analysis_config
+    if name.lower() == "none" or not (config.topic_preferences or config.examples):
         return None
     if name:
         require_extra("semantic", f"{VARIABLE}={name}", *_MODULES)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
+from gossamer.focus.likeness import Dislike, Likeness
 from gossamer.focus.model_files import ModelUnavailable, locate, wanted_model
 from gossamer.focus.outline import Outline
 from gossamer.focus.terms import Wording, is_uri, topic_phrase
@@ -51,7 +52,9 @@ class Places(NamedTuple):
 class Subject:
     """A topic or an entity."""
 
-    def __init__(self, label: str, weight: float, uri: str | None, finder: Wording | Entity) -> None:
+    dislike: Dislike | None = None
+
+    def __init__(self, label: str, weight: float, uri: str | None, finder: Wording | Likeness | Entity) -> None:
         self.label, self.weight, self._finder = label, weight, finder
         self.key = resource_key(uri) if uri else None
         # No text matches without holding one of these.
@@ -60,13 +63,29 @@ class Subject:
     def in_page(self, places: Places) -> float:
         if isinstance(self._finder, Entity):
             return places.strength_of(self._finder)
-        return self._finder.combine([places.strength(term.count) for term in self._finder.terms])
+        match = self._finder.combine([places.strength(term.count) for term in self._finder.terms])
+        return match**2 if isinstance(self._finder, Likeness) else match  # most pages have one of so many terms
 
     def in_words(self, text: FoldedText) -> float:
+        match = self._in_words(text)
+        return match * self.dislike.share_left(self.dislike.in_words(text)) if match and self.dislike else match
+
+    def _in_words(self, text: FoldedText) -> float:
+        if isinstance(self._finder, Likeness):
+            return self._finder.in_words(text)
         if isinstance(self._finder, Entity):
             return min(self._finder.mentions(text), 1)
         counts = [term.count(text) for term in self._finder.terms]
         return self._finder.combine([0.9 * min(count, 1) for count in counts]) if any(counts) else 0.0
+
+
+def _wanted_words(spec: CrawlSpec) -> list[str]:
+    config = spec.online_analysis_config
+    return [
+        *(topic_phrase(topic.topic_identifier) for topic in config.topic_preferences if topic.weight),
+        *(term for example in config.examples if example.weight for term in example.terms),
+        *(entity.name for entity in config.entity_preferences if entity.weight),
+    ]
 
 
 class Subjects:
@@ -79,9 +98,17 @@ class Subjects:
             uri = name if is_uri(name) else None
             self._all.append(Subject(f"topic {phrase}", topic.weight, uri, Wording(phrase, languages)))
             self._phrases.append(phrase)
+        liked = [example for example in config.examples if example.weight]
+        unliked = [*config.counter_examples, *(example for example in config.examples if not example.weight)]
+        if (likeness := Likeness(liked, languages, unliked)).terms:
+            self._all.append(Subject(f"topic like {likeness.phrase}", max(e.weight for e in liked), None, likeness))
+            self._phrases.append(likeness.phrase)
         for entity in config.entity_preferences:
             finder = Entity(entity.name, entity.aliases)
             self._all.append(Subject(f"entity {entity.name}", entity.weight, entity.entity_uri, finder))
+        self._dislike = Dislike(unliked, languages, _wanted_words(spec)) if unliked else None
+        for subject in self._all:
+            subject.dislike = self._dislike
         self.top_weight = max((subject.weight for subject in self._all), default=0.0)
         self._wanted = [subject for subject in self._all if subject.weight]
         self._keys = {subject.key: subject.weight / self.top_weight for subject in self._wanted if subject.key}
@@ -91,7 +118,7 @@ class Subjects:
         self.meaning: Meaning | None = None
 
     def __bool__(self) -> bool:
-        return bool(self._all)
+        return bool(self._all or self._dislike)
 
     @property
     def nameless(self) -> list[str]:
@@ -110,6 +137,13 @@ class Subjects:
         except ModelUnavailable as problem:
             warn(f"Topics are matched by their words only: {problem}.")
 
+    def _share_left(self, places: Places, parts: dict[str, float]) -> float:
+        if not (dislike := self._dislike):
+            return 1.0
+        kept = dislike.share_left(dislike.combine(places.strength(term.count) for term in dislike.terms))
+        parts[f"unlike {dislike.phrase}"] = kept
+        return kept
+
     def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> float:
         """The page's subject score. What it is made of is added to `parts`."""
         opening = f"{outline.trail}\n{outline.text[:_OPENING_LENGTH]}"
@@ -117,6 +151,7 @@ class Subjects:
         nearness = self.meaning.of_passage(outline.passage) if self.meaning else []
         linked = {resource_key(link) for link in links} if any(subject.key for subject in self._all) else set()
         missed, excluded = 1.0, False
+        kept = self._share_left(places, parts)
         for place, subject in enumerate(self._all):
             match = subject.in_page(places)
             if subject.key in linked:
@@ -126,8 +161,9 @@ class Subjects:
             if place < len(nearness) and subject.weight:
                 parts[subject.label.replace("topic", "meaning", 1)] = nearness[place]
                 match = 1 - (1 - match) * (1 - 0.8 * nearness[place])
+            match *= kept
             missed *= 1 - subject.weight * match
-        parts["subject"] = 0.0 if excluded else 1 - missed if self.top_weight else 1.0
+        parts["subject"] = 0.0 if excluded else 1 - missed if self.top_weight else kept
         return parts["subject"]
 
     def could_match(self, text: str) -> bool:

@@ -102,7 +102,7 @@ class Wording:
     """A topic as alternatives ("audio and MIDI"), each of one or more terms ("random numbers")."""
 
     def __init__(self, phrase: str, languages: Sequence[str] = ()) -> None:
-        stemmers = _stemmers(languages)
+        stemmers = stemmers_of(languages)
         self.phrases: list[list[Term]] = []
         for part in _ALTERNATIVES.split(phrase.lower()):
             words = [word.rstrip(".").removesuffix("'s") for word in _WORD.findall(FoldedText(part).lower)]
@@ -121,7 +121,7 @@ class Wording:
         return 1 - missed
 
 
-def _stemmers(languages: Sequence[str]) -> list[Stemmer.Stemmer]:
+def stemmers_of(languages: Sequence[str]) -> list[Stemmer.Stemmer]:
     stemmers = []
     for language in dict.fromkeys(["en", *languages]):
         try:

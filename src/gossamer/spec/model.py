@@ -14,12 +14,12 @@ from gossamer.spec.reading import read_document
 from gossamer.spec.sections import FINER, FOCUS, GATHER, IDENTIFIERS, SCHEDULE, SEARCHES, START
 from gossamer.spec.settings import CrawlSettings
 from gossamer.spec.text import parse_json
-from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Uri, Weight
+from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Source, Uri, Weight, example_url
 from gossamer.spec.values import entities, weighted
 
 SPEC_PREFIX = "urn:gossamer:spec:"
 CAMPAIGN_PREFIX = "urn:gossamer:campaign:"
-MOST_ALIASES = 100
+MOST_ALIASES, MOST_TERMS, LONGEST_TERM, MOST_EXAMPLES = 100, 100, 200, 50
 _DAY = 86_400
 
 
@@ -90,6 +90,22 @@ class TopicPreference(Preference, frozen=True, kw_only=True):
     topic_identifier: str = option(label="Topic", example="climate policy")
 
 
+class ExamplePreference(Preference, frozen=True, kw_only=True):
+    """A page that shows a topic, and the terms learnt from it, the most telling first."""
+
+    source: Source = option(label="Address", example="https://example.org/page")
+    terms: tuple[str, ...] = option((), label="Words learnt", example="learnt on saving")
+
+    def problem(self) -> Problem | None:
+        if len(self.terms) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in self.terms):
+            return Problem("terms", f"may be at most {MOST_TERMS} words, of at most {LONGEST_TERM} characters.")
+        try:
+            _ = self.terms or example_url(self.source)
+        except ValueError as error:
+            return Problem("source", str(error))
+        return None
+
+
 class ApiCrawlSpec(Part, frozen=True, kw_only=True):
     """What the API crawler searches for, and the hours between its runs. With no period it runs once."""
 
@@ -138,6 +154,25 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
         flag="--topic", metavar="VALUE[=WEIGHT]...", expand=weighted("topicIdentifier"),
         hint="A word, a phrase or a URI.", order=-2,
     )  # fmt: skip
+    examples: tuple[ExamplePreference, ...] = option(
+        (), FINER, "Pages like these", "A page or document that shows the topic.", Redo.RANK,
+        flag="--like", metavar="URL|FILE[=WEIGHT]...", expand=weighted("source"), order=-1,
+    )  # fmt: skip
+    counter_examples: tuple[ExamplePreference, ...] = option(
+        (), FINER, "But not like these", "One that shows what is not wanted.", Redo.RANK,
+        flag="--unlike", metavar="URL|FILE[=WEIGHT]...", expand=weighted("source"), order=-1,
+    )  # fmt: skip
+
+    @property
+    def unread_examples(self) -> bool:
+        """Whether an example's URL is yet to be fetched."""
+        return not all(each.terms for each in (*self.examples, *self.counter_examples))
+
+    def problem(self) -> Problem | None:
+        for key, listed in (("examples", self.examples), ("counterExamples", self.counter_examples)):
+            if len(listed) > MOST_EXAMPLES:
+                return Problem(key, f"{len(listed):,} examples are too many. Choose at most {MOST_EXAMPLES}.")
+        return None
 
 
 class OfflineAnalysisConfig(Part, frozen=True, kw_only=True):

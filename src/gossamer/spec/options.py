@@ -34,7 +34,9 @@ def build_spec(base: CrawlSpec | None, seeds: Sequence[str], options: Mapping[st
         value = field.default if is_blank(value) else reader.read(expand(value) if expand else value, field)
         problems.extend(_about_option(name, problem) for problem in reader.problems)
         spec = _with(spec, field.place, value)
-    if not problems and (problem := spec.crawl_settings.problem() or spec.problem()):
+    if not problems and (
+        problem := spec.crawl_settings.problem() or spec.online_analysis_config.problem() or spec.problem()
+    ):
         as_sentence = problem.message[0].upper() + problem.message[1:]
         problems.append(Problem("", as_sentence) if "." in problem.field else problem)
     if problems:

@@ -16,7 +16,7 @@ FOCUS = Section(
     "What to look for",
     "Promising links are followed first. A weight runs from 0 to 1, and is 1 if left empty.",
 )
-FINER = Section("Focus", "Finer preferences", "Favour some addresses or kinds of site, and drop weak links.")
+FINER = Section("Focus", "Finer preferences", "Give examples, favour addresses or kinds of site, drop weak links.")
 SCHEDULE = Section(
     "Campaign", "Schedule", "A campaign waits for its first day, and stops after its last. Days are in UTC."
 )

@@ -68,6 +68,21 @@ def _service_url(text: str) -> str:
     return text
 
 
+def is_web_address(text: str) -> bool:
+    return text.lstrip().lower().startswith(("http://", "https://"))
+
+
+def example_url(text: str) -> str:
+    if not is_web_address(text):
+        remedy = "A file can be named only on the command line or in Python."
+        raise ValueError(f"{quoted(text)} is no http or https URL. {remedy}")
+    return _naming(typed_page_url, "https://example.org/")(text)
+
+
+def _source(text: str) -> str:
+    return example_url(text) if is_web_address(text) else text  # in its normal form, a URL holds no login
+
+
 def _header_value(text: str) -> str:
     if not (text.isascii() and text.isprintable()):
         raise ValueError(f"{quoted(text)} cannot be sent in a header. Use printable ASCII on one line.")
@@ -92,6 +107,7 @@ Day = Annotated[date, Written("DATE")]
 Name = Annotated[str, Written("NAME")]
 Uri = Annotated[str, Written("URI", _identifier)]
 Seed = Annotated[str, Written("URL", _naming(typed_page_url, "https://example.org/"))]
+Source = Annotated[str, Written("URL", _source)]
 ServiceUrl = Annotated[str, Written("URL", _naming(_service_url, "https://example.org/"))]
 Domain = Annotated[str, Written("DOMAIN", _naming(domain_name, "example.org"))]
 Pattern = Annotated[str, Written("PATTERN", _pattern)]

@@ -1,13 +1,19 @@
 """What a spec from the network may ask for. The token lets one crawl, and do nothing else to the machine."""
 
 import socket
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
+from gossamer.api.example_fetching import Fetcher, way_out
+from gossamer.api.examples import with_pages_fetched
+from gossamer.api.running import run_crawl
+from gossamer.crawler.run.planning import next_spec
 from gossamer.fetch.guard import address_kind
 from gossamer.sources.catalogue import source_hosts
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec, Problem
+from gossamer.store.folder import CrawlFolder
 from gossamer.web.urls import host_of, hostname_of, origin_of
 
 _OPERATOR = "Whoever runs the server can allow that with --allow-private."
@@ -20,6 +26,24 @@ def admit(spec: CrawlSpec, current: CrawlSpec | None = None, *, public_only: boo
     problems = [*_reaching_inwards(spec, current), *(_private_targets(spec, current) if public_only else ())]
     if problems:
         raise InvalidSpec(problems)
+
+
+def admitted(
+    history: Sequence[CrawlSpec],
+    seeds: Sequence[str],
+    given: CrawlSpec | None,
+    options: Mapping[str, Any],
+    *,
+    public_only: bool,
+    folder: CrawlFolder | None = None,
+) -> CrawlSpec:
+    """The next spec, if it may be asked for. Only then are its examples fetched, as a crawl's pages would be."""
+    spec = next_spec(history, seeds, given, options)
+    admit(spec, history[-1] if history else None, public_only=public_only)
+    if not spec.online_analysis_config.unread_examples:
+        return spec
+    fetcher = Fetcher(run_crawl, way_out(folder) | {"public_only": public_only}, lambda text: None)
+    return next_spec(history, seeds, given, with_pages_fetched(history, seeds, given, options, fetcher))
 
 
 def _reaching_inwards(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:

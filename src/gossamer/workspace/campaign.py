@@ -8,14 +8,13 @@ from typing import Any
 
 import gossamer
 from gossamer.api.specs import check_spec
-from gossamer.crawler.run.planning import next_spec
 from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
-from gossamer.workspace.admission import admit, named_hosts
+from gossamer.workspace.admission import admitted, named_hosts
 from gossamer.workspace.errors import Conflict
 from gossamer.workspace.jobs import BackgroundJob, wait_until
 
@@ -113,8 +112,8 @@ class Campaign:
     def _checked(
         self, history: list[CrawlSpec], spec: CrawlSpec | None, seeds: Sequence[str], options: Mapping[str, Any]
     ) -> CrawlSpec:
-        current, revised = history[-1], next_spec(history, seeds, spec, options)
-        admit(revised, current, public_only=self.public_only)
+        current, folder = history[-1], self.crawl._place.spec_folder()
+        revised = admitted(history, seeds, spec, options, public_only=self.public_only, folder=folder)
         check_spec(revised)
         self._wait_while(STARTING)
         state, job = self.status().state, self.job()

@@ -20,11 +20,10 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import invalid, quoted
 from gossamer.spec.stores.base import in_order, key_of
 from gossamer.spec.stores.files import FileStore
-from gossamer.spec.versions import reidentified
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import MANIFEST, SHARED_MANIFEST, CrawlFolder, is_shared
 from gossamer.web.urls import hostname_of
-from gossamer.workspace.admission import admit
+from gossamer.workspace.admission import admit, admitted
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign, check_runnable
 from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.jobs import BackgroundJob, wait_until
@@ -103,8 +102,7 @@ class Workspace:
 
     def create(self, name: str | None, spec: CrawlSpec, *, start: bool = True) -> Campaign:
         """Without a name, the crawl is called after its first seed."""
-        spec = reidentified(spec)
-        admit(spec, public_only=self.public_only)
+        spec = admitted((), (), spec, {}, public_only=self.public_only)
         check_spec(spec)
         if start:
             check_runnable(spec)

@@ -57,7 +57,7 @@ def preflight(spec: CrawlSpec) -> list[str]:
         from gossamer.sources.catalogue import check_sources
 
         notices += check_sources(spec)
-    if spec.online_analysis_config.topic_preferences:
+    if spec.online_analysis_config.topic_preferences or spec.online_analysis_config.examples:
         from gossamer.focus.model_files import prepare_model
 
         notices += filter(None, [prepare_model(spec)])
