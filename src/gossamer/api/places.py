@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from gossamer.crawler.run.place import Place
+from gossamer.crawler.run.place import EarlierPlace, Place
 from gossamer.drafts import scratch_folder
 from gossamer.store.folder import is_shared
 
@@ -13,8 +13,8 @@ def place_of(location: str | os.PathLike[str], round_: int | None = None) -> Pla
     if round_ is not None:
         from gossamer.store.rounds import at_round
 
-        folder = at_round((place := place_of(location)).spec_folder(), round_)
-        return Place(folder) if folder.is_earlier else place
+        folder = at_round((place := place_of(location)).folder, round_)
+        return EarlierPlace(folder, place) if folder.is_earlier else place
     if is_shared(location):
         from gossamer.cluster.place import SharedPlace
 

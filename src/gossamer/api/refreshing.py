@@ -7,6 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self
 
 from gossamer.errors import GossamerError, UsageError
+from gossamer.spec.model import CrawlSpec
 from gossamer.spec.values import COUNTS, SECONDS, read_number
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rounds import has_open_round, read_round, write_round
@@ -35,12 +36,17 @@ class Refresh:
         seconds = _positive("--every", every, SECONDS, whole=False)
         return cls(True, int(requests) if requests else None, seconds, webhook and checked_address(webhook))
 
+    def interval(self, spec: CrawlSpec) -> float | None:
+        """The seconds from one round to the next, if more are to follow."""
+        return self.every or spec.crawl_settings.refresh_every
+
     def open(self, folder: CrawlFolder, earlier_spec: int, notice: Callable[[str], None]) -> None:
         """Under the folder's lock, as is `close`."""
         if not self.begins and folder.round == 1:
             return
         from gossamer.rounds.opening import plan_round, record_round
 
+        folder.gather_shards()
         if has_open_round(folder):
             notice(f"Round {folder.round} had not ended, and continues.")
         elif self.begins:
@@ -53,6 +59,7 @@ class Refresh:
         from gossamer.rounds.doubts import take_back_detours
         from gossamer.rounds.sweep import sweep
 
+        folder.gather_shards()
         take_back_detours(folder)
         sweep(folder)
         changes, number = Changes(*folders_to_compare(folder)), folder.round
@@ -62,8 +69,8 @@ class Refresh:
             if self.webhook:
                 _tell(self.webhook, folder, changes, rows)
         except GossamerError as error:
-            text = f"{error} `gossamer diff {folder.path} --round {number}` has the changes."
-            if not (self.every or folder.spec().crawl_settings.refresh_every):
+            text = f"{error} `gossamer diff {folder.location} --round {number}` has the changes."
+            if not self.interval(folder.spec()):
                 raise GossamerError(text) from error
             notice(text)
         finally:
@@ -109,7 +116,7 @@ def _tell(address: str, folder: CrawlFolder, changes: "Changes", rows: "list[Row
     from gossamer.reports.changes.diff import CHANGES
     from gossamer.reports.changes.webhook import post
 
-    status, name = read_status(folder), folder.path.resolve().name
+    status, name = read_status(folder), folder.name
     if rows or status.revisits.keys() & {"due", "failed"}:
         content = {
             "text": f"{name}, round {status.round}: {changes}",

@@ -1,37 +1,30 @@
 """Runs a crawl to its end: here or on a cluster, in this thread or on the running event loop."""
 
-import asyncio
 import logging
-import signal
-import threading
-import time
-from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from gossamer.api.drivers import InThisThread, OnTheLoop, Runner
 from gossamer.api.places import place_of
 from gossamer.api.refreshing import Refresh
-from gossamer.crawler.callback import CallbackError
-from gossamer.crawler.process import run_loop
+from gossamer.crawler.process import at_once
+from gossamer.crawler.protocol import Job
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
 from gossamer.crawler.run.planning import Location, Seeds, given_spec, prepared
 from gossamer.crawler.run.runners import run_locally
-from gossamer.crawler.run.session import run_session
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.crawler.status import Status, read_status
-from gossamer.errors import GossamerError, require_extra
+from gossamer.errors import require_extra
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import CrawlFolder
 
 if TYPE_CHECKING:
     from gossamer.fetch.transport import OpenTransport
-    from gossamer.rounds.waiting import Wait
 
 _log = logging.getLogger("gossamer")
-Runner = Callable[[Coordinator], Awaitable[None]]
 
 
 def run_crawl(
@@ -42,39 +35,32 @@ def run_crawl(
     refresh: Refresh | None = None,
 ) -> Location:
     """Takes every keyword of `gossamer.crawl`, and returns where the crawl is."""
-    watcher, refresh = _watcher(options), refresh or Refresh()
-    seeds, options = taught(seeds, folder, options, watcher.notice)
-    asked = options
-    while True:
-        with _planned(seeds, folder, dict(options), watcher, refresh, transport) as (coordinator, runner):
-            with _stopping_on_signals(coordinator):
-                status = _run_to_the_end(coordinator, runner)
-            if coordinator.interrupted:
-                raise KeyboardInterrupt
-            _close_round(coordinator.folder, status, refresh, watcher)
-        _analyse(folder := folder or coordinator.folder.path, asked, watcher)
-        wait = _wait_after(coordinator, status, refresh, options, watcher)
-        for seconds in wait.steps(watcher.notice) if wait else ():
-            time.sleep(seconds)
-        if not (wait and wait.is_over):
-            return _concluded(folder, asked)
-        seeds, options, refresh = (), _of_the_run(options), replace(refresh, begins=True)
+    return at_once(_rounds(InThisThread(), seeds, folder, options, refresh or Refresh(), transport))
 
 
 async def arun_crawl(seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> Location:
-    watcher, refresh = _watcher(options), Refresh()
-    seeds, options = await asyncio.to_thread(taught, seeds, folder, options, watcher.notice)
+    return await _rounds(OnTheLoop(), seeds, folder, options, Refresh())
+
+
+async def _rounds(
+    driver: InThisThread | OnTheLoop,
+    seeds: Seeds,
+    folder: Location | None,
+    options: dict[str, Any],
+    refresh: Refresh,
+    transport: "OpenTransport | None" = None,
+) -> Location:
+    watcher = _watcher(options)
+    seeds, options = await driver.call(partial(taught, seeds, folder, options, watcher.notice))
     asked = options
     while True:
-        with _planned(seeds, folder, dict(options), watcher, refresh) as (coordinator, runner):
-            status = await _run(coordinator, runner)
-            await asyncio.to_thread(_close_round, coordinator.folder, status, refresh, watcher)
-        await asyncio.to_thread(_analyse, folder := folder or coordinator.folder.path, asked, watcher)
-        wait = _wait_after(coordinator, status, refresh, options, watcher)
-        for seconds in wait.steps(watcher.notice) if wait else ():
-            await asyncio.sleep(seconds)
-        if not (wait and wait.is_over):
-            return await asyncio.to_thread(_concluded, folder, asked)
+        with _planned(seeds, folder, dict(options), watcher, refresh, transport) as (coordinator, runner):
+            status = await driver.session(coordinator, runner)
+            await driver.call(partial(_close_round, coordinator.folder, status, refresh, watcher))
+            repeats = status.state != "interrupted" and refresh.interval(coordinator.folder.spec())
+        await driver.call(partial(_analyse, folder := folder or coordinator.folder.path, asked, watcher))
+        if not (repeats and await _wait_for_next_round(driver, folder, refresh, coordinator.job, watcher)):
+            return await driver.call(partial(_concluded, folder, asked))
         seeds, options, refresh = (), _of_the_run(options), replace(refresh, begins=True)
 
 
@@ -130,17 +116,18 @@ def _close_round(folder: CrawlFolder, status: Status, refresh: Refresh, watcher:
                 watcher.progress(read_status(folder))  # pages may have been let go
 
 
-def _wait_after(
-    coordinator: Coordinator, status: Status, refresh: Refresh, options: dict[str, Any], watcher: Watcher
-) -> "Wait | None":
-    if status.state == "interrupted" or not (refresh.every or coordinator.folder.spec().crawl_settings.refresh_every):
-        return None
-    if options.get("cluster"):
-        watcher.notice("The spec asks for refreshes, which a cluster does not make. Merge it, and resume that folder.")
-        return None
+async def _wait_for_next_round(
+    driver: InThisThread | OnTheLoop, location: Location, refresh: Refresh, job: Job, watcher: Watcher
+) -> bool:
+    """False if there is to be none."""
     from gossamer.rounds.waiting import Wait
 
-    return Wait(coordinator.folder, refresh.every, ignore_dates=coordinator.job.ignore_dates)
+    with place_of(location).held() as folder:
+        wait = Wait(folder, refresh.interval, ignore_dates=job.ignore_dates)
+        with closing(wait.steps(watcher.notice)) as steps:
+            for seconds in steps:
+                await driver.sleep(seconds)
+    return wait.is_over
 
 
 def _of_the_run(options: dict[str, Any]) -> dict[str, Any]:
@@ -165,49 +152,3 @@ def _concluded(location: Location, options: dict[str, Any]) -> Location:
 def _watcher(options: dict[str, Any]) -> Watcher:
     on_progress, on_notice = options.pop("on_progress", None), options.pop("on_notice", None)
     return Watcher(on_progress or (lambda status: None), on_notice or partial(_log.info, "%s"))
-
-
-async def _run(coordinator: Coordinator, runner: Runner) -> Status:
-    try:
-        status = await run_session(coordinator, runner)
-    except CallbackError as error:
-        raise error.__cause__ or error from None
-    if status.stop_reason == "seeds_failed":  # a result, which the folder explains, rather than a fault
-        _log.warning("Every seed failed; `gossamer pages --all %s` says why.", coordinator.folder.path)
-    elif status.error:
-        raise GossamerError(status.error)
-    return status
-
-
-def _run_to_the_end(coordinator: Coordinator, runner: Runner) -> Status:
-    if _no_loop_is_running():
-        return run_loop(_run(coordinator, runner))
-    with ThreadPoolExecutor(1) as thread:  # as in Jupyter, whose own loop occupies this thread
-        result = thread.submit(run_loop, _run(coordinator, runner))
-        while not wait([result], timeout=0.2).done:  # an endless wait would put off Ctrl-C on Windows
-            pass
-        return result.result()
-
-
-def _no_loop_is_running() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return True
-    return False
-
-
-@contextmanager
-def _stopping_on_signals(coordinator: Coordinator) -> Iterator[None]:
-    def interrupt(*_: object) -> None:
-        if coordinator.interrupted:
-            raise KeyboardInterrupt
-        coordinator.interrupted = True
-
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    former = {number: signal.signal(number, interrupt) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in former.items():
-            signal.signal(number, handler)

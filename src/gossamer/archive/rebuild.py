@@ -1,10 +1,10 @@
 """A crawl with an archive in place of the network. It makes the state for `import` and for `verify --repair`."""
 
 import time
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar, cast
 
+from gossamer.crawler.process import at_once
 from gossamer.crawler.shard.state import ShardState
 from gossamer.crawler.visit.readers import Effects
 from gossamer.crawler.visit.recording import describe
@@ -31,7 +31,6 @@ _NOTE_LATEST = """
     SET capture = excluded.capture, fetched_at = excluded.fetched_at, earlier = capture
     WHERE excluded.fetched_at >= fetched_at"""
 _COMMIT_EVERY = 5.0
-T = TypeVar("T")
 
 
 class Catalogue:
@@ -99,15 +98,6 @@ class ArchiveTransport(Transport):
         return Failure(FailureKind.REFUSED, Why.OTHER("it is not in the archive"))
 
 
-def _at_once(work: Coroutine[Any, Any, T]) -> T:
-    """The archive never waits, so no event loop is needed, and the caller's thread may be running one."""
-    try:
-        work.send(None)
-    except StopIteration as end:
-        return cast(T, end.value)
-    raise RuntimeError("reading the archive must not wait")
-
-
 class Rebuild:
     """Gives each URL its latest capture, from the seeds outwards. What the archive lacks stays queued."""
 
@@ -146,7 +136,7 @@ class Rebuild:
 
     def _visit(self, url_id: int, url: str) -> bool:
         """Says whether the archive had an answer."""
-        response = _at_once(self._send(Request(url)))
+        response = at_once(self._send(Request(url)))
         if not isinstance(response, Stored):
             return False
         row = self._store.url(url_id)
@@ -171,7 +161,7 @@ class Rebuild:
         host, origin = self._frontier.hosts.get(host_of(url)).row, origin_of(url)
         host.answered = True
         if not self._frontier.origins.known(origin):
-            file = _at_once(fetch_robots(self._send, origin))
+            file = at_once(fetch_robots(self._send, origin))
             if isinstance(file, RobotsFile):
                 self._frontier.origins.save(RobotsRow(origin, host.id, file.fetched_at, file.status, file.body))
 

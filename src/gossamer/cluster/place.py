@@ -38,14 +38,14 @@ class SharedPlace(Place):
 
     def status(self) -> Status:
         """Its counts are of what has been published."""
-        spec, running, saved = self.spec_folder().spec(), self._shared.is_running, self._shared.status()
+        folder, running, saved = self.spec_folder(), self._shared.is_running, self._shared.status()
         manifests = self._shared.for_each_shard(lambda log: log.last(self._published[log.shard]))
         self._published = [manifest.number for manifest in manifests]
         tallies = [manifest.tally for manifest in manifests]
         if any(tally.outcomes and not tally.fates for tally in tallies):  # format 1, whose rows must be counted
             with CrawlReader(self.folder) as reader:
                 tallies = [reader.tally_with_fates()]
-        return status_from(running, saved, add_up(tallies), spec)
+        return status_from(running, saved, add_up(tallies), folder)
 
     def command(self, order: Mapping[str, Any]) -> bool:
         return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)

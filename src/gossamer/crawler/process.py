@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 
@@ -37,3 +37,12 @@ def busy_seconds() -> float:
     except (OSError, ValueError, IndexError):
         waited = 0.0
     return time.process_time() + waited
+
+
+def at_once(work: Coroutine[Any, Any, T]) -> T:
+    """Run a coroutine that never suspends. It needs no event loop, and the caller's thread may be running one."""
+    try:
+        work.send(None)
+    except StopIteration as end:
+        return cast(T, end.value)
+    raise RuntimeError("this work must not wait")

@@ -1,7 +1,7 @@
 """The state of a crawl at one moment: what progress bars, `status` and the cockpit show."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -12,9 +12,6 @@ from gossamer.store.documents import count_documents
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome, Revisit, Tally
-
-if TYPE_CHECKING:
-    from gossamer.spec.model import CrawlSpec
 
 LIVE_STATES = ("waiting", "running", "paused")
 
@@ -85,17 +82,14 @@ def read_status(folder: CrawlFolder) -> Status:
 def status_of(reader: CrawlReader) -> Status:
     """With the counts of a snapshot."""
     folder = reader.folder
-    running, saved, round_ = folder.is_running, folder.read_json(STATUS_FILE), folder.round
+    return status_from(folder.is_running, folder.read_json(STATUS_FILE), reader.tally_with_fates(), folder)
+
+
+def status_from(running: bool, saved: dict[str, Any], tally: Tally, folder: CrawlFolder) -> Status:
+    """Ask `running` before reading `saved`, or a crawl that ends in between would seem to have been killed."""
+    spec, round_ = folder.spec(), folder.round
     if round_ > 1 and saved.get("round", 1) < round_:  # no run of this round has said anything yet
         saved = {"state": "running"}
-    status = status_from(running, saved, reader.tally_with_fates(), folder.spec())
-    status.round, status.next_round_at = round_, status.next_round_at if running else None
-    status.state = "waiting" if status.next_round_at else status.state
-    return status
-
-
-def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: "CrawlSpec") -> Status:
-    """Ask `running` before reading `saved`, or a crawl that ends in between would seem to have been killed."""
     status = _saved_status(saved)
     if status.state == "new" and tally.outcomes:  # status.json is lost, but the counts tell the state
         is_at_limit = tally.pages >= (spec.crawl_settings.max_pages or math.inf)
@@ -104,7 +98,8 @@ def status_from(running: bool, saved: dict[str, Any], tally: Tally, spec: "Crawl
     if status.state in LIVE_STATES and not running:
         status.state, status.stop_reason = "interrupted", "killed"
     status.count(tally, steered=status.spec not in ("", spec.id))
-    status.spec = spec.id
+    status.spec, status.round, status.next_round_at = spec.id, round_, status.next_round_at if running else None
+    status.state = "waiting" if status.next_round_at else status.state
     return status
 
 

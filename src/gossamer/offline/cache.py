@@ -21,7 +21,7 @@ _NEW_IDENTITY = "INSERT OR IGNORE INTO notes VALUES ('identity', hex(randomblob(
 def derived_folder(crawl: CrawlFolder) -> Path:
     """The crawl's `derived` folder, or one in the user's cache if that cannot be written."""
     if crawl.is_earlier:
-        own = derived_folder(CrawlFolder(crawl.path)) / f"round-{crawl.round}"
+        own = derived_folder(crawl.latest) / f"round-{crawl.round}"
         with storage_errors(own):
             own.mkdir(exist_ok=True)
         return own

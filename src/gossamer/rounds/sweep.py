@@ -45,6 +45,8 @@ def sweep(folder: CrawlFolder) -> None:
             return
         for state in states:
             search.settle(state)
+            state.commit()
+        for state in states:  # only now, or a kill could leave a shard unswept for good
             state.store.put(UNSWEPT, False)
 
 

@@ -1,7 +1,7 @@
 """The time between two rounds of a crawl that keeps refreshing."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from datetime import UTC, datetime
 
 from gossamer.spec.model import CrawlSpec
@@ -14,24 +14,24 @@ _TICK = 0.2
 
 
 class Wait:
-    """It holds the folder as a running crawl does, and obeys the same orders. The caller sleeps between its steps."""
+    """It obeys the orders that a running crawl does. The caller holds the folder, and sleeps between the steps."""
 
-    def __init__(self, folder: CrawlFolder, every: float | None, *, ignore_dates: bool) -> None:
+    def __init__(self, folder: CrawlFolder, every: Callable[[CrawlSpec], float | None], *, ignore_dates: bool) -> None:
         self._folder, self._every, self._ignore_dates = folder, every, ignore_dates
         self.is_over = False  # and the next round is due
 
     def next_round(self) -> float | None:
         """None if there is to be none. A round that is late is not made up for."""
         spec = self._folder.spec()
-        if not (every := self._every or spec.crawl_settings.refresh_every):
+        if not (every := self._every(spec)):
             return None
         starts, ends = (None, None) if self._ignore_dates else (spec.starts_at, spec.ends_at)
         due = max(started_at(self._folder, self._folder.round), starts or 0.0) + every
         return due if ends is None or max(due, time.time()) < ends else None
 
-    def steps(self, notice: Callable[[str], None]) -> Iterator[float]:
+    def steps(self, notice: Callable[[str], None]) -> Generator[float, None, None]:
         folder, announced, paused = self._folder, None, False
-        with folder.locked(), storage_errors(folder.path):
+        with storage_errors(folder.path):
             ended = folder.read_json(STATUS_FILE)
             try:
                 while (due := self.next_round()) and (paused or time.time() < due):

@@ -92,6 +92,20 @@ class CrawlFolder:
         return type(self), (self.path.absolute(),)
 
     @property
+    def location(self) -> str:
+        """What the user calls the crawl. That of a cluster's is its URL, and not the path of this copy."""
+        return self.manifest.replica_of or str(self.path)
+
+    @property
+    def name(self) -> str:
+        return Path(self.manifest.replica_of or self.path.resolve()).name
+
+    @property
+    def latest(self) -> "CrawlFolder":
+        """The folder as it stands now."""
+        return self
+
+    @property
     def exists(self) -> bool:
         return (self.path / MANIFEST).is_file()
 
@@ -136,6 +150,9 @@ class CrawlFolder:
         except (ValueError, TypeError) as error:
             fault = f"is damaged: {str(error).partition('. ')[0].rstrip('.')}"
         raise UsageError(f"{path} {fault}. {remedy}.")
+
+    def round_path(self, number: int) -> Path:
+        return self.path / "rounds" / f"{number:04}.json"
 
     def shard_path(self, shard: int) -> Path:
         return self.path / "shards" / f"{shard:03}"
@@ -186,6 +203,15 @@ class CrawlFolder:
             yield
         finally:
             lock.release()
+
+    def gather_shards(self) -> None:
+        """Under the lock, make every shard ready to be written here. Only a cluster's coordinator has to fetch them."""
+
+    def committed(self, shard: int) -> None:
+        """A shard's writer has committed. A cluster's coordinator publishes that."""
+
+    def save_round(self, number: int, record: bytes) -> None:
+        write_atomically(self.round_path(number), record)
 
     def create(self, spec: "CrawlSpec", buckets: Sequence[int], suffixes: str, **extras: Any) -> None:
         """Lay out a new crawl, under the lock."""

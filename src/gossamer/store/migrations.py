@@ -33,6 +33,9 @@ CREATE TABLE visits (
   edited INTEGER, changed INTEGER NOT NULL, PRIMARY KEY (url, round)) WITHOUT ROWID;
 CREATE TABLE due (url INTEGER PRIMARY KEY, host INTEGER, priority REAL, dated INTEGER, changed INTEGER NOT NULL);
 CREATE INDEX due_queue ON due (host, priority DESC) WHERE priority NOT NULL;
+CREATE INDEX past_changed ON past (changed);
+CREATE INDEX visits_changed ON visits (changed);
+CREATE INDEX due_changed ON due (changed);
 """
 COOKIES = """
 CREATE TABLE cookies (site TEXT PRIMARY KEY, round INTEGER, cookies BLOB, changed INTEGER NOT NULL);

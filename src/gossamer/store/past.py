@@ -28,7 +28,10 @@ _FIRST_CHANGE = "SELECT row FROM past WHERE name = ? AND key = ? AND round > ? O
 
 
 def keep_past(db: sqlite3.Connection, round_: int, commit: Callable[[], int]) -> None:
-    """For as long as this connection lasts. A row that ends a round as it began leaves nothing."""
+    """For as long as this connection lasts. A row that ends a round as it began leaves nothing.
+
+    A cluster's replicas hear of no deletion, and may keep such an entry. It still says how the round began.
+    """
     db.create_function("pack", -1, lambda *values: msgspec.msgpack.encode(values))
     db.create_function("commit_number", 0, commit)
     for table, names in _KEPT.items():

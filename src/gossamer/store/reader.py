@@ -60,7 +60,7 @@ class ShardReader(ShardTables):
         roll_back(self.db, round_)
         if self.round > round_:
             raise UsageError(
-                f"Round {round_} of {self.folder.path} was lost with a damaged database. Name a later one."
+                f"Round {round_} of {self.folder.location} was lost with a damaged database. Name a later one."
             )
 
     def entry(self, row: UrlRow) -> Entry:

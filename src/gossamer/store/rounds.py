@@ -1,13 +1,12 @@
 """A crawl's rounds. The crawl itself is the first, and each refresh is one more, with a small file of its own."""
 
-from pathlib import Path
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
 from gossamer.errors import UsageError
-from gossamer.store.folder import STATUS_FILE, CrawlFolder, write_atomically
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
 
 
 class Round(Struct, kw_only=True, rename="camel"):
@@ -19,16 +18,12 @@ class Round(Struct, kw_only=True, rename="camel"):
     earlier_status: dict[str, Any]
 
 
-def _path(folder: CrawlFolder, number: int) -> Path:
-    return folder.path / "rounds" / f"{number:04}.json"
-
-
 def read_round(folder: CrawlFolder, number: int) -> Round:
-    return folder.read_whole(_path(folder, number), lambda data: msgspec.json.decode(data, type=Round))
+    return folder.read_whole(folder.round_path(number), lambda data: msgspec.json.decode(data, type=Round))
 
 
 def write_round(folder: CrawlFolder, number: int, record: Round) -> None:
-    write_atomically(_path(folder, number), msgspec.json.encode(record))
+    folder.save_round(number, msgspec.json.encode(record))
 
 
 def started_at(folder: CrawlFolder, number: int) -> float:
@@ -44,12 +39,19 @@ class EarlierRound(CrawlFolder):
 
     is_earlier = True
 
-    def __init__(self, path: Path, number: int) -> None:
-        super().__init__(path)
-        self._number, self._next = number, read_round(self, number + 1)
+    def __init__(self, latest: CrawlFolder, number: int) -> None:
+        super().__init__(latest.path)
+        self._latest, self._number, self._next = latest, number, read_round(self, number + 1)
 
     def __reduce__(self) -> tuple[type[Self], tuple[Any, ...]]:
-        return type(self), (self.path.absolute(), self._number)
+        return type(self), (self._latest, self._number)
+
+    @property
+    def latest(self) -> CrawlFolder:
+        return self._latest
+
+    def read_archive(self, shard: int, warc: int, offset: int, length: int) -> bytes:
+        return self._latest.read_archive(shard, warc, offset, length)
 
     @property
     def round(self) -> int:
@@ -67,7 +69,7 @@ class EarlierRound(CrawlFolder):
         return self._next.earlier_status if name == STATUS_FILE else super().read_json(name)
 
     def check_usable(self) -> None:
-        raise UsageError(f"Round {self._number} of {self.path} is over, and cannot be changed. Name no round.")
+        raise UsageError(f"Round {self._number} of {self.location} is over, and cannot be changed. Name no round.")
 
 
 def at_round(folder: CrawlFolder, number: int | None) -> CrawlFolder:
@@ -75,5 +77,5 @@ def at_round(folder: CrawlFolder, number: int | None) -> CrawlFolder:
         return folder
     if not isinstance(number, int) or not 1 <= number < latest:
         known = f"rounds 1 to {latest}" if latest > 1 else "only round 1; `gossamer refresh` makes the next"
-        raise UsageError(f"{folder.path} has no round {number}. It has {known}.")
-    return EarlierRound(folder.path, number)
+        raise UsageError(f"{folder.location} has no round {number}. It has {known}.")
+    return EarlierRound(folder.latest, number)

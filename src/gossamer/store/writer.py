@@ -205,6 +205,7 @@ class ShardWriter(ShardTables):
         self.put("tally", self.tally)
         self.put("commit", self.commit_number)
         self.db.execute("COMMIT")
+        self.folder.committed(self.number)
         self.commit_number += 1
         self._changes_at_commit = self.db.total_changes
         self.db.execute("BEGIN IMMEDIATE")

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, Protocol
 
 from gossamer.crawler.status import Status, read_status
@@ -63,6 +63,12 @@ class Place:
         with storage_errors(self._folder.path):
             return read_status(self._folder)
 
+    @contextmanager
+    def held(self) -> Iterator[CrawlFolder]:
+        """Be the crawl's one crawler, though nothing is fetched. The folder has its specs, status and commands."""
+        with self._folder.locked():
+            yield self._folder
+
     def command(self, order: Mapping[str, Any]) -> bool:
         with storage_errors(self._folder.path):
             return deliver(self._folder, self.name, order, _PATIENCE, 0.02)
@@ -87,3 +93,15 @@ class Place:
         with suppress(FolderInUse), self._folder.locked(), storage_errors(self._folder.path):
             if self._folder.spec_count == after:
                 self._folder.add_spec(spec)
+
+
+class EarlierPlace(Place):
+    """A place as a round that is over left it."""
+
+    def __init__(self, folder: CrawlFolder, latest: Place) -> None:
+        super().__init__(folder)
+        self.name, self._latest = latest.name, latest
+
+    def whole_folder(self) -> CrawlFolder:
+        self._latest.whole_folder()
+        return self._folder

@@ -82,10 +82,10 @@ class Diff(Report):
             helpers = {"notes_on": notes_on, "edit_label": edit_label}
             return render("diff.html", self.reader, report=self, older=_named(old), newer=_named(new), **helpers)
         spec, at = new.spec(), started_at(new, new.round)
-        title = f"Changes: {', '.join(dict.fromkeys(map(host_of, spec.get_seed_urls()[:3]))) or new.path.name}"
+        title = f"Changes: {', '.join(dict.fromkeys(map(host_of, spec.get_seed_urls()[:3]))) or new.name}"
         return atom(self, self.notes, feed=spec.campaign_identifier or "", version=str(at), title=title, at=at)
 
 
 def _named(folder: CrawlFolder) -> str:
     began = datetime.fromtimestamp(started_at(folder, folder.round), UTC)
-    return f"round {folder.round} of {folder.path.resolve().name} ({began:%Y-%m-%d %H:%M} UTC)"
+    return f"round {folder.round} of {folder.name} ({began:%Y-%m-%d %H:%M} UTC)"

@@ -174,10 +174,10 @@ def folders_to_compare(
         return folder, newer
     if (number := folder.round) == 1:
         remedy = "Name a later round" if folder.is_earlier else "Run `gossamer refresh` on it, or name a second crawl"
-        raise UsageError(f"{folder.path} has nothing before round 1 to compare it with. {remedy}.")
+        raise UsageError(f"{folder.location} has nothing before round 1 to compare it with. {remedy}.")
     if since is not None and since >= number:
         raise UsageError(f"--since must name a round before round {number}, not {since}.")
-    return at_round(CrawlFolder(folder.path), number - 1 if since is None else since), folder
+    return at_round(folder.latest, number - 1 if since is None else since), folder
 
 
 def kinds_of(edits: list[Edit], *, is_template: bool = False) -> list[str]:
