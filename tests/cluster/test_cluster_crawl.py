@@ -20,7 +20,9 @@ from cluster_checks import (
 )
 from document_files import line, pdf, served
 from faults import WALLS, FaultySite, tree
+from members import Members
 from support import ROOT, eventually, rows, run
+from visiting import everything_in
 
 import gossamer
 from gossamer.testing import Response, Server
@@ -52,6 +54,22 @@ def test_a_cluster_reads_documents(cluster, tmp_path):
     assert (crawl.status().pages, crawl.status().documents) == (1, 1)
     crawl.analyse("text", cluster=cluster.address)
     assert {row["text"] for row in crawl.corpus()} == {"Kumquats ripen in winter.", "Quinces"}
+
+
+def test_cookies_outlive_a_slice_and_a_logins_never_reach_the_storage(cluster, tmp_path):
+    home = Response(200, {"Set-Cookie": "basket=tea"}, "".join(f'<a href="/{n}">{n}</a>' for n in range(9)))
+    with (
+        Members(pages=3) as site,
+        Server({"/": home}, fallback=lambda request: request.target, address="127.0.0.2") as shop,
+        dask.config.set({"gossamer.slice": "1s"}),
+    ):
+        options = {"cluster": cluster.address, "shards": 2, "delay": 0.25, "login": site.login}
+        crawl = gossamer.crawl([site.url(), shop.url()], str(tmp_path), **options)
+    assert (crawl.status().pages, len(placements(str(tmp_path))) > 2) == (14, True)
+    assert {request.headers.get("cookie") for request in shop.requests[2:]} == {"basket=tea"}
+    stored = everything_in(tmp_path) + b"".join(map(everything_in, [crawl.path, *cluster.scratch.values()]))
+    assert b"For members" in stored
+    assert not [secret for secret in (*site.cookies, "pa55") if secret.encode() in stored]
 
 
 def test_shards_take_turns_politely_and_none_starves(cluster, tmp_path):

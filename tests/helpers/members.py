@@ -50,7 +50,7 @@ class Members(Server):
 
     def _cookie(self):
         self.cookies.append(value := "k1" + secrets.token_hex(12))
-        return value, {"Set-Cookie": f"sid={value}; Path=/; HttpOnly"}
+        return value, {"Set-Cookie": f"sid={value}; Path=/"}
 
     def _sent(self, request):
         return "".join(re.findall(r"sid=(\w+)", request.headers.get("cookie", "")))
@@ -83,4 +83,4 @@ class Members(Server):
             return self.refusal(self, request)
         inside = links(*(f"/p/{number}" for number in range(self.pages))) + self.extra if request.target == "/" else ""
         body = f"<title>{request.target}</title><p>For members: {request.target} {inside}{self.logout}"
-        return Response(200, {"Set-Cookie": f"sid={session}; Path=/; HttpOnly"}, body)
+        return Response(200, {"Set-Cookie": f"sid={session}; Path=/"}, body)

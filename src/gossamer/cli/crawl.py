@@ -140,6 +140,7 @@ def _summarise(status: gossamer.Status, folder: str) -> None:
     from gossamer.api.crawling import worst_waste
 
     headline, *details = status_lines(status)
+    headline = "Failed" if status.stop_reason == "error" else headline  # the error itself comes last
     say(headline, bold=True, fg="red" if status.state == "failed" else "green" if status.complete else "yellow")
     if status.state == "finished" and (waste := worst_waste(folder)):
         wasted = f"{waste.requests:,} requests for {waste.shape} gave nothing new: {waste.remedy}"

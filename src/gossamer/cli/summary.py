@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -84,7 +85,9 @@ def say_failed_seeds(failures: Mapping[str, object]) -> None:
 
 def hints(status: Status, folder: str) -> Iterator[str]:
     """What to do next, given what happened."""
-    secrets = () if status.complete or status.state == "failed" else gossamer.open(folder).spec.crawl_settings.secrets
+    secrets: tuple[str, ...] = ()
+    with suppress(gossamer.GossamerError, OSError):  # the folder may be why the crawl failed
+        secrets = () if status.complete else gossamer.open(folder).spec.crawl_settings.secrets
     folder = shlex.quote(folder)
     if status.unexpected_errors:
         yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."

@@ -141,7 +141,7 @@ def test_a_page_that_prints_the_secrets_is_masked(visit):
     with Members() as site:
         site.routes["/p/1"] = debug
         done = visit(site.url(), login=site.login)
-    assert "sid=xxxx" in done.text(site.url("/p/1"))
+    assert "sid=0xxx" in done.text(site.url("/p/1"))
     assert_no_secret(done.crawl.path, site)
 
 
@@ -166,10 +166,12 @@ def test_commands_take_values_from_the_environment_and_ask_for_them_again(tmp_pa
         seeds = site.url(), other.url()
         said = run("crawl", *seeds, "-o", folder, "--delay=0", "--max-pages=3", "--workers=2", *login, env=env).stderr
         assert re.search(r"gossamer resume .* --login \.\.\. --login-field \.\.\.", said)
+        failed = run("resume", folder, "--max-pages=", *login, env=env | {"PW": "wrong"}, code=1).stderr
+        assert (failed.count("Wrong password"), failed.count("--login-field ...")) == (1, 1)
         assert "Give --login, --login-field again" in run("resume", folder, code=2).stderr
         assert "PW is not set" in run("resume", folder, *login, code=2).stderr
         said += run("resume", folder, "--max-pages=", *login, env=env).stderr
-    assert (gossamer.open(folder).status().pages, len(site.posts), paths(other)) == (10, 2, ["/"])
+    assert (gossamer.open(folder).status().pages, len(site.posts), paths(other)) == (10, 3, ["/"])
     assert "pa55" not in said
     assert_no_secret(folder, site)
 

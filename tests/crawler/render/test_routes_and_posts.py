@@ -1,10 +1,12 @@
 """Routes behind a fragment, and the POST requests of pages."""
 
 import random
+import re
 
 from archive_sites import records
+from members import Members
 from scripted_pages import gaps, running, shown
-from visiting import Visited, links, moved, paths, robots
+from visiting import Visited, everything_in, links, moved, paths, robots
 
 import gossamer
 from gossamer.testing import Response, Server
@@ -105,6 +107,14 @@ def test_no_form_is_sent_and_no_post_to_another_site_or_an_action(render):
         crawl = render(home := f"http://site.test:{site.port}/", resolve=["*.test:127.0.0.1"], allow_private=True)
     assert (shown(crawl, home), asked(site)) == ("denied,denied,denied", [("GET", "/")])
     assert gaps(crawl) == {"render_denied": 1}
+
+
+def test_a_form_login_holds_in_the_browser_and_its_cookie_is_not_stored(render):
+    with Members(pages=0, lasts=1) as site:
+        site.extra = running("return [await attempt('/data'), document.cookie]")
+        crawl = render(site.url(), login=site.login, render="always")
+    assert re.search(r"For members: /data.*sid=0xxx", shown(crawl, site.url()))
+    assert not [cookie for cookie in site.cookies if cookie.encode() in everything_in(crawl.crawl.path)]
 
 
 def test_with_a_login_a_post_must_be_allowed_and_its_body_is_not_stored(render):

@@ -21,7 +21,7 @@ def withhold_cookies(response: Response, is_secret: Callable[[str], bool]) -> No
 def mask(response: Response, secrets: Iterable[bytes]) -> None:
     """For a page that prints them. Lengths stay, but a compressed body is then stored without its coding."""
     for secret in secrets:
-        blank = b"x" * len(secret)
+        blank = b"0".ljust(len(secret), b"x")  # which in a link still looks like a session id, and is dropped as one
         if secret in response.head:
             response.head = response.head.replace(secret, blank)
             response.location = response.location and response.location.replace(secret, blank)

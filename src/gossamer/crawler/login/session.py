@@ -50,8 +50,11 @@ class Session:
         except LoginError as error:
             self._error = error
             raise
-        if isinstance(result, Response):
-            mask(result, self._sites.secrets(request.url, self._exchange.passwords if self._exchange else set()))
+        return self.conceal(result)
+
+    def conceal(self, result: Result) -> Result:
+        if isinstance(result, Response) and self._sites.has_form_login(result.url):
+            mask(result, self._sites.secrets(result.url, self._exchange.passwords if self._exchange else set()))
         return result
 
     async def _send(self, request: Request) -> Result:

@@ -19,6 +19,7 @@ from gossamer.store.folder import CrawlFolder
 from gossamer.store.writer import ShardWriter
 
 if TYPE_CHECKING:
+    from gossamer.crawler.login.session import Session
     from gossamer.crawler.render.renderer import Renderer
 
 
@@ -38,6 +39,7 @@ class Network:
         self.has_login = settings.credentials.has_login
         self._sites: LoggedInSites | None = None
         self._kept: KeptCookies | None = None
+        self._session: Session | None = None
         if transport.cookies:
             self._sites = LoggedInSites(transport.cookies)
             self._sites.configure(settings.credentials)
@@ -71,7 +73,8 @@ class Network:
 
         # A pace of its own, since a request that waits for the login may hold a slot of the other.
         paced = Paced(discreet, self._frontier.hosts)
-        return Session(form, discreet, paced.send, sites, self._activity.log).send
+        self._session = Session(form, discreet, paced.send, sites, self._activity.log)
+        return self._session.send
 
     def save(self) -> None:
         if self._kept:
@@ -91,7 +94,13 @@ class Network:
             self._renderer.configure(settings, self.transport.cookies)
 
     def send(self, request: Request) -> Awaitable[Response | Failure]:
-        return self._outermost(request)
+        return (
+            self._concealing(self._session, request) if self._session and self._renderer else self._outermost(request)
+        )
+
+    async def _concealing(self, session: "Session", request: Request) -> Response | Failure:
+        """A script may write a cookie into its page."""
+        return session.conceal(await self._outermost(request))
 
     @property
     def is_rendering(self) -> bool:
