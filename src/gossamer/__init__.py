@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from gossamer.api.importing import import_warc
     from gossamer.api.reading import read
     from gossamer.api.results import Crawl, open
+    from gossamer.api.scraping import Scraped, ascrape, scrape
     from gossamer.crawler.gaps import Gap
     from gossamer.crawler.status import Status
     from gossamer.page.page import Page
@@ -23,14 +24,17 @@ __all__ = [
     "GossamerError",
     "IncompleteCrawl",
     "Page",
+    "Scraped",
     "Status",
     "UsageError",
     "acrawl",
+    "ascrape",
     "check",
     "crawl",
     "import_warc",
     "open",
     "read",
+    "scrape",
 ]
 
 # Loaded on first use, so that a command imports only what it needs.
@@ -42,6 +46,9 @@ _HOMES = {
     "import_warc": "api.importing",
     "open": "api.results",
     "read": "api.reading",
+    "scrape": "api.scraping",
+    "ascrape": "api.scraping",
+    "Scraped": "api.scraping",
     "Crawl": "api.results",
     "Gap": "crawler.gaps",
     "Page": "page.page",

@@ -36,6 +36,7 @@ class Why(Enum):
     HONEYPOT = "a honeypot: hidden from people and marked nofollow"
     NOFOLLOW = "linked only from pages marked nofollow (--obey-meta-robots)"
     NOT_CHOSEN = "not chosen by on_page"
+    NOT_REQUESTED = "no handler asks for it any more"
     STRIPPED = "--strip-param makes it {}"
     ZERO_WEIGHT = "excluded by a weight of 0: {}"
     BESIDE_REDIRECT = "beside the path on {} that a seed redirects to"
@@ -112,6 +113,8 @@ class Why(Enum):
     # The crawler itself
     RETRYING = "to be retried after: {!s}"
     LOST_RECORD = "its archived copy was damaged"
+    HANDLER_FAILED = "its handler failed: {}"
+    OFFLINE = "--offline makes no request"
     CRASHED = "reading it killed the crawler twice"
     UNEXPECTED = "unexpected error {}"
     # Their one detail is a description from whatever found the fault.

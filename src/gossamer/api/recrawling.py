@@ -13,7 +13,7 @@ from gossamer.store.database import storage_errors
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 
-_KEPT_FACTS = ("part", "callback", "follows_all", "warc_size")
+_KEPT_FACTS = ("part", "callback", "scraper", "follows_all", "warc_size")
 
 
 @contextmanager

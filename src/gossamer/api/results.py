@@ -134,6 +134,10 @@ class Crawl:
     def hosts(self) -> Iterator[Row]:
         return self._rows("hosts")
 
+    def items(self, *, having: str | None = None) -> Iterator[Row]:
+        """What a scraper has yielded."""
+        return self._rows("items", having)
+
     def posts(self) -> Iterator[Row]:
         """What the API crawler found."""
         return self._rows("posts")

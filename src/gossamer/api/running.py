@@ -87,6 +87,7 @@ def _planned(
     transport: "OpenTransport | None" = None,
 ) -> Iterator[tuple[Coordinator, Runner]]:
     spec, on_page = options.pop("spec", None), options.pop("on_page", None)
+    scraping = options.get("scraping")
     if options.get("cluster"):
         require_extra("cluster", "--cluster", "distributed", "fsspec")
         from gossamer.cluster.planning import on_cluster
@@ -97,6 +98,7 @@ def _planned(
         with prepared(
             seeds, folder, spec, options, watcher, has_callback=on_page is not None, take_up=partial(_take_up, refresh)
         ) as coordinator:
+            on_page = scraping.handlers if scraping else on_page
             yield coordinator, partial(run_locally, on_page=on_page, transport=transport)
 
 

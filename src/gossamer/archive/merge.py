@@ -9,7 +9,7 @@ from itertools import accumulate
 from gossamer.archive.draft import drafted
 from gossamer.archive.join import copy_shard, join_shards
 from gossamer.crawler.run.place import Place
-from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.crawler.status import LIVE_STATES, Status, read_status
 from gossamer.errors import UsageError
 from gossamer.store import database
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
@@ -70,7 +70,7 @@ def _assemble(parts: list[CrawlFolder | None], merged: CrawlFolder, *, complete:
     extras = {
         key: fact
         for part in present
-        for key in ("callback", "follows_all", "warc_size")
+        for key in ("callback", "scraper", "follows_all", "warc_size")
         if (fact := getattr(part.manifest, key))
     }
     merged.create(specs[0], buckets, present[0].suffixes(), **extras)
@@ -86,9 +86,11 @@ def _assemble(parts: list[CrawlFolder | None], merged: CrawlFolder, *, complete:
             for name in NETWORK_FILES:
                 if (part.path / name).exists():
                     shutil.copyfile(part.path / name, merged.path / name)
-    join_shards(merged)
+    is_scraper = merged.manifest.scraper  # which has one part, and whose calls only its next run can take up
+    if not is_scraper:
+        join_shards(merged)
     with CrawlReader(merged) as reader:
-        status = Status(state="finished")
+        status = Status(state=read_status(present[0]).state if is_scraper else "finished")
         status.count(reader.tally())
     status.stop_reason = "complete" if complete and not status.queued else None
     merged.write_json(STATUS_FILE, status.to_dict())

@@ -73,6 +73,8 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
         return 0
     if state.store.folder.manifest.imported:
         return orphan_role(capture, state.frontier.settings)
+    if state.store.folder.manifest.scraper:  # whose next run takes its items from these answers again
+        return Found.LINK | Found.CHOSEN | Found.REQUESTED
     if row := state.store.find(capture.url):
         return row.found
     if "html" not in capture.content_type.lower() or capture.status >= 300:
@@ -83,7 +85,7 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
 
 
 def _is_aside(capture: Capture) -> bool:
-    return capture.url.endswith("/robots.txt") or parse_key(capture.url).method != "GET"
+    return capture.url.endswith("/robots.txt") or parse_key(capture.url).url != capture.url
 
 
 def orphan_role(capture: Capture, settings: CrawlSettings) -> int:

@@ -41,7 +41,7 @@ def crawl(urls: tuple[str, ...], output: str | None, **options: Any) -> int:
         from gossamer.api.crawling import folder_for
 
         output = folder_for(seeds, **{name: value for name, value in typed.items() if name != "quiet"})
-    return _run(partial(gossamer.crawl, seeds), output, typed)
+    return run_with_display(partial(gossamer.crawl, seeds), output, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -53,7 +53,7 @@ def resume(folder: str, **options: Any) -> int:
     seeds, typed = given((), options)
     if not typed.get("cluster"):
         gossamer.open(folder)
-    return _run(partial(gossamer.crawl, seeds), folder, typed)
+    return run_with_display(partial(gossamer.crawl, seeds), folder, typed)
 
 
 @click.command(cls=SectionedCommand)
@@ -89,7 +89,7 @@ def recrawl(folder: str, output: str, **options: Any) -> int:
     it again, or `gossamer resume NEW`, continues it.
     """
     seeds, typed = given((), options)
-    code = _run(partial(gossamer.open(folder).recrawl, seeds=seeds), output, typed)
+    code = run_with_display(partial(gossamer.open(folder).recrawl, seeds=seeds), output, typed)
     if not code and not options["quiet"]:
         say(f"To see what changed: gossamer diff {shlex.quote(folder)} {shlex.quote(output)}")
     return code
@@ -116,10 +116,10 @@ def refresh(folder: str, budget: str | None, every: str | None, webhook: str | N
     """
     seeds, typed = given((), options)
     start = partial(gossamer.open(folder).refresh, budget=budget, every=every, webhook=webhook, seeds=seeds)
-    return _run(lambda _, **more: start(**more), folder, typed)
+    return run_with_display(lambda _, **more: start(**more), folder, typed)
 
 
-def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:
+def run_with_display(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, Any]) -> int:
     """Crawl with live progress and a closing summary; return the exit code."""
     from gossamer.api.crawling import seed_failures
     from gossamer.api.process import take_over_process
@@ -133,7 +133,11 @@ def _run(start: Callable[..., gossamer.Crawl], folder: str, options: dict[str, A
             _summarise(progress.status, folder)
     if quiet:  # otherwise they were among the notices
         say_failed_seeds(seed_failures(done))
-    return 1 if progress.status and progress.status.state == "failed" else 0
+    return int(bool(progress.status and _has_failed(progress.status)))
+
+
+def _has_failed(status: gossamer.Status) -> bool:
+    return status.state == "failed" or (not status.items and any(gap.kind == "handler" for gap in status.gaps))
 
 
 def _summarise(status: gossamer.Status, folder: str) -> None:
@@ -142,7 +146,7 @@ def _summarise(status: gossamer.Status, folder: str) -> None:
     headline, *details = status_lines(status)
     headline = "Failed" if status.stop_reason == "error" else headline  # the error itself comes last
     say(headline, bold=True, fg="red" if status.state == "failed" else "green" if status.complete else "yellow")
-    if status.state == "finished" and (waste := worst_waste(folder)):
+    if status.state == "finished" and status.items is None and (waste := worst_waste(folder)):
         wasted = f"{waste.requests:,} requests for {waste.shape} gave nothing new: {waste.remedy}"
         details.append(f"  Waste       {terminal_text(wasted)}")
     say(*details, f"  Folder      {folder}", *hints(status, folder))

@@ -63,6 +63,7 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 def _counts(status: Status) -> str:
     parts = [f"{status.pages:,} pages", f"{status.queued:,} queued"]
+    parts[1:1] = [f"{status.items:,} items"] if status.items is not None else []
     parts[:0] = [f"round {status.round}"] if status.round > 1 else []
     parts.append(f"{status.pages_per_second:,.1f}/s" if status.state == "running" else status.state)
     if status.harvest is not None:

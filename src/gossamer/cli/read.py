@@ -14,7 +14,7 @@ from gossamer.output.files import write_text
 
 _MODES = ("never", "auto", "always")
 _NOT_AS_IN_A_CRAWL = ("--per-host", "--concurrency", "--quiet", "--max-bytes")
-_FETCHING = " ".join(flag for flag in POLITENESS.split() if flag not in _NOT_AS_IN_A_CRAWL)
+FETCHING = " ".join(flag for flag in POLITENESS.split() if flag not in _NOT_AS_IN_A_CRAWL)
 
 
 class ReadCommand(SectionedCommand):
@@ -34,7 +34,7 @@ class ReadCommand(SectionedCommand):
 @click.option("--render", type=click.Choice(_MODES), help="Run the page in a browser. Alone, it means always.")
 @click.option("--max-bytes", metavar="SIZE", help="Refuse a longer body. Default: 100MB.")
 @output_option
-@some_options(f"{_FETCHING} --whitelist --wait-for --click --max-scrolls --render-post")
+@some_options(f"{FETCHING} --whitelist --wait-for --click --max-scrolls --render-post")
 def read(source: str, output: str | None, **options: Any) -> None:
     """Print one page or document as Markdown, after YAML front matter.
 

@@ -22,6 +22,7 @@ _STOP_REASONS = {
     "budget": "the round's budget is spent",
     "end_date": "the campaign's end date has passed",
     "hosts_unavailable": "the hosts that are left do not answer, have put up a wall, or asked to be left alone",
+    "offline": "the archive lacks some of the requests",
     "interrupted": "by a signal",
     "stopped": "on request",
     "killed": "the crawler was killed",
@@ -39,16 +40,19 @@ _AS_ASKED = (
     "unlinked",
     "deferred",
 )  # gaps that the line of outcomes tells enough of
+_WITH_EXAMPLE = ("sitemap", "other_data", *_AS_ASKED)
 _REVISITS = {"due": "still to ask", "same": "as before", "new": "different", "deferred": "beyond the budget"}
 _PHASES = {"dns": "DNS", "politeness": "waiting on politeness"}
 
 
 def status_lines(status: Status) -> Iterator[str]:
     reason = _STOP_REASONS.get(status.stop_reason or "", status.error)
-    is_partial = status.stop_reason in ("complete", "hosts_unavailable") and not status.complete
+    is_partial = status.stop_reason in ("complete", "hosts_unavailable", "offline") and not status.complete
     reason = "see what is missing below" if is_partial and status.stop_reason == "complete" else reason
     yield ("Incomplete" if is_partial else status.state.capitalize()) + (f": {terminal_text(reason)}" if reason else "")
     yield f"  Pages       {status.pages:,} ({status.bytes / 1e6:,.1f} MB downloaded)"
+    if status.items is not None:
+        yield f"  Items       {status.items:,}"
     if status.documents:
         yield f"  Documents   {status.documents:,}"
     yield "  Outcomes    " + (", ".join(f"{count:,} {name}" for name, count in status.outcomes.items()) or "none yet")
@@ -91,20 +95,24 @@ def hints(status: Status, folder: str) -> Iterator[str]:
     folder = shlex.quote(folder)
     if status.unexpected_errors:
         yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."
-    if any(gap.kind == "error" for gap in status.gaps) and status.pages:
+    if any(gap.kind == "error" for gap in status.gaps) and status.pages and status.items is None:
         yield f"Not every error is a broken link: `gossamer audit {folder} --kind broken` lists those that are."
-    gaps = [] if is_live(status) else [gap for gap in status.gaps if gap.kind not in _AS_ASKED]
+    as_asked = _AS_ASKED if status.items is None else ("unrequested",)  # a scraper has asked for all that it lacks
+    gaps = [] if is_live(status) else [gap for gap in status.gaps if gap.kind not in as_asked]
     for gap in gaps:
         if gap.kind not in ("queued", "due", "unfinished"):
-            example = f", such as {gap.example}" if gap.example and (gap.missing or gap.kind == "sitemap") else ""
+            example = f", such as {gap.example}" if gap.example and (gap.missing or gap.kind in _WITH_EXAMPLE) else ""
             yield terminal_text(f"{gap.description}{example}: {gap.remedy.replace(' DIR', f' {folder}')}.")
     if any(gap.kind in ("queued", "due", "unfinished", "failed", "stale", "cut", "wall") for gap in gaps):
         limit = (status.stop_reason or "").replace("_", "-")
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
         again = "".join(f" --{name.replace(':', ' ')} ..." for name in secrets)
-        yield f"{queued}To continue: gossamer resume {folder}{raised}{again}"
-    if status.round > 1 and status.state == "finished":
+        command = "resume" if status.items is None else "scrape FILE.py -o"
+        yield f"{queued}To continue: gossamer {command} {folder}{raised}{again}"
+    if status.items is not None:
+        yield from [f"Next: gossamer items {folder} -o items.csv"] * bool(status.items)
+    elif status.round > 1 and status.state == "finished":
         yield f"To see what changed: gossamer diff {folder}"
     elif status.pages and status.state == "finished":
         yield f"Next: `gossamer pages {folder}`, or audit, rank, graph, corpus, search, report or export."

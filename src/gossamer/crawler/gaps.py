@@ -47,6 +47,7 @@ _NO_LIST = _Kind(
     "sitemap", "named as a sitemap or feed that could not be read as one", "`gossamer why DIR URL` says what it gave"
 )
 _FILTERED = _Kind("filtered", "left out by a filter", "`gossamer why DIR URL` names the option")
+_OTHER_DATA = _Kind("other_data", "requested again with other data, which was left out", "again=True keeps each")
 _PASSED_OVER = _Kind("documents", "of documents that were passed over", "resume with --documents reads them")
 _LISTED = "`gossamer pages DIR --all` gives each one's reason"
 _ILLEGIBLE = _Kind("unreadable_document", "of documents that are scanned, locked, damaged or too costly", _LISTED)
@@ -97,6 +98,10 @@ _BY_REASON = {
         "max_pages_per_host", "beyond a host's limit", "resume with a higher --max-pages-per-host", missing=True
     ),
     Why.CRASHED: _UNREAD,
+    Why.HANDLER_FAILED: _Kind(
+        "handler", "whose handler failed", "critical.log has the tracebacks; mend it and scrape again", missing=True
+    ),
+    Why.NOT_REQUESTED: _Kind("unrequested", "that only earlier handlers asked for", "nothing; they are not needed"),
     Why.UNEXPECTED: _UNREAD,
     Why.NEEDS_LOGIN: _Kind("login", "for members only", "resume with --login, or the --cookies of a browser"),
     Why.LOGOUT: _Kind("logout", "that would log out", "under --login they are never requested"),
@@ -151,8 +156,12 @@ def gaps_of(tally: Tally, stop_reason: str | None, unfinished: str | None) -> li
     for state, kind in _BY_REVISIT.items():
         if known := tally.revisits.get(state):
             shares[kind] = [("", known.count, known.example)]
+    if tally.scraped and (repeated := tally.scraped.other_data).count:
+        shares[_OTHER_DATA] = [("", repeated.count, repeated.example)]
     gaps = [_gap(kind, parts, stop_reason) for kind, parts in shares.items()]
     gaps += _uncounted(tally, None if any(gap.missing for gap in gaps) else unfinished)
+    for gap in gaps if tally.scraped else ():
+        gap.remedy = _LISTED if gap.kind == _ERROR.name else gap.remedy.replace("resume", "scrape")
     return sorted(gaps, key=lambda gap: (not gap.missing, gap.kind != "wall", -gap.count))
 
 

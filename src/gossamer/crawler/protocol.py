@@ -15,6 +15,13 @@ from gossamer.fetch.settings import FormLogin
 from gossamer.store.rows import Message, Tally
 
 
+class ScrapeJob(Struct, frozen=True):
+    generation: int
+    code: str  # a digest of the handlers
+    offline: bool
+    handlers: bytes = b""  # pickled, if shards run in other processes
+
+
 class Job(Struct, frozen=True, kw_only=True):
     """The settings of one run. They are not part of the spec, and the secrets among them are never stored."""
 
@@ -31,13 +38,16 @@ class Job(Struct, frozen=True, kw_only=True):
     headers: tuple[tuple[str, str], ...] = ()
     auth: str | None = None
     cookies_file: str | None = None
+    scrape: ScrapeJob | None = None
     login: FormLogin | None = None
 
 
 class Event(Struct, array_like=True):
     """A line for the logs. `notice` is also shown to the user, and `critical` counts toward the error breaker."""
 
-    level: str  # info, notice, critical, or advice: a notice of which a run shows only the first
+    # info, notice, critical, or advice: a notice of which a run shows only the first.
+    # Of a scraper also handler, for one failure, and broken, which stops it.
+    level: str
     text: str
     at: float
     pages: int  # the shard's count when it happened

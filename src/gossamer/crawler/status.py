@@ -23,6 +23,7 @@ class Status(Struct, kw_only=True):
     stop_reason: str | None = None
     pages: int = 0
     documents: int = 0
+    items: int | None = None  # of a scraper
     queued: int = 0
     outcomes: dict[str, int] = {}
     bytes: int = 0
@@ -53,7 +54,7 @@ class Status(Struct, kw_only=True):
         self.outcomes = {outcome.value: tally.outcomes[outcome] for outcome in Outcome if outcome in tally.outcomes}
         self.queued = tally.waiting
         self.revisits = {state.value: count for state in Revisit if (count := tally.revisited(state))}
-        self.documents = count_documents(tally)
+        self.documents, self.items = count_documents(tally), tally.scraped and tally.scraped.items
         self.gaps = gaps_of(tally, self.stop_reason, self._unfinished(steered))
         self.complete = not any(gap.missing for gap in self.gaps)
 

@@ -10,7 +10,7 @@ from gossamer.fetch.settings import FetchSettings
 from gossamer.fetch.transport import Request
 from gossamer.web.codings import ACCEPT_ENCODING
 
-_SECRET_NAME = re.compile("auth|cookie|token|key|secret|session|[cx]srf", re.IGNORECASE)
+is_secret = re.compile("auth|cookie|token|key|secret|session|[cx]srf", re.IGNORECASE).search  # by a header's name
 
 Fields = Iterable[tuple[str, str]]
 
@@ -48,7 +48,7 @@ class RequestWriter:
             given = [value for name, value in secret if name.lower() == "cookie"]
             secret = [*_without(secret, [("Cookie", "")]), ("Cookie", _merge_cookies(given, cookies))]
         added = [(name, value) for name, value in (extra or {}).items() if not CONTROL_CHARACTER.search(name + value)]
-        added_secret = [field for field in added if _SECRET_NAME.search(field[0])]
+        added_secret = [field for field in added if is_secret(field[0])]
         secret = [*_without(secret, added_secret), *added_secret]
         public = _lines(_without([("Host", route.host), *_without(self._usual, added), *added], secret))
         archived = start + public + b"\r\n" + request.archived_body

@@ -1,9 +1,10 @@
 """Hands out requests politely, and takes back how they went."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from gossamer.frontier.calls import CallQueue
 from gossamer.frontier.hosts import Host, HostBoard
 from gossamer.frontier.lists_first import NavigationFirst
 from gossamer.frontier.origins import Origin, Origins
@@ -19,7 +20,8 @@ from gossamer.frontier.views.evidence import ShapeTable
 from gossamer.frontier.views.watch import Turn, ViewWatch
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
-from gossamer.store.rows import Found, Outcome, Purpose, Revisit, RobotsRow, UrlRow
+from gossamer.store.calls import CallRow
+from gossamer.store.rows import Found, Message, Outcome, Purpose, Revisit, RobotsRow, Scraped, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.urls import origin_of
 
@@ -39,6 +41,8 @@ class Ticket:
     is_revisit: bool = False  # a refresh asks again, and the row holds an earlier round's answer
     is_alone: bool = False  # nothing else starts on its host meanwhile
     sent_at: float | None = None  # when its last request left
+    calls: Sequence[CallRow] = ()  # a scraper's, which wait for the answer
+    has_freed_host: bool = False
 
     @property
     def may_be_page(self) -> bool:
@@ -60,6 +64,15 @@ class Frontier:
         shapes, comparer = ShapeTable(store), Comparer(store)
         self.views = ViewWatch(store, self.url_table, shapes, comparer)
         self.copies = Copies(store, self.url_table, shapes, comparer)
+        self.calls: CallQueue | None = None  # in a scraper's run
+        self._is_offline = False
+
+    def scrape(self, generation: int, code: str, *, offline: bool) -> CallQueue:
+        """From now on, fetch only what the calls of this generation wait for."""
+        if not (known := self._store.tally.scraped) or known.generation != generation:
+            self._store.tally.scraped = Scraped(generation, code)
+        self.calls, self._is_offline = CallQueue(self._store, self.url_table), offline
+        return self.calls
 
     def configure(
         self, spec: CrawlSpec, number: int, user_agent: str, adopted: list[str], ranker: Ranker | None = None
@@ -70,6 +83,11 @@ class Frontier:
         self.url_table.configure(Rules(self.settings, scope, folder.manifest.follows_all), number, ranker or unfocused)
         self.hosts.configure(self.settings)
         self.origins.configure(user_agent)
+
+    def receive(self, message: Message) -> None:
+        self.url_table.receive(message)
+        if message.call and self.calls:
+            self.calls.receive(message.url, message.call)
 
     def take(self, now: float, floor: float = 0.0) -> Ticket | None:
         """The best request that may start now, unless its priority is below `floor`."""
@@ -98,6 +116,10 @@ class Frontier:
         settings, url_table, is_revisit = self.settings, self.url_table, self.revisits.is_due(row)
         if not (self._admits_again(row) if is_revisit else self._admits(host, row)):
             return None
+        calls = self.calls.table.of(row.id) if self.calls else ()
+        if self.calls and not calls:
+            url_table.settle(row, Outcome.SKIPPED, Why.NOT_REQUESTED())
+            return None
         origin = self.origins.fresh(origin_of(row.url), now + self._clock_offset)
         verdict: Verdict | None = None
         if origin and settings.ignore_robots:
@@ -109,12 +131,15 @@ class Frontier:
         if verdict:
             self.settle(row, *verdict)
             return None
+        if self._is_offline:
+            self.hosts.set_aside(host, Why.OFFLINE())
+            return None
         robots_first = origin is None and not settings.ignore_robots
         if url_table.rules.skips_views and not (robots_first or is_revisit or self._is_due(host, row)):
             return None
         # A list's dates choose what the rest of a budget is spent on.
         is_alone = robots_first or bool(is_revisit and self.revisits.has_budget and row.purpose & Purpose.LIST)
-        ticket = Ticket(host, row, now, robots_first, is_revisit, is_alone)
+        ticket = Ticket(host, row, now, robots_first, is_revisit, is_alone, calls=calls)
         if not robots_first:
             self.revisits.spend()
         host.pace.start(now)
@@ -316,9 +341,19 @@ class Frontier:
             host.pace.forgive(now)
         return True
 
+    def free_host(self, ticket: Ticket) -> None:
+        """The host may be asked again, though this answer is still being worked on."""
+        self._finish(ticket)
+        self.hosts.schedule(ticket.host)
+
+    def _finish(self, ticket: Ticket) -> None:
+        if not ticket.has_freed_host:
+            ticket.has_freed_host = True
+            ticket.host.pace.finish(ticket.sent_at or ticket.issued_at)
+
     def release(self, ticket: Ticket) -> None:
         host = ticket.host
-        host.pace.finish(ticket.sent_at or ticket.issued_at)
+        self._finish(ticket)
         host.flying.discard(ticket.row.id)
         host.unsent = host.unsent if host.unsent in host.flying else None
         host.pages_flying -= ticket.may_be_page

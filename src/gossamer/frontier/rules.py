@@ -10,6 +10,7 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.store.rows import Found, Outcome, Purpose, UrlRow
 from gossamer.web.patterns import UrlPattern
+from gossamer.web.routes import route_in
 from gossamer.web.urls import clean_url
 
 
@@ -43,7 +44,7 @@ class Rules:
         return clean_url(url, self._stripped)
 
     def may_be_trap(self, row: UrlRow) -> bool:
-        vouched_for = row.found & (Found.SEED | Found.LISTED | Found.POSTED)
+        vouched_for = row.found & (Found.SEED | Found.LISTED | Found.POSTED | Found.REQUESTED)
         if vouched_for or not row.purpose & Purpose.PAGE:
             return False
         return not any(pattern.matches(row.url) for pattern in self._not_trap)
@@ -55,7 +56,9 @@ class Rules:
     def judge(self, row: UrlRow) -> int | Verdict:
         """The purposes of requesting the URL, or why there is none."""
         decision = self._decide(row)
-        is_route = "#" in row.url and not isinstance(decision, Verdict) and decision & Purpose.PAGE
+        is_route = (
+            "#" in row.url and route_in(row.url) and not isinstance(decision, Verdict) and decision & Purpose.PAGE
+        )
         return Verdict(Outcome.SKIPPED, Why.ROUTE()) if is_route and self.settings.rendering == "never" else decision
 
     def _decide(self, row: UrlRow) -> int | Verdict:

@@ -11,6 +11,7 @@ from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import site_of
 from gossamer.page.documents.kinds import DOCX, PDF, may_be_document, named_type
 from gossamer.reasons import Reason, Why
+from gossamer.store.calls import CallTable
 from gossamer.store.fates import Fate, fate_of
 from gossamer.store.rows import ELSEWHERE, GIVEN_UP, UNREACHED, Found, Message, Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
@@ -283,7 +284,9 @@ class UrlTable:
     def _priority(self, row: UrlRow) -> float | None:
         if not row.purpose & (Purpose.PAGE | Purpose.LIST):
             return NON_PAGE_PRIORITY
-        if row.found & (Found.SEED | Found.POSTED) or not row.purpose & Purpose.PAGE:
+        # What a scraper's POST redirects to may show the session's latest search.
+        is_urgent = row.found & (Found.SEED | Found.POSTED) or (row.hops and row.found & Found.REQUESTED)
+        if is_urgent or not row.purpose & Purpose.PAGE:
             priority: float | None = 1.0 if row.purpose & Purpose.PAGE else self._list_priority
         else:
             priority = self.ranker.priority(row.url, row.clicks, row.evidence)
@@ -303,6 +306,8 @@ class UrlTable:
         if row.capture:
             self._hosts.get(host_of(row.url)).row.pages -= self._store.retire_page(row.capture)
             self._store.clear_links(row.id)
+            if self._store.tally.scraped:
+                CallTable(self._store).take_back(row.id)
             row.capture = None
 
     def requeue(self, row: UrlRow, reason: Reason | None = None) -> None:

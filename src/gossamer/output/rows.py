@@ -47,7 +47,7 @@ def write_rows(
             file.write("\n]\n")
         elif format_ in ("csv", "tsv"):
             writer = csv.writer(file) if format_ == "csv" else csv.writer(file, delimiter="\t", lineterminator="\n")
-            writer.writerow(fields)
+            writer.writerow(map(csv_cell, fields))
             writer.writerows([_csv_value(row.get(name)) for name in fields] for row in counted())
         else:
             file.writelines(json_line(row) for row in counted())

@@ -15,6 +15,7 @@ from gossamer.output.files import whole_file
 
 MAX_ROWS = 1_000_000  # on one sheet; Excel holds 1,048,576
 MAX_CELL = 16_000  # characters; Excel holds 32,767 units of UTF-16
+_EXACT_BELOW = 10**15  # Excel keeps 15 digits
 
 # The quote prefix keeps a cell text even after someone has edited it.
 _TEXT = {"num_format": "@", "quote_prefix": True, "valign": "top"}
@@ -22,6 +23,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "text": _TEXT,
     "wrapped": _TEXT | {"text_wrap": True},
     "number": {"num_format": "#,##0", "align": "left", "valign": "top"},
+    "plain number": {"valign": "top"},
     "title": _TEXT | {"bold": True, "font_size": 16},
     "heading": _TEXT | {"bold": True, "font_size": 12},
     "header": _TEXT | {"bold": True, "bg_color": "#E8ECF4", "bottom": 1},
@@ -36,15 +38,17 @@ class Sheet:
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
 
-    def add(self, cells: Sequence[str | int | None] = (), style: str = "text") -> None:
+    def add(self, cells: Sequence[str | float | None] = (), style: str = "text", numbers: str = "number") -> None:
         if style in ("wrapped", "title"):  # LibreOffice does not fit such a row to its text
             lines = max(len(wrap(str(cell), width - 4)) for cell, width in zip(cells, self._widths, strict=False))
             self._sheet.set_row(self.rows, 24 if style == "title" else 15 * min(lines, 20))
         for column, value in enumerate(cells):
-            if isinstance(value, int):
-                self._sheet.write_number(self.rows, column, value, self._styles["number"])
+            if isinstance(value, bool):
+                self._sheet.write_boolean(self.rows, column, value)
+            elif isinstance(value, float) or (isinstance(value, int) and abs(value) < _EXACT_BELOW):
+                self._sheet.write_number(self.rows, column, value, self._styles[numbers])
             elif value:
-                self._sheet.write_string(self.rows, column, _cell(value), self._styles[style])
+                self._sheet.write_string(self.rows, column, _cell(str(value)), self._styles[style])
         self.rows += 1
 
     def filter(self, columns: int) -> None:
@@ -60,14 +64,16 @@ class Workbook:
     def sheet(self, name: str, widths: Sequence[int]) -> Sheet:
         return Sheet(self._writer.add_worksheet(name), self._styles, widths)
 
-    def table(self, name: str, widths: Mapping[str, int], rows: Iterable[Mapping[str, Any]]) -> None:
+    def table(
+        self, name: str, widths: Mapping[str, int], rows: Iterable[Mapping[str, Any]], numbers: str = "number"
+    ) -> None:
         """A sheet with filters, and further ones if the rows need them."""
         sheets: list[Sheet] = []
         for row in rows:
             if not sheets or sheets[-1].rows > MAX_ROWS:
                 sheets.append(self.sheet(f"{name[:27]} {len(sheets) + 1}" if sheets else name[:31], [*widths.values()]))
                 sheets[-1].add([*widths], "header")
-            sheets[-1].add([row[column] for column in widths])
+            sheets[-1].add([row[column] for column in widths], numbers=numbers)
         for sheet in sheets:
             sheet.filter(len(widths))
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from turbohtml import Document, Element
 
     from gossamer.page.layout.walk import Layout
+    from gossamer.page.requests import Form, Handler, Link, Request
     from gossamer.web.html import PageReading
 
 
@@ -19,9 +20,17 @@ def _on_demand(compute: "Callable[[Page], Any]") -> Any:
 
 
 def _parse(page: "Page") -> "Document":
+    from gossamer.web.data import data_tree
     from gossamer.web.html import parse_html
 
-    return parse_html(page.body, page.content_type)
+    tree = data_tree(page.body, page.content_type)
+    return parse_html(page.body, page.content_type) if tree is None else tree
+
+
+def _title(page: "Page") -> str:
+    from gossamer.web.html import read_head
+
+    return read_head(page.document, page.headers).title
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Page:
     depth: int = 0
     _reading: "InitVar[PageReading | None]" = None  # if the crawl has made it
     document: "Document" = _on_demand(_parse)
-    title: str | None = _on_demand(lambda page: page._read.title)
+    title: str | None = _on_demand(_title)
     links: list[str] = _on_demand(lambda page: list(page._read.links))
     followed: list[str] = _on_demand(lambda page: page._read.followed)  # `links` without the honeypots
 
@@ -63,8 +72,11 @@ class Page:
 
     @cached_property
     def _read(self) -> "PageReading":
+        from gossamer.web.data import is_json, read_json
         from gossamer.web.html import read_document
 
+        if is_json(self.content_type):
+            return read_json(self.body, self.url, self.content_type, self.headers)
         return read_document(self.document, self.body, self.url, self.headers)
 
     @cached_property
@@ -80,10 +92,94 @@ class Page:
         return links_in(self.document, self.url, selector)
 
     @cached_property
+    def json(self) -> Any:
+        """The body, read as JSON. Raises ValueError if it is none."""
+        import json
+
+        from gossamer.web.data import data_text
+
+        text = data_text(self.body, self.content_type)
+        try:
+            return json.loads(text, strict=False)
+        except ValueError as error:
+            raise ValueError(f"the body is not JSON ({error}); it begins {text[:40]!r}") from None
+
+    @cached_property
+    def next_url(self) -> str | None:
+        """The next page of a list, by `rel="next"` in the Link header or else in the markup."""
+        from gossamer.web.data import is_json, next_in_headers
+
+        named = next_in_headers(self.headers, self.url)
+        if not (named or is_json(self.content_type)) and (link := self.document.select_one("[rel~=next i][href]")):
+            request = self.follow(link)
+            return None if request.fault else request.url
+        return named[0] if named else None
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        """In a scraper, what came with the request."""
+        return {}
+
+    @cached_property
+    def _base(self) -> tuple[str, str]:
+        """What its links are relative to, and the encoding of their queries."""
+        from gossamer.web.data import is_json
+        from gossamer.web.markup import base_url
+
+        if is_json(self.content_type):
+            return self.url, "utf-8"
+        return base_url(self.document, self.url), self.document.encoding or "utf-8"
+
+    def follow(
+        self,
+        link: "Link",
+        /,
+        handler: "Handler | None" = None,
+        *,
+        headers: Mapping[str, str] | None = None,
+        again: bool = False,
+        **data: Any,
+    ) -> "Request":
+        """A request for a scraper to yield. `handler`, by default the present one, gets the answer, with `data`.
+
+        A handler gets each answer once. With `again` it gets it once for each different `data`.
+        """
+        from gossamer.page.requests import Request, request_from
+
+        return request_from(self, link, Request("", handler, data, dict(headers or ()), again))
+
+    def post(
+        self,
+        link: "Link",
+        /,
+        handler: "Handler | None" = None,
+        *,
+        form: "Form | None" = None,
+        json: Any = None,
+        **more: Any,
+    ) -> "Request":
+        """As `follow`, but a POST of a form's fields, or of JSON."""
+        from gossamer.page.requests import with_body
+
+        return with_body(self, self.follow(link, handler, **more), form, json)
+
+    def submit(
+        self, selector: "str | Element", /, handler: "Handler | None" = None, *, form: "Form" = (), **more: Any
+    ) -> "Request":
+        """As `follow`, but it sends one of the page's forms, with its hidden fields. `form` fills in others."""
+        from gossamer.page.requests import submission
+
+        return submission(self, selector, form, handler, more)
+
+    @cached_property
     def html(self) -> str:
         """The body, decoded as a browser would."""
         import turbohtml.detect  # noqa: F401  (registers the whatwg-* codecs)
 
+        from gossamer.web.data import data_text, is_json, is_xml
+
+        if is_json(self.content_type) or is_xml(self.content_type):
+            return data_text(self.body, self.content_type)
         name = (self.document.encoding or "utf-8").lower()
         return self.body.decode(name if name == "utf-8" else f"whatwg-{name}", "replace").removeprefix("\ufeff")
 

@@ -16,6 +16,7 @@ _FOUND_AS = {
     Found.SEED: "seed",
     Found.LINK | Found.NOFOLLOW | Found.DECLINED: "link",
     Found.CHOSEN: "choice of on_page",
+    Found.REQUESTED: "request of a scraper",
     Found.HONEYPOT: "hidden link",
     Found.DECLARED: "page named by a header or the markup",
     Found.CITED: "page that the audit looks into",

@@ -26,7 +26,16 @@ from gossamer.store.rows import ELSEWHERE, UNLINKED, UNREACHED, Found, Outcome, 
 from gossamer.store.visits import visits_in_round
 from gossamer.web.feeds import is_feed
 
-_BY_LINK = Found.LINK | Found.HONEYPOT | Found.NOFOLLOW | Found.DECLINED | Found.CHOSEN | Found.ACTS | Found.DISCOURAGED
+_BY_LINK = (
+    Found.LINK
+    | Found.PAGED
+    | Found.HONEYPOT
+    | Found.NOFOLLOW
+    | Found.DECLINED
+    | Found.CHOSEN
+    | Found.ACTS
+    | Found.DISCOURAGED
+)
 _BY_LIST = Found.LISTED | Found.WRAPPED
 _STARTS = Found.SITEMAP | Found.POSTED | Found.PROBE
 # The ways of finding a URL that can be read from what is stored. A file that was found in any other way stays.

@@ -24,6 +24,7 @@ class RunOptions(Part, frozen=True, kw_only=True):
     require_complete: bool = option(False, RUN, help=REQUIRE_COMPLETE)
     ignore_dates: bool = option(False, RUN, help="Run a spec outside its dates.")
     public_only: bool = False  # set by the HTTP service
+    scraping: object = None  # set by `scrape`
     part: str | None = option(
         None, RUN, help="Crawl only this part of the domains; `gossamer merge` joins the parts.", metavar="K/N"
     )

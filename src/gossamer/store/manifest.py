@@ -20,6 +20,7 @@ class Manifest(_Versioned, kw_only=True, rename="camel", omit_defaults=True):
     buckets: list[int]
     part: tuple[int, int] | None = None  # K of N
     callback: bool = False  # an on_page steers it, so no run may go without one
+    scraper: bool = False  # it is a scraper's, so only what handlers request is fetched
     follows_all: bool = False  # it began in format 1, so it keeps following actions and views
     warc_size: int | None = None
     previous: str | None = None  # of a recrawl: the way to the earlier crawl

@@ -41,9 +41,17 @@ COOKIES = """
 CREATE TABLE cookies (site TEXT PRIMARY KEY, round INTEGER, cookies BLOB, changed INTEGER NOT NULL);
 CREATE INDEX cookies_changed ON cookies (changed);
 """
+CALLS = """
+CREATE TABLE calls (
+  id INTEGER PRIMARY KEY, url INTEGER, name TEXT, generation INTEGER, state INTEGER, other_data INTEGER DEFAULT 0,
+  failed_before INTEGER DEFAULT 0, count INTEGER DEFAULT 0, changed INTEGER NOT NULL, call BLOB, items BLOB,
+  UNIQUE (url, name));
+CREATE INDEX calls_ready ON calls (generation) WHERE state = 1;
+CREATE INDEX calls_changed ON calls (changed);
+"""
 STEPS = {
     2: Step(
-        f"""{SHAPES}{DECLARED}{COOKIES}{ROUNDS}
+        f"""{SHAPES}{DECLARED}{COOKIES}{ROUNDS}{CALLS}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;

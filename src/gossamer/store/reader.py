@@ -11,7 +11,7 @@ from gossamer.reasons import Why
 from gossamer.store import database
 from gossamer.store.database import columns
 from gossamer.store.folder import CrawlFolder
-from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Share, Tally, UrlRow
+from gossamer.store.rows import ELSEWHERE, Capture, Outcome, Scraped, Share, Tally, UrlRow
 from gossamer.store.tables import CAPTURES, Closing, ShardTables
 
 MAX_REDIRECTS = 20
@@ -185,4 +185,16 @@ def add_up(tallies: Sequence[Tally]) -> Tally:
             for name, share in shares.items():
                 joined = sums.setdefault(name, Share())
                 joined.count, joined.example = joined.count + share.count, joined.example or share.example
+    total.scraped = _scraped([tally.scraped for tally in tallies if tally.scraped])
     return total
+
+
+def _scraped(parts: list[Scraped]) -> Scraped | None:
+    """A shard that a kill kept from beginning the latest generation has nothing yet."""
+    if not parts:
+        return None
+    latest = max(parts, key=lambda part: part.generation)
+    parts = [part for part in parts if part.generation == latest.generation]
+    shares = [part.other_data for part in parts]
+    other_data = Share(sum(share.count for share in shares), max(share.example for share in shares))
+    return Scraped(latest.generation, latest.code, sum(part.items for part in parts), other_data)

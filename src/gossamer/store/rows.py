@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from gossamer.reasons import Reason, load
 
@@ -67,6 +67,8 @@ class Found:
     FRAMED: Final = 1 << 18  # shown inside a page, so that its own files are needed too
     INNER_FRAME: Final = 1 << 19  # shown inside what is FRAMED
     CITED: Final = 1 << 24  # named as canonical, as a translation or with a fragment, which the audit looks into
+    PAGED: Final = 1 << 25  # linked from a page of JSON, so that JSON is a page here too
+    REQUESTED: Final = 1 << 26  # by a scraper, whose handlers get whatever it gives
     FRAME: Final = FRAMED | INNER_FRAME
     EMBEDDED: Final = ASSET | GUESSED | FRAME
     ON_THE_OFF_CHANCE: Final = SITEMAP | NAMED | PROBE | GUESSED  # a 404 says nothing about the site
@@ -193,6 +195,7 @@ class Message(Struct, array_like=True, gc=False):
     found: int
     hops: int = 0
     evidence: bytes | None = None
+    call: bytes | None = None  # a scraper's
 
 
 class Share(Struct, array_like=True, gc=False):
@@ -200,6 +203,15 @@ class Share(Struct, array_like=True, gc=False):
 
     count: int = 0
     example: str = ""  # empty only between commits
+
+
+class Scraped(Struct):
+    """A scraper's totals, in one generation of its calls."""
+
+    generation: int
+    code: str  # a digest of the handlers that began it
+    items: int = 0
+    other_data: Share = field(default_factory=Share)  # requests that came again with other data
 
 
 class Tally(Struct):
@@ -214,6 +226,7 @@ class Tally(Struct):
     fates: dict[str, Share] = {}  # see fates.py; format 1 has none
     revisits: dict[str, Share] = {}  # by `Revisit`, in the latest round
     budget: int | None = None  # the requests that this round has left
+    scraped: Scraped | None = None
 
     def revisited(self, *states: Revisit) -> int:
         return sum(self.revisits[state].count for state in states if state in self.revisits)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import cast
+from typing import NamedTuple, cast
 
 from turbohtml import Document, Element, Namespace, XPath, parse
 
@@ -44,7 +44,7 @@ _ROUTE_MARK = re.compile("#[/!]")
 _ANCHOR_HREFS = XPath("//a/@href")
 _POINTING_TAGS = (*QUOTING_TAGS, *EMBEDDING_TAGS)
 _NOTABLE_TAGS = (
-    *("title", "meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript"),
+    *("meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript"),
     *_POINTING_TAGS,
 )
 _FEW = 8
@@ -133,20 +133,37 @@ def read_page(
     return read_document(_build_tree(body, content_type, positions=False), body, url, headers or {}, assets)
 
 
+class Head(NamedTuple):
+    title: str
+    noindex: bool
+    nofollow: bool
+
+
+def read_head(document: Document, headers: Mapping[str, str]) -> Head:
+    """What a page says of itself, without the cost of its links."""
+    title, directives = None, _directives_in(headers)
+    for element in document.iter_elements(("title", "meta")):
+        if element.tag == "title":
+            if title is None and element.namespace is Namespace.HTML and not is_inert(element):
+                title = element.text
+        elif (element.attr("name") or "").strip().lower() in _OUR_NAMES and element.attr("http-equiv") is None:
+            content = "" if is_inert(element) else element.attr("content") or ""
+            directives += re.findall(r"[\w:-]+(?:(?<=:)\s*\w+)?", content.lower())
+    denied = ("noindex", "nofollow") if "none" in directives else directives
+    return Head(" ".join((title or "").split())[:MAX_TITLE_LENGTH], "noindex" in denied, "nofollow" in denied)
+
+
 def read_document(
     document: Document, body: bytes, url: str, headers: Mapping[str, str], assets: bool = False
 ) -> PageReading:
     page = PageReading(document, body)
-    title = base = canonical = None
-    directives = _directives_in(headers)
+    page.title, page.noindex, page.nofollow = read_head(document, headers)
+    base = canonical = None
     has_only_anchors, noscripts = True, 0
     pointers: list[tuple[Element, str]] = []
     for element in document.iter_elements(_NOTABLE_TAGS):
         tag = element.tag
-        if tag == "meta" and element.attr("http-equiv") is None:
-            if (element.attr("name") or "").strip().lower() in _OUR_NAMES and not is_inert(element):
-                directives += re.findall(r"[\w:-]+(?:(?<=:)\s*\w+)?", (element.attr("content") or "").lower())
-        elif tag == "link":
+        if tag == "link":
             rel = element.attr("rel")
             if rel and rel != "stylesheet" and (href := element.attr("href")):
                 if names_a_page(relations := rel.lower().split(), element.attr("type")):
@@ -156,9 +173,6 @@ def read_document(
         elif tag in _POINTING_TAGS:
             if href := quoted_or_embedded(element):
                 pointers.append((element, href))
-        elif tag == "title":
-            if title is None and element.namespace is Namespace.HTML and not is_inert(element):
-                title = element.text
         elif tag == "noscript":
             noscripts += 1
         elif tag == "base":
@@ -177,9 +191,6 @@ def read_document(
     page.links = links[:MAX_LINKS]
     page.invalid = [href[: MAX_URL_LENGTH + 1] for href in invalid[:MAX_LINKS]]  # still visibly too long
     page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
-    page.title = " ".join((title or "").split())[:MAX_TITLE_LENGTH]
-    page.noindex = "noindex" in directives or "none" in directives
-    page.nofollow = "nofollow" in directives or "none" in directives
     if marked := document.select("a[rel~=nofollow i]"):
         page.discouraged = _only_from(marked, hrefs, page.targets)
         visibility = Visibility()

@@ -1,7 +1,7 @@
 """What a capture is stored under. For a GET that is its URL; anything else gets a `#` suffix that no page's URL has."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha1
 from typing import NamedTuple
 
@@ -17,10 +17,23 @@ class Key(NamedTuple):
     url: str
 
 
-def request_key(method: str, url: str, body: bytes) -> str:
+def request_key(method: str, url: str, body: bytes, headers: Sequence[tuple[str, str]] = ()) -> str:
+    """`headers` are those that make it another request."""
     if boundary := _BOUNDARY.match(body):  # a browser makes up a new one for every form
         body = body.replace(boundary[1], b"")
-    return url if method == "GET" else f"{url}#{method}-{sha1(body).hexdigest()}"
+    if method == "GET" and not headers:
+        return url
+    said = body + "".join(f"\0{name}: {value}" for name, value in headers).encode(errors="replace")
+    return f"{url.partition('#')[0]}#{method}-{sha1(said).hexdigest()}"
+
+
+def redirected_key(key: str, target: str, status: int) -> str:
+    """Where a POST redirects to often shows its result, so that is a request of its own too."""
+    method, url = parse_key(key)
+    if url == key:
+        return target
+    digest = key[-40:] if method == "GET" or status in (307, 308) else sha1(key.encode()).hexdigest()
+    return f"{target.partition('#')[0]}#{method if status in (307, 308) else 'GET'}-{digest}"
 
 
 def screenshot_key(page: str) -> str:
@@ -38,7 +51,7 @@ def parse_key(key: str) -> Key:
 def warc_fields(key: str) -> dict[str, str]:
     """The fields that name a capture's record."""
     method, url = parse_key(key) if "#" in key else ("GET", key)
-    if method in ("GET", ""):
+    if url == key or not method:
         return {"WARC-Target-URI": url if method else _SCREENSHOT_URN + url}
     return {"WARC-Target-URI": url, REQUEST_FIELD: key.removeprefix(f"{url}#")}
 

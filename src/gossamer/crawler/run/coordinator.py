@@ -20,6 +20,7 @@ from gossamer.store.rows import Revisit, Tally
 
 _STATUS_EVERY = 0.5
 _ADOPTIONS_SHOWN = 5
+_FAILURES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Coordinator:
         self._at_start = add_up(self._tallies)
         self._bank = PermitBank([tally.pages for tally in self._tallies])
         self._reports: dict[int, Report] = {}
-        self._breaker = Breaker()
+        self._breaker, self._handlers_failed = Breaker(), 0
         self.timeline = Timeline.read(folder)
         self._paused = self._has_advised = False
         self.interrupted = False  # a signal handler may set it
@@ -105,6 +106,8 @@ class Coordinator:
         if event.level == "notice" or (event.level == "advice" and not self._has_advised):
             self._has_advised |= event.level == "advice"
             return self.notice(event.text)
+        if event.level in ("handler", "broken"):
+            return self._handler_failed(event)
         self.logs.write(event.level, event.text)
         if event.level == "critical":
             self._status.unexpected_errors += 1
@@ -113,6 +116,14 @@ class Coordinator:
                 log = self.folder.path / "critical.log"
                 self.stop("errors", "failed", f"Stopped after {LIMIT} unexpected errors in a row; see {log}.")
         return None
+
+    def _handler_failed(self, event: Event) -> None:
+        self.logs.write("critical", event.text)
+        if event.level == "broken":
+            self.stop("errors", "failed", f"{event.text}. The tracebacks are in {self.folder.path / 'critical.log'}.")
+        elif (handlers := self._handlers_failed + 1) <= _FAILURES_SHOWN:
+            self._handlers_failed = handlers
+            self._watcher.notice(event.text.partition("\n")[0])
 
     def _adopt(self, moves: list[str]) -> None:
         known = set(self._adopted) if moves else set()
@@ -142,7 +153,8 @@ class Coordinator:
             self.stop("max_pages" if queued or expects_more else "complete")
         elif is_full or not (expects_more or any(report.has_queue for report in reports)):
             is_spent = not is_due and any(tally.budget == 0 for tally in self._tallies)
-            self.stop("complete" if not queued else "budget" if is_spent else "hosts_unavailable")
+            unasked = "offline" if self.job.scrape and self.job.scrape.offline else "hosts_unavailable"
+            self.stop("complete" if not queued else "budget" if is_spent else unasked)
 
     def tick(self) -> None:
         """Call often: obeys commands and limits, and tells the folder and the watcher how things stand."""

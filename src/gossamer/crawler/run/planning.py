@@ -104,6 +104,8 @@ def prepared(
     shards = max(buckets) + 1
     workers = 1 if has_callback else min(run.workers or usable_cores(), shards)
     job = run.job(folder, shards, workers)
+    if run.scraper:
+        job = replace(job, scrape=run.scraper.job(folder, notices.append, travels=workers > 1 or bool(run.cluster)))
     check_settings(fetch_settings(spec, job))
     if job.cookies_file:
         from gossamer.fetch.cookie_file import cookie_warnings
@@ -114,7 +116,7 @@ def prepared(
             if specs_seen != (folder.spec_count if folder.exists else 0):
                 raise UsageError(f"Another command has just changed {folder.path}. Run this one again.")
             if current is None:
-                folder.create(spec, buckets, bundled_suffixes(), part=run.part_numbers)
+                folder.create(spec, buckets, bundled_suffixes(), part=run.part_numbers, scraper=bool(run.scraper))
             elif spec != current:
                 folder.add_spec(spec)
             if has_callback and not folder.manifest.callback:
@@ -141,7 +143,12 @@ def lay_out(folder: CrawlFolder, spec: CrawlSpec) -> None:
 def _check(folder: CrawlFolder, spec: CrawlSpec, run: RunSettings, *, has_callback: bool) -> None:
     if not run.ignore_dates and spec.ends_at is not None and spec.ends_at <= time.time():
         raise UsageError(f"This campaign ended on {spec.crawl_end_date}. Pass --ignore-dates to run it anyway.")
-    if absent := sorted(set(spec.crawl_settings.secrets) - run.secret_names):
+    if run.scraper:
+        run.scraper.check(folder, spec, run.part)
+    elif folder.exists and folder.manifest.scraper:
+        raise UsageError(f"{folder.path} is a scraper's. Continue it with `gossamer scrape FILE.py -o {folder.path}`.")
+    absent = sorted(set(spec.crawl_settings.secrets) - run.secret_names)
+    if absent and not (run.scraper and run.scraper.offline):
         options = ", ".join("--" + name.replace(":", " ") for name in absent)
         raise UsageError(f"This crawl is logged in, and secrets are never stored. Give {options} again.")
     if not folder.exists:

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from gossamer.crawler.login.given import form_login
 from gossamer.crawler.protocol import Job
@@ -13,6 +13,9 @@ from gossamer.spec.fields import fields_of
 from gossamer.spec.run_options import Pairs, RunOptions
 from gossamer.store.folder import CERTIFICATES, NETWORK_FILE, CrawlFolder, write_atomically
 from gossamer.store.layout import BUCKETS
+
+if TYPE_CHECKING:
+    from gossamer.crawler.scraping.planning import Scraping
 
 _CONCURRENCY_PER_WORKER = 256
 
@@ -43,6 +46,10 @@ class RunSettings(RunOptions, frozen=True):
         if len(numbers) != 2 or not 1 <= numbers[0] <= numbers[1]:
             raise UsageError(f"--part {self.part} is not K/N with K from 1 to N. The first of four parts is 1/4.")
         return numbers[0], numbers[1]
+
+    @property
+    def scraper(self) -> "Scraping | None":
+        return cast("Scraping | None", self.scraping)
 
     @property
     def secret_names(self) -> set[str]:

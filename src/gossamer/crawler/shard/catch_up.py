@@ -124,6 +124,10 @@ class SpecCatchUp:
         store.put("adoptions", self._adoptions)
         if store.get("retried", str, "") != job.run:
             yield from self._retry()
+            if calls := self._frontier.calls:
+                calls.retry_failed()
+                yield from self._state.queue_seeds()  # for a new generation
+                yield from calls.drop_unwanted()
             store.put("retried", job.run)
 
     def _retry(self) -> Iterator[None]:

@@ -31,7 +31,7 @@ class CoordinatorClient:
         for source, last in self.orders.mail.items():
             while (sequence := self._received.get(source, 0) + 1) <= last and time.monotonic() < deadline:
                 for message in await self._link.mail(source, store.number, sequence):
-                    self._state.frontier.url_table.receive(message)
+                    self._state.frontier.receive(message)
                 self._received[source] = sequence
                 store.put("received", self._received)
 

@@ -90,6 +90,11 @@ class Shard:
         outage = OutageWatch(network.transport.reachable, activity.notice)
         witness = Witness(state.store, state.frontier, network.paced.send)
         self._documents = DocumentQueue()
+        self._scraper = None
+        if job.scrape:
+            from gossamer.crawler.scraping.scraper import Scraper
+
+            self._scraper = Scraper(job.scrape, on_page, state, activity, self._wakeup.set)
         self._visitor = Visitor(
             state.frontier,
             network.send,
@@ -103,6 +108,7 @@ class Shard:
             activity,
             on_page,
             self._wakeup.set,
+            self._scraper,
         )
         self._committed_at = self._ticked_at = time.monotonic()
         self._held_by = ""  # what kept the last dispatch from starting more
@@ -149,6 +155,7 @@ class Shard:
 
     async def _report(self) -> None:
         busy = bool(self._tasks.visits or self._catch_up.behind or self._frontier.url_table.has_gains)
+        busy = busy or bool(self._scraper and self._scraper.is_busy)
         await self._client.report(busy=busy, expects_more=bool(self._tasks.services))
 
     def _use_spec(self, number: int, spec: CrawlSpec) -> None:
@@ -167,6 +174,9 @@ class Shard:
         if self._client.is_halted() or self._catch_up.under_way:
             self._held_by = "orders"
             return
+        if scraper := self._scraper:
+            for call in scraper.ready():
+                self._tasks.start(partial(scraper.run_stored, call), self._tasks.visits)
         permits, floor, room = self._permits, self._floor(), self._room()
         while room and (ticket := self._frontier.take(now, floor if permits.available else NON_PAGE_PRIORITY)):
             room -= 1

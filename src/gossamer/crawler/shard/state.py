@@ -45,11 +45,14 @@ class ShardState:
 
     def queue_seeds(self) -> Iterator[None]:
         """A step for each."""
+        frontier, found = self.frontier, Found.SEED | (Found.REQUESTED if self.store.folder.manifest.scraper else 0)
         for seed in self.spec.get_seed_urls():
             if self.store.folder.layout.shard_of(seed) == self.store.number:
-                self.frontier.url_table.discover(seed, Found.SEED, 0)
-                if "#" in seed and self.frontier.settings.rendering == "never":
-                    self.frontier.url_table.discover(document_of(seed), Found.SEED, 0)
+                row = frontier.url_table.discover(seed, found, 0)
+                if "#" in seed and frontier.settings.rendering == "never":
+                    row = frontier.url_table.discover(document_of(seed), found, 0)
+                if frontier.calls:
+                    frontier.calls.seed(row)
                 yield
 
     def commit(self) -> None:

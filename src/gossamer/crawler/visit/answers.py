@@ -40,7 +40,8 @@ def answer_key(response: Response) -> str | None:
     if response.body_skipped or not is_html(content_type, response.body):
         length = declared_length(response.headers) or len(response.payload)
         is_notice = 0 < length < _A_NOTICE and ("text/plain" in content_type or "json" in content_type)
-        return f"{status} {length}" if is_notice else None
+        is_json = is_notice and "json" in content_type and not response.body_skipped  # whose pages are much alike
+        return f"{status} {crc32(response.body) if is_json else length}" if is_notice else None
     return f"{status} page {crc32(b' '.join(_lasting_words(response)))}"
 
 

@@ -166,12 +166,15 @@ class EffectWriter:
         return urls.fresh
 
     def _queue_links(self, row: UrlRow, reading: PageReading, contents: Contents) -> tuple[list[int], list[str]]:
-        found = Found.NOFOLLOW if reading.nofollow else Found.LINK
+        found = contents.found | (Found.NOFOLLOW if reading.nofollow else Found.LINK)
         if contents.chosen is None and not reading.honeypots:
             return self._urls.discover_links(reading.links, found, row, contents.evidence), self._urls.fresh
         followed = reading.followed
         if contents.chosen is not None:
-            followed, found = contents.chosen, Found.LINK | (Found.CHOSEN if contents.vouched_for else 0)
+            followed, found = (
+                contents.chosen,
+                contents.found | Found.LINK | (Found.CHOSEN if contents.vouched_for else 0),
+            )
         ids = dict(zip(followed, self._urls.discover_links(followed, found, row, contents.evidence), strict=True))
         fresh = self._urls.fresh
         for url in reading.links:

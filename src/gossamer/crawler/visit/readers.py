@@ -19,6 +19,7 @@ from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
+from gossamer.web.data import is_json, read_json
 from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page, says_noindex
 from gossamer.web.markup import link_target
 from gossamer.web.routes import with_route
@@ -36,6 +37,7 @@ class Contents:
     html: bytes = b""  # that it was made from
     chosen: list[str] | None = None  # by the request's handler
     vouched_for: bool = False  # that handler is the user's own, so what it chose is no action and no view
+    found: int = 0  # further bits for its links
     evidence: Mapping[str, bytes] | None = None
     declared: list[str] = field(default_factory=list)
     assets: list[str] = field(default_factory=list)
@@ -86,6 +88,17 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
 
         contents.sitemaps = of_page(settings, row, reading, body.headers)
     return contents
+
+
+def _read_json(body: Body) -> Contents:
+    body.capture.page, body.capture.title = True, ""
+    reading = read_json(body.data, body.row.url, body.capture.content_type, body.headers)
+    return Contents(reading, body.data, found=Found.PAGED)
+
+
+def _is_json_page(row: UrlRow, content_type: str) -> bool:
+    """Sites link to their own APIs from every page, so JSON counts only where the user has asked for it."""
+    return bool(row.found & (Found.SEED | Found.PAGED) and row.purpose & Purpose.PAGE) and is_json(content_type)
 
 
 def _add_citations(contents: Contents, reading: PageReading, body: Body, settings: CrawlSettings) -> None:
@@ -165,7 +178,7 @@ READERS: dict[str, Callable[[Body, CrawlSettings], Contents]] = {"text/html": _r
 
 def wants_body(row: UrlRow, settings: CrawlSettings, status: int, content_type: str) -> bool:
     """Whether a body will be stored or read, so that it is worth downloading."""
-    if row.purpose & Purpose.STORE:
+    if row.purpose & Purpose.STORE or row.found & Found.REQUESTED or _is_json_page(row, content_type):
         return True
     if row.found & Found.ASSET and media_type(content_type)[0] == "text/css":
         return settings.check_assets  # a stylesheet names further assets
@@ -185,6 +198,9 @@ def read_body(body: Body, settings: CrawlSettings) -> Contents:
         contents.listed, contents.sitemaps, contents.fault, contents.may_be_wrapped = listed
     elif body.row.purpose & Purpose.PAGE and not contents.reading:
         contents.declared = header_pages(body.headers, body.row.url)
+    is_listing = contents.listed or contents.sitemaps  # as a JSON Feed is
+    if not (contents.reading or is_listing) and _is_json_page(body.row, content_type):
+        return _read_json(body)
     return contents
 
 
@@ -206,6 +222,19 @@ class ResponseReader:
     def configure(self, settings: CrawlSettings, spec: int, focus: "FocusRanker | None") -> None:
         self._settings, self._spec, self._focus = settings, spec, focus
 
+    def read_head(self, row: UrlRow, response: Response, failure: RetryableFailure | None = None) -> Effects:
+        """The effects that do not depend on what the body says."""
+        capture, headers = describe(response, row.id, self._spec), response.headers
+        if "x-robots-tag" in headers and response.status == 200:
+            capture.noindex = says_noindex(headers)
+        effects = Effects(response, capture, *outcome_of(response, failure))
+        if effects.redirect_to and row.purpose & Purpose.PAGE and self._settings.rendering != "never":
+            location = headers.get("location", "")  # as in a browser, a route outlasts a redirect
+            effects.redirect_to = with_route(effects.redirect_to, location if "#" in location else row.url)
+        if effects.outcome == Outcome.FETCHED and response.lacks and not response.truncated:
+            effects.reason = response.lacks
+        return effects
+
     def read(
         self,
         row: UrlRow,
@@ -215,17 +244,10 @@ class ResponseReader:
         document: Converted | None = None,
     ) -> Effects:
         """A document is converted here, unless the caller has had that done."""
-        capture, headers, body = describe(response, row.id, self._spec), response.headers, response.body
-        if "x-robots-tag" in headers and response.status == 200:
-            capture.noindex = says_noindex(headers)
-        effects = Effects(response, capture, *outcome_of(response, failure))
-        if effects.redirect_to and row.purpose & Purpose.PAGE and self._settings.rendering != "never":
-            location = headers.get("location", "")  # as in a browser, a route outlasts a redirect
-            effects.redirect_to = with_route(effects.redirect_to, location if "#" in location else row.url)
+        effects = self.read_head(row, response, failure)
+        capture, headers, body = effects.capture, response.headers, response.body
         if effects.outcome != Outcome.FETCHED or response.status < 200:
             return effects
-        if response.lacks and not response.truncated:
-            effects.reason = response.lacks
         if "#" in row.url and response.url != row.url:  # a route that was not rendered shows nothing of its own
             return effects
         if not self._settings.documents and _is_passed_over(row, response):

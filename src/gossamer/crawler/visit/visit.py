@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from gossamer.crawler.activity import Activity
 from gossamer.crawler.callback import CallbackError, OnPage, RequestFilter
@@ -29,6 +30,9 @@ from gossamer.store.rows import GIVEN_UP, Found, Outcome, Purpose
 from gossamer.web.url_listing import MAX_SITEMAP_BYTES
 from gossamer.web.urls import host_of, origin_of
 
+if TYPE_CHECKING:
+    from gossamer.crawler.scraping.scraper import Scraper
+
 
 class _Unexpected(Exception):
     """A fault of ours at a point where nothing is half written, so that the crawl can go on."""
@@ -48,6 +52,7 @@ class Visitor:
     activity: Activity
     on_page: OnPage | None
     wake: Callable[[], None]  # when a host may be asked again
+    scraper: "Scraper | None" = None
 
     async def visit(self, ticket: Ticket) -> bool:
         """Says whether a page came of it."""
@@ -69,7 +74,11 @@ class Visitor:
 
     async def _visit(self, ticket: Ticket) -> bool:
         request = self._request(ticket)
+        if self.scraper:
+            request = self.scraper.request_for(ticket, request)
         result, failure = await self._ask(ticket, request)
+        if isinstance(result, Response) and request.url != ticket.row.url:
+            result.key = ticket.row.url
         answer, wall = _exchange_of(result), None
         if ticket.is_revisit and isinstance(result, Response) and self.writer.confirm_if_same(ticket.row, result):
             self.frontier.answered(ticket, answer.download)
@@ -159,6 +168,8 @@ class Visitor:
     async def _take_in(
         self, ticket: Ticket, request: Request, response: Response, failure: RetryableFailure | None
     ) -> bool:
+        if self.scraper:
+            return await self.scraper.take_in(ticket, response, failure)
         source = document_in(response, request.purpose, self.frontier.settings)
         document = await self.documents.convert(source) if source else None
         started, row = time.perf_counter(), self.frontier.row_of(ticket)

@@ -13,6 +13,7 @@ from gossamer.fetch.transport import Request, Send
 from gossamer.frontier.frontier import Frontier, Ticket
 from gossamer.store.rows import Capture
 from gossamer.store.writer import ShardWriter
+from gossamer.web.keys import parse_key
 from gossamer.web.urls import origin_of
 
 _CANDIDATES = 300
@@ -29,6 +30,7 @@ class Witness:
         """A whole page of the same origin. The latest is the best, since a home page may be public, or in a cache."""
         pages = self._store.current_captures(origin_of(url), _CANDIDATES, latest=latest)
         whole = (page for page in pages if page.page and not page.truncated and page.url != url)
+        whole = (page for page in whole if parse_key(page.url).url == page.url)  # a POST is not sent twice
         return next((page for page in whole if self._frontier.may_ask(page.url) and suits(page)), None)
 
     async def ask_again(self, ticket: Ticket, page: Capture) -> Response | Failure:

@@ -1,7 +1,7 @@
 """Runs the checks whose findings are out of date, and stores what they find."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from gossamer.offline.analyser import Analyser
@@ -13,6 +13,8 @@ from gossamer.reports.audit.kinds import CHECKS, KINDS, checks_of, needs_of
 from gossamer.reports.audit.scratch import scratch_in
 from gossamer.reports.audit.settings import AuditSettings
 from gossamer.reports.audit.source import Source
+from gossamer.store.reader import CrawlReader
+from gossamer.web.html import is_html
 
 
 def stale_kinds(analyser: Analyser, store: FindingStore, kinds: Sequence[str], settings: AuditSettings) -> list[str]:
@@ -32,12 +34,14 @@ def run_checks(
     kinds = [kind for kind in KINDS if all(check.find in gaps for check in checks_of([kind]))]
     rules, ignored = IgnoreRules(settings), Counter[str]()
 
+    is_data = _data_pages(analyser.reader)
+
     def rows() -> Iterator[tuple[Any, ...]]:
         for find in (*dict.fromkeys(check.find for check in checks_of(kinds)), source.findings):
             with scratch_in(store) as scratch:
                 run = CheckRun(analyser, scratch, settings)
                 for found in find(run):
-                    if (reworded := source.reword(found)) is None:
+                    if (reworded := source.reword(found)) is None or is_data(found.url or found.page, found.page):
                         continue
                     name, page, detail, cause, family, url, *place, suggestion = reworded
                     check, url = CHECKS[name], url or page
@@ -70,6 +74,18 @@ def run_checks(
                 left_out = [gap for check in checks_of([kind]) for gap in gaps[check.find]]
                 store.set_gaps(kind, list(dict.fromkeys([*left_out, *_not_gathered(analyser, kind)])))
                 store.set_note(f"stamp {kind}", stamps[kind])
+
+
+def _data_pages(reader: CrawlReader) -> Callable[[str | None, str | None], bool]:
+    """Tells whether a finding blames a page of JSON or XML itself, of which the rules for HTML say nothing."""
+    query = "SELECT DISTINCT content_type FROM captures WHERE page"
+    has_any = not all(is_html(each) for shard in reader.shards for (each,) in shard.db.execute(query))
+
+    def is_data(url: str | None, page: str | None) -> bool:
+        entry = reader.find(page) if has_any and page and url == page else None
+        return bool(entry and entry.capture and entry.capture.page and not is_html(entry.capture.content_type))
+
+    return is_data
 
 
 def _not_gathered(analyser: Analyser, kind: str) -> Iterator[Gap]:

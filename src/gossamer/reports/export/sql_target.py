@@ -17,18 +17,23 @@ _EXAMPLES = "sqlite:///file.db, postgresql://USER:PASSWORD@HOST/DB or mysql://US
 _CONNECT_SECONDS = 15
 
 
-def _text_columns(*names: str) -> list[sa.Column[str]]:
-    # MySQL's TEXT holds only 64 kB, and by default compares without case, which would take /A for /a.
-    def column_type(name: str) -> Any:
-        exact = "utf8mb4_bin" if name in ("url", "source", "target") else None
-        return sa.Text().with_variant(mysql.LONGTEXT(charset="utf8mb4", collation=exact), "mysql", "mariadb")
+def text_type(*, exact: bool) -> Any:
+    """MySQL's TEXT holds only 64 kB, and by default compares without case, which would take /A for /a."""
+    long_text = mysql.LONGTEXT(charset="utf8mb4", collation="utf8mb4_bin" if exact else None)
+    return sa.Text().with_variant(long_text, "mysql", "mariadb")
 
-    return [sa.Column(name, column_type(name)) for name in names]
+
+def text_index(name: str, column: str | sa.Column[Any]) -> sa.Index:
+    """A URL can be too long for a B-tree's key."""
+    return sa.Index(name, column, postgresql_using="hash", mysql_length=190, mariadb_length=190)
+
+
+def _text_columns(*names: str) -> list[sa.Column[str]]:
+    return [sa.Column(name, text_type(exact=name in ("url", "source", "target"))) for name in names]
 
 
 def _url_index(table: str, column: str) -> sa.Index:
-    """A URL can be too long for a B-tree's key."""
-    return sa.Index(f"{table}_by_{column}", column, postgresql_using="hash", mysql_length=190, mariadb_length=190)
+    return text_index(f"{table}_by_{column}", column)
 
 
 _TABLES = sa.MetaData()
@@ -65,29 +70,33 @@ class SqlTarget:
             self._connection.execute(sa.delete(column.table).where(column.in_(urls)))
 
     def insert(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
-        table = _TABLES.tables[name]
-        if self._connection.dialect.driver == "pg8000":  # its executemany makes several round trips a row
-            marks = ", ".join([f"({', '.join(['%s'] * len(table.columns))})"] * len(rows))
-            values = tuple(row[column.name] for row in rows for column in table.columns)
-            statement = f"INSERT INTO {name} ({', '.join(table.columns.keys())}) VALUES {marks}"
-            self._connection.exec_driver_sql(statement, values)
-        else:
-            self._connection.execute(table.insert(), rows)
+        insert_rows(self._connection, _TABLES.tables[name], rows)
+
+
+def insert_rows(connection: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if connection.dialect.driver == "pg8000":  # its executemany makes several round trips a row
+        quote = connection.dialect.identifier_preparer.quote
+        names = ", ".join(quote(column.name) for column in table.columns)
+        marks = ", ".join([f"({', '.join(['%s'] * len(table.columns))})"] * len(rows))
+        values = tuple(row[column.key] for row in rows for column in table.columns)
+        connection.exec_driver_sql(f"INSERT INTO {quote(table.name)} ({names}) VALUES {marks}", values)
+    else:
+        connection.execute(table.insert(), rows)
 
 
 @contextmanager
-def open_target(address: str | Path) -> Iterator[SqlTarget]:
-    """Commits when the block ends without an error. No message shows the password."""
+def connected(address: str | Path) -> Iterator[tuple[sa.Connection, str]]:
+    """A connection, and a name for it without the password. Commits when the block ends without an error."""
     url = sa.URL.create("sqlite", database=str(address)) if isinstance(address, Path) else _parse(address)
     name = str(address) if isinstance(address, Path) else url.set(query={}).render_as_string(hide_password=True)
     with ExitStack() as stack:
         if url.get_backend_name() == "sqlite" and not url.query and not (path := Path(url.database or "")).exists():
             url = url.set(database=str(stack.enter_context(whole_path(path))))  # a failure would leave empty tables
-        yield stack.enter_context(_transaction(url, name))
+        yield stack.enter_context(_transaction(url, name)), name
 
 
 @contextmanager
-def _transaction(url: sa.URL, name: str) -> Iterator[SqlTarget]:
+def _transaction(url: sa.URL, name: str) -> Iterator[sa.Connection]:
     try:
         engine = _engine(url)
         connection = engine.connect()
@@ -99,7 +108,7 @@ def _transaction(url: sa.URL, name: str) -> Iterator[SqlTarget]:
         ) from error
     try:
         with connection, connection.begin():
-            yield SqlTarget(connection, name)
+            yield connection
     except sa.exc.DBAPIError as error:
         raise GossamerError(f"{name} refused the export: {_cause(error)}. Fix that and export again.") from error
 

@@ -181,6 +181,8 @@ class Graph:
     def left_out(self) -> list[str]:
         """What the graph lacks, beyond what its options exclude."""
         notes = crawl_gaps(self._reader, "graph")
+        if self._reader.folder.manifest.scraper:
+            notes.append("This is a scraper's folder, so the graph has only the links that its handlers followed.")
         if (self.options.anchors or self.options.content_links) and (unread := self._view.unreadable()):
             notes.append(f"Link details are missing: {unread}")
         return notes

@@ -18,6 +18,8 @@ from gossamer.page.facts import FACTS
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported
 from gossamer.store.reader import PageEntry
+from gossamer.web.html import is_html
+from gossamer.web.routes import route_in
 from gossamer.web.urls import origin_of
 
 MAX_URLS = 50_000
@@ -64,6 +66,10 @@ def _entries(analyser: Analyser, left_out: Counter[str]) -> Iterator[tuple[str, 
 
 
 def _why_not(analyser: Analyser, page: PageEntry) -> str | None:
+    if "#" in page.row.url and not route_in(page.row.url):
+        return "that no link can ask for"
+    if not is_html(page.capture.content_type):
+        return "that are not HTML"
     if page.capture.noindex:
         return "marked noindex"
     if len(page.row.url) > MAX_URL_LENGTH:

@@ -21,12 +21,13 @@ _ESCAPED = b"\n\r\\'\"\x1a"  # each of these takes two bytes in a MySQL statemen
 
 def write(analyser: Analyser, address: str, *, external: bool) -> Exported:
     """Replace the rows of this crawl's pages, and leave all other rows alone."""
-    from gossamer.reports.export.sql_target import open_target
+    from gossamer.reports.export.sql_target import SqlTarget, connected
 
     reader, graph = analyser.reader, Graph(analyser, external=external)
     counts = {"pages": 0, "links": 0}
     too_large: list[str] = []
-    with open_target(address if is_url(address) else Path(address)) as target:
+    with connected(address if is_url(address) else Path(address)) as database:
+        target = SqlTarget(*database)
         # All deletions come first: a table of the user's own may take two of our URLs for one.
         for urls in batched((page.row.url for page in reader.pages()), len, _BATCH_CHARACTERS, _BATCH_ROWS):
             target.forget(urls)

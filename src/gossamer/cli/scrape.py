@@ -1,0 +1,73 @@
+"""`scrape` and `shell`."""
+
+from typing import Any
+
+import click
+
+import gossamer
+from gossamer.api.scraper_files import run_scraper_file
+from gossamer.cli.crawl import run_with_display
+from gossamer.cli.options import SectionedCommand, given, some_options
+from gossamer.cli.read import FETCHING
+from gossamer.output.escaping import terminal_text
+
+_RENDERING = "--render --wait-for --click --max-scrolls --render-post"
+_SCRAPING = (
+    "--input-file --scope --allow --whitelist --include --exclude --strip-param --not-wall --max-pages --max-depth "
+    "--max-time --max-pages-per-host --max-total-bytes --max-known-urls --per-host --max-bytes --workers --shards "
+    "--concurrency --warc-size --retry-failed --require-complete --cluster --quiet"
+)
+
+
+@click.command(cls=SectionedCommand)
+@click.argument("file", metavar="FILE.py[:HANDLER]", type=click.Path())
+@click.argument("urls", nargs=-1, metavar="[URL]...")
+@click.option(
+    "-o", "--output", metavar="DIR", type=click.Path(), help="The folder. Default: the file's, or scrape-FILE."
+)
+@click.option(
+    "--offline", is_flag=True, help="Make the items anew from the archive, and list the requests that it lacks."
+)
+@some_options(f"{FETCHING} {_RENDERING} {_SCRAPING}")
+def scrape(file: str, urls: tuple[str, ...], output: str | None, **options: Any) -> int:
+    """Run a scraper into a folder, or continue it there.
+
+    The file either calls gossamer.scrape, or defines its handlers and, unless URLs are given here, a list `seeds`.
+    What is given here overrides the file.
+    """
+    seeds, typed = given(urls, options)
+    codes = []
+
+    def run(own_seeds: Any, handler: Any, folder: Any, **own: Any) -> "gossamer.Scraped":
+        wanted, folder = own | typed, str(output or folder)
+        done = []
+
+        def start(_: str, **more: Any) -> gossamer.Crawl:
+            done.append(gossamer.scrape(seeds or own_seeds, handler, folder, **more))
+            return done[0]
+
+        codes.append(run_with_display(start, folder, wanted))
+        for request in done[0].lacking() if wanted.get("offline") else ():
+            click.echo(terminal_text(f"{request['method']} {request['url']}"))
+        return done[0]
+
+    run_scraper_file(file, run)
+    return max(codes)
+
+
+@click.command(cls=SectionedCommand)
+@click.argument("source", metavar="URL|DIR", type=click.Path(readable=False))
+@click.argument("url", required=False, metavar="[URL]")
+@some_options(f"{FETCHING} {_RENDERING} --whitelist --max-bytes")
+def shell(source: str, url: str | None, **options: Any) -> None:
+    """Open a Python prompt with a page, for trying selectors.
+
+    With DIR the page is its first, or the one at URL, and nothing is requested. At the prompt, fetch(URL) gets another.
+    """
+    from gossamer.api.process import take_over_process
+    from gossamer.api.shell import page_source
+    from gossamer.cli.prompt import interact
+
+    take_over_process()
+    fetch, first = page_source(source, given((), options)[1])
+    interact(fetch, fetch(url or first))

@@ -1,0 +1,1 @@
+"""A scraper in a shard: handlers, their calls, and what those yield."""
