@@ -107,6 +107,9 @@ ON_A_TERMINAL = [
     ("import out.warc.gz -o imported-again", False),
     ("discover --crawl {seed} --delay 0", False),
     ("read {seed}", False),
+    ("scrape titles.py {seed} -o scraped-large --delay 0", False),
+    ("items scraped-large", False),
+    ("shell scraped-large", False),
     ("pcrawl 127.0.0.1 {seed} 3 --delay 0", False),
     ("spec check large", False),
     ("demo", False),
@@ -163,7 +166,7 @@ class Installation:
         return output
 
     def on_terminal(self, line: str) -> str:
-        """What a command shows on a pseudo-terminal. A server is stopped as a person would stop it."""
+        """What a command shows on a pseudo-terminal. A server or a prompt is left as a person would leave it."""
         screen, terminal = pty.openpty()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
         command = [self.programs / "gossamer", *line.split()]
@@ -175,6 +178,8 @@ class Installation:
                     shown += piece
                     if not serving and (serving := b"Ctrl-C stops the server" in shown[-2000:]):
                         process.send_signal(signal.SIGINT)
+                    if shown.endswith(b">>> "):
+                        os.write(screen, b"\x04")
         text = shown.decode()
         check(process.returncode in ((0, 130) if serving else (0,)), f"`{line}` failed on a terminal:\n{text[-3000:]}")
         return text
@@ -215,6 +220,7 @@ def check_commands(installed: Installation, web: SyntheticWeb) -> None:
     check(Path(home).resolve().is_relative_to(installed.programs.parent.resolve()), f"gossamer came from {home}")
     check("/teas/tisanes" in installed.use("demo"), "the demo did not show its broken link")
     installed.crawl(web)
+    (installed.work / "titles.py").write_text("def parse(page):\n    yield {'title': page.title}\n")
     for line, expected in REPORTS:
         output = installed.use(line.format(seed=web.seeds[0]))
         check(expected.format(seed=web.seeds[0]) in output, f"`{line}` did not print {expected}:\n{output[-1000:]}")

@@ -12,5 +12,6 @@ from gossamer.page.page import Page
 def fetch_page(url: str, notify: Callable[[str], None], options: dict[str, Any]) -> Page:
     with temporary_folder() as folder:
         # As in a browser, the page follows robots.txt at once, unless that asks for a delay.
-        done = crawl(url, folder, on_notice=only_advice(notify), **{"delay": 0} | options | ONLY_SEEDS)
+        options = {"delay": 0} | options | ONLY_SEEDS
+        done = crawl(url, folder, on_notice=only_advice(notify), **options)
         return seed_page(done._folder, url, notify)

@@ -34,7 +34,8 @@ def _fetched(options: dict[str, Any], url: str) -> Page:
     """By a scraper, so that it is the very page that a handler would get."""
     pages: list[Page] = []
     with temporary_folder() as folder:
-        done = scrape(url, pages.append, folder, on_notice=lambda text: None, **{"delay": 0} | options)
+        options = {"delay": 0} | options
+        done = scrape(url, pages.append, folder, on_notice=lambda text: None, **options)
         for failure in seed_failures(done).values():
             raise GossamerError(f"Cannot read {url}: {failure.cause}.")
     return pages[0]

@@ -54,7 +54,7 @@ class Status(Struct, kw_only=True):
         self.outcomes = {outcome.value: tally.outcomes[outcome] for outcome in Outcome if outcome in tally.outcomes}
         self.queued = tally.waiting
         self.revisits = {state.value: count for state in Revisit if (count := tally.revisited(state))}
-        self.documents, self.items = count_documents(tally), tally.scraped and tally.scraped.items
+        self.documents, self.items = count_documents(tally), tally.scraped.items if tally.scraped else None
         self.gaps = gaps_of(tally, self.stop_reason, self._unfinished(steered))
         self.complete = not any(gap.missing for gap in self.gaps)
 

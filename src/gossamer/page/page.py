@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from turbohtml import Document, Element
 
     from gossamer.page.layout.walk import Layout
-    from gossamer.page.requests import Form, Handler, Link, Request
+    from gossamer.page.requests import Handler, Link, Request
+    from gossamer.web.forms import Fields
     from gossamer.web.html import PageReading
 
 
@@ -144,9 +145,9 @@ class Page:
 
         A handler gets each answer once. With `again` it gets it once for each different `data`.
         """
-        from gossamer.page.requests import Request, request_from
+        from gossamer.page.requests import Request
 
-        return request_from(self, link, Request("", handler, data, dict(headers or ()), again))
+        return Request("", handler, data, dict(headers or ()), again).leading_to(link, *self._base)
 
     def post(
         self,
@@ -154,22 +155,21 @@ class Page:
         /,
         handler: "Handler | None" = None,
         *,
-        form: "Form | None" = None,
+        form: "Fields | None" = None,
         json: Any = None,
         **more: Any,
     ) -> "Request":
         """As `follow`, but a POST of a form's fields, or of JSON."""
-        from gossamer.page.requests import with_body
-
-        return with_body(self, self.follow(link, handler, **more), form, json)
+        return self.follow(link, handler, **more).posting(form, json, self._base[1])
 
     def submit(
-        self, selector: "str | Element", /, handler: "Handler | None" = None, *, form: "Form" = (), **more: Any
+        self, selector: "str | Element", /, handler: "Handler | None" = None, *, form: "Fields" = (), **more: Any
     ) -> "Request":
         """As `follow`, but it sends one of the page's forms, with its hidden fields. `form` fills in others."""
-        from gossamer.page.requests import submission
+        from gossamer.page.requests import submitted
 
-        return submission(self, selector, form, handler, more)
+        sent = submitted(self.document, selector, form)
+        return self.follow(sent.action or self.url, handler, **more).sending(sent)
 
     @cached_property
     def html(self) -> str:

@@ -53,18 +53,21 @@ def xml_encoding(body: bytes) -> str | None:
     return "utf-8" if label.lower().startswith("utf-16") else label
 
 
-def query_codec(encoding: str) -> str:
-    """A page's links and forms carry their queries in the page's own encoding."""
-    name = encoding.lower()
-    return "utf-8" if name in _UTF8_QUERIES else _PYTHON_CODECS.get(name, name)
-
-
 def encode_query(query: str, encoding: str) -> str:
-    if (codec := query_codec(encoding)) == "utf-8":
+    """A page's links carry their queries in the page's own encoding."""
+    name = encoding.lower()
+    if name in _UTF8_QUERIES:
         return query
+    codec = _PYTHON_CODECS.get(name, name)
     # A letter that the encoding lacks is sent as an escaped character reference.
     query = "".join(letter if letter.encode(codec, "ignore") else f"%26%23{ord(letter)}%3B" for letter in query)
     return quote_from_bytes(query.encode(codec, "ignore"), _LEFT_TO_THE_URL_PARSER)
+
+
+def form_codec(label: str) -> str | None:
+    """For a form's fields; None if the label names no encoding."""
+    codec = _codec_for(label) if label.isascii() else None
+    return "utf-8" if codec and codec.startswith("utf") else codec
 
 
 def decode_text(data: bytes, label: str | None = None) -> str:

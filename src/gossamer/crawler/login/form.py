@@ -1,19 +1,17 @@
 """Finds the login form in a page, and fills it in as a browser would."""
 
-import codecs
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from turbohtml import Document, Element
 
 from gossamer.errors import GossamerError
+from gossamer.web.forms import submit
 from gossamer.web.markup import base_url
 from gossamer.web.urls import InvalidUrl, normalise
 
 PASSWORD = "input[type=password i][name]"
 _TYPED_IN = ("text", "email", "tel", "password")
-_SUBMIT = "input[type=submit i], button[type=submit i], button:not([type])"
 
 
 class LoginError(GossamerError):
@@ -44,24 +42,17 @@ def fill_in(form: Element, document: Document, page: str, fields: Mapping[str, s
     if passwords and (not passwords & fields.keys() or (blank and fields.keys() - names)):
         asked = ", ".join(dict.fromkeys(each.attr("name") or "" for each in _typed_in(form)))
         raise LoginError(f"The login form at {page} has the fields {asked[:300]}. Use those names in --login-field.")
-    button = next((each for each in form.select(_SUBMIT) if each.attr("name") in fields), form.select_one(_SUBMIT))
-    pressed = {} if button is None else {name: button.attr(name) for name in ("name", "formmethod", "formaction")}
-    if (pressed.get("formmethod") or form.attr("method") or "").lower() != "post":
+    given = {name: value for name, value in fields.items() if passwords or name in names}
+    is_post, action, body = submit(form, given, document.encoding or "utf-8")
+    if not is_post:
         raise LoginError(
             f"The login form at {page} is sent by a script, or would put the password in a URL. "
             "Log in with a browser, and give its --cookies."
         )
-    given = {name: value for name, value in fields.items() if passwords or name in names}
-    pairs = form.form_data()
-    if button is not None and (name := pressed["name"]):
-        pairs.append((name, button.attr("value") or ""))
-    pairs = [*((name, value) for name, value in pairs if name not in given), *given.items()]
-    action = pressed.get("formaction") or form.attr("action")
     try:
         url = normalise(action, base_url(document, page), document.encoding or "utf-8") if action else page
     except InvalidUrl:
         raise LoginError(f"The login form at {page} is sent by a script. Give a browser's --cookies.") from None
-    body = urlencode(pairs, encoding=_encoding(form, document), errors="xmlcharrefreplace")
     return Submission(url, body.encode(), set(given), passwords & given.keys())
 
 
@@ -71,13 +62,3 @@ def _names(form: Element) -> set[str]:
 
 def _typed_in(form: Element) -> list[Element]:
     return [each for each in form.select("input[name]") if (each.attr("type") or "text").lower() in _TYPED_IN]
-
-
-def _encoding(form: Element, document: Document) -> str:
-    for label in (*(form.attr("accept-charset") or "").split(), document.encoding or ""):
-        try:
-            " ".encode(label)
-        except (LookupError, ValueError):
-            continue
-        return "utf-8" if codecs.lookup(label).name.startswith("utf") else label
-    return "utf-8"

@@ -10,17 +10,19 @@ from gossamer.crawler.scraping.breaker import HandlerBreaker
 from gossamer.crawler.scraping.calling import Caller, Fault, Output
 from gossamer.crawler.scraping.handlers import Handlers, plain_name
 from gossamer.crawler.scraping.pages import describe_page, page_from
-from gossamer.crawler.shard.state import ShardState
+from gossamer.crawler.visit.apply import EffectWriter
+from gossamer.crawler.visit.readers import ResponseReader
 from gossamer.crawler.visit.stored import stored_response
 from gossamer.errors import GossamerError
 from gossamer.fetch.results import Response
 from gossamer.fetch.transport import Request
-from gossamer.frontier.frontier import Ticket
+from gossamer.frontier.frontier import Frontier, Ticket
 from gossamer.frontier.retries import RetryableFailure
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.store.calls import DONE, FAILED, CallRow
 from gossamer.store.rows import Outcome, Purpose, UrlRow
+from gossamer.store.writer import ShardWriter
 from gossamer.web.keys import parse_key, redirected_key
 
 _AT_ONCE = 32  # calls on stored answers
@@ -29,12 +31,20 @@ Results = list[tuple[CallRow, Output | Fault]]
 
 class Scraper:
     def __init__(
-        self, job: ScrapeJob, given: object, state: ShardState, activity: Activity, wake: Callable[[], None]
+        self,
+        job: ScrapeJob,
+        given: object,
+        store: ShardWriter,
+        frontier: Frontier,
+        reader: ResponseReader,
+        writer: EffectWriter,
+        activity: Activity,
+        wake: Callable[[], None],
     ) -> None:
         """In the caller's own process the handlers are `given` as they are. Any other gets a copy with its job."""
         self._handlers = given if isinstance(given, Handlers) else pickle.loads(job.handlers)
-        self._state, self._store, self._frontier, self._activity = state, state.store, state.frontier, activity
-        self._queue = state.frontier.scrape(job.generation, job.code, offline=job.offline)
+        self._store, self._frontier, self._reader, self._writer = store, frontier, reader, writer
+        self._queue, self._activity = frontier.scrape(job.generation, job.code, offline=job.offline), activity
         self._calls, self._caller, self._breaker = self._queue.table, Caller(self._handlers), HandlerBreaker()
         self._running: set[int] = set()
         self._wake = wake
@@ -44,8 +54,10 @@ class Scraper:
         call, (method, url) = ticket.calls[0].call, parse_key(plain.url)
         if url == plain.url:
             return replace(plain, headers=call.headers) if call.headers else plain
-        sent = {"url": url, "method": method, "body": call.body, "headers": call.headers}
-        return replace(plain, **sent, archives_body=True, purpose=Purpose.STORE)  # type: ignore[arg-type]
+        body, headers = call.body, call.headers
+        return replace(
+            plain, url=url, method=method, body=body, headers=headers, archives_body=True, purpose=Purpose.STORE
+        )
 
     async def take_in(self, ticket: Ticket, response: Response, failure: RetryableFailure | None) -> bool:
         """Says whether a page came of it."""
@@ -54,7 +66,7 @@ class Scraper:
             self._frontier.free_host(ticket)
             self._wake()
 
-        effects, results = self._state.reader.read_head(ticket.row, response, failure), Results()
+        effects, results = self._reader.read_head(ticket.row, response, failure), Results()
         if effects.outcome == Outcome.FETCHED:
             page = page_from(ticket.row, response, effects.capture)
             results = [(each, await self._caller.call(each.call, page, free_host)) for each in ticket.calls]
@@ -63,7 +75,7 @@ class Scraper:
         elif effects.redirect_to:
             effects.redirect_to = redirected_key(ticket.row.url, effects.redirect_to, response.status)
         row = self._frontier.row_of(ticket)
-        self._state.writer.apply(row, effects)
+        self._writer.apply(row, effects)
         for each in ticket.calls if effects.redirect_to else ():
             self._forward(row, each)
         self._apply(row, results)
@@ -110,7 +122,7 @@ class Scraper:
             self._frontier.url_table.requeue(row, Why.LOST_RECORD())
             return None
         if row.reason and row.reason.kind is Why.HANDLER_FAILED and not self._calls.has_failed(row.id):
-            self._frontier.url_table.settle(row, row.outcome, self._state.reader.read_head(row, response).reason)
+            self._frontier.url_table.settle(row, row.outcome, self._reader.read_head(row, response).reason)
         return page_from(row, response, capture)
 
     def _forward(self, row: UrlRow, each: CallRow) -> None:

@@ -94,7 +94,8 @@ class Shard:
         if job.scrape:
             from gossamer.crawler.scraping.scraper import Scraper
 
-            self._scraper = Scraper(job.scrape, on_page, state, activity, self._wakeup.set)
+            parts = (state.store, state.frontier, state.reader, state.writer)
+            self._scraper = Scraper(job.scrape, on_page, *parts, activity, self._wakeup.set)
         self._visitor = Visitor(
             state.frontier,
             network.send,

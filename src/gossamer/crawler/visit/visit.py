@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from gossamer.crawler.activity import Activity
 from gossamer.crawler.callback import CallbackError, OnPage, RequestFilter
@@ -30,8 +30,13 @@ from gossamer.store.rows import GIVEN_UP, Found, Outcome, Purpose
 from gossamer.web.url_listing import MAX_SITEMAP_BYTES
 from gossamer.web.urls import host_of, origin_of
 
-if TYPE_CHECKING:
-    from gossamer.crawler.scraping.scraper import Scraper
+
+class Scraper(Protocol):
+    """In a scraper's run, it takes the reader's place."""
+
+    def request_for(self, ticket: Ticket, plain: Request) -> Request: ...
+
+    async def take_in(self, ticket: Ticket, response: Response, failure: RetryableFailure | None) -> bool: ...
 
 
 class _Unexpected(Exception):
@@ -52,7 +57,7 @@ class Visitor:
     activity: Activity
     on_page: OnPage | None
     wake: Callable[[], None]  # when a host may be asked again
-    scraper: "Scraper | None" = None
+    scraper: Scraper | None = None
 
     async def visit(self, ticket: Ticket) -> bool:
         """Says whether a page came of it."""

@@ -12,8 +12,8 @@ from sqlalchemy.schema import CreateColumn
 from gossamer.bounded import batched
 from gossamer.errors import UsageError
 from gossamer.output.rows import Row, text_size
+from gossamer.output.sql import connected, insert_rows, text_index, text_type
 from gossamer.output.wording import counted
-from gossamer.reports.export.sql_target import connected, insert_rows, text_index, text_type
 from gossamer.reports.items.reading import Columns, typed
 from gossamer.store.scratch_sort import SortedLines
 

@@ -21,7 +21,8 @@ _ESCAPED = b"\n\r\\'\"\x1a"  # each of these takes two bytes in a MySQL statemen
 
 def write(analyser: Analyser, address: str, *, external: bool) -> Exported:
     """Replace the rows of this crawl's pages, and leave all other rows alone."""
-    from gossamer.reports.export.sql_target import SqlTarget, connected
+    from gossamer.output.sql import connected
+    from gossamer.reports.export.sql_target import SqlTarget
 
     reader, graph = analyser.reader, Graph(analyser, external=external)
     counts = {"pages": 0, "links": 0}
