@@ -49,6 +49,7 @@ REPORTS = [
     ("read {seed}", "title: "),
     ("corpus out -o corpus.md", "Kept"),
     ("read corpus.md", "title: "),  # as a document, whose reader loads the libraries of every type
+    ("extract out --each a --css text=:scope --css n:number=:scope --locale de", '"text"'),
     ("extract out --css title=title --xpath links=count(//a)", '"links"'),
     ("words out --stop-words --top 1", '"count"'),
     ("search gossamer-demo tea", '"snippet"'),

@@ -240,7 +240,7 @@ class Crawl:
         progress: "Progress | None" = None,
         **options: Any,
     ) -> "Rows[ExtractionSummary]":
-        """A row of fields for each page, as in `extract(css={"price": ".price"})`."""
+        """A row of fields for each page or match, as in `extract(css={"price:number": ".price"}, each="li")`."""
         return Rows(self._report("extract", css, xpath, json_ld, workers=workers, progress=progress, **options))
 
     def words(

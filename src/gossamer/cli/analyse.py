@@ -1,6 +1,5 @@
 """`analyse`."""
 
-from itertools import chain, islice
 from typing import Any
 
 import click
@@ -9,9 +8,7 @@ import gossamer
 from gossamer.cli.output import folder_argument, listing_options, round_option, say, workers_option
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.cli.progress import progress_bar
-from gossamer.output.rows import write_rows
-
-_ROWS_FOR_COLUMNS = 1000
+from gossamer.output.rows import write_rows, write_uneven_rows
 
 
 @click.command()
@@ -31,7 +28,7 @@ def analyse(
     """Run offline analyses now: those named, else the spec's, else the audit's.
 
     An ANALYSIS is audit, duplicates, index, text or another built-in name, or a function of your own, as
-    FILE.py:FUNCTION or MODULE:FUNCTION. It gets each page, and what it returns is stored and listed.
+    FILE.py:FUNCTION or MODULE:FUNCTION. It gets each page, and what it returns or yields is stored and listed.
     Only pages that have no result yet are read.
     """
     mapper, reducer = options.pop("mapper"), options.pop("reducer")
@@ -48,10 +45,8 @@ def analyse(
     with progress_bar() as progress:
         done = crawl.analyse(*names, *more, progress=progress, **options)
     if done.own or output:
-        rows = iter(done)
-        head = list(islice(rows, _ROWS_FOR_COLUMNS))
         with whether_read_or_not():
-            write_rows(chain(head, rows), list(dict.fromkeys(chain(["url"], *head))), format_, output)
+            write_uneven_rows(done, ["url"], format_, output)
     say(f"Up to date: {', '.join(done.names)}. Read {done.pages_read:,} of {done.pages:,} pages.")
     for name, failed in done.failures.items():
         say(f"{name} failed on {len(failed):,} of them, such as {failed[0][0]}: {failed[0][1]}", fg="red")

@@ -8,6 +8,7 @@ import msgspec
 
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
+from gossamer.offline.batches import Yielded
 from gossamer.offline.user_functions import as_analysis, load_function
 from gossamer.page.analysis import Analysis, PageFunction
 
@@ -24,7 +25,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Analysed:
-    """What a run did. Iterate for the results, a row for each page and analysis."""
+    """What a run did. Iterate for the results, a row for each that an analysis returned or yielded."""
 
     names: list[str]
     pages: int
@@ -39,15 +40,18 @@ class Analysed:
         listed = self.own or self._chosen
         for analysis in listed:
             named = {"analysis": analysis.name} if len(listed) > 1 else {}
-            for _, url, value in self._analyser.results(analysis):
-                if value is not None:
-                    plain = msgspec.to_builtins(value, str_keys=True)
-                    yield {"url": url, **named} | (plain if isinstance(plain, dict) else {"value": plain})
+            for url, value in self._results(analysis):
+                plain = msgspec.to_builtins(value, str_keys=True)
+                yield {"url": url, **named} | (plain if isinstance(plain, dict) else {"value": plain})
 
     def values(self) -> Iterator[Any]:
         """Just what the functions returned, for `sum` or `functools.reduce`."""
-        results = (result for analysis in self.own or self._chosen for result in self._analyser.results(analysis))
-        return (result.value for result in results if result.value is not None)
+        return (value for analysis in self.own or self._chosen for _, value in self._results(analysis))
+
+    def _results(self, analysis: Analysis) -> Iterator[tuple[str, Any]]:
+        for _, url, result in self._analyser.results(analysis):
+            values = result if isinstance(result, Yielded) else [result]
+            yield from ((url, value) for value in values if value is not None)
 
 
 def run_analyses(analyser: Analyser, wanted: Sequence[Wanted], built_in: Mapping[str, Analysis | Step]) -> Analysed:

@@ -1,7 +1,8 @@
 """The unit of offline work: some functions mapped over some pages of the archive. It can run in any process."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import islice
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +18,9 @@ from gossamer.store.reader import ShardReader
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
 
-_PLAIN, _PACKED = b"\0", b"\1"
+MAX_YIELDED = 1_000_000
+
+_PLAIN, _PACKED, _YIELDED = b"\0", b"\1", b"\2"
 _PACK_FROM = 4000  # bytes
 
 
@@ -36,6 +39,10 @@ class Batch(NamedTuple):
     shard: int
     pages: list[StoredPage]
     functions: Sequence[PageFunction]
+
+
+class Yielded(list[Any]):
+    """What a function yielded for a page: several results, where a list that it returns is one."""
 
 
 class Answer(NamedTuple):
@@ -89,8 +96,18 @@ def _failure(error: Exception) -> Answer:
 
 
 def pack(value: object) -> bytes:
-    data = msgspec.msgpack.encode(value, enc_hook=_plain_value)
+    if isinstance(value, Iterator):
+        # Each is encoded as it comes, since a function may yield the same dict again, changed.
+        values = [msgspec.Raw(_encode(each)) for each in islice(value, MAX_YIELDED + 1)]
+        if len(values) > MAX_YIELDED:
+            raise GossamerError(f"it yields over {MAX_YIELDED:,} rows for one page")
+        return _YIELDED + pack(values)
+    data = _encode(value)
     return _PLAIN + data if len(data) < _PACK_FROM else _PACKED + isal_zlib.compress(data, 1)
+
+
+def _encode(value: object) -> bytes:
+    return msgspec.msgpack.encode(value, enc_hook=_plain_value)
 
 
 def _plain_value(value: Any) -> Any:
@@ -103,4 +120,10 @@ def _plain_value(value: Any) -> Any:
 
 def unpacker(kind: Any = Any) -> Callable[[bytes], Any]:
     decode = msgspec.msgpack.Decoder(kind).decode
-    return lambda data: decode(data[1:] if data[:1] == _PLAIN else isal_zlib.decompress(data[1:]))
+
+    def unpack(data: bytes) -> Any:
+        if data[:1] == _YIELDED:
+            return Yielded(unpack(data[1:]))
+        return decode(data[1:] if data[:1] == _PLAIN else isal_zlib.decompress(data[1:]))
+
+    return unpack

@@ -34,7 +34,7 @@ def load_function(reference: str) -> Any:
 
 
 def as_analysis(function: Any, name: str | None = None) -> Analysis:
-    if not callable(function) or inspect.iscoroutinefunction(function):
+    if not callable(function) or inspect.iscoroutinefunction(function) or inspect.isasyncgenfunction(function):
         raise UsageError(f"{name or function!r} is not an analysis: give a plain function that takes a page.")
     inner = function.func if isinstance(function, partial) else function
     try:

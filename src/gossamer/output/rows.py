@@ -54,6 +54,24 @@ def write_rows(
     return count
 
 
+def write_uneven_rows(rows: Iterable[Row], leading: Iterable[str], format_: str | None, output: str | None) -> int:
+    """Where a header must name every key that any row has, the rows wait on disk until the last is known."""
+    fields = dict.fromkeys(leading)
+    if chosen_format(format_, output) in ("json", "jsonl"):
+        return write_rows(rows, fields, format_, output)
+    import pickle
+    import tempfile
+
+    with tempfile.TemporaryFile() as spool:
+        count = 0
+        for row in rows:
+            fields.update(dict.fromkeys(row))
+            pickle.dump(row, spool)
+            count += 1
+        spool.seek(0)
+        return write_rows((pickle.load(spool) for _ in range(count)), fields, format_, output)
+
+
 def text_size(row: Mapping[str, Any]) -> int:
     """What a row weighs in a batch, since one can hold a whole page."""
     return sum([len(value) for value in row.values() if isinstance(value, str)])

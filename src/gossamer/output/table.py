@@ -4,6 +4,7 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
+from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -35,7 +36,7 @@ def write_table(rows: Iterator[Mapping[str, Any]], fields: Collection[str], file
     """Column widths come from the first rows, so that a long listing still streams. URLs are never cut."""
     sample = list(islice(rows, _MEASURED_ROWS))
     fields = [name for name in fields if not sample or any(row.get(name) is not None for row in sample)]
-    numeric = [any(type(row.get(name)) in (int, float) for row in sample) for name in fields]
+    numeric = [any(type(row.get(name)) in (int, float, Decimal) for row in sample) for name in fields]
     widths = [max([len(name), *(_width(_cell(row.get(name))) for row in sample)]) for name in fields]
     cuttable = [not any(_cell(row.get(name)).startswith("http") for row in sample[:20]) for name in fields]
     room = shutil.get_terminal_size().columns - 2 * (len(fields) - 1) if file.isatty() else sys.maxsize

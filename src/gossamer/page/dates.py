@@ -17,7 +17,7 @@ _MONTH_NAMES = """january januar jänner janvier enero gennaio janeiro januari s
     october oktober octobre octubre ottobre outubro października ekim октября
     november novembre noviembre novembro listopada kasım ноября
     december dezember décembre diciembre dicembre dezembro grudnia aralık desember декабря"""
-_MONTHS = {
+MONTHS = {
     name[:length]: month
     for month, names in enumerate(_MONTH_NAMES.splitlines(), 1)
     for name in names.split()
@@ -46,7 +46,7 @@ def first_date(text: str) -> str | None:
     found = []
     for form in _FORMS if _HAS_YEAR.search(text) else ():
         for match in form.finditer(text):
-            month = int(match["month"]) if match["month"].isdecimal() else _MONTHS.get(match["month"].lower(), 0)
+            month = int(match["month"]) if match["month"].isdecimal() else MONTHS.get(match["month"].lower(), 0)
             with suppress(ValueError):
                 found.append((match.start(), date(int(match["year"]), month, int(match["day"])).isoformat()))
     return min(found)[1] if found else None

@@ -1,0 +1,1 @@
+"""Rows from a page without code: fields, their types, and tables."""
