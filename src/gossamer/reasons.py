@@ -87,7 +87,7 @@ class Why(Enum):
     WALL = "{} stands in its place"
     NEEDS_LOGIN = "it asks for a login"
     LOGOUT = "an action: it would log out"
-    LOGIN_UNAVAILABLE = "the login could not be made or checked: {!s}"
+    LOGIN_UNAVAILABLE = "the login is unavailable: {!s}"
     REPEATS = "another view of what is known"
     # Documents
     DOCUMENT = "read as a document"

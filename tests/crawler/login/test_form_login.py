@@ -50,6 +50,13 @@ def test_a_lapse_is_found_on_a_site_with_no_way_out(visit, refusal):
         assert_all_inside(visit(site.url(), login=site.login), site)
 
 
+def test_a_session_whose_cookie_is_gone_is_renewed_without_a_sign(visit):
+    with Members(refusal="teaser", logout="") as site:
+        site.routes["/p/3"] = Response(200, {"Set-Cookie": "sid=; Path=/; Max-Age=0"}, "<p>For members: /p/3")
+        assert_all_inside(visit(site.url(), login=site.login), site)
+    assert len(site.posts) == 2
+
+
 @pytest.mark.parametrize(("logout", "most"), [('<a href="/logout">Out</a>', 1), ("", 3)])
 def test_pages_that_the_account_may_not_see_make_no_loop(visit, logout, most):
     with Members(logout=logout) as site:

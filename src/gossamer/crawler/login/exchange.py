@@ -54,6 +54,7 @@ class Exchange:
     page: str = ""  # where the form was found
     passwords: set[str] = field(default_factory=set)  # the names of those fields
     always_offers_logout: bool = False  # also to strangers, so that it is a sign of nothing
+    cookies: set[str] = field(default_factory=set)  # the names of those that it set or changed
     is_confirmed: bool = False  # by an offer to log out, or by a new cookie
     landing: str | None = None  # where it ended, if that can be asked for again and offers to log out
 
@@ -112,10 +113,11 @@ class Exchange:
                 f"{named}. If you trust that site, name its form's page with --login."
             )
 
-    def _check(self, response: Response, asked: set[str], cookies_before: set[str]) -> None:
+    def _check(self, response: Response, asked: set[str], cookies_before: dict[str, str]) -> None:
         signs = signs_in(response, self.page, asked, self.always_offers_logout)
         cookies = self.sites.cookies()
-        self.is_confirmed = signs.is_inside or bool(cookies - cookies_before)
+        self.cookies = {name for name, _ in cookies.items() - cookies_before.items()}
+        self.is_confirmed = signs.is_inside or bool(self.cookies)
         if signs.is_inside:
             self.landing = None if response.key or response.status != 200 else response.url
             return

@@ -34,7 +34,8 @@ class Session:
         self._turns, self._doubts = Turns(), Doubts()
         self._exchange: Exchange | None = None  # of the session in force
         self._error: LoginError | None = None
-        self._unanswered = 0
+        self._logins = self._unanswered = 0
+        self._keys: set[str] = set()  # the names of the cookies that the login brought
         self._vouched_at = 0.0  # the session still held then
         self._logouts: BoundedDict[str, bool] = BoundedDict(_LOGOUTS_KEPT)
 
@@ -59,21 +60,21 @@ class Session:
 
     async def _send(self, request: Request) -> Result:
         # robots.txt needs no login, and its Crawl-delay is to hold for the login too.
-        if request.anonymous or (not request.purpose and (not self._exchange or request.url.endswith("/robots.txt"))):
+        if request.anonymous or (not request.purpose and (not self._logins or request.url.endswith("/robots.txt"))):
             async with self._turns.shared():
                 return await self._inner(request)
         is_late = False
         while True:
             async with self._turns.shared() as has_waited:
-                if exchange := self._exchange:
+                if exchange := self._in_force():
                     result = await (self._paced if is_late or has_waited else self._inner)(request)
                     signs, answered_at = self._signs(result, exchange), monotonic()
                     if isinstance(result, Failure) or not self._doubts.arise(result, signs):
                         return self._accept(result, signs)
             async with self._turns.alone():
-                if self._exchange is None:
+                if self._in_force() is None:
                     return await self._log_in_for(request)
-                if self._exchange is exchange:  # else another request has logged in since
+                if exchange and self._exchange is exchange:  # else another request has logged in since
                     assert isinstance(result, Response)
                     if answered_at < self._vouched_at or not await self._has_lapsed(result, signs, exchange):
                         return self._accept(result, signs)
@@ -81,13 +82,14 @@ class Session:
                     return await self._log_in_for(request)
             is_late = True
 
+    def _in_force(self) -> Exchange | None:
+        """A session whose cookies have all expired needs no witness."""
+        return None if self._keys and self._keys.isdisjoint(self._sites.cookies()) else self._exchange
+
     async def _has_lapsed(self, doubted: Response, signs: Signs, exchange: Exchange) -> bool:
         doubts, seen, asked_at = self._doubts, None, monotonic()
         if doubts.witness:
-            answer = await self._paced(Request(doubts.witness))
-            if failure_of(answer):
-                raise Unavailable(answer)
-            seen = self._signs(answer, exchange)
+            seen = self._signs(await self._paced(Request(doubts.witness)), exchange)
         has_lapsed = doubts.has_lapsed(doubted, signs, seen)
         if doubts.witness_is_inside and not has_lapsed:
             self._vouched_at = asked_at
@@ -95,11 +97,12 @@ class Session:
 
     async def _log_in_for(self, request: Request) -> Result:
         """The first answer of a new session is what the account gets, so it is never doubted: there is no loop."""
-        is_again, self._exchange = self._exchange is not None, None
+        self._exchange = None
         self._exchange = exchange = await self._log_in()
         self._doubts.begin(exchange.landing)
         signs = self._signs(result := await self._paced(request), exchange)
-        if is_again:
+        self._keys = exchange.cookies & self._sites.cookies().keys()  # a flash message's has gone by now
+        if self._logins > 1:
             self._doubts.note_retry(signs)
         elif isinstance(result, Response) and not (exchange.is_confirmed or signs.is_inside):
             if signs.is_refusal:
@@ -119,7 +122,7 @@ class Session:
             if self._unanswered >= _UNANSWERED_LOGINS:
                 raise LoginError(f"At {self._login.url} {error.failure.reason}. Resume later.") from None
             raise
-        self._unanswered = 0
+        self._logins, self._unanswered = self._logins + 1, 0
         self._log("info", f"Logged in at {self._login.url}.")
         return exchange
 

@@ -55,7 +55,7 @@ def links_to(document: Document, page: str, login_page: str) -> bool:
 
 
 def _ways_out(document: Document, page: str) -> tuple[bool, tuple[str, ...]]:
-    """Whether there is one, and those that are links to other pages."""
+    """Whether there is one, and the addresses that do so when requested."""
     is_inside, links = False, []
     for control in document.select("a[href], form[action], button"):
         address = control.attr("href") or control.attr("action") or ""
@@ -66,7 +66,8 @@ def _ways_out(document: Document, page: str) -> tuple[bool, tuple[str, ...]]:
             url = normalise(address, base_url(document, page), document.encoding or "utf-8")
         if is_logout(control, url):
             is_inside = True
-            links += [url] * (control.tag == "a" and url != page)
+            is_scripted = url == page or target_of(url) == "/" or control.attr("onclick")
+            links += [url] * (control.tag == "a" and not is_scripted)
     return is_inside, tuple(links)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from time import time
 from urllib.parse import quote_plus, unquote
 
 from gossamer.crawler.login.secrecy import withhold_cookies
@@ -43,8 +44,10 @@ class LoggedInSites:
     def has_form_login(self, url: str) -> bool:
         return self._site(url) in self._by_form
 
-    def cookies(self) -> set[str]:
-        return {f"{held.cookie.name}={held.cookie.value}" for site in self._by_form for held in self._jar.held(site)}
+    def cookies(self) -> dict[str, str]:
+        """Those of the form login's sites that have not expired."""
+        held = (each.cookie for site in self._by_form for each in self._jar.held(site))
+        return {f"{each.domain}{each.path} {each.name}": each.value for each in held if not each.has_expired(time())}
 
     def forget_session(self) -> None:
         for site in self._by_form:

@@ -1,5 +1,6 @@
 """A table as named columns: spans filled in, header rows joined, and no table that only lays out a page."""
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
@@ -15,6 +16,7 @@ MAX_CELLS = 1_000_000
 LEADING = ("url", "table", "caption")
 
 _WIDEST_SPAN = 1000  # as in HTML
+_SAYS_LAYOUT = re.compile("navigation|layout", re.I)
 _SECTIONS = ("thead", "tbody", "tfoot")
 
 Row = list[Element | None]  # a cell stands in each place that it spans
@@ -27,7 +29,10 @@ class Table(NamedTuple):
 
 
 def is_layout(table: Element) -> bool:
-    if table.attr("role") in ("presentation", "none"):
+    is_navigation = table.closest("nav, [role=navigation]") is not None or _SAYS_LAYOUT.match(
+        table.attr("summary") or ""
+    )
+    if is_navigation or table.attr("role") in ("presentation", "none"):
         return True
     rows = [row for section in _children(table, *_SECTIONS) for row in _children(section, "tr")]
     if _children(table, "thead", "caption") or any(_children(row, "th") for row in rows):
