@@ -30,6 +30,7 @@ class CookieJar:
         self._bytes = self._responses = 0
         self._languages = LanguageGuard()
         self._changed: set[str] = set()
+        self.logged_in: set[str] = set()  # the sites of a form login, where no request is made outside the session
 
     def load(self, cookies: Iterable[Cookie]) -> None:
         for cookie in cookies:
@@ -57,7 +58,7 @@ class CookieJar:
             and (secure or not held.cookie.secure)
             and not held.cookie.has_expired(now)
         ]
-        if self._languages.sets_apart(hostname, url):
+        if self._sets_apart(hostname, url):
             fitting = [
                 held for held in fitting if held.given or not may_be_session(held.cookie.name, held.cookie.value)
             ]
@@ -68,7 +69,7 @@ class CookieJar:
     def receive(self, hostname: str, url: str, response: Response) -> None:
         """Take the Set-Cookie fields of a response."""
         headers, languages = response.headers, self._languages
-        is_apart = ("set-cookie" in headers or response.status >= 400) and languages.sets_apart(hostname, url)
+        is_apart = ("set-cookie" in headers or response.status >= 400) and self._sets_apart(hostname, url)
         is_redirect = 300 <= response.status < 400 and "location" in headers
         is_gate = is_redirect and languages.is_gate(url, headers["location"])
         if "set-cookie" in headers and (is_gate or not is_apart):
@@ -122,6 +123,9 @@ class CookieJar:
         """The sites that have set cookies since the last call."""
         changed, self._changed = self._changed, set()
         return changed
+
+    def _sets_apart(self, hostname: str, url: str) -> bool:
+        return self._languages.sets_apart(hostname, url) and self.site(hostname) not in self.logged_in
 
     def _shelf(self, hostname: str) -> Shelf:
         site = self.site(hostname)

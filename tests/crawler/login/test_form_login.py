@@ -138,6 +138,12 @@ def test_a_link_that_logs_out_in_disguise_costs_one_login(visit):
     assert len(site.posts) <= 3
 
 
+def test_a_language_link_is_requested_with_the_login(visit):
+    with Members(pages=0) as site:
+        site.extra = links("/p?lang=de")
+        assert "For members" in visit(site.url(), login=site.login).text(site.url("/p?lang=de"))
+
+
 def test_a_page_that_prints_the_secrets_is_masked(visit):
     def debug(request):
         body = f'<p>For members {request.headers["cookie"]} <input value="{PASSWORD}"> {site.logout}'

@@ -21,7 +21,7 @@ _NAMES_A_SESSION = re.compile("sess|sid|auth|logged", re.I)
 class LoggedInSites:
     def __init__(self, jar: CookieJar) -> None:
         self._jar = jar
-        self._by_form: set[str] = set()
+        self._by_form = jar.logged_in
         self._by_header: set[str] = set()
         self._fields: dict[str, str] = {}
 
