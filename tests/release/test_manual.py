@@ -18,7 +18,7 @@ from gossamer.testing import Response, Server, demo_site
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 WITH_EXAMPLES = [page for page in PAGES if {"sh", "console", "python"} & {block.language for block in blocks_of(page)}]
 # Every example on these needs a browser, a login, a service or hours.
-ONLY_PARSED = {"cockpit.md", "deployment.md", "http.md", "rendering.md", "safety.md"}
+ONLY_PARSED = {"cockpit.md", "deployment.md", "http.md", "login.md", "rendering.md", "safety.md"}
 
 
 @pytest.fixture(scope="module")
