@@ -1,8 +1,11 @@
 import gc
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
+from real_hdfs import SharedHdfs, find_hdfs
+from support import missing
 from visiting import Visited
 
 from gossamer.cli.main import run
@@ -24,6 +27,15 @@ def short_collections():
     gc.freeze()
     yield
     gc.unfreeze()
+
+
+@pytest.fixture(scope="session")
+def hdfs(tmp_path_factory):
+    if not find_hdfs():
+        missing("HDFS is not installed: run `.ci/install-hdfs FOLDER`, and name the folder in GOSSAMER_HDFS")
+    mine = tmp_path_factory.getbasetemp()
+    with closing(SharedHdfs((mine.parent if "PYTEST_XDIST_WORKER" in os.environ else mine) / "hdfs")) as shared:
+        yield shared
 
 
 @pytest.fixture

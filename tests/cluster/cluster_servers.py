@@ -1,4 +1,4 @@
-"""A real Dask cluster and a real S3 server, as processes on loopback. The benchmark uses them too."""
+"""A real Dask cluster and a real S3 server, as processes, by default on loopback. The benchmark uses them too."""
 
 import json
 import os
@@ -8,12 +8,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 from distributed import Client
 
-LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+LOOPBACK = "127.0.0.1"
+NO_DASHBOARD = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 DASK = (sys.executable, "-m", "dask")
 SETTINGS = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
 KEY, SECRET = "gossamer-test", "gossamer-test-secret"
@@ -43,9 +45,9 @@ def end(process):
 class Cluster:
     """Each worker is one process with one thread and a scratch folder of its own."""
 
-    def __init__(self, folder, workers=2, env=None):
+    def __init__(self, folder, workers=2, env=None, host=LOOPBACK):
         self.folder, self.workers, self.scratch = Path(folder), {}, {}
-        self._count = workers
+        self._count, self._host, self._starting = workers, host, {}
         self._env = os.environ | SETTINGS | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | (env or {})
         self._processes = []
 
@@ -53,7 +55,9 @@ class Cluster:
         self.folder.mkdir(parents=True, exist_ok=True)
         announcement = self.folder / "scheduler.json"
         try:
-            self.scheduler = self._start("scheduler", "scheduler", "--port", "0", "--scheduler-file", announcement)
+            self.scheduler = self._start(
+                "scheduler", "scheduler", "--host", self._host, "--port", 0, "--scheduler-file", announcement
+            )
             self.address = wait_for(
                 lambda: json.loads(announcement.read_text())["address"], self.scheduler, self.folder / "scheduler.log"
             )
@@ -69,17 +73,33 @@ class Cluster:
 
     def _start(self, name, *arguments, env=None):
         with (self.folder / f"{name}.log").open("wb") as log:
-            command = [*DASK, *map(str, arguments), *LOOPBACK]
+            command = [*DASK, *map(str, arguments), *NO_DASHBOARD]
             self._processes.append(subprocess.Popen(command, stdout=log, stderr=log, env=self._env | (env or {})))
         return self._processes[-1]
 
     def add_workers(self, count, env=None):
         """Returns their addresses."""
-        started = {}
         for _ in range(count):
-            name = f"worker-{len(self._processes)}"
-            options = ("--name", name, "--nthreads", 1, "--no-nanny", "--local-directory", self.folder / name)
-            started[name] = self._start(name, "worker", self.address, *options, env=env)
+            self.start_worker(env)
+        return self.await_workers()
+
+    def start_worker(self, env=None, host=LOOPBACK):
+        name = f"worker-{len(self._processes)}"
+        options = (
+            "--name",
+            name,
+            "--host",
+            host,
+            "--nthreads",
+            1,
+            "--no-nanny",
+            "--local-directory",
+            self.folder / name,
+        )
+        self._starting[name] = self._start(name, "worker", self.address, *options, env=env)
+
+    def await_workers(self):
+        started, self._starting = self._starting, {}
         joined = {}
         with Client(self.address, set_as_default=False) as client:
             for name, process in started.items():
@@ -110,41 +130,37 @@ def find_minio():
     return os.environ.get("GOSSAMER_MINIO") or shutil.which("minio")
 
 
-def s3_environment(port):
+def s3_environment(port, host=LOOPBACK):
     """Everything is named, so that the client looks nowhere else for an endpoint or a key."""
     return {
-        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "AWS_ENDPOINT_URL": f"http://{host}:{port}",
         "AWS_ACCESS_KEY_ID": KEY,
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
-        "FSSPEC_S3_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "FSSPEC_S3_ENDPOINT_URL": f"http://{host}:{port}",
     }
 
 
 @contextmanager
-def s3_server(folder, port):
+def s3_server(folder, port, host=LOOPBACK):
     """MinIO, with a bucket called crawls."""
-    import s3fs
-
     settings = {"ROOT_USER": KEY, "ROOT_PASSWORD": SECRET, "UPDATE": "off", "BROWSER": "off", "CALLHOME_ENABLE": "off"}
     env = os.environ | {f"MINIO_{name}": value for name, value in settings.items()}
-    command = [find_minio(), "server", "--address", f"127.0.0.1:{port}", "--certs-dir", "certs", "data"]
+    command = [find_minio(), "server", "--address", f"{host}:{port}", "--certs-dir", "certs", "data"]
+    (folder / "data/crawls").mkdir(parents=True, exist_ok=True)
     with (log := folder / "minio.log").open("wb") as file:
         server = subprocess.Popen(command, stdout=file, stderr=file, cwd=folder, env=env)
+
+    def is_ready():
+        with closing(HTTPConnection(host, port)) as connection:
+            connection.request("GET", "/minio/health/cluster")
+            return connection.getresponse().status == 200
+
     try:
-        wait_for(lambda: socket.create_connection(("127.0.0.1", port)).close() or True, server, log)
-        store = s3fs.S3FileSystem(
-            key=KEY,
-            secret=SECRET,
-            endpoint_url=f"http://127.0.0.1:{port}",
-            client_kwargs={"region_name": "us-east-1"},
-            use_listings_cache=False,
-        )
-        wait_for(lambda: store.exists("crawls") or store.mkdir("crawls"), server, log)
-        wait_for(lambda: store.pipe_file("crawls/ready", b"yes"), server, log)
-        yield store
+        wait_for(is_ready, server, log)
+        yield
     finally:
         end(server)

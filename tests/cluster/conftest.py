@@ -35,11 +35,8 @@ def _environment(cluster_environment, monkeypatch):
 def s3(s3_port, tmp_path_factory, cluster_environment):
     if not find_minio():
         missing("MinIO is not installed: put `minio` on PATH, or name it in GOSSAMER_MINIO")
-    with pytest.MonkeyPatch.context() as patch:
-        for name, value in s3_environment(s3_port).items():
-            patch.setenv(name, value)
-        with s3_server(tmp_path_factory.mktemp("s3"), s3_port) as store:
-            yield store
+    with s3_server(tmp_path_factory.mktemp("s3"), s3_port):
+        yield
 
 
 @pytest.fixture(params=["folder", "s3"])

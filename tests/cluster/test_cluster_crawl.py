@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import dask.config
+import fsspec
 import pytest
 from cluster_checks import (
     NAMES,
@@ -21,7 +22,7 @@ from cluster_checks import (
 from document_files import line, pdf, served
 from faults import WALLS, FaultySite, tree
 from members import Members
-from support import ROOT, eventually, rows, run
+from support import eventually, rows, run
 from visiting import everything_in
 
 import gossamer
@@ -139,7 +140,7 @@ def test_an_interrupted_crawl_is_steered_and_resumed(cluster, tmp_path):
         with crawling(web, place, cluster, "--delay", 1, "--shards", 3) as process:
             wait_for_pages(place, process, 1)
             process.send_signal(signal.SIGINT)
-            assert f"gossamer resume {place}" in finish(process, code=130)
+            assert f"gossamer resume {place} --cluster {cluster.address}\n" in finish(process, code=130)
         assert gossamer.open(place).status().state == "interrupted"
         gossamer.open(place).steer(delay=0)
         run("resume", place, "--cluster", cluster.address)
@@ -150,7 +151,7 @@ def test_reports_work_by_url_and_on_a_plain_copy(cluster, s3, tmp_path):
     with linked_web(hosts=3, pages=8) as web:
         alone = gossamer.crawl(web.seeds, tmp_path / "alone", delay=0, **NAMES)
         shared = gossamer.crawl(web.seeds, "s3://crawls/reports", cluster=cluster.address, delay=0, **NAMES)
-    s3.get("crawls/reports", str(tmp_path / "copy"), recursive=True)
+    fsspec.filesystem("s3", use_listings_cache=False).get("crawls/reports", str(tmp_path / "copy"), recursive=True)
     for crawl in (shared, gossamer.open(tmp_path / "copy")):
         assert crawl.status().pages == 24
         assert sorted(map(str, crawl.audit())) == sorted(map(str, alone.audit()))
@@ -201,16 +202,6 @@ def test_failed_seeds_are_explained(cluster, tmp_path):
     with Server({}) as site:
         said = run("crawl", site.url(), "-o", tmp_path / "shared", "--cluster", cluster.address, code=1).stderr
     assert f"Seed {site.url()} failed" in said
-
-
-def test_a_crawl_goes_into_a_mock_of_webhdfs(cluster, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "tests" / "spec")
-    from webhdfs_mock import running_hdfs
-
-    with running_hdfs() as hdfs, linked_web(hosts=2, pages=5) as web:
-        crawl = gossamer.crawl(web.seeds, hdfs.url, cluster=cluster.address, delay=0, **NAMES)
-        assert sorted(crawl.graph()) == sorted(web.edges())
-        assert b"<html" in crawl.body(web.url(1, 4))
 
 
 def test_a_cluster_accounts_for_a_wall_and_remembers_views(cluster, place):

@@ -10,6 +10,7 @@ import pytest
 from cluster_checks import NAMES, archived, linked_web
 from fsspec import AbstractFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
+from shard_history import new_log
 
 import gossamer
 from gossamer.cluster.lease import ShardLease, Superseded
@@ -18,14 +19,9 @@ from gossamer.cluster.messages import Reply, Timing
 from gossamer.cluster.publisher import Publisher
 from gossamer.cluster.storage.files import SharedStorage
 from gossamer.cluster.storage.publishing import seal
-from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.crawler.protocol import Job, Orders
 from gossamer.crawler.shard.loop import run_shard
 from gossamer.store.folder import CrawlFolder
-
-
-def new_log(place):
-    return ShardLog(SharedStorage(place), 0)
 
 
 def test_of_many_who_create_one_file_exactly_one_succeeds(place):

@@ -49,9 +49,9 @@ def fsspec_memory(folder):
 
 
 @contextmanager
-def webhdfs(folder):
-    with running_hdfs() as hdfs:
-        yield configuration("hdfs", hdfs.url)
+def webhdfs(hdfs):
+    with hdfs.place() as url:
+        yield configuration("hdfs", url)
 
 
 @contextmanager
@@ -83,7 +83,8 @@ STORES = [files, fsspec_folder, fsspec_memory, webhdfs, embedded_oxigraph, oxigr
 
 @pytest.fixture(params=STORES, scope="module")
 def config(request, tmp_path_factory):
-    with request.param(tmp_path_factory.mktemp("store")) as chosen:
+    home = request.getfixturevalue("hdfs") if request.param is webhdfs else tmp_path_factory.mktemp("store")
+    with request.param(home) as chosen:
         yield chosen
 
 
@@ -190,7 +191,7 @@ def test_hdfs_failures_that_fsspec_passes_over_are_errors():
         hdfs.refuse_renames = False
         store.put(spec)
         hdfs.fail_reads = True
-        with pytest.raises(GossamerError, match="not read whole"):
+        with pytest.raises(GossamerError, match="Could not obtain block"):
             store.get(spec.id)
 
 

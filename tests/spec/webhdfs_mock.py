@@ -1,4 +1,4 @@
-"""A WebHDFS name node and data node, after Hadoop's REST documentation."""
+"""A WebHDFS name node and data node, after Hadoop's REST documentation, with faults that can be switched on."""
 
 import json
 import threading
@@ -10,7 +10,6 @@ from gossamer.testing import Response, Server
 METHODS = {
     **dict.fromkeys(["GETFILESTATUS", "LISTSTATUS", "OPEN"], "GET"),
     **dict.fromkeys(["CREATE", "MKDIRS", "RENAME"], "PUT"),
-    "APPEND": "POST",
     "DELETE": "DELETE",
 }
 
@@ -72,12 +71,9 @@ class Hdfs:
                 return Response(201)
             if path not in self.files:
                 return _exception(404, "FileNotFoundException", f"File does not exist: {path}")
-            if query["op"] == "APPEND":
-                self.files[path] += request.body
-                return Response(200)
             if self.fail_reads:
                 return _exception(500, "IOException", "Could not obtain block")
-            return Response(body=self.files[path][int(query["offset"]) :][: int(query["length"])])
+            return Response(body=self.files[path][int(query["offset"]) :])
 
 
 def _parts(request):

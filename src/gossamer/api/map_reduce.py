@@ -19,7 +19,7 @@ def analyser_on(reader: CrawlReader, cluster: str | None = None, **run: Any) -> 
             require_extra("cluster", "--cluster", "distributed", "fsspec")
             from gossamer.cluster.executor import archive_executor
 
-            connection = archive_executor(cluster, reader, run.get("workers") or 1)
+            connection = archive_executor(cluster, reader, run.get("workers"))
             run["executor"], run["workers"] = stack.enter_context(connection)
         yield stack.enter_context(Analyser(reader, **run))
 

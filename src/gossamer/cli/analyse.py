@@ -18,7 +18,7 @@ from gossamer.output.rows import write_rows, write_uneven_rows
 @click.option("--allow-code", is_flag=True, help="Run the Python functions that the spec names.")
 @click.option("--map", "mapper", metavar="FUNCTION", help="With --reduce: yields (key, value) pairs for a page.")
 @click.option("--reduce", "reducer", metavar="FUNCTION", help="With --map: gives one result for a key's values.")
-@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+@click.option("--cluster", metavar="ADDRESS", help="Run on the workers of this Dask scheduler, or 'local'.")
 @round_option
 @workers_option
 @listing_options()

@@ -14,7 +14,7 @@ from gossamer.api.results import is_live
 from gossamer.cli.options import SectionedCommand, given, run_options, spec_options
 from gossamer.cli.output import folder_argument, say
 from gossamer.cli.progress import Progress
-from gossamer.cli.summary import hints, say_failed_seeds, status_lines
+from gossamer.cli.summary import hints, resume_command, say_failed_seeds, status_lines
 from gossamer.output.escaping import terminal_text
 from gossamer.output.rows import json_line
 from gossamer.spec.differences import differences
@@ -73,8 +73,8 @@ def steer(folder: str, urls: tuple[str, ...], **options: Any) -> None:
         what = {"removed": was, "changed": f"from {was} to {now}"}.get(change, now)
         say(f"  {field}: {change} {what}")
     say("Nothing changes." if after == before else f"The spec in force is now {after.id}.")
-    if after != before and not is_live(target.status()):
-        say(f"To crawl under it: gossamer resume {shlex.quote(folder)}")
+    if after != before and not is_live(status := target.status()):
+        say(f"To crawl under it: {resume_command(status, folder)}")
 
 
 @click.command(cls=SectionedCommand)

@@ -87,12 +87,17 @@ def say_failed_seeds(failures: Mapping[str, object]) -> None:
         say(terminal_text(f"Seed {url} failed: {failure}"))
 
 
+def resume_command(status: Status, folder: str) -> str:
+    cluster = f" --cluster {shlex.quote(terminal_text(status.cluster))}" if status.cluster else ""
+    return f"gossamer resume {shlex.quote(folder)}{cluster}"
+
+
 def hints(status: Status, folder: str) -> Iterator[str]:
     """What to do next, given what happened."""
     secrets: tuple[str, ...] = ()
     with suppress(gossamer.GossamerError, OSError):  # the folder may be why the crawl failed
         secrets = () if status.complete else gossamer.open(folder).spec.crawl_settings.secrets
-    folder = shlex.quote(folder)
+    resume, folder = resume_command(status, folder), shlex.quote(folder)
     if status.unexpected_errors:
         yield f"See {folder}/critical.log for {counted(status.unexpected_errors, 'unexpected error')}."
     if any(gap.kind == "error" for gap in status.gaps) and status.pages and status.items is None:
@@ -108,8 +113,8 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
         again = "".join(f" --{name.replace(':', ' ')} ..." for name in secrets)
-        command = "resume" if status.items is None else "scrape FILE.py -o"
-        yield f"{queued}To continue: gossamer {command} {folder}{raised}{again}"
+        command = resume if status.items is None else f"gossamer scrape FILE.py -o {folder}"
+        yield f"{queued}To continue: {command}{raised}{again}"
     if status.items is not None:
         yield from [f"Next: gossamer items {folder} -o items.csv"] * bool(status.items)
     elif status.round > 1 and status.state == "finished":

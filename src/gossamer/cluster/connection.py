@@ -12,20 +12,28 @@ from distributed import Client
 from distributed.versions import VersionMismatchWarning
 
 from gossamer import __version__
+from gossamer.cluster.local import LOCAL, local_cluster
 from gossamer.cluster.storage.files import SharedStorage
 from gossamer.cluster.task import clear_scratch, other_version
 from gossamer.errors import GossamerError, UsageError
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Client]:
+def connected(address: str, workers: int | None) -> Iterator[Client]:
+    """`workers` is the size of a cluster that is started here."""
+    with local_cluster(workers) if address == LOCAL else _client_of(address) as client:
+        yield client
+
+
+@contextmanager
+def _client_of(address: str) -> Iterator[Client]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", VersionMismatchWarning)  # a table of libraries that mostly do not matter
             client = Client(address, set_as_default=False, name="gossamer")
     except OSError as error:
         raise GossamerError(
-            f"Cannot reach a Dask scheduler at {address}: {error}. Check the address, or start one: dask scheduler"
+            f"Cannot reach a Dask scheduler at {address}: {error}. Check the address, or try --cluster local."
         ) from error
     except (ValueError, TypeError, RuntimeError) as error:
         raise UsageError(f"Cannot use --cluster {address}: {error}. An address looks like tcp://host:8786.") from error

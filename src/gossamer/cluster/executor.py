@@ -12,7 +12,7 @@ import cloudpickle
 from distributed import Client, KilledWorker
 
 from gossamer.cluster.connection import check_storage, check_versions, connected, scheduler_lost, threads_of
-from gossamer.cluster.storage.shard_log import origin_log
+from gossamer.cluster.storage.segments import origin_archive
 from gossamer.errors import GossamerError, UsageError
 from gossamer.offline.batches import Batch, run_batch
 from gossamer.store.folder import SHARED_MANIFEST, CrawlFolder
@@ -37,7 +37,7 @@ class _Excerpt(ShardTables):
     def record_bytes(self, capture: Capture) -> bytes:
         if self.origin is None:
             return self.records[capture.id]
-        return origin_log(*self.origin, self.number).record_bytes(capture.warc or 0, capture.offset, capture.length)
+        return origin_archive(*self.origin, self.number).record_bytes(capture.warc or 0, capture.offset, capture.length)
 
 
 class ArchiveExecutor(Executor):
@@ -86,10 +86,10 @@ def _call(packed: bytes) -> Any:
 
 
 @contextmanager
-def archive_executor(address: str, reader: CrawlReader, workers: int) -> Iterator[tuple[Executor, int]]:
+def archive_executor(address: str, reader: CrawlReader, workers: int | None) -> Iterator[tuple[Executor, int]]:
     """An executor for the offline map over this crawl, and the number of tasks that it runs at once."""
-    with connected(address) as client:
-        threads = threads_of(client, workers, logging.getLogger("gossamer").warning)
+    with connected(address, workers) as client:
+        threads = threads_of(client, workers or 1, logging.getLogger("gossamer").warning)
         check_versions(client)
         executor = ArchiveExecutor(client, reader)
         if executor.origin:

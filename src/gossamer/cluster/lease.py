@@ -9,8 +9,11 @@ import time
 
 from msgspec.structs import replace
 
+from gossamer.cluster.storage.files import MissingFile
 from gossamer.cluster.storage.publishing import Sealed
-from gossamer.cluster.storage.shard_log import Segment, ShardLog, ShardManifest
+from gossamer.cluster.storage.shard_log import ShardLog, ShardManifest
+
+_SWEEP_EVERY = 8  # publications; a file that was merged away stays for as many more, for those who are reading it
 
 
 class Superseded(Exception):
@@ -28,13 +31,12 @@ def claim(log: ShardLog, turn: tuple[int, int], lease: float) -> tuple[ShardMani
             holder=os.urandom(8).hex(),
             turn=turn,
             lease=max(lease, last.lease),
-            segment=Segment(),
+            contents=log.contents(last),
+            segment=None,
         )
         if log.append(mine):
-            if last.lease:  # its holder may have died between a segment and the manifest for it
-                log.storage.delete(log.folder_of(mine.number), tree=True)
             return mine, last.lease
-        last = log.last(last.number)
+        last = log.last()
     raise Superseded
 
 
@@ -47,20 +49,30 @@ class ShardLease:
         self.manifest, self.overlap = claim(log, turn, lease)
         self.starts = time.monotonic() + self.overlap
         self.expires = started + lease
+        self._to_sweep = self.manifest
 
     def renew(self) -> None:
         started = time.monotonic()
-        if self._log.get(self.manifest.number + 1):
+        if self._log.last_number() != self.manifest.number:
             raise Superseded
         self.expires = started + self._lease
 
     def publish(self, sealed: Sealed, *, release: bool = False) -> None:
+        try:
+            uploaded = sealed.upload(self._log)
+        except MissingFile:  # one that was to be merged
+            self.renew()
+            raise
         started = time.monotonic()
         if release:  # all that is left is what remains of an earlier holder's lease
             lease = round(max(0.0, self.starts - started), 3)
         else:
             lease = self._lease if started > self.starts else self.manifest.lease
-        manifest = replace(sealed.manifest, lease=lease)
-        if not Sealed(manifest, sealed.changes, sealed.mail, sealed.warcs).upload(self._log):
+        manifest = replace(uploaded, lease=lease)
+        if not self._log.append(manifest):
+            self._log.sweep(self._log.last())
             raise Superseded
         self.manifest, self.expires = manifest, started + self._lease
+        if release or manifest.number >= self._to_sweep.number + _SWEEP_EVERY:
+            self._log.sweep(manifest if release else self._to_sweep)
+            self._to_sweep = manifest

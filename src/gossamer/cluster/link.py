@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from gossamer.cluster.messages import Reply
 from gossamer.cluster.publisher import Publisher
 from gossamer.cluster.storage.folder import SharedFolder
+from gossamer.cluster.storage.segments import read_mail
 from gossamer.crawler.protocol import Event, Orders, Report
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import CrawlFolder, write_atomically
@@ -37,9 +38,18 @@ class ClusterLink:
         self._told_at = 0.0
         self._events: list[Event] = []
         self._ending = self._expects_more = False
-        self._inbox: dict[int, tuple[int, dict[int, bytes]]] = {}
+        self._inbox: dict[int, dict[int, bytes]] = {}
 
     async def exchange(self, report: Report) -> Orders:
+        """The first waits until no earlier holder can be fetching. The shard then lets each host rest, as any does."""
+        while (early := self._lease.starts - time.monotonic()) > 0:
+            if (orders := await self._exchange(report)).stop:
+                return orders
+            self._told = None
+            await asyncio.sleep(min(early, _ROUTINE_EVERY))
+        return await self._exchange(report)
+
+    async def _exchange(self, report: Report) -> Orders:
         self._events += report.events
         self._report = report
         if not self._ending:
@@ -85,8 +95,7 @@ class ClusterLink:
         )
 
     def _within_lease(self, orders: Orders) -> Orders:
-        too_early = time.monotonic() < self._lease.starts
-        return replace(orders, stop=self._ending, paused=orders.paused or too_early, expires=self._lease.expires)
+        return replace(orders, stop=self._ending, expires=self._lease.expires)
 
     def _use_spec(self, number: int, text: str) -> None:
         write_atomically(self._folder.spec_path(number), text.encode(), durable=False)
@@ -101,8 +110,8 @@ class ClusterLink:
         return replace(report, permits_held=report.tally.pages, permits_wanted=0)
 
     async def mail(self, source: int, target: int, sequence: int) -> list[Message]:
-        number, batches = self._inbox.get(source, (0, {}))
+        batches = self._inbox.get(source, {})
         if sequence not in batches:
             log = self._shared.logs[source]
-            number, batches = self._inbox[source] = await asyncio.to_thread(log.mail, target, sequence, number)
+            batches = self._inbox[source] = await asyncio.to_thread(read_mail, log, target, sequence)
         return msgspec.msgpack.decode(batches.pop(sequence), type=list[Message])

@@ -17,11 +17,12 @@ T = TypeVar("T")
 
 
 class Timing(Struct, frozen=True):
-    """The cluster's three intervals. They are read from Dask's configuration, on the client."""
+    """The cluster's intervals. They are read from Dask's configuration, on the client."""
 
     publish: float = 5.0  # the most work that a shard can lose
     lease: float = 20.0  # how long a shard may fetch without making sure that it has not been replaced
     slice: float = 120.0  # how long a shard keeps a worker's thread
+    outage: float = 300.0  # how long a crawl waits for the storage to come back
 
     @classmethod
     def configured(cls) -> "Timing":
@@ -31,6 +32,11 @@ class Timing(Struct, frozen=True):
     def patience(self) -> float:
         """How long a shard and its coordinator wait for each other."""
         return max(30.0, 2 * self.lease)
+
+    @property
+    def sign_of_life(self) -> float:
+        """How long a coordinator that has not signed off is watched before another takes its place."""
+        return max(5.0, self.lease / 2)
 
 
 def _seconds(name: str, default: float) -> float:
@@ -60,6 +66,8 @@ class Envelope(Struct):
     epoch: int
     worker: str
     report: Report
+    published: int  # the commit
+    clock: float  # the worker's
 
 
 class Reply(Struct):
@@ -68,10 +76,11 @@ class Reply(Struct):
 
 
 class Ending(Struct):
-    """A task's result. With neither field, the shard was claimed by a later task."""
+    """A task's result. With no field, the shard was claimed by a later task."""
 
     last: Envelope | None = None
     error: str | None = None  # one that another try would only repeat
+    cut_off: tuple[str, str] | None = None  # a worker that cannot use the storage, and why
 
 
 def reports_name(job: Job) -> str:

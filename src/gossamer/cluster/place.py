@@ -4,8 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from gossamer.cluster.storage.folder import SILENCE, SharedFolder
+from gossamer.cluster.storage.folder import SharedFolder
 from gossamer.cluster.storage.mirror import Mirror
+from gossamer.cluster.storage.runs import SILENCE, is_alive
 from gossamer.crawler.run.place import Place, deliver
 from gossamer.crawler.status import Status, status_from
 from gossamer.spec.model import CrawlSpec
@@ -19,7 +20,6 @@ class SharedPlace(Place):
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self._shared = SharedFolder(location)
         self._mirror = Mirror(self._shared)
-        self._published = [0] * len(self._shared.logs)
         self.name, self._folder = self._shared.url, self._mirror.folder
 
     @property
@@ -38,14 +38,12 @@ class SharedPlace(Place):
 
     def status(self) -> Status:
         """Its counts are of what has been published."""
-        folder, running, saved = self.spec_folder(), self._shared.is_running, self._shared.status()
-        manifests = self._shared.for_each_shard(lambda log: log.last(self._published[log.shard]))
-        self._published = [manifest.number for manifest in manifests]
-        tallies = [manifest.tally for manifest in manifests]
+        folder, saved = self.spec_folder(), self._shared.runs.status()
+        running, tallies = is_alive(saved), self._shared.for_each_shard(lambda log: log.last().tally)
         if any(tally.outcomes and not tally.fates for tally in tallies):  # format 1, whose rows must be counted
             with CrawlReader(self.folder) as reader:
                 tallies = [reader.tally_with_fates()]
-        return status_from(running, saved, add_up(tallies), folder)
+        return status_from(running, saved | {"cluster": saved.get("cluster") or "local"}, add_up(tallies), folder)
 
     def command(self, order: Mapping[str, Any]) -> bool:
         return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)

@@ -10,11 +10,12 @@ from distributed import Client
 from msgspec.structs import replace
 
 from gossamer.cluster.connection import check_storage, check_versions, clear_workers, connected, threads_of
+from gossamer.cluster.heartbeat import Heartbeat, beating
 from gossamer.cluster.lease import claim
 from gossamer.cluster.messages import Slice, Timing
 from gossamer.cluster.runner import ClusterRunner
 from gossamer.cluster.status_sync import StatusSync
-from gossamer.cluster.storage.folder import LOGS, SharedFolder
+from gossamer.cluster.storage.folder import SharedFolder
 from gossamer.cluster.storage.replica import Replica
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
@@ -22,10 +23,9 @@ from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.drafts import scratch_folder
 from gossamer.errors import GossamerError, UsageError
-from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder
+from gossamer.store.folder import NETWORK_FILES, CrawlFolder
 from gossamer.store.migrations import FORMAT
 
-_SIGN_OF_LIFE_WITHIN = 5.0
 _SMALL_CRAWL = 10_000  # pages
 
 
@@ -50,18 +50,23 @@ def on_cluster(
     exists = shared.holds_a_crawl()
     with ExitStack() as stack:
         with shared.storage.probe() as probe:
-            client = stack.enter_context(connected(run.cluster))
+            client = stack.enter_context(connected(run.cluster, run.workers))
             threads = threads_of(client, run.workers or 1, watcher.notice)
             check_versions(client)
             check_storage(client, shared.url, probe)
+        shared.storage.patience = timing.lease
         folder = CrawlFolder(stack.enter_context(scratch_folder()))
         stack.enter_context(_naming(shared, folder))
-        number = _take_over(shared, folder, watcher) if exists else 0
+        if exists:
+            shared.copy_to(folder)
+            folder.check_usable()
+            heartbeat = stack.enter_context(beating(shared, folder, timing))
+            _take_over(shared, folder, heartbeat, watcher)
         specs = folder.spec_count
         options["workers"] = min(threads, folder.shards) if exists else threads
         coordinator = stack.enter_context(prepared(seeds, folder.path, given, options, watcher, has_callback=False))
         if not exists:
-            number, specs = shared.start_run(_SIGN_OF_LIFE_WITHIN), 1
+            heartbeat, specs = stack.enter_context(beating(shared, folder, timing)), 1
             shared.create_from(coordinator.folder)
         elif run.warc_size:
             shared.amend_manifest(warc_size=run.warc_size)
@@ -70,7 +75,7 @@ def on_cluster(
         total = run.concurrency or coordinator.job.concurrency * coordinator.folder.shards
         concurrency = max(1, total // coordinator.workers)
         coordinator.job = replace(coordinator.job, concurrency=concurrency, shards_per_worker=1)
-        with _running(client, shared, coordinator, number, specs, timing) as runner:
+        with _running(client, shared, coordinator, heartbeat, specs, timing) as runner:
             yield coordinator, runner
 
 
@@ -84,45 +89,41 @@ def _naming(shared: SharedFolder, folder: CrawlFolder) -> Iterator[None]:
         raise
 
 
-def _take_over(shared: SharedFolder, folder: CrawlFolder, watcher: Watcher) -> int:
+def _take_over(shared: SharedFolder, folder: CrawlFolder, heartbeat: Heartbeat, watcher: Watcher) -> None:
     """Shut out the tasks of earlier runs, so that the totals which this one starts from cannot grow behind its back."""
-    shared.copy_to(folder)
-    folder.check_usable()
-    number = shared.start_run(_SIGN_OF_LIFE_WITHIN)
     if shared.manifest.format < FORMAT:
         shared.amend_manifest(format=FORMAT)
-    shared.download(folder, STATUS_FILE, *LOGS, *NETWORK_FILES)
+    shared.download(folder, heartbeat.earlier)
 
     def fence(log: ShardLog) -> float:
-        last, overlap = claim(log, (number, 0), lease=0.0)
+        last, overlap = claim(log, (heartbeat.run, 0), lease=0.0)
         Replica(folder, log).note(tally=last.tally, adopted=last.adopted)
         return overlap
 
     if seconds := max(shared.for_each_shard(fence)):
         watcher.notice(f"The last run did not end cleanly. Shards wait {seconds:g} s, in case it is still fetching.")
-    return number
 
 
 @contextmanager
 def _running(
-    client: Client, shared: SharedFolder, coordinator: Coordinator, number: int, specs: int, timing: Timing
+    client: Client, shared: SharedFolder, coordinator: Coordinator, heartbeat: Heartbeat, specs: int, timing: Timing
 ) -> Iterator[Callable[[Coordinator], Awaitable[None]]]:
     job, folder = coordinator.job, coordinator.folder
     files = {field: Path(name).read_bytes() for field in ("ca_file", "cookies_file") if (name := getattr(job, field))}
-    sync = StatusSync(shared, coordinator, number, specs)
+    sync = StatusSync(shared, coordinator, heartbeat, specs)
     sync.upload_specs()
-    template = Slice(url=shared.url, shard=0, turn=(number, 0), timing=timing, job=job, files=files)
+    template = Slice(url=shared.url, shard=0, turn=(heartbeat.run, 0), timing=timing, job=job, files=files)
 
     async def runner(coordinator: Coordinator) -> None:
         await ClusterRunner(client, coordinator, sync, template).run()
         if not coordinator.failed and coordinator.pages < _SMALL_CRAWL:  # to tell which seeds failed, and why
-            await asyncio.to_thread(shared.for_each_shard, lambda log: Replica(folder, log).catch_up(log.last().number))
+            await asyncio.to_thread(shared.for_each_shard, lambda log: Replica(folder, log).catch_up())
 
     try:
         yield runner
     except BaseException:
         with suppress(GossamerError):
-            sync.sign_off()
+            sync.upload(logs=True)
         raise
-    sync.sign_off()
+    sync.upload(logs=True)
     clear_workers(client, shared.manifest.id)

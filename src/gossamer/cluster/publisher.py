@@ -5,7 +5,7 @@ import time
 
 from gossamer.cluster.lease import ShardLease
 from gossamer.cluster.messages import Timing
-from gossamer.cluster.storage.publishing import seal
+from gossamer.cluster.storage.publishing import compaction, seal
 from gossamer.crawler.wakeup import Wakeup
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
@@ -34,7 +34,7 @@ class Publisher:
         self._wakeup.set()
 
     async def run(self) -> None:
-        """Until `stop`; then the rest is published and the shard released."""
+        """Until `stop`; then the rest is published, and the shard released and compacted."""
         timing, due = self._timing, time.monotonic() + self._timing.publish
         while not self._stopped:
             now = time.monotonic()
@@ -45,6 +45,8 @@ class Publisher:
                 await asyncio.to_thread(self.lease.renew)
             await self._wakeup.wait(min(timing.publish, timing.lease) / 8)
         await self._publish(release=True)
+        if merge := compaction(self._folder, self._shard, self.lease.manifest):
+            await asyncio.to_thread(self.lease.publish, merge, release=True)
 
     async def _publish(self, *, release: bool = False) -> None:
         # Not in the thread: SQLite gives up the GIL at every row, and winning it back from a busy shard is slow.

@@ -30,7 +30,9 @@ from gossamer.cluster.messages import (
     through,
 )
 from gossamer.cluster.status_sync import StatusSync
+from gossamer.cluster.storage.files import StorageError
 from gossamer.cluster.task import run_slice
+from gossamer.cluster.workers import Workers
 from gossamer.crawler.protocol import Orders, Report, Times
 from gossamer.crawler.run.coordinator import Coordinator
 from gossamer.crawler.run.pipes import WorkerFailure
@@ -50,6 +52,8 @@ class _Shard:
     waiting_since: float | None = None  # until that slice is heard from
     epoch: int = 0  # the latest that was heard from
     worker: str | None = None
+    published: int = 0
+    cut_off_at: float | None = None  # when the storage first failed it, since it last published
     replies: Channel[Reply] | None = None
     times: Times = field(default_factory=Times)
     earlier_times: Times = field(default_factory=Times)
@@ -61,12 +65,13 @@ class ClusterRunner:
         self._address = client.scheduler.address
         self._shards = [_Shard(number) for number in range(coordinator.folder.shards)]
         self._turns = count(1)
+        self._workers = Workers(client, coordinator.notice, template.timing.patience)
 
     async def run(self) -> None:
         """Until the coordinator stops the crawl and every running slice has ended."""
         try:
             async with asyncio.TaskGroup() as self._tasks:
-                services = [self._start(self._sync.keep_up()), self._start(self._listen())]
+                services = [self._start(self._sync.keep_up(self._template.timing.outage)), self._start(self._listen())]
                 await asyncio.wait([self._start(self._tend(shard)) for shard in self._shards])
                 for service in services:
                     service.cancel()
@@ -91,7 +96,14 @@ class ClusterRunner:
                 return WorkerFailure(traceback.format_exc(), expected=False)
             if ending.error:
                 return WorkerFailure(ending.error, expected=True)
-            if ending.last is None:
+            if ending.cut_off:
+                coordinator.forget(shard.number)
+                shard.cut_off_at = shard.cut_off_at or time.monotonic()
+                if time.monotonic() > shard.cut_off_at + self._template.timing.outage:
+                    return WorkerFailure("The worker at {} gave up. {}".format(*ending.cut_off), expected=True)
+                self._workers.shun(*ending.cut_off)
+                await asyncio.sleep(_LOOK_EVERY)
+            elif ending.last is None:
                 coordinator.forget(shard.number)
             else:
                 self._pass_on(shard, ending.last)
@@ -103,19 +115,22 @@ class ClusterRunner:
     async def _slice(self, shard: _Shard) -> Ending:
         shard.turn, shard.waiting_since = (self._template.turn[0], next(self._turns)), time.monotonic()
         work = replace(self._template, shard=shard.number, turn=shard.turn)
+        only = await self._workers.usable()
         future = self._client.submit(
             run_slice,
             __version__,
             msgspec.msgpack.encode(work),
             key=f"gossamer-shard-{work.job.run}-{shard.number}-{shard.turn[1]}",
             priority=-shard.turn[1],  # first come, first served
-            workers=shard.worker and [shard.worker],
-            allow_other_workers=bool(shard.worker),
+            workers=only or (shard.worker and [shard.worker]),
+            allow_other_workers=bool(shard.worker and not only),
         )
         result = asyncio.ensure_future(through(self._client, future.result))
         try:
             while not result.done() and not self._coordinator.stopping:
                 await asyncio.wait([result], timeout=_LOOK_EVERY)
+                if only and not result.done() and not set(only) & await self._workers.present():
+                    return Ending()  # Dask would wait for them for ever
             if shard.waiting_since is None:
                 await asyncio.wait([result], timeout=work.timing.patience)
             if not result.done():
@@ -160,7 +175,11 @@ class ClusterRunner:
         shard.waiting_since = None
         orders = self._pass_on(shard, envelope)
         if orders.spec > self._sync.specs:  # no published row may name a spec that is not published
-            await asyncio.to_thread(self._sync.upload_specs)
+            try:
+                await asyncio.to_thread(self._sync.upload_specs)
+            except StorageError:
+                return  # unanswered, the slice comes to an end
+        orders.clock = time.time()
         replies = shard.replies
         if replies is None:
             name = replies_name(self._template.job, shard.number, epoch)
@@ -178,7 +197,10 @@ class ClusterRunner:
         if envelope.epoch != shard.epoch:
             shard.epoch, shard.worker, shard.earlier_times = envelope.epoch, envelope.worker, shard.times
             self._coordinator.logs.write("info", f"Shard {shard.number}, epoch {shard.epoch}, is on {shard.worker}")
-        report = envelope.report
+            self._workers.heard_from(shard.worker, envelope.clock)
+        elif envelope.published != shard.published:
+            shard.cut_off_at = None
+        report, shard.published = envelope.report, envelope.published
         shard.times = report.times = shard.earlier_times + report.times
         return self._coordinator.exchange(report)
 

@@ -34,8 +34,8 @@ def run_slice(version: str, packed: bytes) -> bytes:
         ending = Ending(_run(msgspec.msgpack.decode(packed, type=Slice)))
     except Superseded:
         ending = Ending()
-    except StorageError:
-        raise
+    except StorageError as error:
+        ending = Ending(cut_off=(get_worker().address, str(error)))
     except GossamerError as error:
         ending = Ending(error=str(error))
     return msgspec.msgpack.encode(ending)
@@ -48,16 +48,15 @@ def other_version(machine: str, theirs: str, ours: str) -> str:
 def _run(work: Slice) -> Envelope:
     allow_many_sockets()
     shared = SharedFolder(work.url)
+    shared.storage.patience = work.timing.lease
     log = shared.logs[work.shard]
     lease = ShardLease(log, work.turn, work.timing.lease)
     with _scratch(shared.manifest.id, work.shard, lease.manifest.epoch) as folder:
         shared.copy_to(folder)
         folder.write_manifest(replace(shared.manifest, replica_of=shared.url))
         replica = Replica(folder, log)
-        replica.catch_up(lease.manifest.number)
+        replica.catch_up()
         replica.prepare_for_writing(lease.manifest)
-        if lease.overlap:
-            replica.rest_hosts(time.time() + lease.starts - time.monotonic())
         with _job_in(folder, work) as job:
             last = run_loop(_crawl(replace(work, job=job), shared, folder, lease))
         replica.note(manifest=lease.manifest.number)
@@ -108,10 +107,13 @@ async def _crawl(work: Slice, shared: SharedFolder, folder: CrawlFolder, lease: 
         name = replies_name(work.job, work.shard, epoch)
         replies = opened.enter_context(closing(await Channel.open(client, name, Reply)))
 
+        def wrapped(report: Report) -> Envelope:
+            return Envelope(work.turn, epoch, worker, report, lease.manifest.commit, time.time())
+
         async def ask(report: Report) -> Reply | None:
             with suppress(OSError):
                 async with asyncio.timeout(work.timing.patience):
-                    await reports.put(Envelope(work.turn, epoch, worker, report))
+                    await reports.put(wrapped(report))
                     return await replies.get()
             return None
 
@@ -127,4 +129,4 @@ async def _crawl(work: Slice, shared: SharedFolder, folder: CrawlFolder, lease: 
                 tasks.create_task(publisher.run())
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
-        return Envelope(work.turn, epoch, worker, link.last_report())
+        return wrapped(link.last_report())

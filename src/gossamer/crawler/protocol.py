@@ -32,6 +32,7 @@ class Job(Struct, frozen=True, kw_only=True):
     retry_failed: bool = False
     ignore_dates: bool = False
     public_only: bool = False  # no private address, whatever the spec names or allows
+    cluster: str | None = None
     proxy: str | None = None
     ca_file: str | None = None
     resolve: dict[str, str] = {}
@@ -105,6 +106,7 @@ class Orders(Struct, kw_only=True):
     paused: bool = False
     stop: bool = False
     expires: float = math.inf  # on a cluster, the end of the shard's lease, by its own monotonic clock
+    clock: float | None = None  # on a cluster, the coordinator's time, by which every worker keeps a host's pauses
 
 
 class Link(Protocol):

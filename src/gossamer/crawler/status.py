@@ -47,6 +47,7 @@ class Status(Struct, kw_only=True):
     round: int = 1
     revisits: dict[str, int] = {}  # in a refresh, known URLs by result: due, same, new, failed, denied or deferred
     next_round_at: float | None = None  # while it waits for that
+    cluster: str | None = None  # of a crawl in shared storage, the --cluster of its latest run
 
     def count(self, tally: Tally, *, steered: bool = False) -> None:
         """Call it once the state is set. `steered` says that no run has taken up the spec in force."""

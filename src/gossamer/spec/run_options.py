@@ -29,7 +29,10 @@ class RunOptions(Part, frozen=True, kw_only=True):
         None, RUN, help="Crawl only this part of the domains; `gossamer merge` joins the parts.", metavar="K/N"
     )
     cluster: str | None = option(
-        None, RUN, help="Run on a Dask scheduler; -o may then be an fsspec URL.", metavar="ADDRESS"
+        None,
+        RUN,
+        help="Run on a Dask scheduler, or start one with 'local'; -o may be an fsspec URL.",
+        metavar="ADDRESS",
     )
     proxy: str | None = option(None, NETWORK, help="Default: from http_proxy, https_proxy and no_proxy.", metavar="URL")
     ca_file: File | None = option(None, NETWORK, help="Also trust these certificates.", metavar="FILE")

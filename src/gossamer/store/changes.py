@@ -16,9 +16,14 @@ def _tables(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
 
 
-def changes_since(db: sqlite3.Connection, commit: int) -> Iterator[TableChanges]:
-    """The rows written after a commit, as they stand now, in batches."""
-    for table in _tables(db):
+def count_since(db: sqlite3.Connection, commit: int) -> int:
+    query = "SELECT count(*) FROM {} WHERE changed > ?"
+    return sum(db.execute(query.format(table), (commit,)).fetchone()[0] for table in _tables(db))
+
+
+def changes_since(db: sqlite3.Connection, commit: int, without: str = "") -> Iterator[TableChanges]:
+    """The rows written after a commit, as they stand now, in batches. `without` names a table to leave out."""
+    for table in (name for name in _tables(db) if name != without):
         cursor = db.execute(f"SELECT * FROM {table} WHERE changed > ?", (commit,))
         while rows := cursor.fetchmany(5000):
             yield TableChanges(table, rows)

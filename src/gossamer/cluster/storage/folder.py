@@ -1,9 +1,8 @@
-"""What a crawl keeps in shared storage besides its shards: its description, specs, runs, status and commands."""
+"""What a crawl keeps in shared storage besides its shards: its description, specs, logs and commands."""
 
 import json
 import os
 import re
-import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -12,10 +11,12 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from gossamer.cluster.storage.files import SharedStorage
-from gossamer.cluster.storage.shard_log import ShardLog
-from gossamer.errors import GossamerError, UsageError
+from gossamer.cluster.storage.runs import Runs, is_alive
+from gossamer.cluster.storage.shard_log import AT_ONCE, ShardLog
+from gossamer.errors import UsageError
 from gossamer.store.folder import (
     MANIFEST,
+    NETWORK_FILES,
     SHARED_MANIFEST,
     STATUS_FILE,
     SUFFIXES,
@@ -28,13 +29,12 @@ from gossamer.store.manifest import Manifest, read_manifest
 T = TypeVar("T")
 
 LOGS = ("info.log", "critical.log")
-SILENCE = 30.0  # after which readers take a run for dead
 
 
 class SharedFolder:
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self.storage = SharedStorage(location)
-        self.url = self.storage.url
+        self.url, self.runs = self.storage.url, Runs(self.storage)
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -51,7 +51,7 @@ class SharedFolder:
         return [ShardLog(self.storage, shard) for shard in range(self.manifest.shards)]
 
     def for_each_shard(self, work: Callable[[ShardLog], T]) -> list[T]:
-        with ThreadPoolExecutor(8) as threads:
+        with ThreadPoolExecutor(AT_ONCE) as threads:
             return list(threads.map(work, self.logs))
 
     def holds_a_crawl(self) -> bool:
@@ -74,8 +74,10 @@ class SharedFolder:
         if not folder.exists:
             folder.write_manifest(replace(self.manifest, replica_of=self.url))
 
-    def download(self, folder: CrawlFolder, *names: str) -> None:
-        for name in names:
+    def download(self, folder: CrawlFolder, status: Mapping[str, Any]) -> None:
+        """The logs and the way to the network, with one of the crawl's statuses."""
+        folder.show_json(STATUS_FILE, {"heartbeat": None, **status})
+        for name in (*LOGS, *NETWORK_FILES):
             if (data := self.storage.read(name)) is not None:
                 write_atomically(folder.path / name, data, durable=False)
 
@@ -98,38 +100,13 @@ class SharedFolder:
         """False if another spec has taken the number."""
         return self.storage.create(_spec_name(number), data)
 
-    def start_run(self, silence: float) -> int:
-        """Become the crawl's one coordinator, unless another shows a sign of life within `silence` seconds."""
-        before, deadline = self.status(), time.monotonic() + silence
-        in_use = GossamerError(f"{self.url} is in use by another crawler. Stop it, or use `gossamer steer`.")
-        number = len(self.storage.names("runs")) + 1
-        while before.get("heartbeat") and time.monotonic() < deadline:
-            time.sleep(0.2)
-            if (now := self.status()) != before and now.get("heartbeat"):
-                raise in_use
-        if not self.storage.create(_run_name(number), _json({"started": time.time(), "token": os.urandom(8).hex()})):
-            raise in_use
-        return number
-
-    def is_superseded(self, run: int) -> bool:
-        return self.storage.read(_run_name(run + 1)) is not None
-
-    def status(self) -> dict[str, Any]:
-        try:
-            return dict(json.loads(self.storage.read(STATUS_FILE) or b"{}"))
-        except ValueError:  # not every storage replaces a file in one step
-            return {}
-
-    def write_status(self, status: Mapping[str, Any], *, running: bool) -> None:
-        self.storage.write(STATUS_FILE, _json({**status, "heartbeat": time.time() if running else None}))
-
     @property
     def is_running(self) -> bool:
-        return time.time() - float(self.status().get("heartbeat") or 0) < SILENCE
+        return is_alive(self.runs.status())
 
     def leave_command(self, command: Mapping[str, Any]) -> str:
         """The coordinator deletes the file once it has acted."""
-        self.storage.create(name := command_name(), _json(command))
+        self.storage.create(name := command_name(), json.dumps(command).encode())
         return name
 
     def has_command(self, name: str) -> bool:
@@ -145,11 +122,3 @@ class SharedFolder:
 
 def _spec_name(number: int) -> str:
     return f"specs/{number:04}.json"
-
-
-def _run_name(number: int) -> str:
-    return f"runs/{number:06}.json"
-
-
-def _json(content: Mapping[str, Any]) -> bytes:
-    return json.dumps(content).encode()

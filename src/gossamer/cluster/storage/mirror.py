@@ -7,13 +7,12 @@ from contextlib import contextmanager
 
 from platformdirs import user_cache_path
 
-from gossamer.cluster.storage.folder import LOGS, SharedFolder
+from gossamer.cluster.storage.folder import SharedFolder
 from gossamer.cluster.storage.replica import Replica, ReplicaFolder
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.errors import GossamerError
 from gossamer.lock import FileLock
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import NETWORK_FILES, STATUS_FILE
 from gossamer.store.reader import CrawlReader
 
 _PATIENCE = 3600.0
@@ -45,15 +44,14 @@ class Mirror:
 
     def update(self) -> None:
         with self._updating():
-            self._shared.download(self.folder, STATUS_FILE, *LOGS, *NETWORK_FILES)
+            self._shared.download(self.folder, self._shared.runs.status())
             self._shared.for_each_shard(self._update_shard)
             self._shared.copy_to(self.folder)  # last, so that no row names a spec that is not here
 
     def _update_shard(self, log: ShardLog) -> None:
-        if log.get(Replica(self.folder, log).position) is None:  # an older copy has taken the crawl's place
+        if log.last().number < Replica(self.folder, log).position:  # an older copy has taken the crawl's place
             shutil.rmtree(self.folder.shard_path(log.shard))
-        replica = Replica(self.folder, log)
-        replica.catch_up(log.last(replica.position).number)
+        Replica(self.folder, log).catch_up()
 
     def complete(self) -> None:
         """Download the rest of what an ordinary crawl folder holds: the archive, and mail that is under way."""

@@ -1,55 +1,110 @@
-"""Cuts what a shard has committed since its last manifest into a segment, and uploads it."""
+"""Cuts what a shard has committed since its last manifest into files, and uploads them, merged with the latest."""
 
+import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from gossamer.bounded import batched
-from gossamer.cluster.storage.shard_log import Piece, Segment, ShardLog, ShardManifest, packed
-from gossamer.store.changes import TableChanges, changes_since
+from gossamer.cluster.storage.contents import (
+    ARCHIVE,
+    MAIL,
+    STATE,
+    STATE_AT_REST,
+    Bundle,
+    Contents,
+    Layer,
+    MailFile,
+    MailRange,
+    Piece,
+)
+from gossamer.cluster.storage.placing import CHUNK
+from gossamer.cluster.storage.segments import packed
+from gossamer.cluster.storage.shard_log import ShardLog, ShardManifest
+from gossamer.store.changes import changes_since, count_since
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import ShardReader
 
-_ROWS_PER_FILE = 100_000
+_ROWS_PER_FILE = 50_000
 
 
 @dataclass(frozen=True)
 class Sealed:
-    """A segment that is ready to go. The archive only grows, so its pieces can stay on disk until then."""
+    """A publication that is ready to go. The archive only grows, so its pieces can stay on disk until then."""
 
-    manifest: ShardManifest
-    changes: list[bytes]
-    mail: bytes
-    warcs: dict[int, Path]
+    folder: CrawlFolder
+    manifest: ShardManifest  # so far with the contents of the one before
+    layers_kept: int
+    changes: Iterable[tuple[bytes, int]]  # each file after those layers, and its number of rows
+    pieces: list[Piece] = field(default_factory=list)
+    mail: dict[int, bytes] = field(default_factory=dict)
 
-    def upload(self, log: ShardLog) -> bool:
-        """The files, then the manifest that makes them count. False if the shard has been claimed meanwhile."""
-        storage, number = log.storage, self.manifest.number
-        for piece in self.manifest.segment.pieces:
-            storage.upload(log.piece_name(number, piece), self.warcs[piece.warc], piece.start, piece.end)
-        for part, data in enumerate(self.changes):
-            storage.write(log.changes_name(number, part), data)
-        if self.mail:
-            storage.write(log.mail_name(number), self.mail)
-        if log.append(self.manifest):
-            return True
-        storage.delete(log.folder_of(number), tree=True)
-        return False
+    def upload(self, log: ShardLog) -> ShardManifest:
+        """Returns the manifest that will make the files count."""
+        with ThreadPoolExecutor(2) as threads:
+            archive, mail = threads.submit(self._upload_archive, log), threads.submit(self._upload_mail, log)
+            contents = Contents(self._upload_state(log), archive.result(), mail.result())
+        return replace(self.manifest, contents=contents)
+
+    def _upload_state(self, log: ShardLog) -> list[Layer]:
+        manifest, files, size = self.manifest, list[str](), 0
+        for data, rows in self.changes:
+            files.append(f"{manifest.number:08}-changes-{len(files)}.msgpack.gz")
+            log.storage.write(log.path(files[-1]), data)
+            size += rows
+        kept = manifest.contents.state[: self.layers_kept]
+        return [*kept, Layer(files, manifest.number, manifest.commit, size)] if files else kept
+
+    def _upload_archive(self, log: ShardLog) -> list[Bundle]:
+        bundles = self.manifest.contents.archive
+        if not self.pieces:
+            return bundles
+        new = Bundle(f"{self.manifest.number:08}-{log.shard:03}.warc.gz", self.pieces)
+        kept = ARCHIVE.kept(bundles, new.size)
+        with tempfile.TemporaryFile(dir=self.folder.shard_path(log.shard)) as file:
+            for bundle in bundles[kept:]:
+                file.write(log.storage.need(log.path(bundle.file), 0, bundle.size))
+            for piece in new.pieces:
+                for offset in range(piece.start, piece.end, CHUNK):
+                    file.write(self.folder.read_archive(log.shard, piece.warc, offset, min(CHUNK, piece.end - offset)))
+            log.storage.write(log.path(new.file), file)
+        joined: dict[int, Piece] = {}
+        for piece in (piece for bundle in (*bundles[kept:], new) for piece in bundle.pieces):
+            joined[piece.warc] = replace(joined.get(piece.warc, piece), end=piece.end)
+        return [*bundles[:kept], Bundle(new.file, list(joined.values()))]
+
+    def _upload_mail(self, log: ShardLog) -> list[MailFile]:
+        files = self.manifest.contents.mail
+        if not self.mail:
+            return files
+        kept, parts = MAIL.kept(files, sum(map(len, self.mail.values()))), defaultdict(list)
+        for old in files[kept:]:
+            data = log.storage.need(log.path(old.file), 0, old.size)
+            for target, (_, start, end) in old.ranges.items():
+                parts[target].append(data[start:end])
+        for target, batches in self.mail.items():
+            parts[target].append(batches)
+        mail, new = bytearray(), MailFile(f"{self.manifest.number:08}-mail.bin", {})
+        for target, its_parts in parts.items():
+            start = len(mail)
+            mail += b"".join(its_parts)
+            new.ranges[target] = MailRange(self.manifest.sent[target], start, len(mail))
+        log.storage.write(log.path(new.file), bytes(mail))
+        return [*files[:kept], new]
 
 
 def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:
     with ShardReader(folder, shard) as reader:
+        layers, new = last.contents.state, count_since(reader.db, last.commit)
+        kept = STATE.kept(layers, new) if new else len(layers)
+        changes = list(_changes(reader, layers[:kept])) if new else []
         outbox: defaultdict[int, dict[int, bytes]] = defaultdict(dict)
-        tables = _without_mail(changes_since(reader.db, last.commit), outbox)
-        changes = [packed(file) for file in batched(tables, lambda table: len(table.rows), _ROWS_PER_FILE)]
-        mail, ranges = bytearray(), {}
-        for target, batches in outbox.items():
-            start = len(mail)
-            mail += packed(batches)
-            ranges[target] = start, len(mail)
+        query = "SELECT target, sequence, messages FROM outbox WHERE changed > ?"
+        for target, sequence, messages in reader.db.execute(query, (last.commit,)):
+            outbox[target][sequence] = messages
         last_warc, last_size = last.archive
         pieces = [
             Piece(warc, last_size if warc == last_warc else 0, size)
@@ -64,16 +119,25 @@ def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:
             adopted=reader.get("adopted", list[str], []),
             sent=reader.mail_cursors("sent"),
             archive=(pieces[-1].warc, pieces[-1].end) if pieces else last.archive,
-            segment=Segment(len(changes), pieces, ranges),
         )
-    return Sealed(manifest, changes, bytes(mail), {piece.warc: folder.warc_path(shard, piece.warc) for piece in pieces})
+    return Sealed(folder, manifest, kept, changes, pieces, {target: packed(mail) for target, mail in outbox.items()})
 
 
-def _without_mail(changes: Iterator[TableChanges], outbox: dict[int, dict[int, bytes]]) -> Iterator[TableChanges]:
-    """The mail goes to `outbox`, since only its targets will read it."""
-    for change in changes:
-        if change.table == "outbox":
-            for target, sequence, _epoch, messages, _commit in change.rows:
-                outbox[target][sequence] = messages
-        else:
-            yield change
+def compaction(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed | None:
+    """The merge of large layers, if one is due. The shard must be at rest, with all of it published."""
+
+    def changes() -> Iterator[tuple[bytes, int]]:
+        with ShardReader(folder, shard) as reader:
+            yield from _changes(reader, layers[:kept])
+
+    layers = last.contents.state
+    if len(layers) < 2 or (kept := STATE_AT_REST.kept(layers[:-1], layers[-1].size)) == len(layers) - 1:
+        return None
+    return Sealed(folder, replace(last, number=last.number + 1), kept, changes())
+
+
+def _changes(reader: ShardReader, after: list[Layer]) -> Iterator[tuple[bytes, int]]:
+    """Mail has files of its own, since only its targets will read it."""
+    tables = changes_since(reader.db, after[-1].commit if after else 0, without="outbox")
+    for file in batched(tables, lambda table: len(table.rows), _ROWS_PER_FILE):
+        yield packed(file), sum(len(table.rows) for table in file)

@@ -1,22 +1,25 @@
-"""A local copy of one shard's state, rebuilt from its manifests. The archive stays in shared storage."""
+"""A local copy of one shard's state, rebuilt from its layers. The archive stays in shared storage."""
 
 import os
 import sqlite3
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
 
 from gossamer.bounded import submit_ahead
-from gossamer.cluster.storage.shard_log import ShardLog, ShardManifest, origin_log
+from gossamer.cluster.storage.contents import Contents
+from gossamer.cluster.storage.placing import CHUNK
+from gossamer.cluster.storage.segments import SharedArchive, origin_archive, read_changes, read_mail
+from gossamer.cluster.storage.shard_log import AT_ONCE, ShardLog, ShardManifest
 from gossamer.store import database
 from gossamer.store.changes import TableChanges, apply_changes
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.tables import ShardTables
-
-_DOWNLOADS = 8
 
 
 class ReplicaFolder(CrawlFolder):
@@ -26,7 +29,7 @@ class ReplicaFolder(CrawlFolder):
         path, origin = self.warc_path(shard, warc), self.manifest.replica_of
         if not origin or (path.exists() and path.stat().st_size >= offset + length):
             return super().read_archive(shard, warc, offset, length)
-        return origin_log(origin, self.manifest.id, shard).record_bytes(warc, offset, length)
+        return origin_archive(origin, self.manifest.id, shard).record_bytes(warc, offset, length)
 
 
 class Replica:
@@ -45,7 +48,7 @@ class Replica:
 
     @property
     def position(self) -> int:
-        """The last manifest that it includes."""
+        """The manifest of the last layer that it includes."""
         with self._opened() as tables:
             return tables.get("manifest", int, 0)
 
@@ -53,18 +56,19 @@ class Replica:
         with self._opened() as tables:
             apply_changes(tables.db, [_notes(**values)])
 
-    def catch_up(self, last: int) -> None:
-        numbers = range(self.position + 1, last + 1)
-        if numbers:
-            with self._opened() as tables:
-                apply_changes(tables.db, self._changes(numbers))
+    def catch_up(self) -> None:
+        self._log.reading(self._apply, self._log.last())
 
-    def _changes(self, numbers: range) -> Iterator[TableChanges]:
-        log = self._log
-        with ThreadPoolExecutor(_DOWNLOADS) as threads:
-            for _, download in submit_ahead(threads, lambda n: list(log.changes(log.need(n))), numbers, _DOWNLOADS):
-                yield from download.result()
-        yield _notes(manifest=numbers[-1])
+    def _apply(self, contents: Contents) -> None:
+        """Each layer leaves a state that was published, so a reader who is overtaken by a merge keeps what it has."""
+        with self._opened() as tables, ThreadPoolExecutor(AT_ONCE) as threads:
+            position = tables.get("manifest", int, 0)
+            layers = [layer for layer in contents.state if layer.number > position]
+            files = (file for layer in layers for file in layer.files)
+            downloads = submit_ahead(threads, partial(read_changes, self._log), files, AT_ONCE)
+            for layer in layers:
+                changes = (table for _, download in islice(downloads, len(layer.files)) for table in download.result())
+                apply_changes(tables.db, chain(changes, [_notes(manifest=layer.number)]))
 
     def prepare_for_writing(self, claim: ShardManifest) -> None:
         """Have the writer start a new WARC file, so that it needs none of the earlier ones."""
@@ -72,33 +76,27 @@ class Replica:
             next_warc = TableChanges("warcs", [(claim.archive[0] + 1, 0, 0)])
             apply_changes(tables.db, [next_warc, _notes(epoch=claim.epoch - 1)])
 
-    def rest_hosts(self, now: float) -> None:
-        """The former holder may have asked any waiting host until now, and not lived to publish that."""
-        with self._opened() as tables:
-            query = "UPDATE hosts SET paused_until = max(paused_until, ? + delay) WHERE waiting IS NOT NULL"
-            tables.db.execute(query, (now,))
-
     def drop_archive(self) -> None:
         for path in self._folder.shard_path(self._shard).glob("*.warc.gz"):
             path.unlink()
 
     def download_archive(self) -> None:
         """Put the pieces together as the WARC files of an ordinary crawl folder."""
-        for number in range(1, self.position + 1):
-            for piece in self._log.need(number).segment.pieces:
-                path = self._folder.warc_path(self._shard, piece.warc)
-                if not path.exists() or path.stat().st_size < piece.end:
-                    path.touch()
-                    os.truncate(path, piece.start)  # a download may have been cut off
-                    self._log.storage.append_to(path, self._log.piece_name(number, piece))
+        archive = SharedArchive(self._log)
+        with self._opened() as tables:
+            for warc, size in tables.warc_sizes().items():
+                with self._folder.warc_path(self._shard, warc).open("ab") as file:
+                    while (held := file.tell()) < size:
+                        file.write(archive.read(warc, held, min(CHUNK, size - held)))
 
     def download_mail(self, received: dict[int, int]) -> None:
         """Put back in the outbox the batches that their targets have not read."""
         with self._opened() as tables:
             for target, last in tables.mail_cursors("sent").items():
-                sequence, number = received.get(target, 0), 0
+                sequence = received.get(target, 0)
                 while sequence < last:
-                    number, batches = self._log.mail(target, sequence + 1, number)
+                    found = read_mail(self._log, target, sequence + 1)
+                    batches = {number: batch for number, batch in found.items() if number <= last}
                     _store_mail(tables.db, target, batches)
                     sequence = max(batches)
 

@@ -1,53 +1,32 @@
-"""A shard's history in shared storage: numbered manifests, each made by exclusive create and never changed.
+"""A shard in shared storage: numbered manifests, each made by exclusive create. The last names all that counts.
 
-Only whoever wrote the last manifest may write a segment for the next. A claim is a manifest too, so it takes the
-very name that the former holder would need, and nothing more can be published under the old epoch.
+Only whoever wrote the last manifest may write files for the next. A claim is a manifest too, so it takes the very
+name that the former holder would need. Old manifests are swept away, which frees their names; so a new one counts
+only if it is also the last.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+import re
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import msgspec
-from isal import isal_zlib
 from msgspec import Struct
 
-from gossamer.cluster.storage.files import SharedStorage
+from gossamer.cluster.storage.contents import Contents
+from gossamer.cluster.storage.files import MissingFile, SharedStorage, StorageError
+from gossamer.cluster.storage.format_1 import Segment, contents_of
 from gossamer.errors import GossamerError
-from gossamer.store.changes import TableChanges
 from gossamer.store.rows import Tally
-from gossamer.store.warc.records import GZIP, InflateError
 
-_READ_AHEAD = 1 << 20
+T = TypeVar("T")
 
-
-def packed(value: object) -> bytes:
-    """The form of a segment's changes and mail."""
-    return isal_zlib.compress(msgspec.msgpack.encode(value), 1, GZIP)
+AT_ONCE = 8  # requests to the storage
+_TRIES = 20  # of a reader whose files are merged away under it
+_NUMBERED = re.compile(r"\.?(\d{8})")
 
 
-def _inflated(data: bytes) -> bytes:
-    return isal_zlib.decompress(data, GZIP)
-
-
-class Piece(Struct, frozen=True):
-    """Whole records: a range of one of the shard's WARC files."""
-
-    warc: int
-    start: int
-    end: int
-
-
-class Segment(Struct, frozen=True):
-    """The files that came with one manifest."""
-
-    changes: int = 0  # how many
-    pieces: list[Piece] = []
-    mail: dict[int, tuple[int, int]] = {}  # each target's range of the mail file
-
-
-class ShardManifest(Struct, frozen=True, kw_only=True):
-    """All but `segment` describes the whole shard, so the last manifest says how things stand."""
-
+class ShardManifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     number: int = 0
     epoch: int = 0
     holder: str = ""
@@ -58,98 +37,84 @@ class ShardManifest(Struct, frozen=True, kw_only=True):
     adopted: list[str] = []
     sent: dict[int, int] = {}
     archive: tuple[int, int] = (0, 0)  # the last WARC file, and its size
-    segment: Segment = Segment()
+    contents: Contents = Contents()
+    segment: Segment | None = None  # in format 1, instead of the contents
 
 
 class ShardLog:
     def __init__(self, storage: SharedStorage, shard: int) -> None:
         self.storage, self.shard = storage, shard
-        self._known = lru_cache(maxsize=256)(self._read)  # a miss raises, so it is not remembered
-        self._window: tuple[int, int, bytes] = (0, 0, b"")
+        self._manifests, self._segments = f"shards/{shard:03}/manifests", f"shards/{shard:03}/segments"
+        self._latest = ShardManifest()  # that has been read
+        self._gathered = 0, Contents()
+
+    def path(self, file: str) -> str:
+        """Of a file that the contents name. Its name starts with the number of the manifest that brought it."""
+        return f"{self._segments}/{file}"
 
     def _name(self, number: int) -> str:
-        return f"shards/{self.shard:03}/manifests/{number:08}.json"
-
-    def folder_of(self, number: int) -> str:
-        return f"shards/{self.shard:03}/segments/{number:08}"
-
-    def changes_name(self, number: int, part: int) -> str:
-        return f"{self.folder_of(number)}/changes-{part}.msgpack.gz"
-
-    def mail_name(self, number: int) -> str:
-        return f"{self.folder_of(number)}/mail.bin"
-
-    def piece_name(self, number: int, piece: Piece) -> str:
-        return f"{self.folder_of(number)}/{self.shard:03}-{piece.warc:05}-{number:08}.warc.gz"
+        return f"{self._manifests}/{number:08}.json"
 
     def _read(self, number: int) -> ShardManifest:
-        data = self.storage.read(self._name(number))
-        if data is None:
-            raise KeyError(number)
         try:
-            return msgspec.json.decode(data, type=ShardManifest)
+            return msgspec.json.decode(self.storage.need(self._name(number)), type=ShardManifest)
         except msgspec.DecodeError as error:
             raise GossamerError(f"{self.storage.url}/{self._name(number)} is damaged: {error}.") from error
 
-    def get(self, number: int) -> ShardManifest | None:
-        try:
-            return self._known(number) if number else ShardManifest()
-        except KeyError:
-            return None
+    def last_number(self) -> int:
+        return max(filter(None, map(_number_in, self.storage.names(self._manifests))), default=0)
 
-    def need(self, number: int) -> ShardManifest:
-        if manifest := self.get(number):
-            return manifest
-        raise GossamerError(f"{self.storage.url}/{self._name(number)} is missing. If this is a copy, copy it again.")
+    def last(self) -> ShardManifest:
+        latest, number = self._latest, self.last_number()
+        while number != latest.number:
+            try:
+                latest = self._read(number) if number else ShardManifest()
+            except MissingFile:
+                if number == (number := self.last_number()):
+                    raise
+        self._latest = latest
+        return latest
 
     def append(self, manifest: ShardManifest) -> bool:
-        return self.storage.create(self._name(manifest.number), msgspec.json.encode(manifest))
+        """Whether it is now the last manifest."""
+        is_ours = self.storage.create(self._name(manifest.number), msgspec.json.encode(manifest))
+        if is_last := is_ours and self.last_number() == manifest.number:
+            self._latest = manifest
+        return is_last
 
-    def _search(self, after: int, reached: Callable[[ShardManifest], bool]) -> int:
-        """The first number that has reached something, or is unused. Nothing is listed, and few files are read."""
+    def contents(self, manifest: ShardManifest) -> Contents:
+        if manifest.segment is None:
+            return manifest.contents
+        if self._gathered[0] != manifest.number:
+            with ThreadPoolExecutor(AT_ONCE) as threads:
+                history = threads.map(self._read, range(1, manifest.number + 1))
+                segments = [(each.number, each.commit, each.sent, each.segment or Segment()) for each in history]
+            self._gathered = manifest.number, contents_of(self.shard, segments)
+        return self._gathered[1]
 
-        def is_past(number: int) -> bool:
-            return (manifest := self.get(number)) is None or reached(manifest)
-
-        low, step = after, 1
-        while not is_past(low + step):
-            low, step = low + step, step * 2
-        high = low + step
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (low, middle) if is_past(middle) else (middle, high)
-        return high
-
-    def last(self, known: int = 0) -> ShardManifest:
-        return self.need(self._search(known, lambda manifest: False) - 1)
-
-    def changes(self, manifest: ShardManifest) -> Iterator[TableChanges]:
-        for part in range(manifest.segment.changes):
-            name = self.changes_name(manifest.number, part)
+    def reading(self, read: Callable[[Contents], T], manifest: ShardManifest | None = None) -> T:
+        """By default from the manifest seen last. If it lacks something, or a merge has overtaken it, from a later."""
+        manifest = manifest or self._latest
+        for _ in range(_TRIES):
             try:
-                yield from msgspec.msgpack.decode(_inflated(self.storage.need(name)), type=list[TableChanges])
-            except (InflateError, msgspec.DecodeError) as error:
-                raise GossamerError(f"{self.storage.url}/{name} is damaged: {error}.") from error
+                return read(self.contents(manifest))
+            except (MissingFile, StorageError):
+                if manifest.number == (manifest := self.last()).number:
+                    raise
+        return read(self.contents(manifest))
 
-    def mail(self, target: int, sequence: int, after: int = 0) -> tuple[int, dict[int, bytes]]:
-        """The manifest that published a batch of mail, and all its batches for that target, by sequence."""
-        manifest = self.need(self._search(after, lambda manifest: manifest.sent.get(target, 0) >= sequence))
-        data = self.storage.need(self.mail_name(manifest.number), *manifest.segment.mail[target])
-        return manifest.number, msgspec.msgpack.decode(_inflated(data), type=dict[int, bytes])
-
-    def record_bytes(self, warc: int, offset: int, length: int) -> bytes:
-        """A record from the archive. The next ones are usually wanted too, so they come along."""
-        window_warc, start, data = self._window
-        if warc != window_warc or not start <= offset <= start + len(data) - length:
-            manifest = self.need(self._search(0, lambda manifest: manifest.archive > (warc, offset)))
-            piece = next(piece for piece in manifest.segment.pieces if piece.warc == warc)
-            start, end = offset, min(piece.end, offset + max(length, _READ_AHEAD))
-            data = self.storage.need(self.piece_name(manifest.number, piece), start - piece.start, end - piece.start)
-            self._window = warc, start, data
-        return data[offset - start : offset - start + length]
+    def sweep(self, manifest: ShardManifest) -> None:
+        """Delete what was replaced, or never published, up to this manifest. Anyone may, at any time."""
+        storage, live = self.storage, {file.partition("/")[0] for file in self.contents(manifest).files}
+        dead = [
+            f"{folder}/{name}"
+            for folder, keep in ((self._segments, live), (self._manifests, {f"{manifest.number:08}.json"}))
+            for name in storage.names(folder, drafts=True)
+            if name not in keep and 0 < _number_in(name) <= manifest.number
+        ]
+        with ThreadPoolExecutor(AT_ONCE) as threads:  # format 1 has a folder for each manifest
+            list(threads.map(lambda name: storage.delete(name, tree=name[-9:].strip("/").isdecimal()), dead))
 
 
-@lru_cache(maxsize=64)
-def origin_log(url: str, crawl_id: str, shard: int) -> ShardLog:
-    """Where a replica's records are. The id keeps apart the crawls that one URL may hold in turn."""
-    return ShardLog(SharedStorage(url), shard)
+def _number_in(name: str) -> int:
+    return int(match[1]) if (match := _NUMBERED.match(name)) else 0

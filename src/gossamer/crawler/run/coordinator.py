@@ -54,6 +54,7 @@ class Coordinator:
         self.interrupted = False  # a signal handler may set it
         self._started = self._status_at = time.monotonic()
         self._status = Status(state="running", started_at=time.time(), workers=workers, round=folder.round)
+        self._status.cluster = job.cluster
         self.logs.write("info", f"Run started with {workers} worker(s) under spec {self._spec.id}")
 
     def _use_spec(self, number: int) -> None:

@@ -71,6 +71,7 @@ class RunSettings(RunOptions, frozen=True):
             retry_failed=self.retry_failed,
             ignore_dates=self.ignore_dates,
             public_only=self.public_only,
+            cluster=self.cluster,
             proxy=earlier.get("proxy") if self.proxy is None else self.proxy or None,
             ca_file=os.fspath(ca_file) if ca_file else None,
             resolve=earlier.get("resolve", {}) | dict(_pairs(self.resolve, "--resolve", "HOST:IP")),

@@ -57,7 +57,7 @@ async def run_shard(
             greeting = Report(shard=number, tally=store.tally, permits_held=store.tally.pages, times=activity.times)
             orders = await link.exchange(greeting)
             spec = CrawlSpec.from_json(orders.spec_json or "")
-            state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency))
+            state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency), orders.clock)
             marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
             settings = fetch_settings(spec, job)
             wire = transport(settings, folder.layout.domain_of)

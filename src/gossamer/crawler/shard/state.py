@@ -18,9 +18,16 @@ if TYPE_CHECKING:
 
 
 class ShardState:
-    def __init__(self, store: ShardWriter, run: str, notice: Callable[[str], None], host_capacity: int = 2000) -> None:
+    def __init__(
+        self,
+        store: ShardWriter,
+        run: str,
+        notice: Callable[[str], None],
+        host_capacity: int = 2000,
+        clock: float | None = None,
+    ) -> None:
         self.store, self._notice = store, notice
-        self.frontier = Frontier(store, run, time.monotonic(), time.time(), host_capacity)
+        self.frontier = Frontier(store, run, time.monotonic(), clock or time.time(), host_capacity)
         self.reader, self.writer = ResponseReader(store.url), EffectWriter(store, self.frontier)
         self.adopted: list[str] = []  # where seeds redirected to, as the coordinator knows it
         self.committed_adoptions = list(self.frontier.url_table.adopted)  # our own, for the coordinator to learn

@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from gossamer.errors import GossamerError, UsageError, require_extra
+from gossamer.remote.filesystems import open_filesystem, told
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.stores.base import key_of
 from gossamer.spec.stores.claims import ClaimingStore
 from gossamer.spec.stores.files import SPEC_FILE, stored_spec
 
 _EXAMPLES = "webhdfs://namenode:9870/specs or s3://bucket/specs"
-_WEBHDFS_PORT = 9870  # Hadoop 3's; fsspec assumes Hadoop 2's
 
 
 class FsspecStore(ClaimingStore):
@@ -22,22 +22,11 @@ class FsspecStore(ClaimingStore):
         if not url:
             raise UsageError(f"Set crawlspec.location to a URL such as {_EXAMPLES}.")
         require_extra("remote", "A spec store at a URL", "fsspec")
-        import fsspec
-
         super().__init__(re.sub(r"//[^/]*@", "//", url))
-        options = dict(options)
-        webhdfs = url.lower().startswith("webhdfs://")
-        timeout = options.pop("timeout", 30) if webhdfs else 0
-        if webhdfs and not re.match(r"\w+://[^/]*:\d+(/|$)", url):
-            options.setdefault("port", _WEBHDFS_PORT)
         try:
-            self._files, root = fsspec.url_to_fs(url, skip_instance_cache=True, use_listings_cache=False, **options)
+            self._files, self._root = open_filesystem(url, skip_instance_cache=True, **options)
         except Exception as error:
-            raise UsageError(f"Cannot open the spec store {self.location}: {_told(error)}") from error
-        self._root = root.rstrip("/")
-        if webhdfs:  # fsspec sets no time limit of its own
-            send = self._files.session.send
-            self._files.session.send = lambda request, **settings: send(request, **settings | {"timeout": timeout})
+            raise UsageError(f"Cannot open the spec store {self.location}: {told(error)}") from error
 
     def find(self, id: str) -> CrawlSpec | None:
         with self._storage_errors(), suppress(FileNotFoundError):
@@ -70,7 +59,7 @@ class FsspecStore(ClaimingStore):
             return {name.partition(".")[2] for name in self._names(f"{self._root}/drafts") if name.startswith(key)}
 
     def _publish(self, key: str, writer: str, spec: CrawlSpec) -> None:
-        with self._storage_errors(), suppress(FileNotFoundError):
+        with self._storage_errors(), suppress(FileNotFoundError, FileExistsError):
             self._files.mv(self._draft(key, writer), f"{self._root}/{key}.json")
 
     def _withdraw(self, key: str, writer: str) -> None:
@@ -85,10 +74,5 @@ class FsspecStore(ClaimingStore):
             raise
         except Exception as error:  # each file system raises its own library's errors
             raise GossamerError(
-                f"Cannot use the spec store {self.location}: {_told(error)}. Check crawlspec.location and the login."
+                f"Cannot use the spec store {self.location}: {told(error)}. Check crawlspec.location and the login."
             ) from error
-
-
-def _told(error: Exception) -> str:
-    """A library's message, without the query strings in which tokens travel."""
-    return re.sub(r"\?\S+", "", " ".join(str(error).split()))[:300] or type(error).__name__

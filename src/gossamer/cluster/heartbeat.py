@@ -1,0 +1,58 @@
+"""A coordinator's sign of life in shared storage, from its claim to its end."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+
+from gossamer.cluster.messages import Timing
+from gossamer.cluster.storage.files import StorageError
+from gossamer.cluster.storage.folder import SharedFolder
+from gossamer.errors import GossamerError
+from gossamer.store.folder import STATUS_FILE, CrawlFolder
+
+_EVERY = 0.5
+
+
+class Heartbeat:
+    """Posts the status in the coordinator's folder. It has a thread, so that no slow step makes the run seem dead."""
+
+    def __init__(self, shared: SharedFolder, folder: CrawlFolder, run: int) -> None:
+        self._shared, self._folder, self.run = shared, folder, run
+        self.earlier = shared.runs.status()  # as the run before left it
+        self._counts, self._posting, self._ended = count(1), threading.Lock(), threading.Event()
+        self._preparing = {"state": "running", "started_at": time.time(), "cluster": self.earlier.get("cluster")}
+
+    def post(self, *, running: bool = True) -> None:
+        with self._posting:
+            if running and self._ended.is_set():
+                return
+            status = self._folder.read_json(STATUS_FILE)
+            if not status or "heartbeat" in status:  # an earlier run's, so this one is still being prepared
+                status = self._preparing if running else self.earlier
+            self._shared.runs.post(self.run, next(self._counts), status, running=running)
+
+    def beat(self) -> None:
+        while not self._ended.wait(_EVERY):
+            with suppress(StorageError):  # StatusSync meets it too, and decides when to give up
+                self.post()
+
+    def end(self) -> None:
+        self._ended.set()
+        self.post(running=False)
+
+
+@contextmanager
+def beating(shared: SharedFolder, folder: CrawlFolder, timing: Timing) -> Iterator[Heartbeat]:
+    """Be the crawl's one coordinator."""
+    heartbeat = Heartbeat(shared, folder, shared.runs.start(timing.sign_of_life))
+    heartbeat.post()
+    threading.Thread(target=heartbeat.beat, daemon=True).start()
+    try:
+        yield heartbeat
+    except BaseException:
+        with suppress(GossamerError):
+            heartbeat.end()
+        raise
+    heartbeat.end()

@@ -1,0 +1,1 @@
+"""File systems at a URL, set up once for the spec stores and for a cluster's storage."""
