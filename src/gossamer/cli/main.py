@@ -56,6 +56,7 @@ _SECTIONS = {
         "items": _REPORT,
         "words": _REPORT,
         "search": _REPORT,
+        "entities": _REPORT,
         "diff": ("diff", ""),
         "analyse": ("analyse", "Run offline analyses now."),
     },

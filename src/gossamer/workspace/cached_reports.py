@@ -13,16 +13,15 @@ from msgspec import Struct
 
 import gossamer
 from gossamer.offline.analyser import Analyser, Progress
-from gossamer.page.folding import FoldedText
-from gossamer.page.names.entity import Entity
 from gossamer.reports.analyses import analyse
 from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing
 from gossamer.reports.catalogue import listings
 from gossamer.reports.changes.diff import Changes
+from gossamer.reports.entities.mentions import Mentions
+from gossamer.reports.entities.names import named_in
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.text.index import open_index
-from gossamer.reports.text.texts import page_texts
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.workspace.campaign import Campaign
@@ -146,16 +145,17 @@ def kind_for(listing: type[Listing]) -> str:
 def _index(analyser: Analyser) -> list[dict[str, Any]]:
     """Brings the index up to date, and counts the spec's entities."""
     open_index(analyser)
-    names = [wanted.name for wanted in analyser.reader.folder.spec().online_analysis_config.entity_preferences]
-    entities = {name: (Entity(name), Counter[str]()) for name in names}
-    for url, page in page_texts(analyser) if names else ():
-        text = FoldedText(f"{page.title or ''}\n{page.text}")
-        for entity, by_page in entities.values():
-            if mentions := entity.mentions(text):
-                by_page[url] = int(mentions)
+    by_page = {named: Counter[str]() for named in named_in(analyser.reader.folder.spec())}
+    for page in Mentions(analyser, list(by_page)) if by_page else ():
+        for named, mentioned in page.names.items():
+            by_page[named][page.url] = mentioned.count
     return [
-        {"entity": name, "pages": len(pages), "top_pages": [url for url, _ in pages.most_common(_PAGES_FOR_AN_ENTITY)]}
-        for name, (_, pages) in entities.items()
+        {
+            "entity": named.name,
+            "pages": len(pages),
+            "top_pages": [url for url, _ in pages.most_common(_PAGES_FOR_AN_ENTITY)],
+        }
+        for named, pages in by_page.items()
     ]
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from gossamer.page.folding import FoldedText
@@ -17,12 +16,6 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": 
 _SUFFIXES = GENERATIONS | LEGAL_FORMS
 _SHORT_FORM_WORTH = 0.5
 _MOST_SCORED = 100  # uses of each spelling; more would not move a score
-
-
-class Mention(NamedTuple):
-    start: int
-    end: int
-    in_full: bool
 
 
 def resource_key(uri: str) -> str:
@@ -76,9 +69,9 @@ class Entity:
         acronym = "".join(word[0] for word in cased if word[0].isupper())
         if in_order and len(acronym) >= 3:
             self._finders.append(_Phrase([acronym], Form.SURNAME, cased=True))
-        return words[-1] if is_personal(words) else words[0]
+        return words[-1] if is_personal(words) else max(words, key=len)
 
-    def find(self, text: FoldedText, *, known: bool = False, most: int | None = None) -> list[Mention]:
+    def find(self, text: FoldedText, *, known: bool = False, most: int | None = None) -> list[Sighting]:
         """The mentions, in order. `known` says that another part of the page has the name in full.
 
         A surname or an acronym alone counts after a fuller mention, until someone else of that surname is named.
@@ -87,16 +80,17 @@ class Entity:
         seen.sort(key=lambda each: (each.start, -each.end, each.form.value))
         forms = {each.form for each in seen}
         doubtful = Form.NAMESAKE in forms and Form.FULL not in forms and not known
-        mentions: list[Mention] = []
-        for start, end, form in seen:
-            if mentions and start < mentions[-1].end:
+        mentions: list[Sighting] = []
+        for each in seen:
+            if mentions and each.start < mentions[-1].end:
                 continue
-            if form is Form.NAMESAKE:
+            if (form := each.form) is Form.NAMESAKE:
                 known = False
             elif form is Form.FULL or (form is Form.INITIALS and not doubtful):
-                mentions.append(Mention(start, end, known := True))
+                mentions.append(each)
+                known = True
             elif known or (form is Form.TITLED and Form.NAMESAKE not in forms):
-                mentions.append(Mention(start, end, False))
+                mentions.append(each)
         return mentions
 
     def mentions(self, text: FoldedText, known: bool = False) -> float:
@@ -104,7 +98,7 @@ class Entity:
         if not known and not any(start in text.lower for start in self.starts):
             return 0.0
         found = self.find(text, known=known, most=_MOST_SCORED)
-        return sum(1.0 if mention.in_full else _SHORT_FORM_WORTH for mention in found)
+        return sum(1.0 if mention.is_full else _SHORT_FORM_WORTH for mention in found)
 
 
 def _uninverted(name: str) -> str:

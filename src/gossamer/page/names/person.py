@@ -32,6 +32,10 @@ class Sighting(NamedTuple):
     end: int
     form: Form
 
+    @property
+    def is_full(self) -> bool:
+        return self.form in (Form.FULL, Form.INITIALS)
+
 
 class _Word(NamedTuple):
     start: int

@@ -1,5 +1,7 @@
 """The words that stand in and around names, in lower case and without accents."""
 
+from functools import cache
+
 from gossamer.page.words import stop_words
 
 
@@ -25,8 +27,12 @@ BODIES = _words(
     universita universitat universite verein"""
 )
 PLACES = _words(
-    """airport avenue bay beach city county island islands kingdom lake mount mountains ocean province republic river
+    """airport avenue bay beach city county island islands kingdom lake mountains ocean province republic river
     square states street valley"""
+)
+# These also end mere terms, such as Certificate Authority and Memory Bank.
+ALSO_THINGS = _words(
+    "agency association authority bank bay company federation organisation organization party square states union"
 )
 # Neither is one with these a person's, but they are too common to make a name by themselves.
 IMPERSONAL = _words(
@@ -34,9 +40,26 @@ IMPERSONAL = _words(
     national international european american world global public group project team club center centre school church
     press news times systems software technologies studio code server linux"""
 )
-_SENTENCE_STARTS = _words("later earlier today yesterday tomorrow meanwhile according like unlike despite thanks dear")
+_ABSTRACT = ("tion", "tions", "sion", "ment", "ments", "ity", "ities", "ware", "able", "ness", "ung", "ungen")
+_ALSO_GIVEN_NAMES = _words("bill will may mark")
+_SENTENCE_STARTS = _words(
+    """later earlier today yesterday tomorrow meanwhile according like unlike despite thanks dear hi hello see ask meet
+    contact monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri sat"""
+)
 
 
 def opens_sentences(word: str) -> bool:
     """Whether a capital letter on this word is no sign of a name."""
     return word in _SENTENCE_STARTS or word in stop_words("en") or (len(word) > 7 and word.endswith(("ly", "ing")))
+
+
+def is_everyday(word: str) -> bool:
+    """Whether it is an ordinary English word, as far as that shows without a dictionary."""
+    return word in _everyday() or (len(word) > 6 and word.endswith(_ABSTRACT))
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    from stopwordsiso import stopwords
+
+    return frozenset(word for word in stopwords("en") if len(word) > 2) - _ALSO_GIVEN_NAMES

@@ -9,7 +9,7 @@ from gossamer.output.file_names import file_named, format_suffix, is_terminal
 from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
 from gossamer.reports.base import Download, Report, Section, option
-from gossamer.reports.graph.formats import FORMATS, NODE_COLUMNS, format_for
+from gossamer.reports.graph.formats import FORMATS, format_for
 from gossamer.reports.graph.graph import Graph
 from gossamer.reports.graph.view import GraphOptions
 
@@ -21,7 +21,9 @@ _FILES = [
     Download("graph.pcrawler.txt", "PCrawler", format="pcrawler"),
     Download("graph.parquet", "Parquet", extra="parquet"),
     Download("host-graph.graphml", "GraphML by site", {"hosts": True}),
+    Download("name-graph.graphml", "GraphML of names", {"entities": True}),
 ]
+_OF_NAMES = ("name", "kind", "pages", "mentions", "rank")
 
 
 class OfTheGraph(Report):
@@ -45,6 +47,7 @@ class LinkGraph(OfTheGraph):
     """Write the link graph: distinct links from page to page, with redirects resolved and no self-loops."""
 
     anchors: bool = option(False, "Give each edge its link text and rel.")
+    entities: bool = option(False, "Instead, who appears with whom: names, joined by the pages that they share.")
     nodes: bool = option(False, "List the nodes and their attributes, as a listing or parquet.")
 
     columns, formats, route = ("source", "target"), (*FORMATS, *ROW_FORMATS), None
@@ -59,7 +62,9 @@ class LinkGraph(OfTheGraph):
             raise UsageError("Parquet is not text. Name a file with -o.")
         if self.nodes and format_ in (None, *ROW_FORMATS):
             shown = ("url", "kind", "depth", "in_links", "out_links", "title")
-            write_rows(self.graph.nodes(), NODE_COLUMNS, format_, output, shown)
+            write_rows(
+                self.graph.nodes(), self.graph.node_columns, format_, output, _OF_NAMES if self.entities else shown
+            )
         elif format_ in ROW_FORMATS:
             write_rows(self.graph.edges(), self.graph.edge_columns, format_, output)
         else:

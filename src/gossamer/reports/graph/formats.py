@@ -25,6 +25,8 @@ NODE_COLUMNS: dict[str, type] = {
     "out_links": int,
     "component": int,
 }
+NAME_COLUMNS: dict[str, type] = {"name": str, "uri": str, "kind": str, "pages": int, "mentions": int}
+NAME_COLUMNS |= {"pagerank": float, "rank": int, "component": int}
 
 _OTHER_SUFFIXES = {"gv": "dot", "xml": "graphml"} | dict.fromkeys(("", "tsv", "txt", "edgelist", "ncol"), "edges")
 _GRAPHML_TYPES = {str: "string", int: "long", float: "double"}
@@ -47,15 +49,17 @@ def check_format(format: str, options: GraphOptions, *, nodes: bool) -> None:
         raise UsageError("The pcrawler format lists every page with all its links. Drop the options that reshape it.")
 
 
-def graphml(nodes: Iterator[Row], edges: Iterator[Row], edge_columns: dict[str, type]) -> Iterator[str]:
+def graphml(
+    nodes: Iterator[Row], edges: Iterator[Row], edge_columns: dict[str, type], *, of_names: bool
+) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     edge_columns = dict(list(edge_columns.items())[2:])
-    for owner, columns in (("node", NODE_COLUMNS), ("edge", edge_columns)):
+    for owner, columns in (("node", NAME_COLUMNS if of_names else NODE_COLUMNS), ("edge", edge_columns)):
         for name, kind in columns.items():
             yield f'<key id="{name}" for="{owner}" attr.name="{name}" attr.type="{_GRAPHML_TYPES[kind]}"/>\n'
-    yield '<graph id="crawl" edgedefault="directed">\n'
+    yield f'<graph id="crawl" edgedefault="{"undirected" if of_names else "directed"}">\n'
     for row in nodes:
-        yield f'<node id="{xml_text(row["url"])}">{_graphml_data(row)}</node>\n'
+        yield f'<node id="{xml_text(row["name" if of_names else "url"])}">{_graphml_data(row)}</node>\n'
     for row in edges:
         source, target = xml_text(row.pop("source")), xml_text(row.pop("target"))
         yield f'<edge source="{source}" target="{target}">{_graphml_data(row)}</edge>\n'
@@ -67,14 +71,15 @@ def _graphml_data(row: Mapping[str, Any]) -> str:
     return "".join([f'<data key="{key}">{xml_text(str(value))}</data>' for key, value in known])
 
 
-def dot(nodes: Iterator[Row], edges: Iterator[Row], *, titled: bool) -> Iterator[str]:
-    yield 'digraph crawl {\n  graph [overlap=false];\n  node [shape=box, style=rounded, fontname="Helvetica"];\n'
+def dot(nodes: Iterator[Row], edges: Iterator[Row], *, titled: bool, of_names: bool) -> Iterator[str]:
+    kind, key, arrow = ("graph", "name", "--") if of_names else ("digraph", "url", "->")
+    yield kind + ' crawl {\n  graph [overlap=false];\n  node [shape=box, style=rounded, fontname="Helvetica"];\n'
     for row in nodes:
-        url = row.pop("url")
-        label = dot_label(clip((titled and row["title"]) or url, 60))
+        url = row.pop(key)
+        label = dot_label(clip((titled and row.get("title")) or url, 60))
         yield f"  {_dot_value(url)} [{', '.join([f'label={label}', *_dot_attributes(row)])}];\n"
     for row in edges:
-        ends = f"{_dot_value(row.pop('source'))} -> {_dot_value(row.pop('target'))}"
+        ends = f"{_dot_value(row.pop('source'))} {arrow} {_dot_value(row.pop('target'))}"
         yield f"  {ends} [{', '.join(_dot_attributes(row))}];\n" if row else f"  {ends};\n"
     yield "}\n"
 

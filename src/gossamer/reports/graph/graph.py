@@ -16,9 +16,9 @@ from gossamer.output.file_names import is_gzip
 from gossamer.output.files import whole_file
 from gossamer.output.parquet import arrow_table, write_parquet
 from gossamer.reports.base import Row, crawl_gaps
-from gossamer.reports.graph.formats import NODE_COLUMNS, check_format, dot, format_for, graphml
+from gossamer.reports.graph.formats import NAME_COLUMNS, NODE_COLUMNS, check_format, dot, format_for, graphml
 from gossamer.reports.graph.pcrawler import pcrawler_blocks
-from gossamer.reports.graph.view import GraphOptions, GraphView
+from gossamer.reports.graph.view import Edge, GraphOptions, GraphView, View
 
 if TYPE_CHECKING:
     from gossamer.reports.graph.measures import Matrix, Measures
@@ -37,6 +37,7 @@ class Graph:
     external: add the targets outside the scope. all_targets: also files, errors and URLs not fetched.
     merge_aliases: one node for pages with the same bytes.
     content_links: drop the navigation template. anchors: give edges their link text and rel.
+    entities: instead, a node for each name, and an undirected edge weighted by the pages that two of them share.
     """
 
     def __init__(self, analyser: Analyser, **options: bool) -> None:
@@ -46,14 +47,18 @@ class Graph:
         self._analyser, self._reader = analyser, analyser.reader
 
     @cached_property
-    def _view(self) -> GraphView:
+    def _view(self) -> View:
+        if self.options.entities:
+            from gossamer.reports.graph.together import NamesView
+
+            return NamesView(self._analyser)
         return GraphView(self._analyser, self.options)
 
     @cached_property
     def _measures(self) -> "Measures":
         from gossamer.reports.graph.measures import Measures, link_matrix
 
-        return Measures(link_matrix(self._view, weighted=self.options.hosts))
+        return Measures(link_matrix(self._view, weighted="weight" in self.edge_columns))
 
     @property
     def node_count(self) -> int:
@@ -61,25 +66,33 @@ class Graph:
 
     @property
     def edge_count(self) -> int:
-        return int(self._measures.matrix.nnz)
+        return int(self._measures.matrix.nnz) // (2 if self.options.entities else 1)
+
+    @property
+    def node_columns(self) -> dict[str, type]:
+        return NAME_COLUMNS if self.options.entities else NODE_COLUMNS
 
     @property
     def edge_columns(self) -> dict[str, type]:
-        extra: dict[str, type] = {"weight": int} if self.options.hosts else {}
+        extra: dict[str, type] = {"weight": int} if self.options.hosts or self.options.entities else {}
         return {"source": str, "target": str} | ({"text": str, "rel": str} if self.options.anchors else extra)
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         name = self._view.name
         for node in range(len(self._view)):
             source = name(node)
-            for target in self._view.edges_from(node):
+            for target in self._edges_from(node):
                 yield source, name(target)
+
+    def _edges_from(self, node: int) -> dict[int, Edge]:
+        edges = self._view.edges_from(node)
+        return {target: edge for target, edge in edges.items() if target > node} if self.options.entities else edges
 
     def edges(self) -> Iterator[Row]:
         """A row for each edge, with the fields of `edge_columns`."""
         name, extras = self._view.name, list(self.edge_columns)[2:]
         for node in range(len(self._view)):
-            for target, edge in self._view.edges_from(node).items():
+            for target, edge in self._edges_from(node).items():
                 yield {"source": name(node), "target": name(target), **{key: getattr(edge, key) for key in extras}}
 
     def nodes(self) -> Iterator[Row]:
@@ -88,7 +101,7 @@ class Graph:
         for node in range(len(self._view)):
             place = {"rank": int(measures.position[node]), "component": int(measures.component[node])}
             row = self._view.describe(node) | self._ranked(node) | place
-            yield {column: row[column] for column in NODE_COLUMNS}
+            yield {column: row[column] for column in self.node_columns}
 
     def rank(self, top: int | None = None) -> Iterator[Row]:
         """PageRank (damping 0.85) and degrees, best first."""
@@ -116,13 +129,13 @@ class Graph:
         return (dict(zip(DEGREE_FIELDS, counts, strict=True)) for counts in self._measures.degree_counts())
 
     def to_networkx(self) -> Any:
-        """A `networkx.DiGraph` keyed by URL, with the attributes of nodes and edges."""
+        """A `networkx.DiGraph` keyed by URL, or a `Graph` keyed by name, with the attributes of nodes and edges."""
         require_extra("graph", "A networkx graph", "networkx")
         import networkx
 
-        graph = networkx.DiGraph()
+        graph = networkx.Graph() if self.options.entities else networkx.DiGraph()
         for row in self.nodes():
-            graph.add_node(row.pop("url"), **{key: value for key, value in row.items() if value is not None})
+            graph.add_node(row.pop(next(iter(row))), **{key: value for key, value in row.items() if value is not None})
         graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in self.edges())
         return graph
 
@@ -140,7 +153,7 @@ class Graph:
         from gossamer.reports.graph.picture import MANY_HOSTS, picture_of
 
         crowded = self._reader.tally().pages > limit and hosts_with_pages(self._reader) > MANY_HOSTS
-        if crowded and not self.options.hosts:
+        if crowded and not (self.options.hosts or self.options.entities):
             options = asdict(self.options) | {"hosts": True, "anchors": False}
             return Graph(self._analyser, **options).picture(limit)
         return picture_of(self._view, self._measures, limit, self.options)
@@ -163,7 +176,7 @@ class Graph:
             target.writelines(line.encode() for line in self._lines(format))
 
     def _table(self, nodes: bool) -> tuple[Iterator[Row], dict[str, type]]:
-        return (self.nodes(), NODE_COLUMNS) if nodes else (self.edges(), self.edge_columns)
+        return (self.nodes(), self.node_columns) if nodes else (self.edges(), self.edge_columns)
 
     def _lines(self, format: str) -> Iterable[str]:
         if format == "pcrawler":
@@ -171,11 +184,11 @@ class Graph:
         if format == "svg":
             return [self._repr_svg_()]
         if format == "graphml":
-            return graphml(self.nodes(), self.edges(), self.edge_columns)
+            return graphml(self.nodes(), self.edges(), self.edge_columns, of_names=self.options.entities)
         if format == "dot":
-            return dot(self.nodes(), self.edges(), titled=not self.options.hosts)
-        if self.options.anchors:
-            return ("\t".join(map(terminal_text, row.values())) + "\n" for row in self.edges())
+            return dot(self.nodes(), self.edges(), titled=not self.options.hosts, of_names=self.options.entities)
+        if self.options.anchors or self.options.entities:
+            return ("\t".join(map(terminal_text, map(str, row.values()))) + "\n" for row in self.edges())
         return (f"{source}\t{target}\n" for source, target in self)
 
     def left_out(self) -> list[str]:
@@ -183,8 +196,8 @@ class Graph:
         notes = crawl_gaps(self._reader, "graph")
         if self._reader.folder.manifest.scraper:
             notes.append("This is a scraper's folder, so the graph has only the links that its handlers followed.")
-        if (self.options.anchors or self.options.content_links) and (unread := self._view.unreadable()):
-            notes.append(f"Link details are missing: {unread}")
+        if self.options.anchors or self.options.content_links or self.options.entities:
+            notes += self._view.left_out()
         return notes
 
     def _repr_svg_(self) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from gossamer.reports.graph.view import GraphView
+from gossamer.reports.graph.view import View
 
 Matrix: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 Vector: TypeAlias = NDArray[Any]
@@ -17,7 +17,7 @@ DAMPING = 0.85
 _TOLERANCE = 1e-12  # on the summed change; each step shrinks it by DAMPING, so about 170 steps always suffice
 
 
-def link_matrix(view: GraphView, *, weighted: bool) -> Matrix:
+def link_matrix(view: View, *, weighted: bool) -> Matrix:
     """Rows are sources and columns are targets."""
     targets, weights, starts = array("i"), array("d"), array("q", [0])
     for node in range(len(view)):

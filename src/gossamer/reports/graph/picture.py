@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from gossamer.errors import UsageError
 from gossamer.reports.graph.layout import communities, lay_out, strongest_pairs
 from gossamer.reports.graph.measures import Matrix, Measures, Vector
-from gossamer.reports.graph.view import GraphOptions, GraphView
+from gossamer.reports.graph.view import GraphOptions, View
 from gossamer.web.urls import host_of
 
 WIDTH, HEIGHT = 1200, 760
@@ -61,12 +61,12 @@ class Picture(Struct):
     height: int = HEIGHT
 
 
-def picture_of(view: GraphView, measures: Measures, limit: int, options: GraphOptions) -> Picture:
-    hosts = options.hosts
+def picture_of(view: View, measures: Measures, limit: int, options: GraphOptions) -> Picture:
+    hosts = options.hosts or options.entities  # a node is then no page, and its name is its label
     if not 1 <= limit <= MAX_DOTS:
         raise UsageError(f"A picture has from 1 to {MAX_DOTS} dots, not {limit}.")
     if not measures.size:
-        return Picture("This crawl has no pages yet.")
+        return Picture(f"This crawl has no {'names' if options.entities else 'pages'} yet.")
     hubs = _choose_hubs(measures, limit)
     owner = _fold(measures, hubs)
     placed = np.flatnonzero(owner >= 0)
@@ -95,7 +95,10 @@ def picture_of(view: GraphView, measures: Measures, limit: int, options: GraphOp
     ]
     lines = [_line(links, int(a), int(b)) for a, b in zip(*np.nonzero(np.triu(drawn)), strict=True)]
     noun = "hosts" if hosts else "URLs" if options.external or options.all_targets else "pages"
-    caption = _caption(measures, noun, len(dots), len(placed), len(lines), pairs)
+    edges = int(measures.matrix.nnz) // (2 if options.entities else 1)
+    caption = _caption(
+        measures, "names" if options.entities else noun, edges, len(dots), len(placed), len(lines), pairs
+    )
     return Picture(caption, dots, lines, legend)
 
 
@@ -177,8 +180,8 @@ def _colours(
     return colours, legend
 
 
-def _caption(measures: Measures, noun: str, dots: int, placed: int, lines: int, pairs: int) -> str:
-    parts = [f"{measures.size:,} {noun} and {measures.matrix.nnz:,} edges."]
+def _caption(measures: Measures, noun: str, edges: int, dots: int, placed: int, lines: int, pairs: int) -> str:
+    parts = [f"{measures.size:,} {noun} and {edges:,} edges."]
     if dots < measures.size:
         parts.append(f"Each dot is one of the {dots} leading {noun}, with those closest to it folded in.")
     if placed < measures.size:

@@ -2,15 +2,14 @@
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from gossamer.errors import UsageError
 from gossamer.frontier.scope import Scope
 from gossamer.offline.analyser import Analyser
-from gossamer.offline.unreadable import Unreadable
 from gossamer.reports.graph.link_ends import NOT_A_PAGE, LinkEnds
 from gossamer.web.urls import host_of
 
@@ -25,8 +24,11 @@ class GraphOptions:
     merge_aliases: bool = False
     content_links: bool = False
     anchors: bool = False
+    entities: bool = False
 
     def __post_init__(self) -> None:
+        if self.entities and sum(astuple(self)) > 1:
+            raise UsageError("A graph of names has no links to reshape. Drop the other options, or --entities.")
         if self.hosts and self.anchors:
             raise UsageError("An edge between hosts stands for many links and has no text. Drop --anchors or --hosts.")
 
@@ -38,6 +40,16 @@ class Edge(NamedTuple):
 
 
 _PLAIN = Edge()
+
+
+class View(Protocol):
+    """Numbered nodes, and their edges."""
+
+    def __len__(self) -> int: ...
+    def name(self, node: int) -> str: ...
+    def edges_from(self, node: int) -> dict[int, Edge]: ...
+    def describe(self, node: int) -> dict[str, Any]: ...
+    def left_out(self) -> list[str]: ...
 
 
 class GraphView:
@@ -60,7 +72,10 @@ class GraphView:
         self._next = array("i", [_LAST]) * len(self._ends)
         if options.hosts or options.merge_aliases:
             self._merge(self._host_leaders() if options.hosts else self._alias_leaders())
-        self.name = lru_cache(maxsize=200_000)(self._name)
+        self._known_name = lru_cache(maxsize=200_000)(self._name)
+
+    def name(self, node: int) -> str:
+        return self._known_name(node)
 
     def __len__(self) -> int:
         return len(self._first)
@@ -147,5 +162,6 @@ class GraphView:
             "pages": len(pages),
         }
 
-    def unreadable(self) -> Unreadable | None:
-        return self._anchors.unreadable if self._anchors else None
+    def left_out(self) -> list[str]:
+        unread = self._anchors and self._anchors.unreadable
+        return [f"Link details are missing: {unread}"] if unread else []

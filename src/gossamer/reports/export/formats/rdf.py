@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,23 +16,28 @@ from gossamer.output.files import whole_file
 from gossamer.reports.catalogue.pages import timestamp
 from gossamer.reports.catalogue.posts import Posts
 from gossamer.reports.downloads import Download, Section
+from gossamer.reports.entities.mentions import Mentions
+from gossamer.reports.entities.names import Named
 from gossamer.reports.export.base import Export, Exported
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.rdf.vocabulary import PREFIXES, iri
 from gossamer.spec.rdf.writing import turtle_statements
 from gossamer.store.reader import PageEntry
 
+_PASSAGES = 3
+
 
 def write(analyser: Analyser, target: str) -> Exported:
-    reader, path = analyser.reader, Path(target)
-    counts: Counter[str] = Counter(specs=0, pages=0, posts=0)
+    reader, path, mentions = analyser.reader, Path(target), Mentions(analyser)
+    counts: Counter[str] = Counter(specs=0, pages=0, posts=0, mentions=0)
     with whole_file(path) as file:
         file.write(PREFIXES.encode())
-        for kind, statements in _blocks(analyser):
+        for kind, statements in chain(_blocks(analyser), _mentions(mentions, reader.folder.spec())):
             counts[kind] += 1
             file.write(f"\n{statements}".encode())
     scored = any(reader.folder.spec(number).has_preferences for number in range(1, reader.folder.spec_count + 1))
-    notes = [] if scored else ["The crawl has no preferences, so its pages have no scores, topics or entities."]
+    notes = [] if scored else ["The crawl has no preferences, so its pages have no scores or topics."]
+    notes += mentions.left_out()
     return Exported(str(path), {kind: count for kind, count in counts.items() if kind != "terms"}, notes)
 
 
@@ -55,6 +61,23 @@ def _blocks(analyser: Analyser) -> Iterator[tuple[str, str]]:
         yield "pages", _page(page, specs[page.capture.spec], subjects[page.capture.spec])
     for post in Posts(analyser):
         yield "posts", _post(post)
+
+
+def _mentions(mentions: Mentions, spec: CrawlSpec) -> Iterator[tuple[str, str]]:
+    """The spec's entities keep the resources that their scores have."""
+    in_spec, resources = _subjects(spec), dict[Named, str]()
+    for page in mentions:
+        for named, mentioned in page.names.items():
+            if named not in resources:
+                own = in_spec[f"entity {named.name}"] if named.is_asked_for else None
+                resources[named] = own or _named("entity", named.uri or named.name)
+                same = _link(named.uri) if named.uri and _link(named.uri) != resources[named] else None
+                about = {"name": _text(named.name), "kind": _text(named.kind), "sameAs": same}
+                yield "terms", _statements(resources[named], "Entity", about)
+            passages = ", ".join(filter(None, map(_text, page.passages_of(named, _PASSAGES))))
+            mention = {"page": _link(page.url), "entity": resources[named], "count": str(mentioned.count)}
+            yield "terms", f"{_link(page.url)} gs:mentions {resources[named]} .\n"
+            yield "mentions", _statements("[]", "Mention", mention | {"passage": passages})
 
 
 def _subjects(spec: CrawlSpec) -> dict[str, str]:
