@@ -57,7 +57,7 @@ async def _run(coordinator: Coordinator, runner: Runner) -> Status:
     except CallbackError as error:
         raise error.__cause__ or error from None
     if status.stop_reason == "seeds_failed":  # a result, which the folder explains, rather than a fault
-        _log.warning("Every seed failed; `gossamer pages --all %s` says why.", coordinator.folder.path)
+        _log.warning("Every seed failed; `gossamer pages --all %s` says why.", coordinator.folder.location)
     elif status.error:
         raise GossamerError(status.error)
     return status

@@ -21,7 +21,7 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
     """Lay the folder out, unless this continues a recrawl. It is taken away again if the crawl refuses to start."""
     run, new = RunSettings.take_from(dict(options)), CrawlFolder(location)
     if run.cluster or is_shared(location):
-        raise UsageError("A recrawl runs on one machine. Leave out --cluster, and name a local folder.")
+        raise UsageError("A recrawl runs on one machine. Name a local folder, or `refresh` the crawl on its cluster.")
     source, place = old.path.resolve(), new.path.resolve()
     if place.is_relative_to(source):
         raise UsageError(f"A recrawl leaves {old.path} as it is. Give -o a new folder outside it.")

@@ -15,7 +15,7 @@ from gossamer.output.rows import Row
 from gossamer.reports.catalogue import report_named, summaries
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import storage_errors
-from gossamer.store.folder import CrawlFolder, is_shared
+from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
 if TYPE_CHECKING:
@@ -279,14 +279,15 @@ class Crawl:
 
     def verify(self, *, repair: bool = False) -> "Verification":
         """Check every committed record and the state against each other. `repair` queues again what is damaged."""
+        if repair:
+            self._place.spec_folder().check_usable()
+        if url := self._place.spec_folder().manifest.replica_of:
+            from gossamer.cluster import repair as shared
+
+            return (shared.repair if repair else shared.verify)(url)
         from gossamer.archive import verify
 
-        if (folder := self._place.folder).manifest.replica_of:
-            if repair:
-                raise UsageError("A cluster's crawl cannot be repaired in place. `gossamer import` its WARC files.")
-            for cached in folder.path.glob("shards/*/*.warc.gz"):  # which would hide damage in the shared storage
-                cached.unlink(missing_ok=True)
-        return (verify.repair if repair else verify.verify)(self._place.whole_folder())
+        return (verify.repair if repair else verify.verify)(self._folder)
 
     def recrawl(self, folder: str | os.PathLike[str], **options: Any) -> "Crawl":
         """Crawl again into a new folder, downloading only what has changed. `options` are those of `crawl`."""
@@ -311,13 +312,9 @@ class Crawl:
         from gossamer.api.refreshing import Refresh
         from gossamer.api.running import run_crawl
 
-        if options.get("cluster") or is_shared(self._place.name) or self._folder.manifest.replica_of:
-            raise UsageError(
-                "A refresh runs on one machine. `gossamer merge` makes a local folder of a cluster's crawl."
-            )
-        self._folder.check_usable()
+        (folder := self._place.spec_folder()).check_usable()
         refresh = Refresh.asked_for(budget, every, webhook)
-        return open(run_crawl(options.pop("seeds", ()), self.path, options, refresh=refresh))
+        return open(run_crawl(options.pop("seeds", ()), folder.location, options, refresh=refresh))
 
     def diff(
         self,

@@ -88,15 +88,18 @@ def _planned(
 ) -> Iterator[tuple[Coordinator, Runner]]:
     spec, on_page = options.pop("spec", None), options.pop("on_page", None)
     scraping = options.get("scraping")
+    take_up = partial(_take_up, refresh)
     if options.get("cluster"):
         require_extra("cluster", "--cluster", "distributed", "fsspec")
         from gossamer.cluster.planning import on_cluster
 
-        with on_cluster(seeds, folder, spec, options, watcher, has_callback=on_page is not None) as planned:
+        with on_cluster(
+            seeds, folder, spec, options, watcher, has_callback=on_page is not None, take_up=take_up
+        ) as planned:
             yield planned
     else:
         with prepared(
-            seeds, folder, spec, options, watcher, has_callback=on_page is not None, take_up=partial(_take_up, refresh)
+            seeds, folder, spec, options, watcher, has_callback=on_page is not None, take_up=take_up
         ) as coordinator:
             on_page = scraping.handlers if scraping else on_page
             yield coordinator, partial(run_locally, on_page=on_page, transport=transport)

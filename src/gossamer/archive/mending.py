@@ -72,7 +72,7 @@ def new_database(folder: CrawlFolder, shard: int) -> Iterator[CrawlFolder]:
     database.create(draft)
     with closing(database.open_for_writing(draft)) as db:  # or the writer would cut the archive off
         sizes = [(number, path.stat().st_size) for number, path in warc_files(folder, shard).items()]
-        db.executemany("INSERT INTO warcs VALUES (?, ?, 0)", sizes)
+        db.executemany("INSERT INTO warcs VALUES (?, ?, 1)", sizes)
     yield view
     for suffix in reversed(_SQLITE_FILES):
         if (damaged := Path(f"{place}{suffix}")).exists():

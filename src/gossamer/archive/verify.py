@@ -39,7 +39,7 @@ def verify(folder: CrawlFolder) -> Verification:
         return _summary(folder, [_inspect(folder, shard, folder.is_running) for shard in range(folder.shards)])
 
 
-def repair(folder: CrawlFolder) -> Verification:
+def repair(folder: CrawlFolder, *, delivers_mail: bool = True) -> Verification:
     from gossamer.archive.repair import mend, rebuild
 
     with folder.locked(), storage_errors(folder.path):
@@ -63,9 +63,10 @@ def repair(folder: CrawlFolder) -> Verification:
             if shard.findings or shard.uncommitted:
                 requeued += mend(shard)
                 shards[number] = _inspect(folder, number)
-        if notes:
+        if notes and delivers_mail:
             _deliver_mail(folder)
-        if before.findings and read_status(folder).queued and not folder.manifest.imported:
+        has_work = read_status(folder).queued or (notes and not delivers_mail)
+        if before.findings and has_work and not folder.manifest.imported:
             unfinished = {"state": "interrupted", "stop_reason": "repaired", "error": None}
             folder.write_json(STATUS_FILE, folder.read_json(STATUS_FILE) | unfinished)
     after = _summary(folder, shards)

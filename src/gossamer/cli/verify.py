@@ -7,6 +7,7 @@ import msgspec
 
 import gossamer
 from gossamer.cli.output import folder_argument, listing_options, say
+from gossamer.cli.summary import resume_command
 from gossamer.output.rows import write_rows
 from gossamer.output.wording import counted
 
@@ -23,10 +24,9 @@ def verify(folder: str, repair: bool, format_: str | None, output: str | None) -
 
     The exit code is 3 if anything is. A running crawl is checked up to its last commit.
     """
-    result = gossamer.open(folder).verify(repair=repair)
+    result = (crawl := gossamer.open(folder)).verify(repair=repair)
     if result.findings or format_ or output:
         write_rows(map(msgspec.structs.asdict, result.findings), _FIELDS, format_, output)
-    folder = shlex.quote(folder)
     sound = f"{result.records:,} records and {result.captures:,} captures agree"
     if not result.ok:
         say(f"Damaged: {counted(len(result.findings), 'finding')}; {sound}.", bold=True, fg="red")
@@ -38,7 +38,7 @@ def verify(folder: str, repair: bool, format_: str | None, output: str | None) -
         say(f"The crawl {verdict}{why}, with {counted(result.queued, 'URL')} queued.")
     say(*result.notes)
     if not result.ok and not result.repaired:
-        say(f"To keep what is sound and queue the rest again: gossamer verify {folder} --repair")
+        say(f"To keep what is sound and queue the rest again: gossamer verify {shlex.quote(folder)} --repair")
     elif result.repaired and result.queued:
-        say(f"To fetch them: gossamer resume {folder}")
+        say(f"To fetch them: {resume_command(crawl.status(), folder)}")
     return 0 if result.ok else _FINDINGS

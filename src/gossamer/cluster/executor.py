@@ -85,6 +85,11 @@ def _call(packed: bytes) -> Any:
     return function(*arguments)
 
 
+def _forget_archives() -> None:
+    """A repair may have moved records since this worker read them."""
+    origin_archive.cache_clear()
+
+
 @contextmanager
 def archive_executor(address: str, reader: CrawlReader, workers: int | None) -> Iterator[tuple[Executor, int]]:
     """An executor for the offline map over this crawl, and the number of tasks that it runs at once."""
@@ -94,4 +99,5 @@ def archive_executor(address: str, reader: CrawlReader, workers: int | None) -> 
         executor = ArchiveExecutor(client, reader)
         if executor.origin:
             check_storage(client, executor.origin[0], SHARED_MANIFEST)
+            client.run(_forget_archives, on_error="ignore")
         yield executor, threads

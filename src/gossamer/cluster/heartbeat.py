@@ -20,9 +20,11 @@ class Heartbeat:
 
     def __init__(self, shared: SharedFolder, folder: CrawlFolder, run: int) -> None:
         self._shared, self._folder, self.run = shared, folder, run
-        self.earlier = shared.runs.status()  # as the run before left it
+        last = shared.runs.status()
+        self.earlier = last.get("earlier", last)  # as the last run left it that got further than preparing
         self._counts, self._posting, self._ended = count(1), threading.Lock(), threading.Event()
         self._preparing = {"state": "running", "started_at": time.time(), "cluster": self.earlier.get("cluster")}
+        self._preparing["earlier"] = self.earlier
 
     def post(self, *, running: bool = True) -> None:
         with self._posting:
@@ -44,9 +46,12 @@ class Heartbeat:
 
 
 @contextmanager
-def beating(shared: SharedFolder, folder: CrawlFolder, timing: Timing) -> Iterator[Heartbeat]:
-    """Be the crawl's one coordinator."""
+def beating(shared: SharedFolder, folder: CrawlFolder, timing: Timing, *, is_idle: bool = False) -> Iterator[Heartbeat]:
+    """Be the crawl's one coordinator. One that `is_idle` starts no run, so it goes on posting the last one's status."""
     heartbeat = Heartbeat(shared, folder, shared.runs.start(timing.sign_of_life))
+    if is_idle:
+        stale = ("heartbeat", "next_round_at")
+        folder.write_json(STATUS_FILE, {name: value for name, value in heartbeat.earlier.items() if name not in stale})
     heartbeat.post()
     threading.Thread(target=heartbeat.beat, daemon=True).start()
     try:

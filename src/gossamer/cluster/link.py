@@ -17,6 +17,7 @@ from gossamer.store.folder import CrawlFolder, write_atomically
 from gossamer.store.rows import Message
 
 _ROUTINE_EVERY = 0.5  # a report with no news that others wait for costs the scheduler as much as any other
+_WORTH_A_TURN = 3.0  # seconds until the next search, for which a shard gives its thread to one that waits
 
 
 class ClusterLink:
@@ -38,6 +39,7 @@ class ClusterLink:
         self._told_at = 0.0
         self._events: list[Event] = []
         self._ending = self._expects_more = False
+        self._quiet_for = 0.0
         self._inbox: dict[int, dict[int, bytes]] = {}
 
     async def exchange(self, report: Report) -> Orders:
@@ -52,8 +54,8 @@ class ClusterLink:
     async def _exchange(self, report: Report) -> Orders:
         self._events += report.events
         self._report = report
-        if not self._ending:
-            self._expects_more = report.expects_more  # the last report comes after the services have been stopped
+        if not self._ending:  # the last report comes after the services have been stopped
+            self._expects_more, self._quiet_for = report.expects_more, report.quiet_for
         news = self._published(report)
         if report.idle and not news.idle and (not report.has_queue or self._is_starved(report)):
             self._publisher.hurry()
@@ -72,7 +74,8 @@ class ClusterLink:
             self._use_spec(orders.spec, orders.spec_json)
         has_mail = any(last > report.received.get(source, 0) for source, last in orders.mail.items())
         could_fetch = news.has_queue and not self._is_starved(news)
-        has_nothing = news.idle and not (could_fetch or news.expects_more or has_mail or orders.spec_json)
+        is_searching = news.expects_more and news.quiet_for < _WORTH_A_TURN
+        has_nothing = news.idle and not (could_fetch or is_searching or has_mail or orders.spec_json)
         # Catching up with a new spec starts afresh in each slice, so it is never cut short twice.
         has_begun = report.idle or report.tally.requests > self._requests_before
         is_over = has_begun and time.monotonic() > self._started + self._seconds
@@ -91,6 +94,7 @@ class ClusterLink:
             adopted=[url for url in report.adopted if url in manifest.adopted],
             idle=report.idle and not self._publisher.is_behind,
             expects_more=self._expects_more,
+            quiet_for=self._quiet_for,
             events=self._events,
         )
 

@@ -1,7 +1,8 @@
 """A crawl in shared storage, or a plain copy of one, as seen by a process that is not running it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from gossamer.cluster.storage.folder import SharedFolder
@@ -44,6 +45,13 @@ class SharedPlace(Place):
             with CrawlReader(self.folder) as reader:
                 tallies = [reader.tally_with_fates()]
         return status_from(running, saved | {"cluster": saved.get("cluster") or "local"}, add_up(tallies), folder)
+
+    @contextmanager
+    def held(self) -> Iterator[CrawlFolder]:
+        from gossamer.cluster.coordinating import holding
+
+        with holding(self._shared) as (folder, _):
+            yield folder
 
     def command(self, order: Mapping[str, Any]) -> bool:
         return deliver(self._shared, self.name, order, 2 * SILENCE, 0.1)

@@ -10,6 +10,7 @@ from distributed import Client
 from msgspec.structs import replace
 
 from gossamer.cluster.connection import check_storage, check_versions, clear_workers, connected, threads_of
+from gossamer.cluster.coordinating import AFTER_EVERY_SLICE, CoordinatorFolder
 from gossamer.cluster.heartbeat import Heartbeat, beating
 from gossamer.cluster.lease import claim
 from gossamer.cluster.messages import Slice, Timing
@@ -19,10 +20,11 @@ from gossamer.cluster.storage.folder import SharedFolder
 from gossamer.cluster.storage.replica import Replica
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.crawler.run.coordinator import Coordinator, Watcher
-from gossamer.crawler.run.planning import Location, Seeds, SpecSource, prepared
+from gossamer.crawler.run.planning import Location, Seeds, SpecSource, TakeUp, prepared
 from gossamer.crawler.run.settings import RunSettings
 from gossamer.drafts import scratch_folder
 from gossamer.errors import GossamerError, UsageError
+from gossamer.sources.catalogue import tokens_for
 from gossamer.store.folder import NETWORK_FILES, CrawlFolder
 from gossamer.store.migrations import FORMAT
 
@@ -38,8 +40,9 @@ def on_cluster(
     watcher: Watcher,
     *,
     has_callback: bool,
+    take_up: TakeUp,
 ) -> Iterator[tuple[Coordinator, Callable[[Coordinator], Awaitable[None]]]]:
-    """A coordinator and its runner. The coordinator's folder is a temporary one that holds only each shard's totals."""
+    """A coordinator and its runner. The coordinator's folder is temporary. In a first round it has only totals."""
     run = RunSettings.take_from(dict(options))
     assert run.cluster
     if location is None:
@@ -55,38 +58,33 @@ def on_cluster(
             check_versions(client)
             check_storage(client, shared.url, probe)
         shared.storage.patience = timing.lease
-        folder = CrawlFolder(stack.enter_context(scratch_folder()))
-        stack.enter_context(_naming(shared, folder))
+        folder = CoordinatorFolder(stack.enter_context(scratch_folder()), shared)
+        stack.enter_context(shared.naming(folder))
         if exists:
             shared.copy_to(folder)
             folder.check_usable()
             heartbeat = stack.enter_context(beating(shared, folder, timing))
+            shared.copy_to(folder)  # the run before may have ended its round meanwhile
+            folder.take_charge(heartbeat.run)
             _take_over(shared, folder, heartbeat, watcher)
-        specs = folder.spec_count
         options["workers"] = min(threads, folder.shards) if exists else threads
-        coordinator = stack.enter_context(prepared(seeds, folder.path, given, options, watcher, has_callback=False))
+        planned = prepared(seeds, folder, given, options, watcher, has_callback=False, take_up=take_up)
+        coordinator = stack.enter_context(planned)
         if not exists:
-            heartbeat, specs = stack.enter_context(beating(shared, folder, timing)), 1
-            shared.create_from(coordinator.folder)
+            heartbeat = stack.enter_context(beating(shared, folder, timing))
+            shared.create_from(folder)
+            folder.take_charge(heartbeat.run)
         elif run.warc_size:
             shared.amend_manifest(warc_size=run.warc_size)
         shared.upload(folder, *NETWORK_FILES)
         # Shards that share a thread take turns, so each may use all of that thread's part.
         total = run.concurrency or coordinator.job.concurrency * coordinator.folder.shards
         concurrency = max(1, total // coordinator.workers)
-        coordinator.job = replace(coordinator.job, concurrency=concurrency, shards_per_worker=1)
-        with _running(client, shared, coordinator, heartbeat, specs, timing) as runner:
+        coordinator.job = replace(
+            coordinator.job, concurrency=concurrency, shards_per_worker=1, tokens=tokens_for(folder.spec())
+        )
+        with _running(client, folder, coordinator, heartbeat, timing) as runner:
             yield coordinator, runner
-
-
-@contextmanager
-def _naming(shared: SharedFolder, folder: CrawlFolder) -> Iterator[None]:
-    """Have errors name the user's place, rather than the temporary folder that stands in for it."""
-    try:
-        yield
-    except GossamerError as error:
-        error.args = (str(error).replace(str(folder.path), shared.url),)
-        raise
 
 
 def _take_over(shared: SharedFolder, folder: CrawlFolder, heartbeat: Heartbeat, watcher: Watcher) -> None:
@@ -106,17 +104,19 @@ def _take_over(shared: SharedFolder, folder: CrawlFolder, heartbeat: Heartbeat, 
 
 @contextmanager
 def _running(
-    client: Client, shared: SharedFolder, coordinator: Coordinator, heartbeat: Heartbeat, specs: int, timing: Timing
+    client: Client, folder: CoordinatorFolder, coordinator: Coordinator, heartbeat: Heartbeat, timing: Timing
 ) -> Iterator[Callable[[Coordinator], Awaitable[None]]]:
-    job, folder = coordinator.job, coordinator.folder
+    job, shared = coordinator.job, folder.shared
     files = {field: Path(name).read_bytes() for field in ("ca_file", "cookies_file") if (name := getattr(job, field))}
-    sync = StatusSync(shared, coordinator, heartbeat, specs)
-    sync.upload_specs()
+    sync = StatusSync(folder, coordinator, heartbeat)
+    folder.upload_specs()
     template = Slice(url=shared.url, shard=0, turn=(heartbeat.run, 0), timing=timing, job=job, files=files)
 
     async def runner(coordinator: Coordinator) -> None:
         await ClusterRunner(client, coordinator, sync, template).run()
-        if not coordinator.failed and coordinator.pages < _SMALL_CRAWL:  # to tell which seeds failed, and why
+        folder.turn = heartbeat.run, AFTER_EVERY_SLICE
+        # To tell which seeds failed, and why. A refresh has the rows here already.
+        if not coordinator.failed and (coordinator.pages < _SMALL_CRAWL or folder.round > 1):
             await asyncio.to_thread(shared.for_each_shard, lambda log: Replica(folder, log).catch_up())
 
     try:

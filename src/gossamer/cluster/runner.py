@@ -42,6 +42,7 @@ from gossamer.errors import GossamerError
 _POLL = 0.05
 _LOOK_EVERY = 0.25
 _STARTS_WITHIN = 0.5  # if a thread is free
+_SPEAKS_WITHIN = 2.0
 _MOST_DEATHS = 5
 
 
@@ -50,6 +51,7 @@ class _Shard:
     number: int
     turn: tuple[int, int] | None = None  # of the slice that Dask has been asked for
     waiting_since: float | None = None  # until that slice is heard from
+    heard_at: float = 0.0
     epoch: int = 0  # the latest that was heard from
     worker: str | None = None
     published: int = 0
@@ -57,6 +59,13 @@ class _Shard:
     replies: Channel[Reply] | None = None
     times: Times = field(default_factory=Times)
     earlier_times: Times = field(default_factory=Times)
+
+    @property
+    def wants_a_thread(self) -> bool:
+        """A slice that has fallen silent may have lost its worker, and Dask's rerun needs a thread too."""
+        if self.waiting_since:
+            return time.monotonic() > self.waiting_since + _STARTS_WITHIN
+        return self.turn is not None and time.monotonic() > self.heard_at + _SPEAKS_WITHIN
 
 
 class ClusterRunner:
@@ -108,7 +117,8 @@ class ClusterRunner:
             else:
                 self._pass_on(shard, ending.last)
                 asleep = replace(ending.last.report, events=[], latest="")
-                while not coordinator.stopping and not self._has_work(asleep, coordinator.exchange(asleep)):
+                due = time.monotonic() + asleep.quiet_for
+                while not coordinator.stopping and not self._has_work(asleep, coordinator.exchange(asleep), due):
                     await asyncio.sleep(_LOOK_EVERY)
         return None
 
@@ -144,14 +154,14 @@ class ClusterRunner:
             shard.turn = shard.waiting_since = None
             self._hang_up(shard)
 
-    def _has_work(self, report: Report, orders: Orders) -> bool:
+    def _has_work(self, report: Report, orders: Orders, search_due: float) -> bool:
         if orders.spec_json or orders.adopted or not report.idle:
             return True
         if any(last > report.received.get(source, 0) for source, last in orders.mail.items()):
             return True
         limit = self._coordinator.folder.spec(orders.spec).crawl_settings.max_pages
         may_fetch = not orders.paused and not (limit and self._coordinator.pages >= limit)
-        return may_fetch and (report.has_queue or report.expects_more)
+        return may_fetch and (report.has_queue or (report.expects_more and time.monotonic() >= search_due))
 
     def _check_scheduler(self) -> None:
         if self._client.status != "running":
@@ -172,11 +182,11 @@ class ClusterRunner:
         if epoch > shard.epoch and shard.waiting_since is None:
             self._coordinator.notice(f"Shard {shard.number} lost its worker, and continues from what it published.")
             self._hang_up(shard)
-        shard.waiting_since = None
+        shard.waiting_since, shard.heard_at = None, time.monotonic()
         orders = self._pass_on(shard, envelope)
-        if orders.spec > self._sync.specs:  # no published row may name a spec that is not published
+        if orders.spec > self._sync.folder.specs_shared:  # no published row may name a spec that is not published
             try:
-                await asyncio.to_thread(self._sync.upload_specs)
+                await asyncio.to_thread(self._sync.folder.upload_specs)
             except StorageError:
                 return  # unanswered, the slice comes to an end
         orders.clock = time.time()
@@ -188,8 +198,7 @@ class ClusterRunner:
                 replies.close()
                 return
             shard.replies = replies
-        long_ago = time.monotonic() - _STARTS_WITHIN
-        make_way = any(other.waiting_since and other.waiting_since < long_ago for other in self._shards)
+        make_way = any(other.wants_a_thread for other in self._shards)
         with suppress(KeyError):  # the queue has gone with its slice
             await replies.put(Reply(orders, make_way))
 

@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ from distributed import get_client, get_worker
 from msgspec.structs import replace
 
 from gossamer import __version__
+from gossamer.cluster.deaths import SharedMarker
 from gossamer.cluster.lease import ShardLease, Superseded
 from gossamer.cluster.link import ClusterLink
 from gossamer.cluster.messages import Channel, Ending, Envelope, Reply, Slice, replies_name, reports_name
@@ -118,7 +120,9 @@ async def _crawl(work: Slice, shared: SharedFolder, folder: CrawlFolder, lease: 
             return None
 
         async def crawl() -> None:
-            await run_shard(work.job, folder, work.shard, link)
+            await run_shard(
+                work.job, folder, work.shard, link, open_marker=partial(SharedMarker, shared.storage, work, lease)
+            )
             publisher.stop()
 
         publisher = opened.enter_context(closing(Publisher(folder, work.shard, lease, work.timing)))

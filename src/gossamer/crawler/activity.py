@@ -15,6 +15,7 @@ class Activity:
         self.times = Times()
         self.latest = ""
         self._has_advised = False
+        self.searches_due: dict[object, float] = {}  # when each running search will next ask, by the wall clock
 
     def log(self, level: str, text: str) -> None:
         self._events.append(Event(level, text, time.time(), self._tally.pages))
@@ -27,6 +28,10 @@ class Activity:
         if status == 429 and not self._has_advised and settings.contact_advice:
             self._has_advised = True
             self.log("advice", f"{host_of(url)} limits the rate (HTTP 429). {settings.contact_advice}")
+
+    @property
+    def quiet_for(self) -> float:
+        return max(0.0, min(self.searches_due.values(), default=0.0) - time.time())
 
     def take_events(self) -> list[Event]:
         events, self._events = self._events, []

@@ -41,6 +41,7 @@ class Job(Struct, frozen=True, kw_only=True):
     cookies_file: str | None = None
     scrape: ScrapeJob | None = None
     login: FormLogin | None = None
+    tokens: dict[str, str] = {}  # of the API sources, by variable, on a cluster
 
 
 class Event(Struct, array_like=True):
@@ -87,6 +88,7 @@ class Report(Struct, kw_only=True):
     idle: bool = False  # all is committed, and only a permit or a message could give it more to do
     has_queue: bool = False
     expects_more: bool = False  # the API crawler has rounds left
+    quiet_for: float = 0.0  # seconds until its next request
     sent: dict[int, int] = {}  # the last durable batch of mail to each shard
     received: dict[int, int] = {}
     best: float = 0.0  # the best priority in its queues

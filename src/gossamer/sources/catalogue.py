@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pkgutil import resolve_name
 
 from gossamer.errors import UsageError
@@ -36,10 +37,16 @@ def open_source(settings: ApiSource) -> Source:
     return source
 
 
-def token_of(settings: ApiSource) -> str | None:
+def tokens_for(spec: CrawlSpec) -> dict[str, str]:
+    """The variables that the spec names, for workers that do not share this environment."""
+    names = (source.token_variable for source in spec.crawl_settings.api_sources)
+    return {name: os.environ[name] for name in names if name and name in os.environ}
+
+
+def token_of(settings: ApiSource, sent: Mapping[str, str] = {}) -> str | None:
     if not settings.token_variable:
         return None
-    token = os.environ.get(settings.token_variable, "").strip()
+    token = (sent.get(settings.token_variable) or os.environ.get(settings.token_variable, "")).strip()
     if not re.fullmatch(r"[!-~]+", token):
         raise UsageError(
             f"The source {settings.name or settings.type} needs a token. "

@@ -28,6 +28,7 @@ class Progress(Struct):
     began: float = 0.0  # the latest round
     rounds: int = 0
     answered: bool = False
+    found: int = 0  # new posts in the latest round
     searched: list[str] = []  # keywords that the latest round has finished with
     current: str | None = None
     requests: int = 0  # these four are for the current keyword
@@ -88,7 +89,7 @@ class Search:
         progress = self.progress
         if progress.origin is None or not self._waiting_keywords():
             progress.origin = now if progress.origin is None else progress.origin
-            progress.began, progress.rounds = now, progress.rounds + 1
+            progress.began, progress.rounds, progress.found = now, progress.rounds + 1, 0
             progress.searched, progress.failed, progress.problems = [], [], {}
         keyword = self._waiting_keywords()[0]
         try:
@@ -120,7 +121,8 @@ class Search:
             return self._finish(keyword, _explained(error))
         stuck = batch.cursor == progress.cursors[keyword]
         progress.answered = True
-        progress.new_posts += keep(posts)
+        new = keep(posts)
+        progress.new_posts, progress.found = progress.new_posts + new, progress.found + new
         progress.cursors[keyword], progress.requests, progress.failures = batch.cursor, progress.requests + 1, 0
         if not batch.more or stuck:
             return self._finish(keyword)

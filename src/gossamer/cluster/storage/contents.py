@@ -4,7 +4,8 @@ There are three series: rows, archive and mail. In each, a new file takes in the
 larger. So their sizes fall steeply, there are few of them, and no byte is written more than a few times.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -36,6 +37,10 @@ class Bundle(Struct, frozen=True, array_like=True):
     @property
     def size(self) -> int:
         return sum(piece.end - piece.start for piece in self.pieces)
+
+    def placed(self) -> Iterator[tuple[Piece, int]]:
+        """Each piece, with its position in the file."""
+        return zip(self.pieces, accumulate((piece.end - piece.start for piece in self.pieces), initial=0), strict=False)
 
 
 class MailRange(NamedTuple):

@@ -14,6 +14,7 @@ from gossamer.remote.filesystems import open_filesystem, told
 T = TypeVar("T")
 
 _AGAIN_AFTER = 0.5
+REPAIR = "If this is a copy, copy the crawl again; else `gossamer verify --repair` keeps what is sound."
 
 
 class StorageError(GossamerError):
@@ -67,7 +68,7 @@ class SharedStorage:
     def need(self, name: str, start: int | None = None, end: int | None = None) -> bytes:
         data = self.read(name, start, end)
         if data is None or (end is not None and len(data) < end - (start or 0)):
-            raise MissingFile(f"{self.url}/{name} is missing or cut short. If this is a copy, copy the crawl again.")
+            raise MissingFile(f"{self.url}/{name} is missing or cut short. {REPAIR}")
         return data
 
     def names(self, folder: str = "", *, drafts: bool = False) -> list[str]:

@@ -3,8 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -13,7 +14,8 @@ from msgspec.structs import replace
 from gossamer.cluster.storage.files import SharedStorage
 from gossamer.cluster.storage.runs import Runs, is_alive
 from gossamer.cluster.storage.shard_log import AT_ONCE, ShardLog
-from gossamer.errors import UsageError
+from gossamer.errors import GossamerError, UsageError
+from gossamer.moving import remove
 from gossamer.store.folder import (
     MANIFEST,
     NETWORK_FILES,
@@ -29,6 +31,7 @@ from gossamer.store.manifest import Manifest, read_manifest
 T = TypeVar("T")
 
 LOGS = ("info.log", "critical.log")
+_CLOSED = "-closed.json"
 
 
 class SharedFolder:
@@ -66,13 +69,37 @@ class SharedFolder:
         return False
 
     def copy_to(self, folder: CrawlFolder) -> None:
-        """Make a local folder a replica of this crawl, so far without shards, or bring its specs up to date."""
+        """Make a local folder a replica of this crawl, so far without shards, or update its specs and rounds."""
         if not (folder.path / SUFFIXES).exists():
             write_atomically(folder.path / SUFFIXES, self.storage.need(SUFFIXES), durable=False)
         while data := self.storage.read(_spec_name(number := folder.spec_count + 1)):
             write_atomically(folder.spec_path(number), data, durable=False)
+        self._copy_rounds(folder)
         if not folder.exists:
             folder.write_manifest(replace(self.manifest, replica_of=self.url))
+
+    def _copy_rounds(self, folder: CrawlFolder) -> None:
+        names, held = set(self.storage.names("rounds")), folder.round
+        last = 1 + sum(not name.endswith(_CLOSED) for name in names)
+        for number in range(held, last, -1):  # an older copy has taken the crawl's place
+            remove(folder.round_path(number))
+        for number in range(max(2, min(held, last)), last + 1):
+            name = _round_name(number, closed=f"{number:04}{_CLOSED}" in names)
+            write_atomically(folder.round_path(number), self.storage.need(name), durable=False)
+
+    def add_round(self, number: int, record: bytes) -> None:
+        """A round has one file for its start and another for its end, so that none is ever overwritten."""
+        if not self.storage.create(_round_name(number, closed=json.loads(record)["closed"]), record):
+            raise GossamerError(f"Another command has begun round {number} of {self.url}. Run this one again.")
+
+    @contextmanager
+    def naming(self, folder: CrawlFolder) -> Iterator[None]:
+        """Have errors name the user's place, rather than the temporary folder that stands in for it."""
+        try:
+            yield
+        except GossamerError as error:
+            error.args = (str(error).replace(str(folder.path), self.url),)
+            raise
 
     def download(self, folder: CrawlFolder, status: Mapping[str, Any]) -> None:
         """The logs and the way to the network, with one of the crawl's statuses."""
@@ -91,6 +118,7 @@ class SharedFolder:
         self.upload(folder, SUFFIXES, _spec_name(1))
         if not self.storage.create(SHARED_MANIFEST, replace(folder.manifest, id=os.urandom(8).hex()).encode()):
             raise UsageError(f"Another command has just started a crawl in {self.url}. Run this one again.")
+        folder.write_manifest(replace(self.manifest, replica_of=self.url))
 
     def amend_manifest(self, **changes: Any) -> None:
         self.manifest = replace(self.manifest, **changes)
@@ -122,3 +150,7 @@ class SharedFolder:
 
 def _spec_name(number: int) -> str:
     return f"specs/{number:04}.json"
+
+
+def _round_name(number: int, *, closed: bool) -> str:
+    return f"rounds/{number:04}{_CLOSED if closed else '.json'}"

@@ -1,7 +1,6 @@
 """A crawl in shared storage, mirrored in the user's cache as a folder that every reader understands."""
 
 import hashlib
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -45,13 +44,8 @@ class Mirror:
     def update(self) -> None:
         with self._updating():
             self._shared.download(self.folder, self._shared.runs.status())
-            self._shared.for_each_shard(self._update_shard)
+            self._shared.for_each_shard(lambda log: Replica(self.folder, log).catch_up())
             self._shared.copy_to(self.folder)  # last, so that no row names a spec that is not here
-
-    def _update_shard(self, log: ShardLog) -> None:
-        if log.last().number < Replica(self.folder, log).position:  # an older copy has taken the crawl's place
-            shutil.rmtree(self.folder.shard_path(log.shard))
-        Replica(self.folder, log).catch_up()
 
     def complete(self) -> None:
         """Download the rest of what an ordinary crawl folder holds: the archive, and mail that is under way."""

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -64,17 +64,7 @@ class Sealed:
             return bundles
         new = Bundle(f"{self.manifest.number:08}-{log.shard:03}.warc.gz", self.pieces)
         kept = ARCHIVE.kept(bundles, new.size)
-        with tempfile.TemporaryFile(dir=self.folder.shard_path(log.shard)) as file:
-            for bundle in bundles[kept:]:
-                file.write(log.storage.need(log.path(bundle.file), 0, bundle.size))
-            for piece in new.pieces:
-                for offset in range(piece.start, piece.end, CHUNK):
-                    file.write(self.folder.read_archive(log.shard, piece.warc, offset, min(CHUNK, piece.end - offset)))
-            log.storage.write(log.path(new.file), file)
-        joined: dict[int, Piece] = {}
-        for piece in (piece for bundle in (*bundles[kept:], new) for piece in bundle.pieces):
-            joined[piece.warc] = replace(joined.get(piece.warc, piece), end=piece.end)
-        return [*bundles[:kept], Bundle(new.file, list(joined.values()))]
+        return [*bundles[:kept], upload_bundle(self.folder, log, new, bundles[kept:])]
 
     def _upload_mail(self, log: ShardLog) -> list[MailFile]:
         files = self.manifest.contents.mail
@@ -94,6 +84,21 @@ class Sealed:
             new.ranges[target] = MailRange(self.manifest.sent[target], start, len(mail))
         log.storage.write(log.path(new.file), bytes(mail))
         return [*files[:kept], new]
+
+
+def upload_bundle(folder: CrawlFolder, log: ShardLog, new: Bundle, merged: Sequence[Bundle] = ()) -> Bundle:
+    """Pieces of the folder's WARC files, after those of the published bundles that it takes in."""
+    with tempfile.TemporaryFile(dir=folder.shard_path(log.shard)) as file:
+        for bundle in merged:
+            file.write(log.storage.need(log.path(bundle.file), 0, bundle.size))
+        for piece in new.pieces:
+            for offset in range(piece.start, piece.end, CHUNK):
+                file.write(folder.read_archive(log.shard, piece.warc, offset, min(CHUNK, piece.end - offset)))
+        log.storage.write(log.path(new.file), file)
+    joined: dict[int, Piece] = {}
+    for piece in (piece for bundle in (*merged, new) for piece in bundle.pieces):
+        joined[piece.warc] = replace(joined.get(piece.warc, piece), end=piece.end)
+    return Bundle(new.file, list(joined.values()))
 
 
 def seal(folder: CrawlFolder, shard: int, last: ShardManifest) -> Sealed:

@@ -1,12 +1,13 @@
 """A local copy of one shard's state, rebuilt from its layers. The archive stays in shared storage."""
 
 import os
-import sqlite3
+import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from gossamer.cluster.storage.contents import Contents
 from gossamer.cluster.storage.placing import CHUNK
 from gossamer.cluster.storage.segments import SharedArchive, origin_archive, read_changes, read_mail
 from gossamer.cluster.storage.shard_log import AT_ONCE, ShardLog, ShardManifest
+from gossamer.moving import move, remove
 from gossamer.store import database
 from gossamer.store.changes import TableChanges, apply_changes
 from gossamer.store.folder import CrawlFolder
@@ -37,27 +39,40 @@ class Replica:
 
     def __init__(self, folder: CrawlFolder, log: ShardLog) -> None:
         self._folder, self._log, self._shard = folder, log, log.shard
-        if not (path := folder.database_path(log.shard)).exists():
+        self._create()
+
+    def _create(self) -> None:
+        if not (path := self._folder.database_path(self._shard)).exists():
             database.create(draft := path.with_suffix(".draft" + os.urandom(4).hex()))
-            draft.replace(path)
+            move(draft, path)
 
     @contextmanager
     def _opened(self) -> Iterator[ShardTables]:
         with closing(database.open_for_writing(self._folder.database_path(self._shard))) as db:
             yield ShardTables(self._folder, self._shard, db)
 
-    @property
-    def position(self) -> int:
-        """The manifest of the last layer that it includes."""
-        with self._opened() as tables:
-            return tables.get("manifest", int, 0)
-
     def note(self, **values: Any) -> None:
         with self._opened() as tables:
             apply_changes(tables.db, [_notes(**values)])
 
     def catch_up(self) -> None:
-        self._log.reading(self._apply, self._log.last())
+        last = self._log.last()
+        with self._opened() as tables:
+            position, replaced = tables.get("manifest", int, 0), tables.get("replaced", int, 0)
+        if last.number < position or last.replaced != replaced:  # by an older copy of the crawl, or by a repair
+            self._start_afresh(last.replaced, is_blank=not position)
+        if last.replaced:
+            origin_archive.cache_clear()  # records have moved since this process may have read them
+        self._log.reading(self._apply, last)
+
+    def _start_afresh(self, replaced: int, *, is_blank: bool) -> None:
+        if not is_blank:
+            shutil.rmtree(self._folder.path / "derived", ignore_errors=True)  # it knows captures by their ids
+            self.drop_archive()
+            for suffix in ("-wal", "-shm", ""):
+                remove(Path(f"{self._folder.database_path(self._shard)}{suffix}"))
+            self._create()
+        self.note(replaced=replaced)
 
     def _apply(self, contents: Contents) -> None:
         """Each layer leaves a state that was published, so a reader who is overtaken by a merge keeps what it has."""
@@ -78,7 +93,7 @@ class Replica:
 
     def drop_archive(self) -> None:
         for path in self._folder.shard_path(self._shard).glob("*.warc.gz"):
-            path.unlink()
+            remove(path)
 
     def download_archive(self) -> None:
         """Put the pieces together as the WARC files of an ordinary crawl folder."""
@@ -97,12 +112,13 @@ class Replica:
                 while sequence < last:
                     found = read_mail(self._log, target, sequence + 1)
                     batches = {number: batch for number, batch in found.items() if number <= last}
-                    _store_mail(tables.db, target, batches)
+                    self.store_mail(target, batches)
                     sequence = max(batches)
 
-
-def _store_mail(db: sqlite3.Connection, target: int, batches: dict[int, bytes]) -> None:
-    apply_changes(db, [TableChanges("outbox", [(target, sequence, 0, data, 0) for sequence, data in batches.items()])])
+    def store_mail(self, target: int, batches: dict[int, bytes], commit: int = 0) -> None:
+        rows = [(target, sequence, 0, data, commit) for sequence, data in batches.items()]
+        with self._opened() as tables:
+            apply_changes(tables.db, [TableChanges("outbox", rows)])
 
 
 def _notes(**values: Any) -> TableChanges:

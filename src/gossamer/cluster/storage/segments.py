@@ -3,14 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, repeat
 from typing import TypeVar
 
 import msgspec
 from isal import isal_zlib
 
 from gossamer.cluster.storage.contents import Contents, Piece
-from gossamer.cluster.storage.files import MissingFile, SharedStorage
+from gossamer.cluster.storage.files import REPAIR, MissingFile, SharedStorage
 from gossamer.cluster.storage.shard_log import ShardLog
 from gossamer.errors import GossamerError
 from gossamer.store.changes import TableChanges
@@ -26,8 +25,7 @@ def packed(value: object) -> bytes:
     return isal_zlib.compress(msgspec.msgpack.encode(value), 1, GZIP)
 
 
-def _unpacked(log: ShardLog, file: str, kind: type[T], start: int | None = None, end: int | None = None) -> Iterator[T]:
-    data = log.storage.need(log.path(file), start, end)
+def _unpacked(log: ShardLog, file: str, data: bytes, kind: type[T]) -> Iterator[T]:
     try:
         while True:
             member = isal_zlib.decompressobj(GZIP)
@@ -35,11 +33,17 @@ def _unpacked(log: ShardLog, file: str, kind: type[T], start: int | None = None,
             if not (data := member.unused_data):
                 return
     except (InflateError, msgspec.DecodeError) as error:
-        raise GossamerError(f"{log.storage.url}/{log.path(file)} is damaged: {error}.") from error
+        raise GossamerError(f"{log.storage.url}/{log.path(file)} is damaged: {error}. {REPAIR}") from error
 
 
 def read_changes(log: ShardLog, file: str) -> list[TableChanges]:
-    return [table for tables in _unpacked(log, file, list[TableChanges]) for table in tables]
+    data = log.storage.need(log.path(file))
+    return [table for tables in _unpacked(log, file, data, list[TableChanges]) for table in tables]
+
+
+def mail_in(log: ShardLog, file: str, data: bytes) -> dict[int, bytes]:
+    """The batches in one target's range of a mail file, by sequence."""
+    return {number: batch for part in _unpacked(log, file, data, dict[int, bytes]) for number, batch in part.items()}
 
 
 def read_mail(log: ShardLog, target: int, sequence: int) -> dict[int, bytes]:
@@ -48,15 +52,15 @@ def read_mail(log: ShardLog, target: int, sequence: int) -> dict[int, bytes]:
     def read(contents: Contents) -> dict[int, bytes]:
         for mail in contents.mail:
             if (span := mail.ranges.get(target)) and span.last >= sequence:
-                parts = _unpacked(log, mail.file, dict[int, bytes], span.start, span.end)
-                return {number: batch for part in parts for number, batch in part.items() if number >= sequence}
+                batches = mail_in(log, mail.file, log.storage.need(log.path(mail.file), span.start, span.end))
+                return {number: batch for number, batch in batches.items() if number >= sequence}
         raise _lacking(log, "mail")
 
     return log.reading(read)
 
 
 def _lacking(log: ShardLog, what: str) -> MissingFile:
-    return MissingFile(f"Shard {log.shard} of {log.storage.url} lacks some {what}. If this is a copy, copy it again.")
+    return MissingFile(f"Shard {log.shard} of {log.storage.url} lacks some {what}. {REPAIR}")
 
 
 class SharedArchive:
@@ -85,10 +89,7 @@ class SharedArchive:
         """Each with its file, and its position there."""
         indexed, pieces = self._index
         if indexed is not contents:
-            pieces = []
-            for bundle in contents.archive:
-                positions = accumulate((piece.end - piece.start for piece in bundle.pieces), initial=0)
-                pieces += zip(bundle.pieces, repeat(bundle.file), positions)
+            pieces = [(piece, bundle.file, at) for bundle in contents.archive for piece, at in bundle.placed()]
             self._index = contents, pieces
         return pieces
 

@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Struct
 
 from gossamer.cluster.storage.contents import Contents
-from gossamer.cluster.storage.files import MissingFile, SharedStorage, StorageError
+from gossamer.cluster.storage.files import REPAIR, MissingFile, SharedStorage, StorageError
 from gossamer.cluster.storage.format_1 import Segment, contents_of
 from gossamer.errors import GossamerError
 from gossamer.store.rows import Tally
@@ -38,6 +38,7 @@ class ShardManifest(Struct, frozen=True, kw_only=True, omit_defaults=True):
     sent: dict[int, int] = {}
     archive: tuple[int, int] = (0, 0)  # the last WARC file, and its size
     contents: Contents = Contents()
+    replaced: int = 0  # the last manifest with which a repair replaced the shard; no earlier copy can catch up
     segment: Segment | None = None  # in format 1, instead of the contents
 
 
@@ -52,6 +53,10 @@ class ShardLog:
         """Of a file that the contents name. Its name starts with the number of the manifest that brought it."""
         return f"{self._segments}/{file}"
 
+    def owns(self, path: str) -> bool:
+        """In the storage or in a crawl folder."""
+        return path.startswith(f"shards/{self.shard:03}/")
+
     def _name(self, number: int) -> str:
         return f"{self._manifests}/{number:08}.json"
 
@@ -59,10 +64,10 @@ class ShardLog:
         try:
             return msgspec.json.decode(self.storage.need(self._name(number)), type=ShardManifest)
         except msgspec.DecodeError as error:
-            raise GossamerError(f"{self.storage.url}/{self._name(number)} is damaged: {error}.") from error
+            raise GossamerError(f"{self.storage.url}/{self._name(number)} is damaged: {error}. {REPAIR}") from error
 
     def last_number(self) -> int:
-        return max(filter(None, map(_number_in, self.storage.names(self._manifests))), default=0)
+        return max(filter(None, map(number_in, self.storage.names(self._manifests))), default=0)
 
     def last(self) -> ShardManifest:
         latest, number = self._latest, self.last_number()
@@ -110,11 +115,11 @@ class ShardLog:
             f"{folder}/{name}"
             for folder, keep in ((self._segments, live), (self._manifests, {f"{manifest.number:08}.json"}))
             for name in storage.names(folder, drafts=True)
-            if name not in keep and 0 < _number_in(name) <= manifest.number
+            if name not in keep and 0 < number_in(name) <= manifest.number
         ]
         with ThreadPoolExecutor(AT_ONCE) as threads:  # format 1 has a folder for each manifest
             list(threads.map(lambda name: storage.delete(name, tree=name[-9:].strip("/").isdecimal()), dead))
 
 
-def _number_in(name: str) -> int:
+def number_in(name: str) -> int:
     return int(match[1]) if (match := _NUMBERED.match(name)) else 0

@@ -27,6 +27,7 @@ from gossamer.web.urls import host_of, hostname_of
 Seeds = str | Iterable[str]
 Location = str | os.PathLike[str]
 SpecSource = CrawlSpec | str | os.PathLike[str]
+TakeUp = Callable[[CrawlFolder, int, Callable[[str], None]], None]
 
 
 def given_spec(source: SpecSource | None) -> CrawlSpec | None:
@@ -72,22 +73,25 @@ def default_folder(spec: CrawlSpec) -> str:
 @contextmanager
 def prepared(
     seeds: Seeds,
-    location: Location | None,
+    location: Location | CrawlFolder | None,
     given: SpecSource | None,
     options: dict[str, Any],
     watcher: Watcher,
     *,
     has_callback: bool,
-    take_up: Callable[[CrawlFolder, int, Callable[[str], None]], None] | None = None,
+    take_up: TakeUp | None = None,
 ) -> Iterator[Coordinator]:
     """The coordinator for a run, holding the folder's lock.
 
     `take_up` is given a folder that is to be continued, and the number of the spec that it was under.
     """
     run, seeds = RunSettings.take_from(options), [seeds] if isinstance(seeds, str) else list(seeds)
-    if location is not None and is_shared(location):
+    if isinstance(location, CrawlFolder):
+        folder = location
+    elif location is not None and is_shared(location):
         raise UsageError(f"{location} is for shared storage. Add --cluster ADDRESS, or name a local crawl folder.")
-    folder = CrawlFolder(default_folder(next_spec((), seeds, given, options)) if location is None else location)
+    else:
+        folder = CrawlFolder(default_folder(next_spec((), seeds, given, options)) if location is None else location)
     folder.check_usable()
     specs_seen = folder.spec_count if folder.exists else 0
     current = folder.spec() if folder.exists else None

@@ -53,26 +53,37 @@ class _Searcher:
         self._settings, self._state, self._send, self._activity = settings, state, send, activity
         self._ends_at = None if job.ignore_dates else state.spec.ends_at
         self._key = f"{SEARCH_STATE}{settings.type} {settings.url or ''}"
-        self._token = token_of(settings)
+        self._token = token_of(settings, job.tokens)
         self._progress = state.store.get(self._key, Progress, Progress())
         self._search = Search(open_source(settings), state.spec, self._progress, activity.notice)
+        self._is_new_run = self._progress.run != job.run  # and not just a cluster's next slice
         self._search.resume(job.run)
-        self._new_posts = 0
 
     async def run(self, held: Callable[[], bool]) -> None:
-        if self._search.between_rounds and self._due() is not None:
+        try:
+            await self._keep_searching(held)
+        finally:
+            self._activity.searches_due.pop(self, None)
+
+    async def _keep_searching(self, held: Callable[[], bool]) -> None:
+        if self._is_new_run and self._search.between_rounds and self._due() is not None:
+            self._state.store.put(self._key, self._progress)
             self._activity.notice(f"{self._progress.name}: {self._outlook()}")
         # A run that waited for the next search would never end, and so no refresh would.
         waits = self._state.store.round == 1 and not self._state.spec.crawl_settings.refresh_every
-        while (due := self._due()) is not None and (waits or due <= time.time() or not self._search.between_rounds):
-            if held() or time.time() < due:
-                await asyncio.sleep(_LOOK_EVERY if held() else min(_LOOK_EVERY, due - time.time()))
+        while (due := self._due()) is not None and (waits or due <= self._now() or not self._search.between_rounds):
+            self._activity.searches_due[self] = due + self._state.skew
+            if held() or self._now() < due:
+                await asyncio.sleep(_LOOK_EVERY if held() else min(_LOOK_EVERY, due - self._now()))
                 continue
-            if question := self._search.ask(time.time()):
+            if question := self._search.ask(self._now()):
                 await self._put(question)
             self._state.store.put(self._key, self._progress)
             if self._search.between_rounds:
                 self._report_round()
+
+    def _now(self) -> float:
+        return time.time() - self._state.skew
 
     def _due(self) -> float | None:
         due, end = self._search.due(), self._ends_at
@@ -84,7 +95,7 @@ class _Searcher:
         except InvalidUrl as error:
             reply = Failure(FailureKind.REFUSED, Why.OTHER(f"a request or redirect cannot be followed: {error}"))
         if isinstance(reply, Failure):
-            self._search.failed(question, str(reply.reason), time.time(), final=reply.kind is FailureKind.REFUSED)
+            self._search.failed(question, str(reply.reason), self._now(), final=reply.kind is FailureKind.REFUSED)
         else:
             self._search.answered(question, reply, partial(self._keep, question.keyword))
 
@@ -96,7 +107,7 @@ class _Searcher:
             return Failure(FailureKind.REFUSED, Why.MAX_REDIRECTS(_MOST_REDIRECTS))
         if response.status == 200 and (response.truncated or response.undecodable):
             return Failure(FailureKind.PROTOCOL, Why.CUT_BODY(f"the reply is incomplete: {response.problem}"))
-        return Reply(response.url, response.status, response.headers, response.body, time.time())
+        return Reply(response.url, response.status, response.headers, response.body, self._now())
 
     async def _ask(self, home: str, url: str) -> Response | Failure:
         login = {"Authorization": f"Bearer {self._token}"} if self._token and origin_of(url) == home else {}
@@ -121,27 +132,25 @@ class _Searcher:
                 author=_storable(post.author) if post.author else None,
                 language=_storable(post.language) if post.language else None,
                 created_at=post.created_at if 0 < (post.created_at or 0) < _YEAR_3000 else None,
-                found_at=time.time(),
+                found_at=self._now(),
                 spec=state.spec_number,
             )
             if add_post(state.store, row):
                 new += 1
                 for link in links:
                     state.frontier.url_table.discover(link, Found.POSTED, 0)
-        self._new_posts += new
         return new
 
     def _report_round(self) -> None:
-        progress, count = self._progress, self._new_posts
+        progress, count = self._progress, self._progress.found
         if len(progress.failed) < len(progress.searched) or self._due() is not None:
             found = f"{count:,} new post{'s' * (count != 1)} in round {progress.rounds}"
             self._activity.notice(f"{progress.name}: {found}; {self._outlook()}")
-        self._new_posts = 0
 
     def _outlook(self) -> str:
         if (due := self._due()) is None:
             return "no more rounds are due."
-        return time.strftime("the next round is at %Y-%m-%d %H:%M:%S UTC.", time.gmtime(max(due, time.time())))
+        return time.strftime("the next round is at %Y-%m-%d %H:%M:%S UTC.", time.gmtime(max(due, self._now())))
 
 
 def _storable(text: object) -> str:

@@ -53,6 +53,7 @@ class CoordinatorClient:
             idle=not (busy or store.has_changes or best >= NON_PAGE_PRIORITY),
             has_queue=hosts.has_work,
             expects_more=expects_more,
+            quiet_for=activity.quiet_for,
             harvest=state.focus.harvest if state.focus else None,
             sent=dict(store.sent),
             received=dict(self._received),

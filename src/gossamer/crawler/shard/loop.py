@@ -3,8 +3,10 @@
 import asyncio
 import sqlite3
 import time
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing
 from functools import partial
+from pathlib import Path
 
 from gossamer.crawler.activity import Activity
 from gossamer.crawler.callback import CallbackError, OnPage
@@ -48,6 +50,7 @@ async def run_shard(
     link: Link,
     on_page: OnPage | None = None,
     transport: OpenTransport = Fetcher,
+    open_marker: Callable[[Path], CrashMarker] = CrashMarker,
 ) -> None:
     """Crawl until the coordinator says stop. On any error the uncommitted batch is dropped, as in a kill."""
     with storage_errors(folder.path):
@@ -58,7 +61,7 @@ async def run_shard(
             orders = await link.exchange(greeting)
             spec = CrawlSpec.from_json(orders.spec_json or "")
             state = ShardState(store, job.run, activity.notice, max(2000, 4 * job.concurrency), orders.clock)
-            marker = opened.enter_context(closing(CrashMarker(folder.shard_path(number) / "reading.mark")))
+            marker = opened.enter_context(closing(open_marker(folder.shard_path(number) / "reading.mark")))
             settings = fetch_settings(spec, job)
             wire = transport(settings, folder.layout.domain_of)
             wire.on_certificate = partial(note_certificate, store)

@@ -27,6 +27,7 @@ class ShardState:
         clock: float | None = None,
     ) -> None:
         self.store, self._notice = store, notice
+        self.skew = time.time() - clock if clock else 0.0  # of this machine's clock against the coordinator's
         self.frontier = Frontier(store, run, time.monotonic(), clock or time.time(), host_capacity)
         self.reader, self.writer = ResponseReader(store.url), EffectWriter(store, self.frontier)
         self.adopted: list[str] = []  # where seeds redirected to, as the coordinator knows it

@@ -25,10 +25,10 @@ class CrashMarker:
             self._mark = mmap.mmap(file.fileno(), _SIZE)
 
     def is_guilty(self, url: str) -> bool:
-        return bool(self._guilty) and _mark_of(url) in self._guilty
+        return bool(self._guilty) and mark_of(url) in self._guilty
 
     def reading(self, url: str) -> None:
-        self._mark[:] = _mark_of(url)
+        self._mark[:] = mark_of(url)
 
     def done(self) -> None:
         self._mark[:] = _NOBODY
@@ -41,6 +41,6 @@ class CrashMarker:
         self._mark.close()
 
 
-def _mark_of(url: str) -> bytes:
+def mark_of(url: str) -> bytes:
     encoded = url.encode()
     return (zlib.crc32(encoded) << 32 | zlib.adler32(encoded)).to_bytes(_SIZE)
