@@ -1,6 +1,6 @@
 """The requests that a scraper's handler makes from a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
@@ -66,4 +66,7 @@ def submitted(document: Document, chosen: Link, fields: Fields) -> Submitted:
     element = document.select_one(chosen) if isinstance(chosen, str) else chosen
     if element is None or (form := element.closest("form")) is None:
         raise ValueError(f"the page has no form at {chosen!r:.80}")
+    fields = list(fields.items() if isinstance(fields, Mapping) else fields)
+    if any(each.attr("name") in dict(fields) for each in form.select("input[type=password i]")):
+        raise ValueError("a request is stored, and its password would be too; log in with the option `login`")
     return submit(form, fields, document.encoding or "utf-8")
