@@ -36,7 +36,7 @@ def names(folder):
 def test_a_file_of_handlers(site, tmp_path, command):
     (tmp_path / "shop.py").write_text(f"{HANDLERS}\nseeds = [{site.url()!r}]\noptions = {{'max_pages': 3}}")
     said = command("scrape", "shop.py")[1]
-    assert "Items       2" in said and "To continue: gossamer scrape FILE.py -o scrape-shop --max-pages N" in said
+    assert "Items       2" in said and "run the same command again, with --max-pages N" in said
     assert "Next: gossamer items scrape-shop" in command("scrape", "shop.py", "--max-pages", "9")[1]
     command("scrape", "shop.py:detail", site.url("/p/7"), "-o", "one")
     assert len(names("scrape-shop")) == 4 and names("one") == ["Tea h"]

@@ -74,7 +74,7 @@ def _how_it_was_found(state: ShardState, capture: Capture) -> int:
     if state.store.folder.manifest.imported:
         return orphan_role(capture, state.frontier.settings)
     if state.store.folder.manifest.scraper:  # whose next run takes its items from these answers again
-        return Found.LINK | Found.CHOSEN | Found.REQUESTED
+        return Found.LINK | Found.REQUESTED
     if row := state.store.find(capture.url):
         return row.found
     if "html" not in capture.content_type.lower() or capture.status >= 300:

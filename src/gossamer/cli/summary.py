@@ -113,8 +113,10 @@ def hints(status: Status, folder: str) -> Iterator[str]:
         raised = f" --{limit} N" if limit.startswith("max-") and limit != "max-time" else ""
         queued = f"{counted(status.queued, 'URL')} still queued. " if status.queued else ""
         again = "".join(f" --{name.replace(':', ' ')} ..." for name in secrets)
-        command = resume if status.items is None else f"gossamer scrape FILE.py -o {folder}"
-        yield f"{queued}To continue: {command}{raised}{again}"
+        if status.items is None:
+            yield f"{queued}To continue: {resume}{raised}{again}"
+        else:
+            yield f"{queued}To continue, run the same command again{raised and f', with{raised}'}."
     if status.items is not None:
         yield from [f"Next: gossamer items {folder} -o items.csv"] * bool(status.items)
     elif status.round > 1 and status.state == "finished":

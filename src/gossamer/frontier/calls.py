@@ -12,7 +12,7 @@ from gossamer.store.writer import ShardWriter
 from gossamer.web.keys import parse_key
 from gossamer.web.urls import origin_of
 
-_FOUND = Found.LINK | Found.CHOSEN | Found.REQUESTED
+_FOUND = Found.LINK | Found.REQUESTED
 _ANSWERED = (Outcome.FETCHED, Outcome.REDIRECT)
 
 

@@ -80,7 +80,8 @@ class Frontier:
         folder, self.settings = self._store.folder, spec.crawl_settings
         scope = Scope(spec, [*adopted, *self.url_table.adopted], folder.layout.domain_of, folder.manifest.part)
         unfocused = NavigationFirst() if self.settings.navigation_first else BreadthFirst()
-        self.url_table.configure(Rules(self.settings, scope, folder.manifest.follows_all), number, ranker or unfocused)
+        rules = Rules(self.settings, scope, follows_all=folder.manifest.follows_all or folder.manifest.scraper)
+        self.url_table.configure(rules, number, ranker or unfocused)
         self.hosts.configure(self.settings)
         self.origins.configure(user_agent)
 

@@ -258,13 +258,14 @@ def test_a_page_that_needs_scripts_is_named(scrape):
         (lambda page: page.follow("/a", lambda page: None), "could not find it by name"),
         (lambda page: page.follow("/a", at=page.document.select_one("p")), "data is stored"),
         (lambda page: page.post("/a", form={}, json={}), "not both"),
-        (lambda page: page.submit("form"), "no form"),
+        (lambda page: page.submit("title"), "no form"),
+        (lambda page: page.submit("[name=p]", form={"p": "secret"}), "option `login`"),
         (lambda page: page.json, "not JSON"),
         (lambda page: iter(lambda: {"a": "a" * 10**6}, None), "at most"),
     ],
 )
 def test_a_mistake_in_a_handler_is_explained(scrape, mistake, said):
-    with Server({"/": page()}) as site:
+    with Server({"/": page(*"abcdefghijklmnopq", text="Tea. " * 900) + "<form><input type=password name=p>"}) as site:
         done = scrape(site.url(), mistake)
     assert said in done.why(site.url())["reason"] and gaps(done) == {"handler": 1} and not list(done)
 
