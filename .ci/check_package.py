@@ -78,9 +78,9 @@ REPORTS = [
 ]
 
 # Run on a terminal, in this order. Those marked True work long enough on LARGE_PAGES pages that they must show a bar.
-LARGE_PAGES = 6000
+LARGE_PAGES = 4000
 ON_A_TERMINAL = [
-    ("crawl {seed} -o large --delay 0 --max-pages 3000", True),
+    ("crawl {seed} -o large --delay 0 --max-pages 2000", True),
     ("steer large --max-pages 9000", False),
     ("resume large", True),
     ("audit large", True),

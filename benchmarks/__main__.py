@@ -11,7 +11,7 @@ BENCHMARKS = {path.relative_to(HERE).with_suffix("").as_posix(): path for path i
 
 if sys.argv[1:] in ([], ["--help"]):
     for name, path in BENCHMARKS.items():
-        print(f"{name:22}{ast.get_docstring(ast.parse(path.read_bytes())).splitlines()[0]}")
+        print(f"{name:23} {ast.get_docstring(ast.parse(path.read_bytes())).splitlines()[0]}")
 elif (name := sys.argv.pop(1)) in BENCHMARKS:
     # Some borrow the tests' sites and servers.
     sys.path += [str(HERE.parent / "tests" / folder) for folder in ("helpers", "archive", "cluster")]

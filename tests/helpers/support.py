@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
+from forked import can_fork, run_forked
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -18,7 +19,10 @@ GOSSAMER = [sys.executable, "-m", "gossamer"]
 
 def run(*arguments, code=0, **popen):
     """Run `gossamer ARGUMENTS` in a process of its own, and check its exit code."""
-    done = subprocess.run([*GOSSAMER, *map(str, arguments)], capture_output=True, encoding="utf-8", **popen)
+    if can_fork(popen):
+        done = run_forked([*map(str, arguments)], **popen)
+    else:
+        done = subprocess.run([*GOSSAMER, *map(str, arguments)], capture_output=True, encoding="utf-8", **popen)
     assert done.returncode == code, done.stderr
     return done
 

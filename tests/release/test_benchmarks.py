@@ -4,8 +4,7 @@ import re
 import subprocess
 import sys
 
-import pytest
-from support import ROOT
+from support import ROOT, python
 
 
 def benchmarks(*arguments):
@@ -15,10 +14,20 @@ def benchmarks(*arguments):
 NAMES = [line.split()[0] for line in benchmarks().stdout.splitlines()]
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_it_starts(name):
-    done = benchmarks(name, "--help")
-    assert (done.returncode, done.stdout[:6]) == (0, "usage:"), done.stderr
+HELP_OF_EACH = """
+import runpy, sys
+folder, *names = sys.argv[1:]
+for name in names:
+    sys.argv = [folder, name, "--help"]
+    try:
+        runpy.run_path(folder, run_name="__main__")
+    except SystemExit as end:
+        assert end.code == 0, name
+"""
+
+
+def test_each_starts():
+    assert len(re.findall("(?m)^usage:", python(HELP_OF_EACH, ROOT / "benchmarks", *NAMES))) == len(NAMES)
 
 
 def test_the_manual_has_the_figures_of_each_and_of_no_other():

@@ -119,10 +119,10 @@ OUTAGES = {
 
 @pytest.mark.parametrize("outage", OUTAGES)
 def test_an_outage_takes_nothing_away(site, tmp_path, outage):
-    watched, routes = crawl(site.url(), tmp_path, retries=0, max_time=4), dict(site.routes)
+    watched, routes = crawl(site.url(), tmp_path, retries=0), dict(site.routes)
     before = answers(watched)
     site.routes, site.fallback, usual = {"/robots.txt": Response(404)}, OUTAGES[outage], site.fallback
-    changed = watched.refresh().diff()
+    changed = watched.refresh(max_time=4).diff()
     assert (list(changed), changed.not_compared, answers(watched)[1:]) == ([], 13, before[1:])
     assert list(watched.pages()) == before[0][:13]
     assert not watched.status().complete

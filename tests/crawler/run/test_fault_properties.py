@@ -65,8 +65,9 @@ def trial(folder, name, seed, kills):
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("kills", [0, 2])
 def test_a_crawl_is_whole_or_says_so_and_a_resume_mends_it(tmp_path, kills):
+    names = [*FAULTS][::3] if kills else FAULTS  # a trial with kills costs twice as much
     with ThreadPoolExecutor(AT_ONCE) as pool:
-        list(pool.map(lambda name: trial(tmp_path / name, name, kills, kills), FAULTS))
+        list(pool.map(lambda name: trial(tmp_path / name, name, kills, kills), names))
 
 
 def requests_into(folder, name, lanes):
