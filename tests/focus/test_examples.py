@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from serving import serving
 from support import run
 
 import gossamer
@@ -73,10 +74,23 @@ def test_a_spec_may_name_a_url_but_no_file(site, tmp_path):
     for source in (str(file), file.as_uri()):
         with pytest.raises(ValueError, match="only on the command line"):
             CrawlSpec.from_dict(document(source))
-        with pytest.raises(ValueError, match="only on the command line"):
-            admitted((), [site.url("/")], None, {"like": source}, public_only=False)
     (path := tmp_path / "spec.json").write_text(json.dumps(document(site.url("/example"))))
     assert list(scores(gossamer.crawl((), tmp_path / "c", spec=path, max_pages=2, delay=0))) == ["", "cat"]
+
+
+def test_the_service_learns_from_a_url_and_reads_no_file(site, tmp_path):
+    (file := tmp_path / "cat.html").write_text(CAT)
+    (root := tmp_path / "root").mkdir()
+    wanted = {"name": "c", "seeds": [site.url("/")], "delay": 0, "max_pages": 2}
+    with serving(root, "--allow-private") as service:
+        assert b"only on the command line" in service.ask("POST", "/api/crawls", wanted | {"like": str(file)}).body
+        service.post("/api/crawls", wanted | {"like": site.url("/example")}, 201)
+        service.ended("c")
+        assert b"only on the command line" in service.ask("POST", "/api/crawls/c/steer", {"unlike": str(file)}).body
+        service.post("/api/crawls/c/steer", {"unlike": site.url("/car")})
+    done = gossamer.open(root / "c")
+    assert list(scores(done)) == ["", "cat"]
+    assert "sedan" in done.spec.online_analysis_config.counter_examples[0].terms
 
 
 def test_a_server_for_public_sites_fetches_no_private_example(site):

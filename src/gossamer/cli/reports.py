@@ -105,11 +105,25 @@ def _show(row: Row) -> None:
     snippet = row["snippet"]
     for start, end in reversed(row["matches"]):
         snippet = f"{snippet[:start]}\ufdd0{snippet[start:end]}\ufdd1{snippet[end:]}"
+    _show_page(row, [snippet])
+
+
+def _entities(name: str, format_: str | None, output: str | None, **options: Any) -> None:
+    with presenting(name, **options) as report:
+        if options["entity"] is None or format_ or chosen_format(format_, output) != "table":
+            report.write(format_, output)
+        else:
+            for row in report:
+                _show_page(row, row["passages"] or ["(only in its markup)"])
+
+
+def _show_page(row: Row, passages: list[str]) -> None:
     width = max(20, min(shutil.get_terminal_size().columns, 110))
-    lines = textwrap.fill(terminal_text(snippet), width, initial_indent="  ", subsequent_indent="  ")
+    wrapper = textwrap.TextWrapper(width, initial_indent="  ", subsequent_indent="    " if passages[1:] else "  ")
+    lines = "\n".join(wrapper.fill(terminal_text(passage)) for passage in passages)
     bold, plain = ("", "") if os.environ.get("NO_COLOR") else ("\x1b[1m", "\x1b[0m")
     click.echo(f"{bold}{terminal_text(row['title'] or '(no title)')}{plain}\n{terminal_text(row['url'])}")
     click.echo(lines.replace("\ufdd0", bold).replace("\ufdd1", plain) + "\n")
 
 
-_PRESENTERS: dict[str, Callable[..., None]] = {"words": _words, "search": _search}
+_PRESENTERS: dict[str, Callable[..., None]] = {"words": _words, "search": _search, "entities": _entities}

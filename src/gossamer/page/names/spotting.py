@@ -25,12 +25,15 @@ from gossamer.page.words import stop_words
 _WORD = r"(?:(?:Dr|Prof|Mrs?|Ms|St)\.|\p{Lu}\.(?:-?\p{Lu}\.)*|\p{Lu}[\p{L}\p{M}]*+(?:[-'’]\p{Lu}[\p{L}\p{M}]*+)*+)"
 _JOINERS = PARTICLES | {"of", "for"}
 _RUN = regex.compile(
-    rf"(?<![\w@/.$-]){_WORD}(?:(?: (?:{'|'.join(sorted(_JOINERS))})){{0,2}} {_WORD}|, (?:Inc|Ltd|LLC)\b){{1,12}}"
+    rf"(?<![\w@/.$-])(?![LD]['’]\p{{Lu}}){_WORD}"
+    rf"(?:(?: (?:{'|'.join(sorted(_JOINERS))})){{0,2}} {_WORD}|, (?:Inc|Ltd|LLC)\b){{1,12}}"
     r"(?![\w@/(]|[.-]\w)"
 )
-_NAME_WORD = regex.compile(r"(?:(?:Ma?c|De|Di|La|Le|\p{Lu}['’])?\p{Lu}[\p{Ll}\p{M}]+-?)+")
+_NAME_WORD = regex.compile(r"(?:(?:Ma?c|De|Di|La|Le|\p{Lu}['’])?\p{Lu}[\p{Ll}\p{M}]+(?:-|$))+")
 _INITIALS = regex.compile(r"(?:\p{Lu}\.-?)+")
-_AFTER_A_PERSON = regex.compile(r",? (?:<?[\w.+-]+@|(?:said|says|wrote|writes|told|who)\b)")
+_AFTER_A_PERSON = regex.compile(
+    r",? (?:<?[\w.+-]+@|(?:said|says|wrote|writes|told|who|sagte?|schrieb|dijo|disse|a dit)\b)"
+)
 _LOWER_CASE = regex.compile(r"(?<![^\s(“\"])\p{Ll}{2,}+(?=[,.;:!?)”\"]*(?:\s|$))")
 # German capitalises its nouns, and gives them an article, which a person's name seldom has.
 _GERMAN_NOUN = regex.compile(
@@ -38,6 +41,7 @@ _GERMAN_NOUN = regex.compile(
     r"(?:\p{Ll}+e[mnrs]? )?(\p{Lu}\p{Ll}++)(?! \p{Lu})"
 )
 _GERMAN = regex.compile(r" (?:und|nicht|ist|wird|werden|einen?|für|auf|sich) ")
+_IN_A_SENTENCE = regex.compile(r"(?<=[\p{Ll},] )")
 _ALONE = regex.compile(r"(?<=\p{Ll} )(?<!\p{Lu}\w* )\p{Lu}\p{Ll}++(?! \p{Lu})")
 _ARTICLE = regex.compile(r"(?i)\b(?:the|an?|this|its|your|our|each) [\"“]?$")
 _GERMAN_JOINERS = frozenset({"der", "den", "zu", "vom"})
@@ -73,14 +77,17 @@ def _plain(word: str) -> str:
 
 def _names_in(run: "regex.Match[str]", text: str, language: str | None) -> Iterator[Spotted]:
     follows_article = _ARTICLE.search(text, max(0, run.start() - 8), run.start()) is not None
+    # Less is known of other languages' words, so there a capital that begins a sentence or a label proves nothing.
+    is_doubtful = language not in ("en", None) and not _IN_A_SENTENCE.match(text, run.start())
     words: list[str] = []
     for word in run[0].split(" "):
         if _parts_names(word, words, language):
-            yield from _name_of(words, follows_article, is_cued=False)
-            words, follows_article = [], _ARTICLE.match(f"{word} ") is not None
+            yield from _name_of(words, follows_article, is_cued=False, is_doubtful=is_doubtful)
+            words, follows_article, is_doubtful = [], _ARTICLE.match(f"{word} ") is not None, False
         else:
             words.append(word)
-    yield from _name_of(words, follows_article, is_cued=_AFTER_A_PERSON.match(text, run.end()) is not None)
+    is_cued = _AFTER_A_PERSON.match(text, run.end()) is not None
+    yield from _name_of(words, follows_article, is_cued=is_cued, is_doubtful=is_doubtful)
 
 
 def _parts_names(word: str, before: list[str], language: str | None) -> bool:
@@ -100,7 +107,7 @@ def _kind_by(word: str) -> str | None:
     return ORGANISATION if plain in BODIES or plain in LEGAL_FORMS else None
 
 
-def _name_of(words: list[str], follows_article: bool, *, is_cued: bool) -> Iterator[Spotted]:
+def _name_of(words: list[str], follows_article: bool, *, is_cued: bool, is_doubtful: bool) -> Iterator[Spotted]:
     if len(words) < 2:
         return
     heads = [words[-1], *(word for word, following in pairwise(words) if following in _JOINERS)]
@@ -117,7 +124,9 @@ def _name_of(words: list[str], follows_article: bool, *, is_cued: bool) -> Itera
     named = [word for word in words if word not in PARTICLES and not _INITIALS.fullmatch(word)]
     is_shaped = 0 < len(named) <= 3 and words[-1] == named[-1] and all(map(_NAME_WORD.fullmatch, named))
     if is_shaped and not follows_article and _plain(words[0]) not in TITLES and _could_be_personal(words):
-        yield Spotted(" ".join(words), PERSON, is_cued or any(map(_INITIALS.fullmatch, words[1:])))
+        is_sure = is_cued or any(map(_INITIALS.fullmatch, words[1:]))
+        if is_sure or titles or not is_doubtful:
+            yield Spotted(" ".join(words), PERSON, is_sure)
 
 
 def _could_be_personal(words: list[str]) -> bool:

@@ -13,7 +13,8 @@ HONORIFICS = _words("dr prof professor mr mrs ms mx miss sir dame rev herr herrn
 TITLES = HONORIFICS | _words(
     """doctor lord lady madame monsieur senor senora signor signora president chancellor minister senator governor
     mayor judge justice captain colonel general admiral bishop pope king queen prince princess chairman secretary
-    director founder author leader ceo prasident prasidentin kanzler kanzlerin ministerin"""
+    director founder author authors editor maintainer employee leader ceo
+    prasident prasidentin kanzler kanzlerin ministerin"""
 )
 PARTICLES = _words("van von vom zu der den ter ten de del della di da do dos du la le af al el bin ibn")
 GENERATIONS = _words("jr sr ii iii iv phd")
@@ -40,7 +41,8 @@ IMPERSONAL = _words(
     national international european american world global public group project team club center centre school church
     press news times systems software technologies studio code server linux"""
 )
-_ABSTRACT = ("tion", "tions", "sion", "ment", "ments", "ity", "ities", "ware", "able", "ness", "ung", "ungen")
+_ENDINGS = ("tion", "tions", "sion", "ment", "ments", "ity", "ities", "ware", "able", "ness", "ierung", "ungen")
+_ENDINGS += ("ated", "ized", "ised", "fied", "gged", "shed", "sted", "cted")
 _ALSO_GIVEN_NAMES = _words("bill will may mark")
 _SENTENCE_STARTS = _words(
     """later earlier today yesterday tomorrow meanwhile according like unlike despite thanks dear hi hello see ask meet
@@ -55,11 +57,14 @@ def opens_sentences(word: str) -> bool:
 
 def is_everyday(word: str) -> bool:
     """Whether it is an ordinary English word, as far as that shows without a dictionary."""
-    return word in _everyday() or (len(word) > 6 and word.endswith(_ABSTRACT))
+    return word in _everyday() or (len(word) > 5 and word.endswith(_ENDINGS))
 
 
 @cache
 def _everyday() -> frozenset[str]:
     from stopwordsiso import stopwords
 
-    return frozenset(word for word in stopwords("en") if len(word) > 2) - _ALSO_GIVEN_NAMES
+    from gossamer.page.text.language import LANGUAGE_NAMES
+
+    words = {*stopwords("en"), *map(str.lower, LANGUAGE_NAMES.values())}
+    return frozenset(word for word in words if len(word) > 2) - _ALSO_GIVEN_NAMES

@@ -45,12 +45,11 @@ class Entities(Report):
 
     def rows(self) -> list[Row]:
         rows = self._names() if self.entity is None else self._pages()
-        self.summary = f"{counted(len(rows), 'name')}. For one's passages, add it after the folder."
-        if self.entity is not None:
-            self.summary = (
-                f"{counted(sum(row['mentions'] for row in rows), 'mention')} on {counted(len(rows), 'page')}."
-            )
-            self.summary += " A surname alone counts only on a page that has the name." * (not rows)
+        if self.entity is None:
+            self.summary = f"{counted(len(rows), 'name')}. Add one to the command for its pages and passages."
+        else:
+            mentions = sum(row["mentions"] for row in rows)
+            self.summary = f"{counted(mentions, 'mention')} on {counted(len(rows), 'page')}."
         return rows[: self.top]
 
     def _names(self) -> list[Row]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from gossamer.page.names.markup import PERSON, Declared
+from gossamer.page.names.markup import ORGANISATION, PERSON, PLACE, Declared
 from gossamer.page.names.vocabulary import PARTICLES, is_everyday
 from gossamer.reports.entities.reading import PageNames
 
@@ -69,9 +69,9 @@ class Candidates:
             return uses >= (_RARELY if word.islower() else 1) * self._pages[name] or is_everyday(word)
 
         languages = self._languages[name]
-        if kind == PERSON:
-            return any(not any(is_ordinary(word, each) for word in (*words, _first(name))) for each in languages)
-        return any(not is_ordinary(word, each) for word in words for each in languages)
+        if kind in (ORGANISATION, PLACE):
+            return any(not is_ordinary(word, each) for word in words for each in languages)
+        return any(not any(is_ordinary(word, each) for word in (*words, _first(name))) for each in languages)
 
 
 def _first(name: str) -> str:
@@ -84,4 +84,4 @@ def _words(name: str) -> list[str]:
 
 def _is_capitalised(text: str) -> bool:
     words = [word for word in text.split() if word not in PARTICLES and word not in ("of", "for")]
-    return 0 < len(words) <= 5 and all(word[0].isupper() for word in words)
+    return 0 < len(words) <= 5 and all(word[0].isupper() for word in words) and not any(map(str.isdigit, text))

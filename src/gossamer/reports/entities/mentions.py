@@ -90,6 +90,5 @@ class Mentions:
 
 
 def _written_as(named: Named, found: list[Sighting], text: FoldedText) -> list[Sighting]:
-    """A name that nobody asked for may well be a word too, as Reading is."""
-    is_capitalised = not named.name.islower()
-    return [each for each in found if not (is_capitalised and text.cased[each.start : each.end].islower())]
+    """An unasked name may be a word too, as Reading is. A login such as admin counts only in the markup."""
+    return [each for each in found if not (named.name.islower() or text.cased[each.start : each.end].islower())]

@@ -44,4 +44,4 @@ def _is_entry(block: Block) -> bool:
     return block.linked > 0.8 * len(block.text) and block.text.count(" ") > 2
 
 
-NAMES = Analysis("names", read_names, "1", PageNames, documents=True)
+NAMES = Analysis("names", read_names, "2", PageNames, documents=True)
