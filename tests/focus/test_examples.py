@@ -90,6 +90,7 @@ def test_the_service_learns_from_a_url_and_reads_no_file(site, tmp_path):
         service.post("/api/crawls/c/steer", {"unlike": site.url("/car")})
     done = gossamer.open(root / "c")
     assert list(scores(done)) == ["", "cat"]
+    assert done.specs[0].previous_specification_identifier is None
     assert "sedan" in done.spec.online_analysis_config.counter_examples[0].terms
 
 

@@ -57,6 +57,7 @@ def _named(value: Any) -> list[Any]:
         return [{os.fspath(key) if isinstance(key, os.PathLike) else key: item for key, item in value.items()}]
     if len(items := as_list(value)) > MOST_EXAMPLES:  # before they are all read
         raise UsageError(f"{len(items):,} examples are too many. Choose at most {MOST_EXAMPLES}.")
+    items = [item for item in items if not is_blank(item)]  # `--like ''` removes the examples
     return [{"source": os.fspath(item)} if isinstance(item, os.PathLike) else item for item in items]
 
 

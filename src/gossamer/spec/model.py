@@ -157,6 +157,7 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
     examples: tuple[ExamplePreference, ...] = option(
         (), FINER, "Pages like these", "A page or document that shows the topic.", Redo.RANK,
         flag="--like", metavar="URL|FILE[=WEIGHT]...", expand=weighted("source"), order=-1,
+        hint="If you change an address, clear its words.",
     )  # fmt: skip
     counter_examples: tuple[ExamplePreference, ...] = option(
         (), FINER, "But not like these", "One that shows what is not wanted.", Redo.RANK,

@@ -11,12 +11,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
 from platformdirs import user_cache_path
 
 from gossamer.api.specs import check_spec
 from gossamer.crawler.run.planning import lay_out, next_spec
 from gossamer.errors import GossamerError, UsageError
-from gossamer.spec.model import CrawlSpec
+from gossamer.spec.model import SPEC_PREFIX, CrawlSpec
 from gossamer.spec.problems import invalid, quoted
 from gossamer.spec.stores.base import in_order, key_of
 from gossamer.spec.stores.files import FileStore
@@ -102,7 +103,11 @@ class Workspace:
 
     def create(self, name: str | None, spec: CrawlSpec, *, start: bool = True) -> Campaign:
         """Without a name, the crawl is called after its first seed."""
-        spec = admitted((), (), spec, {}, public_only=self.public_only)
+        asked, spec = spec, admitted((), (), spec, {}, public_only=self.public_only)
+        is_draft = asked.id.startswith(SPEC_PREFIX) and asked.online_analysis_config.unread_examples
+        if is_draft and not self._store.find(asked.id):  # nobody could look it up as the learnt spec's predecessor
+            spec = structs.replace(spec, crawl_specification_identifier=None, previous_specification_identifier=None)
+            spec = spec.identified()
         check_spec(spec)
         if start:
             check_runnable(spec)
