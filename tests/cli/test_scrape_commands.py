@@ -50,7 +50,7 @@ def test_a_file_that_calls_scrape_takes_the_commands_options(site, tmp_path, com
     assert "code has changed" in command("scrape", "shop.py")[1]
     site.requests.clear()
     lines, said = command("scrape", "shop.py", "--offline")
-    assert lines == [f"GET {site.url('/about')}", f"GET {site.url('/list/1')}", "4"] and not site.requests
+    assert lines == ["4", f"GET {site.url('/about')}", f"GET {site.url('/list/1')}"] and not site.requests
     assert "Incomplete: the archive lacks" in said
 
 
@@ -63,6 +63,7 @@ def test_a_file_that_calls_scrape_takes_the_commands_options(site, tmp_path, com
         ("", "shop.py", 2, "neither calls"),
         (HANDLERS, "shop.py:other", 2, "no function called 'other'"),
         ("def a(page): yield\ndef b(page): yield", "shop.py", 2, "Which of a, b"),
+        ("class A:\n custom_settings = {1: 1}\n def parse(self, page): yield", "shop.py", 2, "custom_settings"),
         ("def parse(self, response): yield", "shop.py", 2, "must take one argument"),
         ("def parse(page): yield {'a': page.titel}", "shop.py", 1, "'titel' (shop.py, line 1, in parse)"),
     ],
@@ -89,3 +90,54 @@ def test_items_go_to_stdout_as_json_lines(site, tmp_path, command, capsys):
     assert run_here(["items", "scrape-shop"]) == 0
     out, err = capsys.readouterr()
     assert [*map(json.loads, out.splitlines())] == [{"name": "Tea a"}, {"name": "Tea b"}] and "is partial" in err
+
+
+SPIDER = """
+from __future__ import annotations
+import msgspec
+from ..items import Named
+
+class Tea(Named, kw_only=True, rename="camel"):
+    is_new: bool = True
+    like: list[Tea] = []
+    url: str
+
+    def __post_init__(self):
+        self.url = self.url[-3:] if isinstance(self, Tea) else ""
+
+def detail(page):
+    yield msgspec.convert({"name": page.title, "url": page.url, "like": [{"name": "", "url": ""}]}, Tea)
+    yield page.data["tea"]
+
+class Spider:
+    start_urls, options, routes = SEEDS, {"delay": 0}, {"tea": detail}
+
+    def parse(self, page):
+        yield page.follow("/p/1", self.routes["tea"], tea=Tea("listed", url="/p/1"))
+        yield page.follow("/p/2", self.broken)
+
+    def broken(self, page):
+        yield {"name": page.titel}
+"""
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_a_class_in_a_package_with_structs(site, tmp_path, command, workers):
+    (spiders := tmp_path / f"project{workers}" / "spiders").mkdir(parents=True)
+    for folder in (spiders, spiders.parent):
+        (folder / "__init__.py").touch()
+    (spiders.parent / "items.py").write_text("import msgspec\nclass Named(msgspec.Struct):\n    name: str")
+    (spiders / "shop.py").write_text(SPIDER.replace("SEEDS", repr([site.url()])), "utf-8-sig", newline="\r\n")
+    said = command("scrape", f"{spiders}/shop.py:Spider", "--workers", workers, "--shards", workers)[1]
+    blank = {"name": "", "isNew": True, "like": [], "url": ""}
+    teas = [blank | {"name": "Tea b", "like": [blank], "url": "p/1"}, blank | {"name": "listed", "url": "p/1"}]
+    assert list(gossamer.open("scrape-shop").items()) == teas and "(shop.py, line 26, in broken)" in said
+
+
+def test_a_file_that_calls_ascrape_takes_the_commands_options_too(site, tmp_path, command):
+    call = f"\nimport asyncio, gossamer\nasyncio.run(gossamer.ascrape({site.url()!r}, listing, 'own', delay=0))"
+    (tmp_path / "shop.py").write_text(HANDLERS + call)
+    command("scrape", "shop.py", "-o", "out", "--max-pages", "3")
+    site.requests.clear()
+    assert len(command("scrape", "shop.py", "-o", "out", "--offline")[0]) == 2 and not site.requests
+    assert len(names("out")) == 2 and not (tmp_path / "own").exists()

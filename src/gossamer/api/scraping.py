@@ -2,9 +2,12 @@
 
 import inspect
 import logging
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from gossamer.api.results import Crawl
@@ -17,8 +20,7 @@ from gossamer.output.rows import Row
 from gossamer.page.requests import Handler
 from gossamer.store.calls import lacking_requests
 
-# Set by `gossamer scrape` while it runs a file, whose own calls then get the command's options and display.
-through_command: ContextVar[Callable[..., "Scraped"] | None] = ContextVar("through_command", default=None)
+_log = logging.getLogger("gossamer")
 
 
 class Scraped(Crawl):
@@ -37,6 +39,27 @@ class Scraped(Crawl):
                 yield from (key._asdict() for key in lacking_requests(shard))
 
 
+@dataclass
+class Command:
+    """What `gossamer scrape` was given, which overrides its file's own arguments."""
+
+    seeds: list[str]
+    folder: str | None
+    options: dict[str, Any]
+    display: Callable[[Callable[..., Crawl], str, dict[str, Any]], None]  # runs a function of the last two
+    default_folder: str = ""
+    refusal: str = ""  # why the file may not scrape by itself
+    done: list[Scraped] = field(default_factory=list)
+
+    def override(self, seeds: Seeds, folder: Location | None, options: dict[str, Any]) -> tuple[Seeds, str, Any]:
+        if self.refusal:
+            raise UsageError(self.refusal)
+        return self.seeds or seeds, os.fspath(self.folder or folder or self.default_folder), options | self.options
+
+
+through_command: ContextVar[Command | None] = ContextVar("through_command", default=None)
+
+
 def scrape(
     seeds: Seeds, handler: Handler, folder: Location | None = None, *, offline: bool = False, **options: Any
 ) -> Scraped:
@@ -44,19 +67,34 @@ def scrape(
 
     `offline` makes all items anew from the archive, with no request. `options` are those of `gossamer.crawl`.
     """
-    if command := through_command.get():
-        return command(seeds, handler, folder, offline=offline, **options)
-    return _concluded(run_crawl(seeds, folder, _options(handler, offline, options)))
+    options["offline"] = offline
+    if not (command := through_command.get()):
+        return _concluded(run_crawl(seeds, folder, _options(handler, options)))
+    seeds, folder, options = command.override(seeds, folder, options)
+
+    def start(folder: str, **more: Any) -> Scraped:
+        command.done.append(Scraped(run_crawl(seeds, folder, _options(handler, more))))
+        return command.done[-1]
+
+    command.display(start, folder, options)
+    return command.done[-1]
 
 
 async def ascrape(
     seeds: Seeds, handler: Handler, folder: Location | None = None, *, offline: bool = False, **options: Any
 ) -> Scraped:
     """As `scrape`, on the running event loop, which async handlers then share."""
-    return _concluded(await arun_crawl(seeds, folder, _options(handler, offline, options)))
+    options["offline"] = offline
+    if command := through_command.get():
+        seeds, folder, options = command.override(seeds, folder, options)
+        options.pop("quiet", None)
+    done = _concluded(await arun_crawl(seeds, folder, _options(handler, options)))
+    if command:
+        command.done.append(done)
+    return done
 
 
-def _options(handler: Handler, offline: bool, options: dict[str, Any]) -> dict[str, Any]:
+def _options(handler: Handler, options: dict[str, Any]) -> dict[str, Any]:
     if not callable(handler):
         raise UsageError(f"The handler must be a function that takes a page, not {handler!r:.80}.")
     if options.get("on_page"):
@@ -66,10 +104,11 @@ def _options(handler: Handler, offline: bool, options: dict[str, Any]) -> dict[s
             inspect.signature(handler).bind(None)
     except TypeError as error:
         raise UsageError(f"{plain_name(handler)} must take one argument, the page: {error}.") from error
-    handlers = Handlers.reached_from(handler)
+    handlers, offline = Handlers.reached_from(handler), options.pop("offline")
     # Handlers may share variables, which they could not do across processes.
     workers = options.get("workers") or (None if options.get("cluster") else 1)
-    return options | {"scraping": Scraping(handlers, offline), "workers": workers}
+    scraping = Scraping(handlers, offline, options.get("on_notice") or partial(_log.warning, "%s"))
+    return options | {"scraping": scraping, "workers": workers}
 
 
 def _concluded(location: Location) -> Scraped:
@@ -77,5 +116,5 @@ def _concluded(location: Location) -> Scraped:
     for gap in done.status().gaps:
         if gap.kind != "unrequested":
             example = f", such as {gap.example}" if gap.example else ""
-            logging.getLogger("gossamer").warning("The scrape has %s%s: %s.", gap.description, example, gap.remedy)
+            _log.warning("The scrape has %s%s: %s.", gap.description, example, gap.remedy)
     return done

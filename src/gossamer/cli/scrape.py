@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-import gossamer
 from gossamer.api.scraper_files import run_scraper_file
+from gossamer.api.scraping import Command
 from gossamer.cli.crawl import run_with_display
 from gossamer.cli.options import SectionedCommand, given, some_options
 from gossamer.cli.read import FETCHING
@@ -36,22 +36,11 @@ def scrape(file: str, urls: tuple[str, ...], output: str | None, **options: Any)
     What is given here overrides the file.
     """
     seeds, typed = given(urls, options)
-    codes = []
-
-    def run(own_seeds: Any, handler: Any, folder: Any, **own: Any) -> "gossamer.Scraped":
-        wanted, folder = own | typed, str(output or folder)
-        done = []
-
-        def start(_: str, **more: Any) -> gossamer.Crawl:
-            done.append(gossamer.scrape(seeds or own_seeds, handler, folder, **more))
-            return done[0]
-
-        codes.append(run_with_display(start, folder, wanted))
-        for request in done[0].lacking() if wanted.get("offline") else ():
-            click.echo(terminal_text(f"{request['method']} {request['url']}"))
-        return done[0]
-
-    run_scraper_file(file, run)
+    codes = [0]
+    command = Command(seeds, output, typed, lambda *run: codes.append(run_with_display(*run)))
+    run_scraper_file(file, command)
+    for request in (each for done in command.done if typed.get("offline") for each in done.lacking()):
+        click.echo(terminal_text(f"{request['method']} {request['url']}"))
     return max(codes)
 
 

@@ -115,6 +115,7 @@ _BY_REASON = {
         "faulty", "with a faulty body, read as far as it went", "`gossamer why DIR URL` names the fault"
     ),
     Why.MAX_REDIRECTS: _ERROR,
+    Why.REDIRECT_LOOP: _ERROR,
     Why.DOCUMENT_CHECKED: _PASSED_OVER,
     Why.DOCUMENT_STORED: _PASSED_OVER,
     Why.DOCUMENT_SCANNED: _ILLEGIBLE,

@@ -155,12 +155,12 @@ class Page:
         /,
         handler: "Handler | None" = None,
         *,
-        form: "Fields | None" = None,
+        form: "Fields | str | bytes | None" = None,
         json: Any = None,
         **more: Any,
     ) -> "Request":
-        """As `follow`, but a POST of a form's fields, or of JSON."""
-        return self.follow(link, handler, **more).posting(form, json, self._base[1])
+        """As `follow`, but a POST of a form's fields, of a body given as text or bytes, or of JSON."""
+        return self.follow(link, handler, **more).posting(form, json, self.url, self._base[1])
 
     def submit(
         self, selector: "str | Element", /, handler: "Handler | None" = None, *, form: "Fields" = (), **more: Any
@@ -169,7 +169,7 @@ class Page:
         from gossamer.page.requests import submitted
 
         sent = submitted(self.document, selector, form)
-        return self.follow(sent.action or self.url, handler, **more).sending(sent)
+        return self.follow(sent.action or self.url, handler, **more).sending(sent, self.url)
 
     @cached_property
     def html(self) -> str:

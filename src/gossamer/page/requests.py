@@ -7,12 +7,23 @@ import msgspec
 from msgspec import Struct
 from turbohtml import Document, Element
 
-from gossamer.web.forms import FORM_TYPE, Fields, Submitted, encode_fields, submit
+from gossamer.web.forms import FORM_TYPE, Fields, Submitted, encode_fields, post_headers, submit
 from gossamer.web.routes import page_url
 from gossamer.web.urls import InvalidUrl, OtherScheme
 
 Handler = Callable[[Any], Any]  # is given a page
 Link = str | Element
+
+# Other libraries' keywords, which as mere data would leave the request quietly wrong.
+_MEANT = {
+    "callback": "give the handler as the second argument",
+    "errback": "failed requests are gaps, and in `gossamer pages --all`",
+    "cb_kwargs": "give each value as a keyword, and read it in page.data",
+    "dont_filter": "use again=True",
+    "cookies": "use the option `cookies`, or a Cookie among the headers",
+    "params": "put them in the URL, as with urllib.parse.urlencode",
+    **dict.fromkeys(("method", "form", "formdata", "json"), "a POST is page.post(url, form=...) or json=..."),
+}
 
 
 class Request(Struct):
@@ -24,6 +35,10 @@ class Request(Struct):
     method: str = "GET"
     body: bytes = b""
     fault: type[InvalidUrl] | None = None  # its URL is then as it was written
+
+    def __post_init__(self) -> None:
+        for name in self.data.keys() & _MEANT.keys():
+            raise TypeError(f"a request takes no {name}=; {_MEANT[name]}. If it is data, give it another name")
 
     def __repr__(self) -> str:
         return f"<{self.method} {self.url}>"
@@ -42,22 +57,26 @@ class Request(Struct):
             self.url, self.fault = href, type(error)
         return self
 
-    def posting(self, form: Fields | None, json: Any, encoding: str) -> "Request":
-        if json is None:
-            return self._with_body(encode_fields(form or (), encoding).encode(), FORM_TYPE)
-        if form is not None:
-            raise TypeError("a POST takes form or json, not both")
-        return self._with_body(msgspec.json.encode(json), "application/json")
+    def posting(self, form: Fields | str | bytes | None, json: Any, page: str, encoding: str) -> "Request":
+        if json is not None:
+            if form is not None:
+                raise TypeError("a POST takes form or json, not both")
+            return self._with_body(msgspec.json.encode(json), "application/json", page)
+        for name in self.data.keys() & {"data", "body"} if form is None else ():
+            raise TypeError(f"a POST does not send {name}=; give form=, as fields or as the body's text, or json=")
+        body = form if isinstance(form, str | bytes) else encode_fields(form or (), encoding)
+        return self._with_body(body.encode() if isinstance(body, str) else body, FORM_TYPE, page)
 
-    def sending(self, form: Submitted) -> "Request":
+    def sending(self, form: Submitted, page: str) -> "Request":
         if form.is_post:
-            return self._with_body(form.query.encode(), FORM_TYPE)
+            return self._with_body(form.query.encode(), FORM_TYPE, page)
         return self.leading_to(f"?{form.query}", self.url, "utf-8") if not self.fault else self
 
-    def _with_body(self, body: bytes, content_type: str) -> "Request":
+    def _with_body(self, body: bytes, content_type: str, page: str) -> "Request":
         self.method, self.body = "POST", body
-        if "content-type" not in map(str.lower, self.headers):
-            self.headers["Content-Type"] = content_type
+        given = set(map(str.lower, self.headers))
+        usual = {} if self.fault else post_headers(page, self.url, content_type)
+        self.headers |= {name: value for name, value in usual.items() if name.lower() not in given}
         return self
 
 

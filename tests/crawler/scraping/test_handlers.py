@@ -3,7 +3,7 @@
 import asyncio
 import datetime
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from urllib.parse import parse_qsl
@@ -258,6 +258,9 @@ def test_a_page_that_needs_scripts_is_named(scrape):
         (lambda page: page.follow("/a", lambda page: None), "could not find it by name"),
         (lambda page: page.follow("/a", at=page.document.select_one("p")), "data is stored"),
         (lambda page: page.post("/a", form={}, json={}), "not both"),
+        (lambda page: page.follow("/a", callback=whole), "second argument"),
+        (lambda page: page.post("/a", data={"q": "tea"}), "give form="),
+        (lambda page: page.post("/a", form={"q": {"a": 1}}), "use json="),
         (lambda page: page.submit("title"), "no form"),
         (lambda page: page.submit("[name=p]", form={"p": "secret"}), "option `login`"),
         (lambda page: page.json, "not JSON"),
@@ -289,3 +292,42 @@ def test_crawls_and_scrapers_keep_out_of_each_others_folders(scrape, tmp_path):
         gossamer.crawl(site.url(), tmp_path / "plain", delay=0, max_pages=1)
         with pytest.raises(gossamer.UsageError, match="holds a crawl"):
             gossamer.scrape(site.url(), listing, tmp_path / "plain")
+
+
+def test_a_post_says_where_it_comes_from_and_may_have_any_body(scrape):
+    form = """<form id=f method=post action=/echo><textarea name=t>a\nb</textarea><input type=image name=go></form>
+        <input form=f name=far value=1><input form=other name=no value=1>"""
+
+    def first(page):
+        yield page.submit("form", whole)
+        yield page.post("/echo", whole, form="<q/>", headers={"content-type": "text/xml"})
+
+    with Server({"/": form, "/echo": echo}) as site:
+        sent, raw = done = scrape(site.url(), first)
+    assert sent["body"] == "t=a%0D%0Ab&far=1&go.x=0&go.y=0"
+    assert (sent["headers"]["referer"], sent["headers"]["origin"]) == (site.url(), site.origin)
+    assert (raw["body"], raw["headers"]["content-type"]) == ("<q/>", "text/xml")
+    assert done.why(site.url("/echo"))["status"] == 200
+
+
+def test_a_paging_token_in_a_header_makes_another_request_but_a_csrf_token_does_not(scrape):
+    def first(page):
+        for name in ("X-Continuation-Token", "X-CSRF-Token"):
+            yield from (page.follow("/echo", whole, headers={name: value}) for value in "12")
+
+    with Server({"/": "Tea", "/echo": echo}) as site:
+        assert len(scrape(site.url(), first)) == 3
+
+
+def test_a_loop_of_redirects_is_a_gap(scrape):
+    with Server({"/": "Tea", "/a": redirect("/b"), "/b": redirect("/c"), "/c": redirect("/b")}) as site:
+        assert gaps(scrape(site.url(), lambda page: page.follow("/a"))) == {"error": 1}
+
+
+def test_an_item_has_the_defaults_that_only_its_class_holds(scrape):
+    @dataclass
+    class Tea:
+        shop: str = field(default="ours", init=False)
+
+    with Server({"/": "Tea"}) as site:
+        assert list(scrape(site.url(), lambda page: Tea())) == [{"shop": "ours"}]

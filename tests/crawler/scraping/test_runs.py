@@ -168,3 +168,19 @@ def test_handlers_that_cannot_be_copied_are_refused_only_for_several_workers(tmp
         with pytest.raises(gossamer.UsageError, match="cannot be copied"):
             gossamer.scrape(site.url(), first, tmp_path / "out", workers=2, allow=["127.0.0.2"])
         assert list(gossamer.scrape(site.url(), first, tmp_path / "out", delay=0)) == [{"line": 1}]
+
+
+def test_a_changed_scraper_starts_afresh_if_it_has_no_items_and_else_is_warned_of(tmp_path, caplog):
+    def typed_at_a_prompt(selector):
+        names = {"__name__": "__main__"}
+        exec(f"def parse(page): yield from ({{'t': each.text}} for each in page.document.select({selector!r}))", names)
+        return names["parse"]
+
+    with Server(shop()) as site:
+        assert not list(gossamer.scrape(site.url(), typed_at_a_prompt("h3"), tmp_path, delay=0))
+        site.requests.clear()
+        for _ in range(2):
+            assert len(gossamer.scrape(site.url(), typed_at_a_prompt("h2"), tmp_path)) == 4
+        assert not site.requests and not caplog.text
+        assert len(gossamer.scrape(site.url("/p/1"), typed_at_a_prompt("h1"), tmp_path)) == 5
+    assert "code has changed" in caplog.text and f"earlier seeds, such as {site.url()}," in caplog.text

@@ -219,3 +219,16 @@ def test_any_text_is_read_or_refused():
     for _ in range(3000):
         text, tag = "".join(chance.choices(pieces, k=chance.randrange(12))), chance.choice(["", "de", "ja"])
         json.dumps([read(read_number, text, tag), read(read_date, text, tag)], allow_nan=False)
+
+
+def test_what_only_styles_tell(tmp_path):
+    prices = ["$19<span>99</span>", "<b>1.299</b><b>00</b> €", "<b>19.</b>99", "<b>1</b>999", "kr. 1.299,-"]
+    html = "<html lang=en>" + "".join(f"<p>{price}</p>" for price in prices)
+    html += '<table><tr><th>a<th>b<tr><td style="display:none">sort key<td>1<td>2</table>'
+    html += "<table><tr><th hidden>id<th>b<tr><td hidden>1<td>2</table>"
+    with Server({"/": html}) as site:
+        crawl = gossamer.crawl(site.url(), tmp_path, delay=0, workers=1)
+    rows = crawl.extract({"price:number": ":scope"}, each="p", workers=1)
+    assert values(rows) == [(19.99,), (1299.0,), (19.99,), (1999,), (1299,)]
+    first, second = crawl.extract(tables=True, workers=1)
+    assert (first["a"], first["b"], second["id"], second["b"]) == ("1", "2", "1", "2")

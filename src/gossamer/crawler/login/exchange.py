@@ -17,6 +17,7 @@ from gossamer.fetch.transport import Request, Send
 from gossamer.output.escaping import terminal_text
 from gossamer.page.walls import is_challenge
 from gossamer.reasons import Why
+from gossamer.web.forms import post_headers
 from gossamer.web.urls import origin_of
 
 _REDIRECTS = 10
@@ -86,8 +87,7 @@ class Exchange:
         raise self.rejection(response)
 
     def _post(self, submission: Submission, page: str) -> Request:
-        headers = {"Content-Type": "application/x-www-form-urlencoded", "Origin": origin_of(page), "Referer": page}
-        return Request(submission.url, "POST", submission.body, headers)
+        return Request(submission.url, "POST", submission.body, post_headers(page, submission.url))
 
     async def _follow(self, request: Request) -> Response:
         for _ in range(_REDIRECTS):

@@ -109,7 +109,7 @@ def prepared(
     workers = 1 if has_callback else min(run.workers or usable_cores(), shards)
     job = run.job(folder, shards, workers)
     if run.scraper:
-        job = replace(job, scrape=run.scraper.job(folder, notices.append, travels=workers > 1 or bool(run.cluster)))
+        job = replace(job, scrape=run.scraper.job(folder, seeds, travels=workers > 1 or bool(run.cluster)))
     check_settings(fetch_settings(spec, job))
     if job.cookies_file:
         from gossamer.fetch.cookie_file import cookie_warnings

@@ -1,9 +1,11 @@
 """Calls a handler, and turns what it yields into what can be stored. Nothing is written."""
 
 import json
+import os
+import re
 import traceback
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
-from dataclasses import dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,6 @@ from msgspec import Struct
 
 from gossamer.crawler.scraping.handlers import Handlers, plain_name
 from gossamer.crawler.scraping.request_data import pack_data, unpack_data
-from gossamer.fetch.requests import is_secret
 from gossamer.output.escaping import clip, storable_text
 from gossamer.page.page import Page
 from gossamer.page.requests import Request
@@ -21,6 +22,8 @@ from gossamer.web.keys import request_key
 
 MAX_REQUESTS = 100_000  # from one call
 MAX_BYTES = 100_000_000  # of its items, and of its requests' data and bodies
+# Headers that change from page to page or from session to session, while what is asked for stays the same.
+_is_incidental = re.compile("^(?:referer|origin|content-type|authorization|cookie)$|[cx]srf|nonce|verification").search
 _OURS = str(Path(__file__).parents[2])
 
 
@@ -29,7 +32,7 @@ def _plain(value: Any) -> Any:
         return dict(value)
     if hasattr(value, "tolist"):  # NumPy's numbers and arrays
         return value.tolist()
-    if isinstance(value, str):  # a subclass, as some headers are
+    if isinstance(value, str | os.PathLike):  # a subclass, as some headers are
         return str(value)
     hint = "; take its .text" if hasattr(value, "text") else ""
     raise TypeError(f"an item cannot hold a value of type {type(value).__name__}{hint}")
@@ -104,7 +107,7 @@ class Caller:
         if name is None:
             raise TypeError(
                 f"{plain_name(request.handler)} cannot be a handler, since a later run could not find it by name. "
-                "Define it outside the other handlers, and pass it values as data"
+                "Define or import it outside the other handlers, refer to it by its name, and pass it values as data"
             )
         data = pack_data(request.data, self._handlers)
         headers = {header: str(value) for header, value in request.headers.items()}
@@ -114,15 +117,15 @@ class Caller:
 
 
 def _key_of(request: Request, headers: Mapping[str, str]) -> str:
-    """Headers tell two requests apart, except those that differ from page to page."""
     if request.method == "GET" and not headers:
         return request.url
     lowered = ((name.lower(), value) for name, value in headers.items())
-    telling = sorted(each for each in lowered if each[0] not in ("referer", "content-type") and not is_secret(each[0]))
+    telling = sorted(each for each in lowered if not _is_incidental(each[0]))
     return request_key(request.method, request.url, request.body, telling)
 
 
 def _as_json(item: Any) -> bytes:
+    item = asdict(item) if is_dataclass(type(item)) else item  # the encoder skips a default that only the class holds
     try:
         line = _encode(item)
     except UnicodeEncodeError:  # half a surrogate pair, which JSON from a server can hold

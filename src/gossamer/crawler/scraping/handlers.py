@@ -1,5 +1,6 @@
 """A scraper's handlers by name. The queue holds only names, so mended handlers take it up, and no code is stored."""
 
+import os
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from gossamer.errors import UsageError
 from gossamer.store.calls import FIRST_HANDLER
 
 _INSTALLED = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
+_LEADS_ON = (FunctionType, staticmethod, classmethod, type, dict, list, tuple)  # among a class's attributes
 _MOST_MEMBERS = 1000  # of a list or dict that is searched for handlers
 
 
@@ -52,22 +54,26 @@ class Handlers:
         return {name for name in map(_module_of, self.by_name.values()) if _is_own(name, "")}
 
     def digest(self) -> str:
-        """Of the files that hold them."""
+        """Of which one is first, and of the files that hold them. A notebook or a prompt has only their code."""
         functions = (getattr(each, "__func__", each) for each in self.by_name.values())
-        own = (each for each in functions if isinstance(each, FunctionType) and _is_own(_module_of(each), ""))
-        files = filter(Path.is_file, {Path(each.__code__.co_filename) for each in own})
-        return sha1(b"".join(sorted(map(Path.read_bytes, files)))).hexdigest()
+        own = [each.__code__ for each in functions if isinstance(each, FunctionType) and _is_own(_module_of(each), "")]
+        files = set(filter(os.path.isfile, (code.co_filename for code in own)))
+        parts = [Path(name).read_bytes() for name in files]
+        parts += [repr(_meaning(code)).encode() for code in own if code.co_filename not in files]
+        return sha1(b"".join([plain_name(self.by_name[FIRST_HANDLER]).encode(), *sorted(parts)])).hexdigest()
 
     def packed(self) -> bytes:
         """For other processes and machines, with the code of every module that is not installed."""
         import cloudpickle
+
+        from gossamer.crawler.scraping.copying import pickled
 
         with ExitStack() as registered:
             for name in self._own_modules() & sys.modules.keys() - cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(sys.modules[name])
                 registered.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
             try:
-                return bytes(cloudpickle.dumps(self))
+                return pickled(self)
             except Exception as error:
                 remedy = "Open files and connections inside a handler, or scrape with one worker"
                 raise UsageError(f"The handlers cannot be copied to other processes: {error}. {remedy}.") from error
@@ -112,13 +118,9 @@ def _members(thing: Any, home: str) -> Iterator[Any]:
         yield from _used_by(thing, home)
     elif not isinstance(thing, ModuleType) and _is_own(_module_of(thing), home):
         kind = thing if isinstance(thing, type) else type(thing)
-        names = (name for base in kind.__mro__ for name, value in vars(base).items() if _is_method(value))
+        names = (name for base in kind.__mro__ for name, value in vars(base).items() if isinstance(value, _LEADS_ON))
         yield from (getattr(thing, name) for name in names if not name.startswith("__") or name == "__call__")
         yield from () if thing is kind else (kind, *getattr(thing, "__dict__", {}).values())
-
-
-def _is_method(value: Any) -> bool:
-    return isinstance(value, FunctionType | staticmethod | classmethod)
 
 
 def _used_by(function: FunctionType, home: str) -> Iterator[Any]:
@@ -133,6 +135,13 @@ def _used_by(function: FunctionType, home: str) -> Iterator[Any]:
         known = set(map(id, used))
         used += [each for name, each in vars(module).items() if name in names and id(each) not in known]
     return iter(used)
+
+
+def _meaning(value: Any) -> Any:
+    """Code without its place, the same in every process."""
+    if isinstance(value, CodeType):
+        return value.co_code, value.co_names, list(map(_meaning, value.co_consts))
+    return sorted(map(repr, value)) if isinstance(value, frozenset) else value
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

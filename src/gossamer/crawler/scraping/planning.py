@@ -7,6 +7,7 @@ from gossamer.crawler.protocol import ScrapeJob
 from gossamer.crawler.scraping.handlers import Handlers
 from gossamer.errors import UsageError
 from gossamer.spec.model import CrawlSpec
+from gossamer.spec.options import build_spec
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 
@@ -20,6 +21,7 @@ _NOT_FOR_SCRAPERS = (
 class Scraping(NamedTuple):
     handlers: Handlers
     offline: bool
+    warn: Callable[[str], None]  # that the items are not just those of the scraper as it stands
 
     def check(self, folder: CrawlFolder, spec: CrawlSpec, part: str | None) -> None:
         refused = [f"--{name.replace('_', '-')}" for name in _NOT_FOR_SCRAPERS if getattr(spec.crawl_settings, name)]
@@ -31,13 +33,17 @@ class Scraping(NamedTuple):
         if self.offline and not folder.exists:
             raise UsageError(f"{folder.path} holds no archive for --offline. Scrape into it without that first.")
 
-    def job(self, folder: CrawlFolder, notice: Callable[[str], None], *, travels: bool) -> ScrapeJob:
+    def job(self, folder: CrawlFolder, seeds: list[str], *, travels: bool) -> ScrapeJob:
         code, handlers, earlier = self.handlers.digest(), self.handlers.packed() if travels else b"", None
         if folder.exists:
             with CrawlReader(folder) as reader:
                 earlier = reader.tally().scraped
-        if earlier is None or self.offline:
+            given = build_spec(None, seeds, {}).get_seed_urls()
+            if given and (kept := set(folder.spec().get_seed_urls()) - set(given)):
+                self.warn(f"The folder keeps its earlier seeds, such as {min(kept)}, and their items.")
+        # Without items there is nothing to keep, as when the first selector matched nothing.
+        if earlier is None or self.offline or (earlier.code != code and not earlier.items):
             return ScrapeJob(earlier.generation + 1 if earlier else 1, code, self.offline, handlers)
-        if earlier.items and earlier.code != code:
-            notice("The scraper's code has changed. The items so far stay as they are; --offline makes them anew.")
+        if earlier.code != code:
+            self.warn("The scraper's code has changed. The items so far stay as they are; --offline makes them anew.")
         return ScrapeJob(earlier.generation, earlier.code, False, handlers)

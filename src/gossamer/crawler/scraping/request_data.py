@@ -3,7 +3,7 @@
 import datetime
 import io
 import pickle
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from decimal import Decimal
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
@@ -22,7 +22,8 @@ def _rebuild(kind: type[Struct], values: tuple[Any, ...]) -> Struct:
     return kind(**dict(zip(kind.__struct_fields__, values, strict=True)))
 
 
-_KNOWN = {each.__name__: each for each in (*_TIMES, Decimal, Counter, OrderedDict, _rebuild)}
+_CONTAINERS = (Counter, OrderedDict, defaultdict, list, dict, set, int, float, str)  # and a defaultdict's factories
+_KNOWN = {each.__name__: each for each in (*_TIMES, *_CONTAINERS, Decimal, _rebuild)}
 _KNOWN_NAMES = {each: f".{name}" for name, each in _KNOWN.items()}
 
 

@@ -21,6 +21,7 @@ from gossamer.frontier.retries import RetryableFailure
 from gossamer.page.page import Page
 from gossamer.reasons import Why
 from gossamer.store.calls import DONE, FAILED, CallRow
+from gossamer.store.reader import MAX_REDIRECTS
 from gossamer.store.rows import Outcome, Purpose, UrlRow
 from gossamer.store.writer import ShardWriter
 from gossamer.web.keys import parse_key, redirected_key
@@ -78,6 +79,8 @@ class Scraper:
         self._writer.apply(row, effects)
         for each in ticket.calls if effects.redirect_to else ():
             self._forward(row, each)
+        if effects.redirect_to and self._loops(row):
+            self._frontier.url_table.settle(self._store.url(row.id), row.outcome, Why.REDIRECT_LOOP())
         self._apply(row, results)
         if row.outcome in (Outcome.FETCHED, Outcome.REDIRECT):
             self._queue.answered(row.id)
@@ -129,6 +132,17 @@ class Scraper:
         if row.capture and (target := self._store.capture(row.capture).redirect_to):
             self._queue.forward(row, target, each.call)
         self._calls.finish(each.id, DONE, [])
+
+    def _loops(self, start: UrlRow) -> bool:
+        """Whether its redirect has closed a circle, in which the calls end with no answer."""
+        row: UrlRow | None = start
+        for _ in range(MAX_REDIRECTS):
+            target = self._store.capture(row.capture).redirect_to if row and row.capture else None
+            if not (target and (row := self._store.find(target)) and row.outcome == Outcome.REDIRECT):
+                return False
+            if row.id == start.id:
+                return True
+        return False
 
     def _apply(self, row: UrlRow, results: Results) -> None:
         links: list[int] = []

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from gossamer.page.extraction.days import read_date
-from gossamer.page.extraction.fields import Field
+from gossamer.page.extraction.fields import Field, WithCents
 from gossamer.page.extraction.locales import Locale, UnreadableValue, locale_named
 from gossamer.page.extraction.numbers import read_number
 from gossamer.page.page import Page
@@ -35,6 +35,8 @@ class Converter:
             typed = _READERS[field.type](text, self._locale_for(field, value, text))
         except UnreadableValue as error:
             return self.refuse(field, str(error), text)
+        if isinstance(value, WithCents):
+            typed = typed._replace(assumption="with two digits in an element of their own as decimals")
         if typed.assumption:
             self.remarks.append((field.name, False, typed.assumption, text[:_SHOWN]))
         return typed.value

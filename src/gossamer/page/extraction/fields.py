@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
@@ -20,6 +21,7 @@ _PSEUDO = re.compile(r"::(?:(text|html)|(attr|url)\(\s*([^\s()]+)\s*\))\s*$")
 _DEFINITION = re.compile(r"([\w .-]*(?:\[\])?(?::number|:date)?(?:\[\])?)=(.*)", re.DOTALL)
 _NAME = re.compile(r"^(.*?)(\[\])?(?::(number|date))?(\[\])?$", re.DOTALL)
 _SAID_FOR_PROGRAMS = {"date": ("datetime", "content"), "number": ("content",)}
+_MOST_PARTS = 100  # of a number's text
 _ADVICE = {
     "css": "Write it like h1, .price::text or a.next::attr(href).",
     "xpath": "Write XPath 1.0, like //h1 or //a/@href.",
@@ -44,6 +46,10 @@ class Field(NamedTuple):
 
 class _ForPrograms(str):
     """What an element says of itself in an attribute."""
+
+
+class WithCents(str):
+    """A text that has been given the decimal mark which its markup only implied."""
 
 
 def split_definition(text: str) -> tuple[str, str]:
@@ -179,7 +185,20 @@ def _text(element: Element, type_: str) -> str:
         return _ForPrograms(said)
     if element.tag == "meta":
         return element.attr("content") or ""
-    return plain_text(lay_out(element).blocks) or tidy(element.text)
+    text = plain_text(lay_out(element).blocks) or tidy(element.text)
+    return _with_cents(element, text) if type_ == "number" else text
+
+
+def _with_cents(element: Element, text: str) -> str:
+    """A shop's style sheet sets the cents apart in $19<span>99</span>, where the text has only 1999."""
+    parts = [node.data for node in element.descendants if isinstance(node, Text)]
+    for before, after in pairwise(parts[:_MOST_PARTS]):
+        whole, cents = re.search(r"\d[\d.,]*(?<=\d)\Z", before[-40:]), re.match(r"\d\d(?![.,]?\d)", after)
+        if whole and cents:
+            joined, mark = rf"(?<![\d.,]){re.escape(whole[0] + cents[0])}(?![.,]?\d)", "," if "." in whole[0] else "."
+            if (apart := re.sub(joined, whole[0] + mark + cents[0], text)) != text:
+                return WithCents(apart)
+    return text
 
 
 def _by_json_ld(path: str, document: Document) -> Iterator[Any]:

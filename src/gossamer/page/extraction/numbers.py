@@ -28,6 +28,8 @@ def read_number(text: str, locale: Locale) -> Typed:
         raise UnreadableValue("it is too long, or a fraction")
     is_money = bool(re.search(rf"{_CURRENCY} ?-?$", before) or re.match(rf" ?{_CURRENCY}", after))
     digits, _, exponent = number.lower().partition("e")
+    if re.match(r"[.,][-–—](?!\d)", after):  # 1.299,- has no decimals
+        locale = Locale(after[0], multiples=locale.multiples)
     plain, assumption = _without_grouping(digits, locale, before.rstrip().endswith(("$", "£", "¥", "₹")))
     multiple, about_multiple = _multiple(after, locale, is_money)
     value = Decimal(f"{plain}e{exponent or 0}") * multiple

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import NamedTuple
 
 from turbohtml import Element
 
 from gossamer.errors import GossamerError
 from gossamer.page.blocks import plain_text, tidy
+from gossamer.page.layout.reach import HIDDEN
 from gossamer.page.layout.tables import CELLS, Grid, number_in
 from gossamer.page.layout.walk import lay_out
 
@@ -67,12 +68,16 @@ def _children(element: Element, *tags: str) -> list[Element]:
 def _grid(table: Element) -> list[Row]:
     sections = sorted(_children(table, *_SECTIONS), key=lambda section: _SECTIONS.index(section.tag))
     placed, size = [], 0
+    # A hidden cell takes no place. But if the first row has such cells too, they are a column that can be shown.
+    hidden = set(table.select(f":scope > * > tr > :is({HIDDEN})"))
+    if hidden and not hidden.isdisjoint(table.select("tr")[0].children):
+        hidden.clear()
     for section in sections:
         rows = _children(section, "tr")
         places: list[dict[int, Element]] = [{} for _ in rows]
         for number, row in enumerate(rows):
             column = 0
-            for cell in _children(row, *CELLS):
+            for cell in filterfalse(hidden.__contains__, _children(row, *CELLS)):
                 while column in places[number]:
                     column += 1
                 width = min(number_in(cell, "colspan", 9), _WIDEST_SPAN)

@@ -8,7 +8,7 @@ from turbohtml import Comment, Document, Element, Node, parse
 
 from gossamer.web.plain_text import plain_text
 
-_HIDDEN = "[hidden]:not([hidden=until-found]), [style*='display:none' i], [style*='display: none' i]"
+HIDDEN = "[hidden]:not([hidden=until-found]), [style*='display:none' i], [style*='display: none' i]"
 _CONTROLS = ("aria-controls", "data-target", "data-bs-target", "href")
 _PANELS = "[role=tabpanel], [role=region][aria-labelledby], [role^=doc-][role*=note], [itemprop=acceptedAnswer]"
 _PANEL_NAME = re.compile(
@@ -25,7 +25,7 @@ _LONGEST_STAND_IN = 50  # nodes
 
 
 def out_of_reach(root: Document | Element) -> Iterator[Element]:
-    if hidden := [element for element in root.select(_HIDDEN) if element.tag not in ("html", "body")]:
+    if hidden := [element for element in root.select(HIDDEN) if element.tag not in ("html", "body")]:
         controls = root.select("[aria-controls], [data-target], [data-bs-target], a[href^='#']")
         opened = {(control.attr(name) or "").removeprefix("#") for control in controls for name in _CONTROLS} - {""}
         closed = [element for element in hidden if not _opens(element, opened)]
