@@ -39,7 +39,8 @@ def _run(handler: Any, holders: list[Any]) -> None:
     def named(*names: str) -> Any:
         return next(filter(None, (getattr(holder, name, None) for holder in holders for name in names)), None)
 
-    options = dict(named("options") or {}) | ({"login": login} if isinstance(login := named("login"), dict) else {})
+    options: dict[str, Any] = dict(named("options") or {})
+    options |= {"login": login} if isinstance(login := named("login"), dict) else {}
     if foreign := [name for name in ("custom_settings", "allowed_domains", "start_requests") if named(name)]:
         raise UsageError(f"Scrapy's {foreign[0]} would have no effect. Put `seeds` and `options` in its place.")
     scrape(named("seeds", "start_urls") or (), handler, **options)
