@@ -61,6 +61,17 @@ def test_any_name_can_be_asked_for_on_the_command_line(crawl):
     assert "empty" in run("entities", crawl.path, " ", code=2).stderr
 
 
+def test_initials_join_a_name_only_if_they_fit_just_one(tmp_path):
+    pages = {
+        "/": "<p>With John Okafor, Jane Okafor and Paul Nwosu. <a href=/b>more</a>",
+        "/b": "<p>J. Okafor, P. Nwosu",
+    }
+    with Server(pages) as site:
+        counts = {row["name"]: row["pages"] for row in gossamer.crawl(site.url("/"), tmp_path, delay=0).entities()}
+    assert (counts["John Okafor"], counts["Jane Okafor"], counts["Paul Nwosu"]) == (1, 1, 2)
+    assert "J. Okafor" in counts
+
+
 def test_who_appears_with_whom(crawl):
     networkx = pytest.importorskip("networkx")
     graph, file = crawl.graph(entities=True), io.BytesIO()

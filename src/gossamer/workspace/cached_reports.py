@@ -148,7 +148,7 @@ def _index(analyser: Analyser) -> list[dict[str, Any]]:
     by_page = {named: Counter[str]() for named in named_in(analyser.reader.folder.spec())}
     for page in Mentions(analyser, list(by_page)) if by_page else ():
         for named, mentioned in page.names.items():
-            by_page[named][page.url] = mentioned.count
+            by_page[named][page.url] = mentioned.times
     return [
         {
             "entity": named.name,

@@ -67,6 +67,11 @@ def test_a_surname_belongs_to_whoever_was_named_last():
     assert found("Marie Curie", text) == ["Marie Curie", "Curie", "M. Curie"]
 
 
+def test_a_surname_may_be_another_given_name():
+    assert found("Henry James", "Henry James met James Joyce in town. James left.") == ["Henry James", "James"]
+    assert Entity("Henry James").mentions(FoldedText("James Returns to London"), known=True) == 0.5
+
+
 def test_a_body_has_an_acronym_but_no_surname():
     name = "Free Software Foundation"
     assert found(name, f"The {name} (FSF). The Foundation") == [name, "FSF"]

@@ -93,6 +93,10 @@ class Entity:
                 mentions.append(each)
         return mentions
 
+    def find_as_spelt(self, text: FoldedText) -> list[Sighting]:
+        """Only the name's own words in a row, which is far quicker."""
+        return [each for finder in self._finders[:1] for each in finder.sightings(text)]
+
     def mentions(self, text: FoldedText, known: bool = False) -> float:
         """For a score: a full name counts 1, and a surname or an acronym a half."""
         if not known and not any(start in text.lower for start in self.starts):

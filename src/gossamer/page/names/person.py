@@ -13,6 +13,7 @@ _WORD_AND_GAP = re.compile(r"([^\W_]+(?:'[^\W_]{2,})?)([\W_]*)")
 _WITHIN_A_NAME = re.compile(r"""\.?[")]?[ \-_]{0,2}["(]?""")
 _INVERTED = re.compile(r", {1,2}((?:[^\W\d_]+(?:\.? |\.|-)?){1,4})")
 _NEXT_WORD = re.compile(r" ([A-Z][a-z]+)")
+_HEADLINE_END = re.compile(r"(?: (?:[^\sa-z,][^\s,.]*|[a-z]{1,4})){1,15}\s*$")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ADDS_A_BARE_S = re.compile(r" (?:und|nicht|eine?|och|og|het|een) ")  # German, Scandinavian and Dutch possessives
 _NO_PERSON = BODIES | PLACES | IMPERSONAL
@@ -93,8 +94,10 @@ class Person:
             if form and all(len(word[0]) == 1 or word[0].lower() in self._middle for word in words[1:capitals]):
                 return Sighting(start, words[capitals - 1].end(), form)
         after = _NEXT_WORD.match(cased, end)
-        is_part = after and (after[1].lower() in BODIES or after[1].lower() in PLACES)
-        return None if is_part else Sighting(start, end, Form.SURNAME)
+        # After Henry James, "James Joyce" is someone else. In a headline, though, any word may have a capital.
+        if after and (after[1].lower() in _NO_PERSON or not _HEADLINE_END.match(cased, end)):
+            return None
+        return Sighting(start, end, Form.SURNAME)
 
     def _form_of(self, written: Sequence[str]) -> Form | None:
         """How these given names stand for ours, if they do."""

@@ -41,8 +41,9 @@ IMPERSONAL = _words(
     national international european american world global public group project team club center centre school church
     press news times systems software technologies studio code server linux"""
 )
-_ENDINGS = ("tion", "tions", "sion", "ment", "ments", "ity", "ities", "ware", "able", "ness", "ierung", "ungen")
-_ENDINGS += ("ated", "ized", "ised", "fied", "gged", "shed", "sted", "cted")
+_ENDINGS = tuple(
+    _words("tion tions sion ment ments ity ities ware able ness ierung ungen ated ized ised fied gged shed sted cted")
+)
 _ALSO_GIVEN_NAMES = _words("bill will may mark")
 _SENTENCE_STARTS = _words(
     """later earlier today yesterday tomorrow meanwhile according like unlike despite thanks dear hi hello see ask meet

@@ -72,7 +72,7 @@ class Entities(Report):
     def _pages(self) -> list[Row]:
         rows: list[Row] = [
             {"url": page.url, "title": page.title or None, "name": named.name, "uri": named.uri}
-            | {"mentions": mentioned.count, "passages": page.passages_of(named, _PASSAGES)}
+            | {"mentions": mentioned.times, "passages": page.passages_of(named, _PASSAGES)}
             for page in self.mentions
             for named, mentioned in page.names.items()
         ]

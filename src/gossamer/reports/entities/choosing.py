@@ -49,8 +49,8 @@ class Candidates:
         return self._uris[name].most_common(1)[0][0] if name in self._uris else None
 
     def names(self) -> list[Declared]:
-        """Those on most pages first."""
-        ranked = sorted(self._pages, key=lambda name: (-self._pages[name], len(name), name))
+        """Those on most pages first, but "J. Smith" after any John and Jane that it may stand for."""
+        ranked = sorted(self._pages, key=lambda name: (name[1:2] == ".", -self._pages[name], len(name), name))
         return [Declared(name, self._kinds.get(name), self.uri_of(name)) for name in ranked if self._is_name(name)]
 
     def _is_name(self, name: str) -> bool:

@@ -1,5 +1,6 @@
 """Where a crawl's pages mention each name, by the matcher that steers crawls."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,11 +14,13 @@ from gossamer.reports.entities.names import Named, Names, named_in
 from gossamer.reports.entities.passages import Passages
 from gossamer.reports.entities.reading import LONGEST_TEXT, NAMES, PageNames
 
+_MOST_NAMESAKES = 50
+
 
 class Mentioned(NamedTuple):
     """One name on one page."""
 
-    count: int
+    times: int
     places: list[int]  # in the page's passages; none if only its title or markup has the name
 
 
@@ -63,15 +66,21 @@ class Mentions:
     def _on(self, url: str, page: PageNames) -> PageMentions:
         passages, title = Passages(page.text), FoldedText(page.title)
         declared = dict.fromkeys(filter(None, map(self.names.declared_as, page.declared)))
+        spotted = dict.fromkeys(filter(None, (self.names.spelt(each.name) for each in page.spotted)))
         found = {}
-        for named in self.names.maybe_in(passages.folded, title) | declared:
+        likely = self.names.maybe_in(passages.folded, title) | declared | spotted
+        namesakes = Counter(start for named in likely for start in named.entity.starts)
+        for named in likely:
             known = named in declared
             in_title = named.entity.find(title, known=known)
-            in_text = named.entity.find(passages.folded, known=known or any(each.is_full for each in in_title))
+            if named.is_asked_for or all(namesakes[start] <= _MOST_NAMESAKES for start in named.entity.starts):
+                in_text = named.entity.find(passages.folded, known=known or any(each.is_full for each in in_title))
+            else:  # each of them would look at every use of the surname
+                in_text = named.entity.find_as_spelt(passages.folded)
             if not named.is_asked_for:
                 in_title, in_text = _written_as(named, in_title, title), _written_as(named, in_text, passages.folded)
-                # Among thousands of names, "J. Smith" or "Dr Smith" alone would fit several.
-                known = known or any(each.form is Form.FULL for each in (*in_title, *in_text))
+                # Among thousands of names, "Dr Smith" alone would fit several, and so may "J. Smith".
+                known |= any(each.form is Form.FULL or named in spotted for each in (*in_title, *in_text))
             if known or (named.is_asked_for and (in_title or in_text)):
                 found[named] = Mentioned(len(in_text) or 1, [each.start for each in in_text])
         return PageMentions(url, page.title, passages, found)

@@ -29,6 +29,13 @@ class Named:
     def entity(self) -> Entity:
         return Entity(self.name, self.aliases)
 
+    @cached_property
+    def first_word(self) -> str:
+        """What tells it from its namesakes at a glance; empty if it has other spellings."""
+        words = [word for word in _WORD.findall(self.name.lower()) if word not in _AROUND_A_NAME]
+        is_plain = words and words[0][1:] and words[0].isascii() and not (self.is_asked_for or self.aliases)
+        return words[0] if is_plain else ""
+
     def is_called(self, text: FoldedText) -> bool:
         """Whether the whole of that name is a form of this one."""
         for found in self.entity.find(text)[:1]:
@@ -60,22 +67,28 @@ class Names:
             words = _WORD.findall(start)
             (self._by_word[max(words, key=len)] if words and not is_unspaced(start) else self._unspaced)[named] = None
 
+    def _sharing(self, words: set[str]) -> dict[Named, None]:
+        found = {named: None for word in sorted(words & self._by_word.keys()) for named in self._by_word[word]}
+        return found | self._unspaced
+
     def maybe_in(self, *texts: FoldedText) -> dict[Named, None]:
-        words = {word for text in texts for word in _WORD.findall(text.lower if text.lower.isascii() else _apart(text))}
-        words |= {word[:-1] for word in words if word[-1] == "s"}  # a possessive in German
-        return {
-            named: None for word in sorted(words & self._by_word.keys()) for named in self._by_word[word]
-        } | self._unspaced
+        """Those that the texts could have in full. A large crawl has thousands of one surname."""
+        words = _words_of(*texts)
+        return {named: None for named in self._sharing(words) if not named.first_word or named.first_word in words}
 
     def called(self, name: str) -> Iterator[Named]:
-        text = FoldedText(name)
-        return (named for named in self.maybe_in(text) if named.is_called(text))
+        words = _words_of(text := FoldedText(name))
+        likely = (each for each in self._sharing(words) if {each.first_word, each.first_word[:1]} & {"", *words})
+        return (named for named in likely if named.is_called(text))
 
     def with_uri(self, uri: str | None) -> Named | None:
         return self._by_uri.get(_key(uri)) if uri else None
 
+    def spelt(self, name: str) -> Named | None:
+        return self._by_name.get(name)
+
     def declared_as(self, declared: Declared) -> Named | None:
-        return self.with_uri(declared.uri) or self._by_name.get(declared.name)
+        return self.with_uri(declared.uri) or self.spelt(declared.name)
 
     def meet(self, met: Declared, *, may_add: bool) -> None:
         """Take it for a name that is known, or else add it."""
@@ -83,13 +96,21 @@ class Names:
         if named and met.kind is not None and named not in self.called(met.name):
             named.aliases.append(met.name)
             vars(named).pop("entity")
-        if not (named := named or next(self.called(met.name), None)):
+            vars(named).pop("first_word", None)
+        if not named and (fitting := list(self.called(met.name))):
+            named = fitting[0] if len(fitting) == 1 or fitting[0].is_asked_for else None
+        if not named:
             if not may_add:
                 return
             self.all.append(named := Named(met.name))
         named.uri, named.kind = named.uri or met.uri, named.kind or met.kind or None
         self._by_name[met.name] = named
         self._index(named)
+
+
+def _words_of(*texts: FoldedText) -> set[str]:
+    words = {word for text in texts for word in _WORD.findall(text.lower if text.lower.isascii() else _apart(text))}
+    return words | {word[:-1] for word in words if word[-1] == "s"}  # a possessive in German
 
 
 def _apart(text: FoldedText) -> str:

@@ -1,5 +1,6 @@
 """The words around a mention, as the page wrote them."""
 
+from array import array
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -14,6 +15,7 @@ class Passages:
 
     def __init__(self, text: str) -> None:
         self._text, self.folded = text, FoldedText(text)
+        self._letter_ends: dict[int, array[int]] = {}
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -30,8 +32,10 @@ class Passages:
         line = self._lines[number := self.line_of(place)]
         place -= self._line_ends[number - 1] if number else 0
         if not line.isascii():
-            lengths = accumulate(len(without_accents(letter)) for letter in line)
-            place = next((at for at, length in enumerate(lengths) if length > place), 0)
+            if number not in self._letter_ends:
+                lengths = {letter: len(without_accents(letter)) for letter in set(line)}
+                self._letter_ends[number] = array("i", accumulate(map(lengths.__getitem__, line)))
+            place = bisect_right(self._letter_ends[number], place)
         start, end = max(0, place - _BEFORE), place + _AFTER
         if start:
             start = line.find(" ", start, place) + 1 or start

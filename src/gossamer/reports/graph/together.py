@@ -23,7 +23,7 @@ class NamesView:
         self._shared: defaultdict[Named, Counter[Named]] = defaultdict(Counter)
         for page in self._mentions:
             self._pages.update(page.names.keys())
-            self._counts.update({named: each.count for named, each in page.names.items()})
+            self._counts.update({named: each.times for named, each in page.names.items()})
             self._crowded += len(page.names) > _CROWD
             for pair in {frozenset(pair) for group in _groups(page) for pair in combinations(group, 2)}:
                 one, other = pair

@@ -75,7 +75,7 @@ def _mentions(mentions: Mentions, spec: CrawlSpec) -> Iterator[tuple[str, str]]:
                 about = {"name": _text(named.name), "kind": _text(named.kind), "sameAs": same}
                 yield "terms", _statements(resources[named], "Entity", about)
             passages = ", ".join(filter(None, map(_text, page.passages_of(named, _PASSAGES))))
-            mention = {"page": _link(page.url), "entity": resources[named], "count": str(mentioned.count)}
+            mention = {"page": _link(page.url), "entity": resources[named], "count": str(mentioned.times)}
             yield "terms", f"{_link(page.url)} gs:mentions {resources[named]} .\n"
             yield "mentions", _statements("[]", "Mention", mention | {"passage": passages})
 
