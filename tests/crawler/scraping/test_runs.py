@@ -179,8 +179,8 @@ def test_a_changed_scraper_starts_afresh_if_it_has_no_items_and_else_is_warned_o
     with Server(shop()) as site:
         assert not list(gossamer.scrape(site.url(), typed_at_a_prompt("h3"), tmp_path, delay=0))
         site.requests.clear()
-        for _ in range(2):
-            assert len(gossamer.scrape(site.url(), typed_at_a_prompt("h2"), tmp_path)) == 4
+        for seeds in (site.url(), ()):
+            assert len(gossamer.scrape(seeds, typed_at_a_prompt("h2"), tmp_path)) == 4
         assert not site.requests and not caplog.text
         assert len(gossamer.scrape(site.url("/p/1"), typed_at_a_prompt("h1"), tmp_path)) == 5
     assert "code has changed" in caplog.text and f"earlier seeds, such as {site.url()}," in caplog.text

@@ -38,8 +38,8 @@ class Scraping(NamedTuple):
         if folder.exists:
             with CrawlReader(folder) as reader:
                 earlier = reader.tally().scraped
-            given = build_spec(None, seeds, {}).get_seed_urls()
-            if given and (kept := set(folder.spec().get_seed_urls()) - set(given)):
+            given = build_spec(None, seeds, {}) if seeds else folder.spec()
+            if kept := set(folder.spec().get_seed_urls()) - set(given.get_seed_urls()):
                 self.warn(f"The folder keeps its earlier seeds, such as {min(kept)}, and their items.")
         # Without items there is nothing to keep, as when the first selector matched nothing.
         if earlier is None or self.offline or (earlier.code != code and not earlier.items):
