@@ -50,6 +50,6 @@ def place(request, tmp_path):
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory, cluster_environment):
-    """Two workers, for tests that leave them as they were."""
+    """Two workers, for tests that leave two."""
     with Cluster(tmp_path_factory.mktemp("dask"), env=cluster_environment) as running:
         yield running

@@ -1,4 +1,5 @@
 import gzip
+import hashlib
 import json
 import shutil
 import signal
@@ -22,7 +23,7 @@ from cluster_checks import (
 from document_files import line, pdf, served
 from faults import WALLS, FaultySite, tree
 from members import Members
-from support import eventually, rows, run
+from support import ROOT, eventually, rows, run
 from visiting import everything_in
 
 import gossamer
@@ -173,6 +174,26 @@ def test_an_unfinished_cluster_crawl_continues_as_an_ordinary_folder(cluster, tm
         shutil.rmtree(tmp_path / "shared")
         gossamer.crawl((), tmp_path / "local", max_pages=1000)
         assert_whole(str(tmp_path / "local"), web)
+
+
+def test_a_crawl_of_version_1_is_read_as_it_is_and_then_resumed(cluster, tmp_path, monkeypatch):
+    """Never remake the fixture to pass."""
+    monkeypatch.syspath_prepend(ROOT / "tests/release/fixtures")
+    from make_version_1 import HERE, SOUTH, through, web
+
+    shutil.unpack_archive(HERE / "cluster-v1.zip", place := tmp_path / "shared")
+    files, old = set(place.rglob("*")), gossamer.open(place)
+    assert (old.status().pages, old.status().stop_reason) == (5, "max_pages")
+    before = {row["url"]: row["sha1"] for row in old.pages()}
+    assert before == {url: hashlib.sha1(old.body(url)).hexdigest() for url in before}
+    assert old.verify().ok and set(place.rglob("*")) == files
+    with web() as proxy:
+        done = gossamer.crawl((), place, cluster=cluster.address, max_pages=100, **through(proxy))
+    assert not set(proxy.targets) & set(before)
+    assert {row["url"] for row in done.pages()} >= {*before, f"{SOUTH}/smoked"}
+    assert (done.status().pages, done.status().stop_reason, done.verify().ok) == (7, "complete", True)
+    assert {archived(str(place))[row["url"]] for row in done.pages()} == {1}
+    assert len(list(place.glob("shards/*/manifests/*"))) == 3
 
 
 def test_a_seeds_redirect_widens_the_scope_of_every_shard(cluster, tmp_path):

@@ -15,8 +15,15 @@ DELAY = 0.2
 PACE = ("--delay", DELAY, "--shards", 2)
 
 
-def test_a_worker_is_killed_and_its_disk_lost(place, tmp_path):
-    with linked_web(pages=25) as web, Cluster(tmp_path / "dask") as cluster:
+@pytest.fixture(scope="module")
+def impatient_cluster(tmp_path_factory, cluster_environment):
+    env = cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
+    with Cluster(tmp_path_factory.mktemp("dask"), env=env) as running:
+        yield running
+
+
+def test_a_worker_is_killed_and_its_disk_lost(cluster, place):
+    with linked_web(pages=25) as web:
         with crawling(web, place, cluster, *PACE) as process:
             wait_for_pages(place, process, 30)
             cluster.destroy(next(iter(cluster.workers)))
@@ -27,28 +34,29 @@ def test_a_worker_is_killed_and_its_disk_lost(place, tmp_path):
     assert len(web.requests) < 150 + 6 + 30  # pages, robots.txt, and what was not yet published
 
 
-def test_a_worker_is_frozen_until_its_shard_is_rerun(place, tmp_path):
-    impatient = {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
-    with linked_web(pages=40) as web, Cluster(tmp_path / "dask", env=impatient) as cluster:
+def test_a_worker_is_frozen_until_its_shard_is_rerun(impatient_cluster, place):
+    cluster = impatient_cluster
+    with linked_web(pages=40) as web:
         with crawling(web, place, cluster, *PACE) as process:
             wait_for_pages(place, process, 30)
-            with cluster.frozen(next(iter(cluster.workers))):
+            with cluster.frozen(victim := next(iter(cluster.workers))):
                 cluster.add_workers(1)
                 assert any("lost its worker" in line for line in process.stderr)
                 wait_for_pages(place, process, gossamer.open(place).status().pages + 10)
             finish(process)
+        cluster.destroy(victim)
         assert_whole(place, web)
     assert len(web.requests) < 240 + 6 + 30
 
 
-def test_the_scheduler_is_killed(place, tmp_path):
+def test_the_scheduler_is_killed(cluster, place, tmp_path):
     with linked_web(pages=25) as web:
-        with Cluster(tmp_path / "first") as cluster, crawling(web, place, cluster, *PACE) as process:
+        with Cluster(tmp_path / "first") as first, crawling(web, place, first, *PACE) as process:
             wait_for_pages(place, process, 30)
-            end(cluster.scheduler)
+            end(first.scheduler)
             assert "Lost the Dask scheduler" in finish(process, code=1)
         assert gossamer.open(place).status().pages < 150
-        with Cluster(tmp_path / "second") as cluster, crawling(web, place, cluster, *PACE) as process:
+        with crawling(web, place, cluster, *PACE) as process:
             finish(process)
         assert_whole(place, web)
 
@@ -80,6 +88,19 @@ def test_a_worker_that_joins_takes_over_a_waiting_shard(tmp_path):
             finish(process)
         assert_whole(place, web)
     assert {worker for _, worker in placements(place)} == set(cluster.workers)
+
+
+def test_a_worker_that_cannot_use_the_storage_is_passed_over(cluster, s3):
+    place = "s3://crawls/passed-over"
+    with linked_web(pages=30) as web:
+        with crawling(web, place, cluster, "--delay", 1, "--shards", 4) as process:
+            wait_for_pages(place, process, 1)
+            (worker,) = cluster.add_workers(1, env={"AWS_SECRET_ACCESS_KEY": "mistyped"})
+            assert any(f"{worker} lost the storage" in line for line in process.stderr)
+            gossamer.open(place).steer(delay=0)
+            finish(process)
+        cluster.destroy(worker)
+        assert_whole(place, web)
 
 
 def test_a_worker_with_another_version_is_refused(tmp_path):

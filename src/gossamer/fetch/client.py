@@ -79,7 +79,7 @@ class Fetcher(Transport):
         if not request.anonymous:
             self.cookies.receive(route.hostname, origin + target, response)
         response.address = "" if route.proxy else connection.address
-        response.started, response.sent_at = started, sent_at
+        response.started, response.sent_at = started, connection.sent_at
         response.dns, response.connect, response.download = dns, sent_at - admitted, monotonic() - sent_at
         return response
 

@@ -1,6 +1,11 @@
 """One socket, carrying one exchange at a time."""
 
 import asyncio
+import socket
+import struct
+import sys
+from contextlib import suppress
+from time import monotonic
 from typing import cast
 
 from gossamer.fetch.parser import ResponseParser
@@ -8,6 +13,8 @@ from gossamer.fetch.results import FailureKind, FetchError
 from gossamer.reasons import Why
 
 _DRAIN_SECONDS = 0.25
+_NOTICEABLE = 0.02  # the kernel counts in ticks of up to 10 ms
+_SINCE_LAST_SENT = struct.Struct("44xI")  # tcpi_last_data_sent, in ms
 
 
 class Connection(asyncio.Protocol):
@@ -19,6 +26,7 @@ class Connection(asyncio.Protocol):
         self.address = address
         self.open = True
         self.exchanges = 0
+        self.sent_at = 0.0  # when the latest request left, for the last time if it was lost on the way
         self._loop = asyncio.get_running_loop()
         self._parser: ResponseParser | None = None
 
@@ -31,6 +39,7 @@ class Connection(asyncio.Protocol):
         self._finished = self._loop.create_future()
         self._timer = self._loop.call_later(seconds, self._expire)
         self.transport.write(request)
+        self.sent_at = monotonic()
         return self._finished
 
     def close(self) -> None:
@@ -47,6 +56,8 @@ class Connection(asyncio.Protocol):
         if parser is None:  # unasked-for bytes would be taken for the next response
             self.close()
             return
+        if parser.untouched and (now := monotonic()) > self.sent_at + _NOTICEABLE:
+            self._note_resending(now)
         was_draining = parser.skipped
         try:
             parser.feed(data)
@@ -58,6 +69,14 @@ class Connection(asyncio.Protocol):
         elif parser.skipped and not was_draining:
             self._timer.cancel()
             self._timer = self._loop.call_later(_DRAIN_SECONDS, self._expire)
+
+    def _note_resending(self, now: float) -> None:
+        """A request that had to be sent again arrives late, and the next must not follow on its heels."""
+        if sys.platform == "linux" and (sock := self.transport.get_extra_info("socket")):
+            with suppress(OSError):
+                info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _SINCE_LAST_SENT.size)
+                if (left_at := now - _SINCE_LAST_SENT.unpack(info)[0] / 1000) > self.sent_at + _NOTICEABLE:
+                    self.sent_at = left_at
 
     def eof_received(self) -> None:
         self.connection_lost(None)
