@@ -39,8 +39,8 @@ FAULTS = {
     "cut from both": (cut_from("scheduler", "storage"), None),
     "delay and loss": (delay_and_loss, None),
     "storage restarted": (lambda spread: spread.restart_storage(after=given.seconds / 2), None),
-    "clock an hour ahead": (cut_from("storage"), wrong_clock(3600)),
-    "clock an hour behind": (cut_from("storage"), wrong_clock(-3600)),
+    "clock 10 minutes ahead": (cut_from("storage"), wrong_clock(600)),
+    "clock 10 minutes behind": (cut_from("storage"), wrong_clock(-600)),
 }
 
 

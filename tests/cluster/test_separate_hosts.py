@@ -15,7 +15,7 @@ def test_a_crawl_outlives_a_cut_a_wrong_clock_and_a_restart_of_the_storage(tmp_p
         missing("separate hosts need Linux, root, iproute2 and MinIO")
     from spread_cluster import SpreadCluster, wrong_clock
 
-    skew = wrong_clock(3600) or missing("libfaketime is not installed")
+    skew = wrong_clock(600) or missing("libfaketime is not installed")  # S3 refuses more than 15 minutes
     env = cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s", "AWS_MAX_ATTEMPTS": "1"}
     with SpreadCluster(tmp_path, "s3", 3, 30, env) as spread:
         spread.start()
