@@ -5,7 +5,8 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from http.client import HTTPConnection
 from pathlib import Path
 
 _SERVER = "org.apache.hadoop.hdfs.server"
@@ -79,6 +80,10 @@ class Hdfs:
                 self.stop()
                 raise RuntimeError(f"HDFS did not start; its logs are in {self._folder}:\n{said[-2000:]}")
             time.sleep(0.2)
+        # The first answer loads much of the server, which on a busy machine outlasts a client's patience.
+        with closing(HTTPConnection(self.url.partition("@")[2], timeout=180)) as connection:
+            connection.request("GET", "/webhdfs/v1/?op=LISTSTATUS")
+            connection.getresponse()
         return self
 
     def stop(self, *_):
