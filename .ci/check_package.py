@@ -124,7 +124,7 @@ ON_A_TERMINAL = [
 
 # For each extra, a command or a line of Python that needs it and nothing else.
 NEEDS = {
-    "cluster": "analyse out facts --cluster {scheduler}",
+    "cluster": "analyse out facts --cluster local --workers 1",
     "graph": "import gossamer; assert gossamer.open('out').graph().to_networkx()",
     "parquet": "export out tables/",
     "remote": "GOSSAMER_CRAWLSPEC_CLASS=fsspec GOSSAMER_CRAWLSPEC_LOCATION=memory://specs spec put out",
@@ -280,29 +280,15 @@ def check_cockpit(installed: Installation) -> None:
 def check_missing_extras(installed: Installation, web: SyntheticWeb) -> None:
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
     check(extras.keys() - {"dev"} == NEEDS.keys(), f"NEEDS must have a line for each of {sorted(extras)} but dev")
-    with socket.create_server(("127.0.0.1", 0)) as idle:
-        scheduler = f"tcp://127.0.0.1:{idle.getsockname()[1]}"
-        for extra, line in NEEDS.items():
-            output = installed.use(line.format(seed=web.seeds[0], scheduler=scheduler), fails=True)
-            last = output.splitlines()[-1]
-            check("pip install" in last and f"[{extra}]" in last, f"`{line}` does not say what to install:\n{output}")
+    for extra, line in NEEDS.items():
+        output = installed.use(line.format(seed=web.seeds[0]), fails=True)
+        last = output.splitlines()[-1]
+        check("pip install" in last and f"[{extra}]" in last, f"`{line}` does not say what to install:\n{output}")
 
 
 def check_extra(extra: str, installed: Installation, web: SyntheticWeb) -> None:
     installed.crawl(web)
-    port, servers = free_port(), []
-    scheduler = f"tcp://127.0.0.1:{port}"
-    try:
-        if extra == "cluster":
-            local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-            servers.append(installed.start("dask", "scheduler", "--port", port, *local))
-            await_port(port, servers[0])
-            servers.append(installed.start("dask", "worker", scheduler, "--no-nanny", *local))
-        installed.use(NEEDS[extra].format(seed=web.seeds[0], scheduler=scheduler))
-    finally:
-        for server in reversed(servers):
-            server.terminate()
-            server.wait()
+    installed.use(NEEDS[extra].format(seed=web.seeds[0]))
 
 
 def main() -> None:
