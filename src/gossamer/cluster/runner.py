@@ -55,7 +55,6 @@ class _Shard:
     epoch: int = 0  # the latest that was heard from
     worker: str | None = None
     published: int = 0
-    cut_off_at: float | None = None  # when the storage first failed it, since it last published
     replies: Channel[Reply] | None = None
     times: Times = field(default_factory=Times)
     earlier_times: Times = field(default_factory=Times)
@@ -74,6 +73,7 @@ class ClusterRunner:
         self._address = client.scheduler.address
         self._shards = [_Shard(number) for number in range(coordinator.folder.shards)]
         self._turns = count(1)
+        self._cut_off_at: float | None = None  # when the storage first failed a worker, since any shard published
         self._workers = Workers(client, coordinator.notice, template.timing.patience)
 
     async def run(self) -> None:
@@ -107,8 +107,8 @@ class ClusterRunner:
                 return WorkerFailure(ending.error, expected=True)
             if ending.cut_off:
                 coordinator.forget(shard.number)
-                shard.cut_off_at = shard.cut_off_at or time.monotonic()
-                if time.monotonic() > shard.cut_off_at + self._template.timing.outage:
+                self._cut_off_at = self._cut_off_at or time.monotonic()
+                if time.monotonic() > self._cut_off_at + self._template.timing.outage:
                     return WorkerFailure("The worker at {} gave up. {}".format(*ending.cut_off), expected=True)
                 self._workers.shun(*ending.cut_off)
                 await asyncio.sleep(_LOOK_EVERY)
@@ -208,7 +208,7 @@ class ClusterRunner:
             self._coordinator.logs.write("info", f"Shard {shard.number}, epoch {shard.epoch}, is on {shard.worker}")
             self._workers.heard_from(shard.worker, envelope.clock)
         elif envelope.published != shard.published:
-            shard.cut_off_at = None
+            self._cut_off_at = None
         report, shard.published = envelope.report, envelope.published
         shard.times = report.times = shard.earlier_times + report.times
         return self._coordinator.exchange(report)
