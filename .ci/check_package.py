@@ -118,6 +118,7 @@ ON_A_TERMINAL = [
     ("spec check large", False),
     ("demo", False),
     ("serve --port 0", False),
+    ("mcp .", False),
     ("replay out", False),
     ("check copy", False),
 ]
@@ -126,6 +127,7 @@ ON_A_TERMINAL = [
 NEEDS = {
     "cluster": "analyse out facts --cluster local --workers 1",
     "graph": "import gossamer; assert gossamer.open('out').graph().to_networkx()",
+    "mcp": "mcp .",
     "parquet": "export out tables/",
     "remote": "GOSSAMER_CRAWLSPEC_CLASS=fsspec GOSSAMER_CRAWLSPEC_LOCATION=memory://specs spec put out",
     "render": "crawl {seed} -o rendered --render always --max-pages 1 --delay 0",
@@ -163,8 +165,9 @@ class Installation:
     def run(self, program: str, *arguments: object, code: int = 0, **variables: str) -> str:
         command = [str(self.programs / program), *map(str, arguments)]
         done = subprocess.run(
-            command, cwd=self.work, env=self.environment | variables, capture_output=True, encoding="utf-8", timeout=900
-        )
+            command, cwd=self.work, env=self.environment | variables, input="", capture_output=True, encoding="utf-8",
+            timeout=900,
+        )  # fmt: skip
         output = done.stdout + done.stderr
         check(done.returncode == code, f"{' '.join(command)} exited with {done.returncode}:\n{output[-3000:]}")
         return output

@@ -7,6 +7,7 @@ from pkgutil import iter_modules
 
 import pytest
 from additions import package_with
+from mcp_client import mcp_server
 from serving import serving
 from support import ROOT, python, rows, run
 from test_portability import HEAVY, imported_by
@@ -100,6 +101,9 @@ def test_a_new_report_appears_at_every_door(folder, tmp_path, monkeypatch):
         assert "downloads/forms.csv" in service.ask("GET", "/crawls/tea/downloads").body.decode()
         download = service.ask("GET", "/api/crawls/tea/downloads/forms.jsonl").body
         assert list(map(json.loads, download.splitlines())) == [home, other]
+    with mcp_server(folder.parent) as call:
+        assert call.tools()["forms"].description == "List the pages that have forms, and where those are sent."
+        assert call.rows("forms", crawl="tea", at_least=2) == [other]
 
     assert "forms      Pages with forms." in run("--help").stdout
     assert not imported_by("--help") & (HEAVY | {"asyncio", "sqlite3", "turbohtml"})

@@ -9,8 +9,10 @@ from typing import Any
 from gossamer.api.page_sources import MAX_BYTES, file_page
 from gossamer.errors import GossamerError
 from gossamer.output.documents import as_markdown
+from gossamer.page.analysis import Analysis
+from gossamer.page.page import Page
 from gossamer.page.text.markdown import to_markdown
-from gossamer.reports.text.reading import Selectors, narrowed_text
+from gossamer.reports.text.reading import Selectors, Text, narrowed_text
 from gossamer.reports.text.rows import text_row
 
 # Without a scheme, these are far likelier a mistyped file than a host.
@@ -33,12 +35,27 @@ def read(
     notify = on_notice or logging.getLogger("gossamer").warning
     if name == "-" or not isinstance(source, str) or os.path.exists(name) or _A_PATH.fullmatch(name):
         page = file_page(name, notify)
-    else:
-        from gossamer.api.one_page import fetch_page
+        return _markdown(name, page, analysis, selected=bool(select))
+    return read_url(name, notify, options, select, drop)
 
-        page = fetch_page(name, notify, {"max_bytes": MAX_BYTES} | options)
+
+def read_url(
+    url: str, notify: Callable[[str], None], options: dict[str, Any], select: Selectors = None, drop: Selectors = None
+) -> str:
+    """As `read`, but whatever the text looks like, it is never taken for a file."""
+    from gossamer.api.one_page import fetch_page
+
+    page = fetch_page(url, notify, {"max_bytes": MAX_BYTES} | options)
+    return _markdown(url, page, narrowed_text(select, drop), selected=bool(select))
+
+
+def _markdown(name: str, page: Page, analysis: Analysis, *, selected: bool) -> str:
     text = analysis.function(page)
     if not (text.blocks or text.comments):
-        hint = " that --select matches" if select else ". If scripts make it, add --render" * page._read.empty_shell
+        hint = " that --select matches" if selected else ". If scripts make it, add --render" * page._read.empty_shell
         raise GossamerError(f"{name} has no text{hint}.")
-    return as_markdown(text_row("" if name == "-" else page.url, text, 0, to_markdown)).rstrip() + "\n"
+    return as_read("" if name == "-" else page.url, text)
+
+
+def as_read(url: str, text: Text) -> str:
+    return as_markdown(text_row(url, text, 0, to_markdown)).rstrip() + "\n"

@@ -6,11 +6,21 @@ from typing import Any
 
 from gossamer.api.results import open
 from gossamer.offline.analyser import Progress
-from gossamer.reports.base import Report
-from gossamer.reports.catalogue import listings, report_named, summaries
+from gossamer.reports.base import Listing, Report
+from gossamer.reports.catalogue import listings, report_named, row_listings, summaries
 from gossamer.reports.options import Option
 
-__all__ = ["Option", "Report", "export_targets", "listings", "opened", "report_named", "summaries"]
+__all__ = [
+    "Listing",
+    "Option",
+    "Report",
+    "export_targets",
+    "listings",
+    "opened",
+    "report_named",
+    "row_listings",
+    "summaries",
+]
 
 
 @contextmanager

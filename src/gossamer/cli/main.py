@@ -34,6 +34,7 @@ _SECTIONS = {
         "pcrawl": ("pcrawl", "Crawl a domain and print the pages in PCrawler's format."),
         "demo": ("demo", "Crawl a built-in site and show the results."),
         "serve": ("serve", "Start the cockpit and the HTTP service."),
+        "mcp": ("mcp", "Serve crawls to a language model, over MCP."),
     },
     "Look inside a crawl": {
         "status": ("inspect", "Its state, counts and speed."),

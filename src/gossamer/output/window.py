@@ -15,6 +15,7 @@ class Window:
     total: int | None  # None where counting would take long
     more: bool = False  # only matters without a total
     left_out: Sequence[str] = ()
+    summary: str = ""  # the closing lines of its report
 
     @property
     def next_offset(self) -> int | None:

@@ -1,4 +1,4 @@
-"""What a report declares. Its command, route, downloads and method of `Crawl` are all made from this."""
+"""What a report declares. Its command, route, MCP tool, downloads and method of `Crawl` are all made from this."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +35,7 @@ class Listing:
     route: ClassVar[str | None] = None  # under /api/crawls/{name}/
     # The service works these out in the background. The named steps bring themselves up to date when they are read.
     needs: ClassVar[Sequence[Analysis | Literal["audit", "duplicates", "index"]]] = ()
+    for_a_model: ClassVar[str] = ""  # describes its MCP tool, if the first paragraph of its help will not do
     window_size: ClassVar[int] = 100
     partial_as: ClassVar[str | None] = "listing"  # its name in warnings of the crawl's gaps; None if `notes` has them
 
@@ -58,6 +59,7 @@ class Listing:
     def served_options(cls) -> dict[str, Option]:
         """By their names in the route's query. A caller from the network may name no file and no folder."""
         safe = (each for each in cls.options() if each.served and each.kind in (str, bool, int, float))
+        safe = (each for each in safe if not {"FILE", "DIR"} & set((each.metavar or "").split("|")))
         return {each.served if isinstance(each.served, str) else each.name: each for each in safe}
 
     @property

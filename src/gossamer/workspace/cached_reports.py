@@ -13,6 +13,7 @@ from msgspec import Struct
 
 import gossamer
 from gossamer.offline.analyser import Analyser, Progress
+from gossamer.output.rows import Row
 from gossamer.reports.analyses import analyse
 from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing
@@ -25,12 +26,16 @@ from gossamer.reports.text.index import open_index
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.errors import Conflict
+from gossamer.workspace.jobs import launched
+from gossamer.workspace.row_blocks import block_of
 
 GraphView = Literal["pages", "content", "hosts"]
 
 _REST = 20  # beside a running crawl, the work rests this many times the processor time that it took
 _LEAST_REST = 5.0
 _REST_AFTER_FAILURE = 30.0
+_AT_ONCE = 6
 _RANKED = 1000
 _PAGES_FOR_AN_ENTITY = 5
 _CHANGES_KEPT = 5000  # of each kind
@@ -55,9 +60,16 @@ class CachedReport(Struct):
     error: str | None
 
 
-def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None) -> CachedReport:
-    """What is stored, after having a newer one begun if it is due. Waits for that at most `wait` seconds."""
+def cached_report(
+    campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None, asked: Row | None = None
+) -> CachedReport:
+    """What is stored, after having a newer one begun if it is due. Waits for that at most `wait` seconds.
+
+    `asked` holds the arguments of `block_of`, for a report's own rows.
+    """
     name = f"{kind}-{key_of(other.location)}" if other else kind
+    if asked:  # what was refused in one round, such as its diff, may be had in the next
+        name = f"{kind}-{key_of(f'{asked} {campaign.status().round}')}"
     job, deadline = campaign.job(name), time.monotonic() + wait
     while True:
         active, record = job.is_active, job.record
@@ -81,8 +93,10 @@ def cached_report(campaign: Campaign, kind: str, *, wait: float = 0, other: Camp
             elif stored.unreadable:
                 error, rest = stored.unreadable, max(rest, _REST_AFTER_FAILURE)
             if time.time() >= ended + rest:
+                if asked and launched("report") >= _AT_ONCE:
+                    raise Conflict("Several reports are being worked out already. Try again when one is done.")
                 places = {"location": campaign.location, "other": other and other.location}
-                job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, **places)
+                job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, asked=asked, **places)
                 active, error, record.progress = True, None, None
         if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:
             progress = (record.progress or ("Starting", 0, 0)) if active and not current else None
@@ -111,7 +125,15 @@ def _read(analyser: Analyser, name: str) -> _Saved:
         return _Saved()
 
 
-def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl: bool, progress: Progress) -> None:
+def make(
+    location: str,
+    other: str | None,
+    kind: str,
+    name: str,
+    beside_a_crawl: bool,
+    progress: Progress,
+    asked: Row | None = None,
+) -> None:
     crawl = gossamer.open(location)
     with crawl._analysing(workers=1 if beside_a_crawl else None, progress=progress) as analyser:
         if beside_a_crawl:
@@ -122,6 +144,9 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
             earlier = gossamer.open(other)
             with earlier._analysing() as before:
                 stamp += before.stamp()
+        if asked:
+            value = block_of(analyser, **asked)
+        elif other:
             value = _changes(changes := earlier.diff(crawl))
             unread = changes.unreadable
         elif kind in _MAKERS:
@@ -130,9 +155,9 @@ def make(location: str, other: str | None, kind: str, name: str, beside_a_crawl:
             analyse(analyser, next(each.needs for each in listings().values() if kind_for(each) == kind))
         analyser.check_readable()
         unread = unread or analyser.unreadable()
-        stored = _Saved(
-            stamp, analyser.reader.tally().pages, value, analyser.identities(), str(unread) if unread else None
-        )
+        stored = _Saved(stamp, analyser.reader.tally().pages, value)
+        if not asked:  # rows stand for no file, and have their own notes
+            stored.files, stored.unreadable = analyser.identities(), str(unread) if unread else None
         data = msgspec.msgpack.encode(stored)
         write_atomically(_path(analyser, name), _checksum(data) + data, durable=False)
 

@@ -78,8 +78,8 @@ class Campaign:
             raise Conflict(f"{self.name} is not running, so there is nothing to stop.")
         self._wait_while(*LIVE_STATES)
 
-    def resume(self, *, retry_failed: bool = False) -> None:
-        """Lift a pause, or start a crawler."""
+    def resume(self, *, retry_failed: bool = False, refresh: bool = False) -> None:
+        """Lift a pause, or start a crawler. With `refresh`, that begins a new round."""
         if self.status().state in LIVE_STATES and self.crawl.unpause():
             return self._wait_while("paused")
         if self.on_cluster:
@@ -88,7 +88,8 @@ class Campaign:
         job = self.job()
         if not wait_until(lambda: not job.is_active or self.status().state in ACTIVE_STATES, _PATIENCE):
             raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
-        job.launch("crawl", location=self.location, public_only=self.public_only, retry_failed=retry_failed)
+        run = {"public_only": self.public_only, "retry_failed": retry_failed, "refresh": refresh}
+        job.launch("crawl", location=self.location, **run)
         return self._wait_while(STARTING)
 
     def steer(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import gossamer
 from gossamer.api.reports import opened, report_named, summaries
-from gossamer.errors import GossamerError, require_extra
+from gossamer.errors import require_extra
 from gossamer.reports.downloads import Download, Section, as_rows
 from gossamer.reports.export.registry import exports, section_of
 from gossamer.spec.problems import quoted, suggestion
@@ -57,8 +57,7 @@ def write_download(campaign: Campaign, file: str, scratch: Path) -> Path:
         record = BackgroundJob(scratch / "job").run("download", location=campaign.location, file=file, into=str(folder))
     finally:
         _AT_ONCE.release()
-    if record.error or record.ended_at is None:
-        raise (Conflict if record.refused else GossamerError)(record.error or "The export's process was killed.")
+    record.check()
     if [path.name for path in folder.iterdir()] == [file]:
         return folder / file
     return Path(shutil.make_archive(str(scratch / file.partition(".")[0]), "zip", folder))

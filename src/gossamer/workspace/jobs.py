@@ -12,9 +12,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gossamer.errors import GossamerError
 from gossamer.lock import FileLock
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import write_atomically
+from gossamer.workspace.errors import Conflict
 
 TOKEN_VARIABLE = "GOSSAMER_TOKEN"
 _children: dict[Path, subprocess.Popen[bytes]] = {}  # a child needs a moment to take its lock
@@ -30,6 +32,16 @@ class Record(Struct):
     error: str | None = None
     refused: bool = False  # the error is in what was asked
     progress: tuple[str, int, int] | None = None
+
+    def check(self) -> None:
+        """Raise what the job that has ended failed with."""
+        if self.error or self.ended_at is None:
+            raise (Conflict if self.refused else GossamerError)(self.error or f"The {self.task}'s process was killed.")
+
+
+def launched(task: str) -> int:
+    """How many jobs of this kind this server has under way."""
+    return sum(BackgroundJob(stem).record.task == task for stem in list(_children))
 
 
 def wait_until(reached: Callable[[], object], patience: float) -> bool:

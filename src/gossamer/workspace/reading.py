@@ -5,14 +5,17 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from gossamer.api.reading import as_read
 from gossamer.errors import UsageError
 from gossamer.output.rows import Row
 from gossamer.output.window import Window
 from gossamer.page.text.language import LANGUAGE_NAMES
+from gossamer.reasons import Why
 from gossamer.reports.audit.audit import Audit
 from gossamer.reports.audit.kinds import KINDS
 from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
+from gossamer.reports.catalogue.pages import timestamp
 from gossamer.reports.look_up import look_up
 from gossamer.reports.text.texts import text_of
 from gossamer.reports.why import stored_body, why
@@ -27,7 +30,8 @@ language_name = LANGUAGE_NAMES.get
 def listing(campaign: Campaign, route: str, offset: int, limit: int, **options: Any) -> Window:
     with campaign.reading() as analyser:
         declared = listings()[route](analyser, **options)
-        return replace(declared.window(offset, limit), left_out=declared.left_out())
+        window = declared.window(offset, limit)
+        return replace(window, left_out=declared.left_out(), summary=str(getattr(declared, "summary", None) or ""))
 
 
 def gaps(campaign: Campaign, what: str) -> list[str]:
@@ -54,6 +58,22 @@ def page(campaign: Campaign, url: str) -> Row:
             "date": text and text.date,
             "author": text and text.author,
             "neighbours": {other: _glance(reader, other) for other in named},
+        }
+
+
+def markdown(campaign: Campaign, url: str) -> Row:
+    """A stored page or document as `gossamer read` prints it, with the URL that its redirects end at."""
+    with campaign.reading() as analyser, _or_not_found():
+        _, row, capture = analyser.reader.redirect_chain(look_up(analyser.reader, url))[-1]
+        if not (capture and (text := text_of(analyser, row.url))):
+            raise UsageError(f"The crawl has no text of {row.url}: {row.reason or row.outcome}.")
+        notes = [f"{row.reason}."] if row.reason and row.reason.kind is not Why.DOCUMENT else []
+        notes += [] if text.blocks or text.comments else ["It has no text. If scripts make it, it must be rendered."]
+        return {
+            "url": row.url,
+            "fetched_at": timestamp(capture.fetched_at),
+            "text": as_read(row.url, text),
+            "notes": notes,
         }
 
 

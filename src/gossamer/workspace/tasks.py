@@ -27,6 +27,10 @@ def main(job: BackgroundJob) -> None:
             from gossamer.workspace.downloads import make
 
             make(**record.arguments)
+        elif record.task == "page":
+            from gossamer.workspace import live_pages
+
+            live_pages.make(**record.arguments)
         else:
             _crawl(**record.arguments)
     except KeyboardInterrupt:
@@ -39,10 +43,12 @@ def main(job: BackgroundJob) -> None:
     job.save(record)
 
 
-def _crawl(location: str, earlier: str | None = None, **run: Any) -> None:
+def _crawl(location: str, earlier: str | None = None, refresh: bool = False, **run: Any) -> None:
     tune_memory()
     if earlier:
         gossamer.open(earlier).recrawl(location, **run)
+    elif refresh:
+        gossamer.open(location).refresh(**run)
     else:
         gossamer.crawl((), location, **run)
 

@@ -28,6 +28,15 @@ def listings() -> "dict[str, type[Listing]]":
     return {each.route: each for name in summaries() for each in _declared_in(name) if each.route}
 
 
+@cache
+def row_listings() -> "dict[str, type[Listing]]":
+    """All that has rows, by name: each report, or the listing that is served in its place, and the other listings."""
+    from gossamer.reports.base import Listing
+
+    reports = {name: each for name in summaries() if (each := report_named(name)).rows is not Listing.rows}
+    return reports | {route: each for route, each in listings().items() if each not in reports.values()}
+
+
 def _declared_in(name: str) -> "list[type[Listing]]":
     from gossamer.reports.base import Listing
 

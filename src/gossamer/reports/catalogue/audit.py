@@ -89,6 +89,8 @@ class Findings(Listing):
     cause: str | None = option(None, "Only the places with this cause.", longest=None)
 
     route, needs, partial_as = "audit", ("audit",), None
+    for_a_model = f"""List what is wrong with a site, such as broken links: each fault with its page, line and fix.
+    `audit_causes` is shorter. The kinds are {", ".join(KINDS)}."""
 
     def window(self, offset: int, limit: int) -> Window:
         audit = Audit(self.analyser, self.kind)

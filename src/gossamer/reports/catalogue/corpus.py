@@ -43,7 +43,7 @@ class Corpus(Report):
     """
 
     language: str | Iterable[str] | None = option((), "Keep only paragraphs in this language, such as de.", "CODE")
-    fast: bool = option(False, "No effect; kept for older scripts.")
+    fast: bool = option(False, "No effect; kept for older scripts.", served=False)
     keep_duplicates: bool = option(False, "Keep pages that repeat another, exactly or nearly.")
     unique_paragraphs: bool = option(False, "Drop a paragraph that the corpus has already.")
     prose_only: bool = option(False, "Drop code blocks and tables.")

@@ -31,6 +31,7 @@ class Diff(Report):
         (),
         f"Exit with 3 if there are such rows: any, {', '.join(CHANGES)}, or a kind of edit such as noindex.",
         "KINDS",
+        served=False,
     )
 
     columns, table = FIELDS, ("change", "url", "detail", "broken_from")
@@ -38,6 +39,8 @@ class Diff(Report):
     suffixes = {"html": "html", "htm": "html", "atom": "atom", "xml": "atom"}  # noqa: RUF012
     folder_as, route, downloads = "OLD", None, ()  # the service lists a cached comparison
     partial_as = None
+    for_a_model = """List the pages added, removed and changed, with the edits, and the links newly broken: between a
+    crawl's last two rounds (see `refresh`), or between `crawl` and the newer crawl named in `new`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

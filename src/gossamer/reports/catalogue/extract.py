@@ -66,6 +66,8 @@ class Extraction(Report):
     locale: str | None = option(None, "How numbers and dates are written. Default: as the page's lang says.", "TAG")
 
     columns, route, downloads, parallel, partial_as = ("url",), None, (), True, "listing"
+    for_a_model = """Take fields or tables from a crawl's stored pages: a row for each page, or for each match of
+    `each`. For example: each ".product", css ["name=h3", "price:number=.price", "links[]=a::url(href)"]."""
 
     def __post_init__(self) -> None:
         given = {

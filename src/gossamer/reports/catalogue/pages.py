@@ -61,6 +61,7 @@ class MatchingPages(Listing):
     sort: Order = option("fetched", "By default, in fetch order.")
 
     route = "pages"
+    for_a_model = "List a crawl's pages, with URL, title and status. `outcome` lists what was not fetched, and why."
 
     def window(self, offset: int, limit: int) -> Window:
         if self.outcome not in ("", "all", *Outcome):

@@ -14,10 +14,10 @@ from gossamer.reports.graph.graph import COMPONENT_FIELDS, DEGREE_FIELDS, RANK_F
 class Rank(OfTheGraph):
     """List pages by PageRank (damping 0.85), with their links in and out."""
 
-    top: int | None = option(None, "Only the first N rows.", "N")
-    components: bool = option(False, "List the connected components instead, largest first.")
-    strong: bool = option(False, "List the strongly connected components instead.")
-    degrees: bool = option(False, "List the degree distribution instead.")
+    top: int | None = option(None, "Only the first N rows.", "N", served=False)
+    components: bool = option(False, "List the connected components instead, largest first.", served=False)
+    strong: bool = option(False, "List the strongly connected components instead.", served=False)
+    degrees: bool = option(False, "List the degree distribution instead.", served=False)
 
     columns, route = RANK_FIELDS, None  # the service lists the head of a cached graph
     downloads = (Section("PageRank", "Each page's rank, and its links in and out.", as_rows("rank")),)

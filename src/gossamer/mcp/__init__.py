@@ -1,0 +1,1 @@
+"""The door for language models: a server of the Model Context Protocol."""
