@@ -139,7 +139,7 @@ def test_downloads(service, tea):
     starts = {"html": b"<!doctype", "wacz": b"PK", "gz": b"\x1f\x8b", "parquet": b"PAR1", "sqlite": b"SQLite"}
     starts |= {"xml": b"<?xml", "graphml": b"<?xml", "svg": b"<svg", "dot": b"digraph", "md": b"---", "tsv": b"http"}
     available = [file for file, (_, each) in downloads().items() if not each.extra or has_extra(each.extra)]
-    for file in (file for file in available if not file.endswith(".jsonl")):
+    for file in (file for file in available if not file.endswith((".jsonl", "items.csv"))):
         body = fetched(file)
         assert body and body.startswith(starts.get(file.rpartition(".")[2], b"")), file
         if file == "tables.zip":

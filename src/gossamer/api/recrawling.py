@@ -13,7 +13,7 @@ from gossamer.store.database import storage_errors
 from gossamer.store.folder import NETWORK_FILES, STATUS_FILE, CrawlFolder, is_shared
 from gossamer.store.layout import deal_buckets
 
-_KEPT_FACTS = ("part", "callback", "scraper", "follows_all", "warc_size")
+_KEPT_FACTS = ("part", "callback", "follows_all", "warc_size")
 
 
 @contextmanager
@@ -22,6 +22,8 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
     run, new = RunSettings.take_from(dict(options)), CrawlFolder(location)
     if run.cluster or is_shared(location):
         raise UsageError("A recrawl runs on one machine. Name a local folder, or `refresh` the crawl on its cluster.")
+    if old.manifest.scraper:
+        raise UsageError(f"{old.path} is a scraper's. To see the site anew, `gossamer scrape` it into a new folder.")
     source, place = old.path.resolve(), new.path.resolve()
     if place.is_relative_to(source):
         raise UsageError(f"A recrawl leaves {old.path} as it is. Give -o a new folder outside it.")

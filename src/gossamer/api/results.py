@@ -344,9 +344,14 @@ class Crawl:
 
     def _revise(self, change: "Callable[[list[CrawlSpec]], CrawlSpec]") -> CrawlSpec:
         from gossamer.crawler.run.planning import preflight
+        from gossamer.crawler.scraping.planning import check_scraper_spec
+
+        is_scraper = self.status().items is not None
 
         def revised(history: "list[CrawlSpec]") -> "CrawlSpec":
             wanted = change(history)
+            if is_scraper:
+                check_scraper_spec(wanted)
             for text in preflight(wanted) if wanted != history[-1] else ():
                 logging.getLogger("gossamer").warning("%s", text)
             return wanted

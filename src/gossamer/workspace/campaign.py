@@ -80,8 +80,10 @@ class Campaign:
 
     def resume(self, *, retry_failed: bool = False, refresh: bool = False) -> None:
         """Lift a pause, or start a crawler. With `refresh`, that begins a new round."""
-        if self.status().state in LIVE_STATES and self.crawl.unpause():
+        if (status := self.status()).state in LIVE_STATES and self.crawl.unpause():
             return self._wait_while("paused")
+        if status.items is not None:
+            raise Conflict("A scraper is started with `gossamer scrape`, which names the file that has its handlers.")
         if self.on_cluster:
             raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
         check_runnable(self.crawl.spec)

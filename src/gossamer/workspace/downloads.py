@@ -17,7 +17,7 @@ from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.jobs import BackgroundJob
 
 _AT_ONCE = threading.BoundedSemaphore(4)
-_FIRST = ("Report", "Web archive", "Text corpus", "Link graph", "Audit", "Pages", "All URLs")
+_FIRST = ("Items", "Report", "Web archive", "Text corpus", "Link graph", "Audit", "Pages", "All URLs")
 
 
 def _declared() -> Iterator[tuple[str | None, Section]]:

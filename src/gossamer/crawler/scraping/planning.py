@@ -18,16 +18,20 @@ _NOT_FOR_SCRAPERS = (
 )
 
 
+def check_scraper_spec(spec: CrawlSpec, part: str | None = None) -> None:
+    refused = [f"--{name.replace('_', '-')}" for name in _NOT_FOR_SCRAPERS if getattr(spec.crawl_settings, name)]
+    refused += ["--part"] * bool(part) + ["a topic or other preference"] * spec.has_preferences
+    if refused:
+        raise UsageError(f"A scraper fetches just what its handlers request, so leave out {', '.join(refused)}.")
+
+
 class Scraping(NamedTuple):
     handlers: Handlers
     offline: bool
     warn: Callable[[str], None]  # that the items are not just those of the scraper as it stands
 
     def check(self, folder: CrawlFolder, spec: CrawlSpec, part: str | None) -> None:
-        refused = [f"--{name.replace('_', '-')}" for name in _NOT_FOR_SCRAPERS if getattr(spec.crawl_settings, name)]
-        refused += ["--part"] * bool(part) + ["a topic or other preference"] * spec.has_preferences
-        if refused:
-            raise UsageError(f"A scraper fetches just what its handlers request, so leave out {', '.join(refused)}.")
+        check_scraper_spec(spec, part)
         if folder.exists and not folder.manifest.scraper:
             raise UsageError(f"{folder.path} holds a crawl. Scrape into a new folder, or use `gossamer extract` on it.")
         if self.offline and not folder.exists:

@@ -8,9 +8,11 @@ from gossamer.output.file_names import chosen_format, file_named
 from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
 from gossamer.reports.base import Report, Row, option
+from gossamer.reports.downloads import Download, Section, as_rows
 from gossamer.reports.items.reading import columns_of, keyed_items, typed
 
 _SUFFIXES = {"parquet": "parquet", "xlsx": "xlsx", **dict.fromkeys(("sqlite", "sqlite3", "db"), "sql")}
+_WORKBOOK = Download("items.xlsx", "Excel")
 
 
 class Items(Report):
@@ -27,7 +29,7 @@ class Items(Report):
     sql_table: str = option("items", "In SQL, the table.", "NAME", flags="--table", served=False)
 
     formats, suffixes = (*ROW_FORMATS, "parquet", "xlsx", "sql"), _SUFFIXES
-    downloads = ()
+    downloads = (Section("Items", "What the scraper's handlers yielded.", [*as_rows("items"), _WORKBOOK]),)
 
     def __post_init__(self) -> None:
         self._notes: list[str] = []
@@ -41,6 +43,8 @@ class Items(Report):
     def notes(self) -> list[str]:
         if not self.reader.folder.manifest.scraper:
             return ["This is no scraper's folder. `gossamer extract` takes fields from a crawl's pages."]
+        if self.having is not None and next(self._keyed(), None) is None:
+            return [f"No item has a field {self.having!r}."]
         return self._notes
 
     def write(self, format_: str | None, output: str | None) -> None:
