@@ -10,7 +10,7 @@ from typing import Any
 from xlsxwriter import Workbook as _Writer
 from xlsxwriter.exceptions import FileCreateError
 
-from gossamer.output.escaping import clip, terminal_text
+from gossamer.output.escaping import clip, terminal_block
 from gossamer.output.files import whole_file
 
 MAX_ROWS = 1_000_000  # on one sheet; Excel holds 1,048,576
@@ -90,5 +90,5 @@ def workbook(path: Path) -> Iterator[Workbook]:
 
 
 def _cell(text: str) -> str:
-    text = clip(terminal_text(text), MAX_CELL)
+    text = clip(terminal_block(text), MAX_CELL)
     return f"{text} " if text.startswith("<r>") else text  # XlsxWriter takes <r>…</r> for markup of its own
