@@ -74,9 +74,10 @@ def test_a_bad_file_gets_its_cause_named(site, tmp_path, command, text, name, co
 
 
 def test_the_shell_has_a_page_of_the_web_or_of_a_folder(site, capsys):
-    typed = 'page.links_in("a.next")\nfetch("/p/1")\npage.title\nfetch("/nothing")\n'
+    typed = 'page.document.select("a")[:1]\npage.links_in("a.next")\nfetch("/p/1")\npage.title\nfetch("/nothing")\n'
     asked = run("shell", site.url(), input=typed)
-    assert asked.stdout.split("\n") == [repr([site.url("/list/1")]), "'Tea b'", ""] and "HTTP 404" in asked.stderr
+    assert asked.stdout.splitlines() == ['[<a href="/about">us</a>]', repr([site.url("/list/1")]), "'Tea b'"]
+    assert "HTTP 404" in asked.stderr
     gossamer.crawl(site.url(), "out", delay=0)
     site.requests.clear()
     stored = run("shell", "out", input=typed)
@@ -94,7 +95,7 @@ def test_items_go_to_stdout_as_json_lines(site, tmp_path, command, capsys):
 
 SPIDER = """
 from __future__ import annotations
-import msgspec
+import enum, functools, msgspec
 from ..items import Named
 
 class Tea(Named, kw_only=True, rename="camel"):
@@ -105,7 +106,15 @@ class Tea(Named, kw_only=True, rename="camel"):
     def __post_init__(self):
         self.url = self.url[-3:] if isinstance(self, Tea) else ""
 
+Kind = enum.Enum("Kind", {"GREEN": "green"})
+KINDS = msgspec.json.Decoder(Kind)
+
+@functools.cache
+def kind(text):
+    return KINDS.decode(text)
+
 def detail(page):
+    assert kind('"green"') is Kind.GREEN
     yield msgspec.convert({"name": page.title, "url": page.url, "like": [{"name": "", "url": ""}]}, Tea)
     yield page.data["tea"]
 
@@ -131,7 +140,7 @@ def test_a_class_in_a_package_with_structs(site, tmp_path, command, workers):
     said = command("scrape", f"{spiders}/shop.py:Spider", "--workers", workers, "--shards", workers)[1]
     blank = {"name": "", "isNew": True, "like": [], "url": ""}
     teas = [blank | {"name": "Tea b", "like": [blank], "url": "p/1"}, blank | {"name": "listed", "url": "p/1"}]
-    assert list(gossamer.open("scrape-shop").items()) == teas and "(shop.py, line 26, in broken)" in said
+    assert list(gossamer.open("scrape-shop").items()) == teas and "(shop.py, line 34, in broken)" in said
 
 
 def test_a_file_that_calls_ascrape_takes_the_commands_options_too(site, tmp_path, command):

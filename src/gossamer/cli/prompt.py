@@ -6,10 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from turbohtml import Element
+
 import gossamer
 from gossamer.cli.output import say
-from gossamer.output.escaping import terminal_text
+from gossamer.output.escaping import clip, terminal_text
 
+_MOST_MARKUP = 200  # characters
 _HELP = """\
   page.document.select("h2 a")   elements, with .text and .attr("href")
   page.links_in("a.next")        the URLs of links
@@ -29,6 +32,15 @@ class _Console(code.InteractiveConsole):
         return input(prompt if sys.stdin.isatty() else "")
 
 
+def _shown(value: Any) -> str:
+    """An element as its markup, where its own repr has only the tag."""
+    if isinstance(value, Element):
+        return terminal_text(clip(value.html, _MOST_MARKUP))
+    if isinstance(value, list) and any(isinstance(each, Element) for each in value):
+        return "[" + ",\n ".join(map(_shown, value)) + "]"
+    return repr(value)
+
+
 def interact(load: Callable[[str], gossamer.Page], first: gossamer.Page) -> None:
     names: dict[str, Any] = {"gossamer": gossamer}
 
@@ -38,6 +50,13 @@ def interact(load: Callable[[str], gossamer.Page], first: gossamer.Page) -> None
 
     names["fetch"] = lambda link: go_to(load(names["page"].follow(link).url))
     go_to(first)
+
+    def display(value: Any) -> None:
+        if value is not None:
+            names["_"] = value
+            print(_shown(value))
+
+    sys.displayhook = display
     if sys.stdin.isatty():
         say(_HELP)
         with suppress(ImportError):  # as on Windows

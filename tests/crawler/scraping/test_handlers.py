@@ -331,3 +331,11 @@ def test_an_item_has_the_defaults_that_only_its_class_holds(scrape):
 
     with Server({"/": "Tea"}) as site:
         assert list(scrape(site.url(), lambda page: Tea())) == [{"shop": "ours"}]
+
+
+def test_each_call_has_the_json_as_it_came(scrape):
+    def taking(page):
+        return {"method": page.json.pop("method")}
+
+    with Server({"/": "Tea", "/echo": echo}) as site:
+        assert len(scrape(site.url(), lambda page: [page.follow("/echo", taking, again=True, n=n) for n in "12"])) == 2

@@ -66,6 +66,7 @@ class Caller:
             if (handler := self._handlers.by_name.get(call.handler)) is None:
                 raise LookupError(f"the scraper has no handler {call.handler} any more; --offline starts it afresh")
             vars(page).update(data=unpack_data(call.data, self._handlers), requested_url=call.requested_url or page.url)
+            vars(page).pop("json", None)  # an earlier call may have changed it into an item
             answer = handler(page)
             if isinstance(answer, Awaitable):
                 on_wait()

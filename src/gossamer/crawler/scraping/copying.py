@@ -1,8 +1,9 @@
-"""Pickles code for other processes, where cloudpickle alone would drop a Struct's fields and a traceback's files."""
+"""Pickles code for other processes, with what cloudpickle drops or refuses: Structs, caches and the names of files."""
 
 import io
 import marshal
 from contextlib import suppress
+from functools import cached_property, lru_cache, partial
 from types import CodeType
 from typing import Any, get_type_hints
 
@@ -10,6 +11,7 @@ import cloudpickle
 import msgspec
 from msgspec import Struct
 
+_CACHED: Any = type(lru_cache(len))
 _CONFIG = """frozen eq order array_like gc repr_omit_defaults omit_defaults forbid_unknown_fields weakref dict
     cache_hash tag tag_field"""
 _MADE_ANEW = ("__struct_", "__msgspec_", "__slots__", "__match_args__", "__annotat", "__dict__", "__weakref__", "_abc_")
@@ -24,9 +26,25 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, cached_property):  # which holds a lock
+            return cached_property, (value.func,), {"attrname": value.attrname}
+        if isinstance(value, _CACHED) and super().reducer_override(value.__wrapped__) is not NotImplemented:
+            return _make_cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, msgspec.json.Decoder):
+            options = {name: getattr(value, name) for name in ("strict", "dec_hook", "float_hook")}
+            return partial(type(value), **options), (value.type,)
         usual = super().reducer_override(value)
-        is_struct = usual is not NotImplemented and isinstance(value, type) and issubclass(value, Struct)
-        return _reduce_struct(value) if is_struct else usual
+        if usual is NotImplemented or not isinstance(value, type):
+            return usual
+        if issubclass(value, Struct):
+            return _reduce_struct(value)
+        if "__msgspec_cache__" in vars(value):  # a decoder has left it there, and the next makes it anew
+            usual[2][0].pop("__msgspec_cache__", None)
+        return usual
+
+
+def _make_cached(function: Any, parameters: Any) -> Any:
+    return lru_cache(**parameters)(function)
 
 
 def _reduce_struct(kind: type[Struct]) -> tuple[Any, ...]:
