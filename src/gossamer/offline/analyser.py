@@ -171,6 +171,13 @@ class Analyser(Closing):
         data = store.value(url)
         return None if data is None else unpack(data)
 
+    def urls(self, analysis: Analysis) -> Iterator[str]:
+        """Of the pages that have a stored result."""
+        return self._store(analysis).urls() if self._is_readable(analysis) else iter(())
+
+    def last_number(self, analysis: Analysis) -> int:
+        return self._store(analysis).last_number() or 0
+
     def count(self, analysis: Analysis) -> int:
         return self._store(analysis).count()
 

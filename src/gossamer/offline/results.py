@@ -36,7 +36,11 @@ class ResultStore(DerivedFile):
 
     def state(self) -> str:
         """Text that changes with every result stored."""
-        return f"{self.identity}:{first(self.db, 'SELECT max(number) FROM results WHERE error IS NULL')}"
+        return f"{self.identity}:{self.last_number()}"
+
+    def last_number(self) -> int | None:
+        number: int | None = first(self.db, "SELECT max(number) FROM results WHERE error IS NULL")
+        return number
 
     def done_up_to(self, shard: int) -> int:
         """The shard's last commit up to which every page has a result."""
@@ -88,6 +92,9 @@ class ResultStore(DerivedFile):
         while rows := self.db.execute(query, (after,)).fetchall():
             yield from rows
             after = rows[-1][0]
+
+    def urls(self) -> Iterator[str]:
+        return (url for (url,) in self.db.execute("SELECT url FROM results WHERE error IS NULL"))
 
     def count(self) -> int:
         return int(first(self.db, "SELECT count(*) FROM results"))

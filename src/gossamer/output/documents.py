@@ -5,20 +5,20 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-_FRONT_MATTER = ("url", "title", "language", "date", "author")
+_FRONT_MATTER = ("id", "url", "title", "language", "date", "author")
 
 
 def as_txt(row: Mapping[str, Any]) -> str:
     """The text and then the comments, a line for each paragraph. An empty line ends the document."""
-    lines = f"{row['text']}\n{row['comments']}".split("\n")
+    lines = f"{row['text']}\n{row.get('comments', '')}".split("\n")
     return "".join(f"{line}\n" for line in lines if line.strip()) + "\n"
 
 
 def as_markdown(row: Mapping[str, Any]) -> str:
     """YAML front matter and the text, for a row of a corpus made with `markdown=True`."""
-    front = "".join(f"{name}: {_scalar(row[name])}\n" for name in _FRONT_MATTER if row[name])
+    front = "".join(f"{name}: {_scalar(row[name])}\n" for name in _FRONT_MATTER if row.get(name))
     front += "truncated: true\n" * row["truncated"]
-    comments = f"## Comments\n\n{row['comments']}\n\n" if row["comments"] else ""
+    comments = f"## Comments\n\n{row['comments']}\n\n" if row.get("comments") else ""
     return f"---\n{front}---\n\n{row['text']}\n\n{comments}"
 
 

@@ -30,7 +30,7 @@ def arrow_table(rows: Rows, columns: Columns) -> Any:
 
 
 def write_parquet(rows: Rows, columns: Columns, target: str | os.PathLike[str] | IO[bytes]) -> int:
-    """Write the named columns (str, int, float, bool, or datetime from ISO text); return the number of rows."""
+    """Write the named columns (str, int, float, bool, list of str, datetime from ISO text); return the row count."""
     schema = _schema(columns)
     from pyarrow import parquet
 
@@ -50,7 +50,7 @@ def _schema(columns: Columns) -> Any:
     import pyarrow as pa
 
     types = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
-    types[datetime] = pa.timestamp("us", "UTC")
+    types |= {datetime: pa.timestamp("us", "UTC"), list: pa.list_(pa.string())}
     return pa.schema([(name, types[kind]) for name, kind in columns.items()])
 
 

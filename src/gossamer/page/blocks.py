@@ -52,6 +52,9 @@ class Block(Struct, array_like=True, omit_defaults=True, gc=False):
     # Images that stand alone, as blocks without text.
     before: "tuple[Block, ...]" = ()
     after: "tuple[Block, ...]" = ()
+    # Only in a page's text, not in a layout.
+    anchor: str = ""  # the fragment of a URL that leads to it
+    boxed: bool = False  # it is in a note, an example or the like, whose heading ends with it
 
 
 def plain_text(blocks: list[Block]) -> str:

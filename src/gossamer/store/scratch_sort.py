@@ -8,7 +8,7 @@ class SortedLines:
     """Collects lines in a temporary database and gives them back in byte order."""
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
+        self._db = sqlite3.connect("", check_same_thread=False)
         self._db.execute("CREATE TABLE lines (line BLOB)")
 
     def add(self, line: bytes) -> None:

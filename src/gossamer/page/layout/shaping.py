@@ -31,11 +31,17 @@ def share_out(parts: list[str], spans: list[Span], paragraphs: list[Block]) -> N
             breaks = 0
     starts = [0, *starts[1 : len(paragraphs)]]
     ends = [*starts[1:], len(parts)]
+    for block, start, end, share in zip(paragraphs, starts, ends, shares_of(spans, starts, len(parts)), strict=False):
+        if share:
+            block.parts, block.spans = tuple(parts[start:end]), tuple(share)
+
+
+def shares_of(spans: list[Span], starts: list[int], count: int) -> list[list[Span]]:
+    """The spans within each slice of `count` parts, counted from its start."""
+    ends = [*starts[1:], count]
     shares: list[list[Span]] = [[] for _ in starts]
     for span in spans:
         for number in range(bisect_right(starts, span.start) - 1, bisect_right(starts, max(span.start, span.end - 1))):
             start, end = starts[number], ends[number]
             shares[number].append(replace(span, start=max(span.start - start, 0), end=min(span.end, end) - start))
-    for block, start, end, share in zip(paragraphs, starts, ends, shares, strict=False):
-        if share:
-            block.parts, block.spans = tuple(parts[start:end]), tuple(share)
+    return shares

@@ -23,7 +23,7 @@ _UNSEEN_CLASSES = frozenset(
     {"sr-only", "visually-hidden", "screen-reader-text", "mw-editsection", "mw-cite-backlink", "material-icons"}
     | {"material-symbols-outlined", "MathJax_Preview", "MathJax", "MathJax_Display", "mw-jump-link", "skip-link"}
 )
-_WAYS_BACK = "a:is(.headerlink, .hash-link, .footnote-backref, [role=doc-backlink]):not(:has(img))"
+_WAYS_BACK = "a:is(.headerlink, .hash-link, .footnote-backref, [role=doc-backlink]):not(:has(img), .toc-backref)"
 _BUTTONS = "button:not([aria-expanded], [aria-controls], [role=tab], h2 *, h3 *, h4 *)"  # those hold a section's title
 _NOTE_MARKS = "a:is([role=doc-noteref], .footnote-reference, .footnote-ref, .footnote-anchor):not(sup *, :has(sup))"
 _COPIERS = ":is(a, span, div, button):is([class*=copy i], [class*=clipboard i])"

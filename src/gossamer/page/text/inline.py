@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from urllib.parse import quote
@@ -63,10 +63,16 @@ def _cells(block: Block, links: bool) -> Iterator[list[_Run]]:
         yield runs
 
 
-def _styled_parts(block: Block, links: bool) -> list[_Run]:
+def parts_of(block: Block) -> Sequence[str]:
+    """A block without markup keeps none, so they are made from its text."""
+    if block.parts:
+        return block.parts
     marked = block.text.replace("\n", LINE_BREAK).replace("\t", CELL_END if block.kind is Kind.ROW else " ")
-    plain = re.split(f"({LINE_BREAK}|{CELL_END})", marked + CELL_END * (block.kind is Kind.ROW))
-    runs = [_Run(part, []) for part in block.parts or plain]
+    return re.split(f"({LINE_BREAK}|{CELL_END})", marked + CELL_END * (block.kind is Kind.ROW))
+
+
+def _styled_parts(block: Block, links: bool) -> list[_Run]:
+    runs = [_Run(part, []) for part in parts_of(block)]
     for span in block.spans:
         is_usable = links and span.target.startswith(LINK_SCHEMES)
         for run in runs[span.start : span.end]:

@@ -13,6 +13,7 @@ from gossamer.page.metadata import read_metadata
 from gossamer.page.page import Page
 from gossamer.page.text.bylines import with_byline
 from gossamer.page.text.content import Content, find_content
+from gossamer.page.text.landmarks import mark_landmarks
 from gossamer.page.text.language import language_of, languages_of
 from gossamer.page.text.references import make_absolute, with_pictures
 from gossamer.page.text.signs import Signs
@@ -65,6 +66,8 @@ def read_text(page: Page, *, select: str | None = None, drop: str | None = None)
     declared = root and (root.attr("lang") or root.attr("xml:lang"))
     blocks = with_languages(with_pictures(layout, own) + with_pictures(layout, comments), declared or None)
     make_absolute(blocks, page)
+    mark_landmarks(page, layout, own, blocks[: len(own)])
+    mark_landmarks(page, layout, comments, blocks[len(own) :])
     kept = {id(layout.blocks[number]) for number in own + comments}
     boilerplate = count_words(plain_text([block for block in whole.blocks if id(block) not in kept]))
     if layout is not whole:
@@ -91,5 +94,5 @@ def page_language(page: Page) -> str | None:
     return language_of(page._own_text, root.attr("lang") if root else None)
 
 
-TEXT = Analysis("text", read_text, "5", result=PageText)
+TEXT = Analysis("text", read_text, "6", result=PageText)
 LANGUAGE = Analysis("language", page_language, "3", result=str | None)

@@ -3,17 +3,19 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gossamer.crawler.gaps import OF_DOCUMENTS
 from gossamer.crawler.status import status_of
 from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
 from gossamer.output.documents import as_markdown, as_txt
 from gossamer.output.file_names import chosen_format, file_named, is_terminal
 from gossamer.output.page_files import names_a_folder, write_page_files
 from gossamer.output.parquet import write_parquet
-from gossamer.output.rows import ROW_FORMATS
+from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
 from gossamer.page.blocks import plain_text
 from gossamer.page.text.language import known_language
@@ -23,8 +25,11 @@ from gossamer.reports.base import Download, Report, Row, Section, as_rows, optio
 from gossamer.reports.text.choosing import Chooser
 from gossamer.reports.text.corpus_summary import CorpusSummary
 from gossamer.reports.text.reading import narrowed_text
-from gossamer.reports.text.rows import COLUMNS, text_row
+from gossamer.reports.text.rows import CHUNK_COLUMNS, COLUMNS, chunk_rows, text_row
+from gossamer.reports.text.since import ADDED, CHANGED, DELETED, changed_rows
 from gossamer.reports.text.store import SeenKeys
+from gossamer.store.reader import CrawlReader
+from gossamer.store.rounds import at_round, has_open_round
 from gossamer.web.patterns import UrlPattern
 
 __all__ = ["Corpus", "CorpusSummary"]
@@ -32,6 +37,7 @@ __all__ = ["Corpus", "CorpusSummary"]
 _BY_SUFFIX = {"txt": "txt", "md": "markdown", "markdown": "markdown", "parquet": "parquet"}
 _FILES = [*as_rows("corpus"), Download("corpus.txt", "Plain text"), Download("corpus.md", "Markdown")]
 _FILES += [Download("corpus.parquet", "Parquet", extra="parquet")]
+_CHUNK_TABLE = ("url", "words", "headings")
 _LINKS_AS_TEXT = "Links were kept as their text, and images left out. --links keeps both."
 
 
@@ -39,7 +45,7 @@ class Corpus(Report):
     """The main text of each page and document, with its metadata and comments.
 
     Navigation, each site's template and duplicate pages are dropped. The summary says how much, and why.
-    With -o DIR/, each page gets a Markdown file of its own.
+    With -o DIR/, each page gets a Markdown file of its own. --chunks and --since feed a search index.
     """
 
     language: str | Iterable[str] | None = option((), "Keep only paragraphs in this language, such as de.", "CODE")
@@ -54,6 +60,8 @@ class Corpus(Report):
     select: str | Iterable[str] = option((), "The text is all that this CSS selector matches.", "SELECTOR")
     drop: str | Iterable[str] = option((), "Leave out what this CSS selector matches.", "SELECTOR")
     include: str | Iterable[str] = option((), "Only pages whose URL matches (re:..., glob:...).", "PATTERN")
+    chunks: int | None = option(None, "Markdown pieces of at most about N words, cut at headings.", "N", least=10)
+    since: int | None = option(None, "Only rows added, changed or deleted after this round.", "ROUND")
 
     columns, table = COLUMNS, ("url", "language", "words", "title")
     formats, suffixes = (*ROW_FORMATS, "txt", "markdown", "parquet"), _BY_SUFFIX
@@ -65,19 +73,26 @@ class Corpus(Report):
         self._languages = {known_language(name) for listed in _each(self.language) for name in listed.split(",")}
         self._patterns = [*map(UrlPattern, _each(self.include))]
         self._analysis = narrowed_text(self.select, self.drop)
+        self._earlier = at_round(self.reader.folder, self.since) if self.since else None
         self.summary = CorpusSummary()
 
     def write(self, format_: str | None, output: str | None) -> None:
+        change = {} if self.since is None else {"change": str}
+        columns = change | (CHUNK_COLUMNS if self.chunks else COLUMNS)
         if output and names_a_folder(output):
             self._write_files(format_ or "markdown", Path(output))
-        elif chosen_format(format_, output, self.suffixes) != "parquet":
+        elif (chosen := chosen_format(format_, output, self.suffixes)) in ROW_FORMATS:
+            write_rows(self, columns, chosen, output, (*change, *(_CHUNK_TABLE if self.chunks else self.table)))
+        elif chosen != "parquet":
             super().write(format_, output)
         elif is_terminal(output):
             raise UsageError("Parquet is not for a terminal. Name a file with -o.")
         else:
-            write_parquet(self, COLUMNS, file_named(output) or sys.stdout.buffer)
+            write_parquet(self, columns, file_named(output) or sys.stdout.buffer)
 
     def _write_files(self, format_: str, folder: Path) -> None:
+        if self.chunks or self.since is not None:
+            raise UsageError(f"{folder} is a folder, and --chunks and --since give rows. Name a file, such as x.jsonl.")
         if format_ not in ("markdown", "txt"):
             raise UsageError(f"{folder} is a folder, which takes markdown or txt. Name a file for {format_}.")
         self.links |= format_ == "markdown"
@@ -88,18 +103,52 @@ class Corpus(Report):
         self.summary.remarks.append(f"Wrote {counted(count, 'file')} to {folder}")
 
     def text(self, format_: str) -> Iterator[str]:
+        if self.since is not None:
+            raise UsageError(f"{format_} cannot say what was deleted. With --since, use jsonl, csv or parquet.")
         self.markdown |= format_ == "markdown"
         return map(as_txt if format_ == "txt" else as_markdown, self)
 
     def rows(self) -> Iterator[Row]:
-        self.summary = CorpusSummary(remarks=[_LINKS_AS_TEXT] if self.markdown and not self.links else [])
+        lacks_links = bool(self.markdown or self.chunks) and not self.links
+        self.summary = CorpusSummary(remarks=[_LINKS_AS_TEXT] * lacks_links)
         unread = (gap for gap in status_of(self.reader).gaps if gap.kind in OF_DOCUMENTS)
         self.summary.remarks += [f"The crawl has {gap.description}: {gap.remedy}." for gap in unread]
+        rows = self._rows_of(self.analyser, self.summary)
+        return rows if self.since is None else self._changed(rows)
+
+    def _changed(self, rows: Iterator[Row]) -> Iterator[Row]:
+        folder, counts = self.reader.folder, self.summary.changes
+        unread = cache(lambda: dict(self.summary.failures))
+
+        def is_known(url: str) -> bool:
+            return url not in unread() and url.partition("#")[0] not in unread()
+
+        if self._earlier is not folder:
+            yield from changed_rows(self._earlier_rows(), rows, "id" if self.chunks else "url", is_known, counts)
+        told = ", ".join(f"{counts[change]:,} {change}" for change in (ADDED, CHANGED, DELETED))
+        is_open = not folder.is_earlier and (folder.is_running or has_open_round(folder))
+        advice = f"It is not over: use --since {self.since} again" if is_open else f"Next, use --since {folder.round}"
+        self.summary.remarks.append(f"From round {self.since} to round {folder.round}: {told}. {advice}.")
+
+    def _earlier_rows(self) -> Iterator[Row]:
+        if self._earlier:
+            run = self.analyser.workers, self.analyser.executor, self.analyser.progress
+            with (
+                TemporaryDirectory() as scratch,
+                CrawlReader(self._earlier) as reader,
+                Analyser(reader, *run) as then,
+            ):
+                then.folder = Path(scratch)  # or each round would leave a copy of all the text behind
+                yield from self._rows_of(then, CorpusSummary())
+                if unread := then.unreadable():
+                    self.summary.remarks.append(f"Deletions may be missing, since in round {self.since} {unread}")
+
+    def _rows_of(self, analyser: Analyser, summary: CorpusSummary) -> Iterator[Row]:
         render = partial(to_markdown, links=self.links) if self.markdown or self.links else plain_text
         chooser = Chooser(
-            self.analyser,
+            analyser,
             self._analysis,
-            self.summary,
+            summary,
             lambda url: not self._patterns or any(pattern.matches(url) for pattern in self._patterns),
             is_selected=bool(self.select),
             languages=self._languages,
@@ -109,7 +158,13 @@ class Corpus(Report):
             unique_paragraphs=self.unique_paragraphs,
             min_words=self.min_words,
         )
-        return (text_row(*kept, render) for kept in chooser)
+        for url, page, words in chooser:
+            if self.chunks:
+                for row, _ in chunk_rows(url, page, self.chunks, self.links):
+                    summary.chunks += 1
+                    yield row
+            else:
+                yield text_row(url, page, words, render)
 
 
 def _each(given: str | Iterable[str] | None) -> Iterable[str]:

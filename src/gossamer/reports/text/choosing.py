@@ -19,7 +19,7 @@ from gossamer.reports.duplicates.clusters import FINGERPRINT, duplicates
 from gossamer.reports.text.corpus_summary import CorpusSummary
 from gossamer.reports.text.reading import Text
 from gossamer.reports.text.store import SeenKeys
-from gossamer.reports.text.texts import Templates
+from gossamer.reports.text.texts import Templates, in_order_found
 
 if TYPE_CHECKING:
     from gossamer.reports.text.twins import Twins
@@ -56,7 +56,7 @@ class Chooser:
         with ExitStack() as stack:
             self._seen = stack.enter_context(closing(SeenKeys()))
             self._twins = None if self.keep_duplicates else stack.enter_context(self._find_twins())
-            for _, url, whole in self.analyser.results(self.analysis):
+            for url, whole in in_order_found(self.analyser, self.analysis):
                 if not self.is_included(url):
                     self._skip(whole, "matching no --include", [])
                 elif kept := self._keep(url, whole):

@@ -18,6 +18,8 @@ class CorpusSummary:
     failures: list[tuple[str, str]] = field(default_factory=list)  # pages that could not be read, with the error
     documents: int = 0
     dropped_documents: Counter[str] = field(default_factory=Counter)
+    chunks: int = 0
+    changes: Counter[str] = field(default_factory=Counter)  # rows added, changed and deleted, under `since`
     remarks: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
@@ -31,4 +33,5 @@ class CorpusSummary:
         for unit, dropped in units.items():
             if reasons := [f"{count:,} {reason}" for reason, count in (+dropped).most_common()]:
                 lines.append(f"{unit} dropped: {', '.join(reasons)}.")
+        lines += [f"Cut into {counted(self.chunks, 'chunk')}."] * bool(self.chunks)
         return "\n".join(lines + self.remarks)

@@ -9,6 +9,7 @@ from gossamer.offline.cache import DerivedFile
 from gossamer.store.database import first
 
 ANY = ""  # as a host or a language: all of them
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 MATCH_START, MATCH_END = "\x02", "\x03"
 
 
@@ -57,16 +58,41 @@ class IndexedPage(NamedTuple):
     runs: bytes  # which stretch of the text is in which language
 
 
-class TextIndex(DerivedFile):
+class PageIndex(DerivedFile):
+    """An index whose table `pages` has each URL that it knows."""
+
+    def clear(self) -> None:
+        raise NotImplementedError
+
+    def __len__(self) -> int:
+        return int(first(self.db, "SELECT count(*) FROM pages"))
+
+    def __contains__(self, url: str) -> bool:
+        return bool(first(self.db, "SELECT 1 FROM pages WHERE url = ?", url))
+
+    def urls(self) -> Iterator[str]:
+        return (url for (url,) in self.db.execute("SELECT url FROM pages"))
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Several reads that agree, whatever is indexed meanwhile."""
+        self.db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.db.rollback()
+
+
+class TextIndex(PageIndex):
     """Of pages with the same digest, only one is in `texts` and counted; the others are copies."""
 
-    SCHEMA = """
+    SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS pages (
       id INTEGER PRIMARY KEY, url TEXT UNIQUE, host TEXT, language TEXT, digest INTEGER, copy INTEGER);
     CREATE INDEX IF NOT EXISTS digests ON pages (digest, copy);
     CREATE INDEX IF NOT EXISTS copies ON pages (host, language) WHERE copy;
     CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (
-      title, text, runs UNINDEXED, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+      title, text, runs UNINDEXED, tokenize = "{TOKENIZER}");
     CREATE TABLE IF NOT EXISTS words (
       host TEXT, language TEXT, word TEXT, count INTEGER, pages INTEGER, PRIMARY KEY (host, language, word)
     ) WITHOUT ROWID;
@@ -79,15 +105,6 @@ class TextIndex(DerivedFile):
         for table in ("pages", "texts", "words", "totals"):
             self.db.execute(f"DELETE FROM {table}")
         self.forget_notes()
-
-    def __len__(self) -> int:
-        return int(first(self.db, "SELECT count(*) FROM pages"))
-
-    def __contains__(self, url: str) -> bool:
-        return bool(first(self.db, "SELECT 1 FROM pages WHERE url = ?", url))
-
-    def urls(self) -> Iterator[str]:
-        return (url for (url,) in self.db.execute("SELECT url FROM pages"))
 
     def add(self, page: IndexedPage) -> bool:
         """Returns whether the text is new."""
@@ -163,15 +180,6 @@ class TextIndex(DerivedFile):
         )
         row: tuple[str, str, str] = self.db.execute(sql, (MATCH_START, MATCH_END, query, page_id)).fetchone()
         return row
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Several reads that agree, whatever is indexed meanwhile."""
-        self.db.execute("BEGIN")
-        try:
-            yield
-        finally:
-            self.db.rollback()
 
 
 class SeenKeys:

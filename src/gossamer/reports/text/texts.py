@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from msgspec import convert, msgpack, structs
 
+from gossamer.bounded import batched
 from gossamer.offline.analyser import Analyser, Result
 from gossamer.page.analysis import Analysis
 from gossamer.page.documents.kinds import HTML
 from gossamer.page.text.template import SAMPLE_PAGES, Outline, learn_template, outline, sections_of, without_template
 from gossamer.reports.text.reading import TEXT, Text
-from gossamer.reports.text.store import TemplateFile, TextIndex
+from gossamer.reports.text.store import PageIndex, TemplateFile
+from gossamer.store.rounds import has_open_round
+from gossamer.store.scratch_sort import SortedLines
 
 _BATCH = 500
 
@@ -40,18 +44,33 @@ class Templates:
         if not self._analyser.refresh:
             return
         self._analyser.update(self._analysis)
+        if (folder := self._analyser.reader.folder).round > 1:
+            self._relearn(f"{folder.round} {self._analyser.identity(self._analysis)} {has_open_round(folder)}")
         while True:
             with self.file.transaction():
                 batch = list(islice(unseen_results(self._analyser, self._analysis, self.file), _BATCH))
                 if not batch:
                     break
-                self._learn(batch)
+                self._learn([(url, page) for _, url, page in batch], batch[-1].number)
                 self.file.set_note("after", str(batch[-1].number))
         self._section.cache_clear()
 
-    def _learn(self, batch: list[Result]) -> None:
+    def _relearn(self, state: str) -> None:
+        """Once a round, so that its text does not depend on which earlier rounds were read on this machine."""
+        if self.file.note("round") == state:
+            return
+        with self.file.transaction():
+            self.file.clear()
+            last = self._analyser.last_number(self._analysis)
+            for batch in batched(in_order_found(self._analyser, self._analysis), lambda _: 1, _BATCH):
+                self._learn(batch, last)
+            notes = {"edition": self._analyser.identity(self._analysis), "after": str(last), "round": state}
+            for note in notes.items():
+                self.file.set_note(*note)
+
+    def _learn(self, batch: list[tuple[str, Text]], number: int) -> None:
         grown = set()
-        for _, url, page in batch:
+        for url, page in batch:
             for section in sections_of(url) if page.content_type == HTML else ():
                 if page.blocks and self.file.sample_size(section) < SAMPLE_PAGES:
                     self.file.add_sample(section, url, msgpack.encode(_Sample(outline(page.blocks), page.language)))
@@ -62,7 +81,7 @@ class Templates:
             keys = learn_template(sample.outline for sample in samples)
             learnt = _Section(keys, max(sorted(languages), key=languages.__getitem__, default=None))
             if learnt != self._stored(section):
-                self.file.set_template(section, msgpack.encode(learnt), batch[-1].number)
+                self.file.set_template(section, msgpack.encode(learnt), number)
 
     def _stored(self, section: str) -> _Section:
         is_ours = self.file.note("edition") == self._analyser.identity(self._analysis)  # if it is not refreshed
@@ -86,13 +105,24 @@ class Templates:
         return structs.replace(page, blocks=without_template(page.blocks, template))
 
 
-def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | TextIndex) -> Iterator[Result]:
+def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | PageIndex) -> Iterator[Result]:
     """The results after the file's note "after". A file made from other results is emptied first."""
     edition = analyser.identity(analysis)
     if file.note("edition") != edition:
         file.clear()
         file.set_note("edition", edition)
     return analyser.results(analysis, after=int(file.note("after") or 0))
+
+
+def in_order_found(analyser: Analyser, analysis: Analysis) -> Iterator[tuple[str, Text]]:
+    """A refresh leaves this order alone, whereas it moves a changed page to the end of the results."""
+    with closing(SortedLines()) as lines:
+        for url in analyser.urls(analysis):
+            entry = analyser.reader.find(url)
+            lines.add(f"{entry.shard:08x}{entry.row.id:016x} {url}".encode() if entry else f"~ {url}".encode())
+        for url in (line.decode().partition(" ")[2] for line in lines):
+            if page := analyser.result(analysis, url):
+                yield url, page
 
 
 def page_texts(analyser: Analyser) -> Iterator[tuple[str, Text]]:

@@ -48,7 +48,7 @@ class Writer:
         pieces = []
         for is_list, run in groupby(self._paragraphs, self._is_item):
             if is_list:
-                pieces += ["<ul>", *(f"<li>{self._inline(each, skip=1)}</li>" for each in run), "</ul>"]
+                pieces += ["<ul>", *(_element("li", each, self._inline(each, skip=1)) for each in run), "</ul>"]
             else:
                 pieces += map(self._block, run)
         return "\n".join(pieces)
@@ -64,11 +64,10 @@ class Writer:
 
     def _block(self, paragraph: Paragraph) -> str:
         if self._is_heading(paragraph):
-            rank = self._ranks[round(paragraph[0].size)]
-            return f"<h{rank}>{self._inline(paragraph)}</h{rank}>"
+            return _element(f"h{self._ranks[round(paragraph[0].size)]}", paragraph, self._inline(paragraph))
         if self._is_code(paragraph):
-            return "<pre>{}</pre>".format(escape("\n".join(_code_lines(paragraph))))
-        return f"<p>{self._inline(paragraph)}</p>"
+            return _element("pre", paragraph, escape("\n".join(_code_lines(paragraph))))
+        return _element("p", paragraph, self._inline(paragraph))
 
     def _inline(self, paragraph: Paragraph, skip: int = 0) -> str:
         pieces = []
@@ -119,6 +118,10 @@ class Writer:
         ):
             return "sup" if rise > 0 else "sub"
         return "code" if word.font.fixed and self._has_code else ""
+
+
+def _element(tag: str, paragraph: Paragraph, inner: str) -> str:
+    return f'<{tag} data-page="{paragraph[0].page + 1}">{inner}</{tag}>'
 
 
 def _code_lines(paragraph: Paragraph) -> Iterator[str]:
