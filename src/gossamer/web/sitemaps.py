@@ -1,4 +1,7 @@
-"""Read a sitemap in any form that sitemaps.org allows: XML, an index, plain text or a feed, each perhaps gzipped."""
+"""Read a sitemap in any form that sitemaps.org allows: XML, an index, plain text or a feed, each perhaps gzipped.
+
+An llms.txt is one too.
+"""
 
 import re
 from codecs import BOM_UTF8
@@ -8,6 +11,7 @@ from itertools import chain
 from gossamer.web.charsets import decode_text, unicode_codec
 from gossamer.web.codings import Inflater
 from gossamer.web.feeds import FEED_KINDS, read_json_feed, read_xml_feed, relation
+from gossamer.web.llms_txt import is_llms_txt, read_llms_txt
 from gossamer.web.loose_xml import XML_START, LooseXml, ascii_based
 from gossamer.web.relations import is_page_type
 from gossamer.web.url_listing import BYTES_PER_ENTRY, MAX_SITEMAP_BYTES, UrlListing
@@ -18,6 +22,7 @@ _GZIP = b"\x1f\x8b"
 _PART_BYTES = 1024 * 1024
 _TEXT_LINE = re.compile(rb"\S[^\r\n]*")
 _ABSOLUTE = re.compile(rb"https?://", re.IGNORECASE)
+_MARKUP = re.compile(rb"<(?!!--)|{")
 _JSON_FEED = re.compile(rb'"version"\s*:\s*"[^"]{0,20}jsonfeed')
 
 
@@ -38,7 +43,10 @@ def read_sitemap(
     if unicode_codec(head) or head.isspace():
         head = b"".join([head, *pieces])
     head, encoding = ascii_based(head, content_type)
-    if head.startswith(b"{"):
+    if is_llms_txt(url) and not _MARKUP.match(head):
+        lines = _lines(_parts(chain([head], pieces), b"\n"), listing)
+        read_llms_txt((decode_text(line, encoding) for line in lines), url, listing)
+    elif head.startswith(b"{"):
         read_json_feed(decode_text(b"".join([head, *pieces]), encoding), url, listing)
         if listing.kind is None and _JSON_FEED.search(head, 0, 4096):
             listing.kind = "json"
@@ -127,19 +135,24 @@ def _read_entries(xml: LooseXml, url: str, listing: UrlListing) -> None:
                 listing.add_alternate(link.attribute("href") or "", url)
 
 
-def _read_text(parts: Iterable[bytes], encoding: str | None, url: str, listing: UrlListing) -> None:
-    others = 0
+def _lines(parts: Iterable[bytes], listing: UrlListing) -> Iterator[bytes]:
     for part in parts:
         is_partial = listing.is_cut or listing.is_full  # known only by the last part, whose last line may be half
-        for line in _TEXT_LINE.finditer(part, 0, part.rfind(b"\n") + 1 if is_partial else len(part)):
-            if others > listing.most_entries:
-                listing.fill_up(f"{listing.most_entries:,} lines that are no URLs")
-            if not listing.has_room or others > listing.most_entries:
-                return
-            if _ABSOLUTE.match(line[0]):
-                listing.kind = "text"
-                listing.add(decode_text(line[0], encoding), url)
-                continue
-            others += 1
-            if not line[0].startswith(b"#"):
-                listing.note(f"{decode_text(line[0][:200], encoding)!r} is not a full URL")
+        end = part.rfind(b"\n") + 1 if is_partial else len(part)
+        yield from (line[0] for line in _TEXT_LINE.finditer(part, 0, end))
+
+
+def _read_text(parts: Iterable[bytes], encoding: str | None, url: str, listing: UrlListing) -> None:
+    others = 0
+    for line in _lines(parts, listing):
+        if others > listing.most_entries:
+            listing.fill_up(f"{listing.most_entries:,} lines that are no URLs")
+        if not listing.has_room or others > listing.most_entries:
+            return
+        if _ABSOLUTE.match(line):
+            listing.kind = "text"
+            listing.add(decode_text(line, encoding), url)
+            continue
+        others += 1
+        if not line.startswith(b"#"):
+            listing.note(f"{decode_text(line[:200], encoding)!r} is not a full URL")

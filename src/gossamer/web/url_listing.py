@@ -46,7 +46,7 @@ class Entries:
 
 
 class UrlListing:
-    """`kind` is sitemap, index, text, rss, atom or json; None if the document is none of them."""
+    """`kind` is sitemap, index, text, llms, rss, atom or json; None if the document is none of them."""
 
     def __init__(self, most_entries: int) -> None:
         self.kind: str | None = None

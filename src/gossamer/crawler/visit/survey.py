@@ -14,7 +14,7 @@ _ORIGINS = 10_000
 _USUAL_NAMES = {
     "sitemaps": (
         *("sitemap.xml", "sitemap_index.xml", "sitemap-index.xml", "wp-sitemap.xml"),
-        *("sitemap.xml.gz", "sitemap.txt"),
+        *("sitemap.xml.gz", "sitemap.txt", "llms.txt"),
     ),
     "feeds": ("feed", "feed.xml", "rss.xml", "atom.xml", "index.xml", "feed.json"),
 }
