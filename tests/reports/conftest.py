@@ -11,6 +11,12 @@ import gossamer
 from gossamer.testing import Response, Server, SyntheticWeb
 
 
+@pytest.fixture
+def site():
+    with Server({}) as server:
+        yield server
+
+
 @pytest.fixture(scope="session")
 def run_gossamer():
     def run(*arguments, code=0):

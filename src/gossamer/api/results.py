@@ -258,7 +258,10 @@ class Crawl:
         progress: "Progress | None" = None,
         **options: Any,
     ) -> list[Row]:
-        """The best pages for a query, with snippets. `offset`, `host` and `language` narrow the list."""
+        """The best pages for a query, with snippets. With `passages=True`, the best chunks for a question.
+
+        `offset`, `host` and `language` narrow the list.
+        """
         return list(self._rows("search", query, limit, workers=workers, progress=progress, **options))
 
     def export(self, target: str | os.PathLike[str], **options: Any) -> "Exported":

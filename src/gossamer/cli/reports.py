@@ -122,7 +122,8 @@ def _show_page(row: Row, passages: list[str]) -> None:
     wrapper = textwrap.TextWrapper(width, initial_indent="  ", subsequent_indent="    " if passages[1:] else "  ")
     lines = "\n".join(wrapper.fill(terminal_text(passage)) for passage in passages)
     bold, plain = ("", "") if os.environ.get("NO_COLOR") else ("\x1b[1m", "\x1b[0m")
-    click.echo(f"{bold}{terminal_text(row['title'] or '(no title)')}{plain}\n{terminal_text(row['url'])}")
+    title = " > ".join(row.get("headings", ())[-2:]) or row["title"] or "(no title)"
+    click.echo(f"{bold}{terminal_text(title)}{plain}\n{terminal_text(row['url'])}")
     click.echo(lines.replace("\ufdd0", bold).replace("\ufdd1", plain) + "\n")
 
 

@@ -36,11 +36,11 @@ class Encoder:
             raise ModelUnavailable(str(files.network), "could not be loaded", error) from error
         self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def encode(self, texts: Sequence[str]) -> Vectors:
+    def encode(self, texts: Sequence[str], most_tokens: int = _MOST_TOKENS) -> Vectors:
         """A unit vector for each text. Texts with equally many tokens run together, so nothing is padded."""
         by_length: dict[int, list[tuple[int, list[int]]]] = {}
         for place, text in enumerate(texts):
-            ids = self._token_ids(text)
+            ids = self._token_ids(text, most_tokens)
             by_length.setdefault(len(ids), []).append((place, ids))
         rows: dict[int, Vectors] = {}
         for alike in by_length.values():
@@ -50,9 +50,9 @@ class Encoder:
         vectors = np.stack([rows[place] for place in range(len(texts))])
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dtype=np.float32)
 
-    def _token_ids(self, text: str) -> list[int]:
+    def _token_ids(self, text: str, most: int) -> list[int]:
         ids = list(self._tokenizer.encode(text.encode(errors="replace").decode()).ids)
-        return ids if len(ids) <= _MOST_TOKENS else [*ids[: _MOST_TOKENS - 1], ids[-1]]
+        return ids if len(ids) <= most else [*ids[: most - 1], ids[-1]]
 
     def _run(self, ids: NDArray[np.int64]) -> Vectors:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

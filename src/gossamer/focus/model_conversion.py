@@ -19,15 +19,19 @@ def convert(config_file: Path, weights_file: Path) -> bytes:
     if (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise ValueError("it has no ONNX file, and is no BERT model")
     with safe_open(weights_file, "numpy") as weights:  # type: ignore[no-untyped-call, unused-ignore]
-        network = _Network(weights, config)
-        state = network.embedded("input_ids")
+        is_judge = "BertForSequenceClassification" in config.get("architectures", ())  # it scores a pair of texts
+        network = _Network(weights, config, "bert." * is_judge)
+        inputs = ["input_ids", *["token_type_ids"] * is_judge]
+        state = network.embedded(*inputs)
         for number in range(config["num_hidden_layers"]):
             state = network.layer(state, f"encoder.layer.{number}")
+        state = network.judged(state) if is_judge else state
+    shape = ["texts", 1] if is_judge else ["texts", "tokens", config["hidden_size"]]
     graph = helper.make_graph(
         network.nodes,
         "encoder",
-        [helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"])],
-        [helper.make_tensor_value_info(state, TensorProto.FLOAT, ["texts", "tokens", config["hidden_size"]])],
+        [helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"]) for name in inputs],
+        [helper.make_tensor_value_info(state, TensorProto.FLOAT, shape)],
         network.constants,
     )
     opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_RUNTIME, 1)]
@@ -37,17 +41,24 @@ def convert(config_file: Path, weights_file: Path) -> bytes:
 class _Network:
     """Each method adds nodes and returns the name of their result. There is no mask, since nothing is padded."""
 
-    def __init__(self, weights: Any, config: dict[str, Any]) -> None:
-        self._weight, self._config = weights.get_tensor, config
+    def __init__(self, weights: Any, config: dict[str, Any], prefix: str) -> None:
+        self._weights, self._config, self._prefix = weights, config, prefix
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def embedded(self, ids: str) -> str:
+    def _weight(self, name: str) -> Any:
+        return self._weights.get_tensor(name if name.startswith("classifier") else self._prefix + name)
+
+    def embedded(self, ids: str, types: str | None = None) -> str:
         table, scales = _in_bytes(self._weight("embeddings.word_embeddings.weight"), 127)
         words = self._node("Cast", self._node("Gather", table, ids), to=TensorProto.FLOAT)
         words = self._node("Mul", words, self._node("Gather", scales[:, None], ids))
         places = self._weight("embeddings.position_embeddings.weight")
-        places = places + self._weight("embeddings.token_type_embeddings.weight")[0]
+        kinds = self._weight("embeddings.token_type_embeddings.weight")
+        if types:
+            words = self._node("Add", words, self._node("Gather", kinds, types))
+        else:
+            places = places + kinds[0]
         first = self._node("Slice", places, np.zeros(1, np.int64), self._node("Shape", ids, start=1))
         return self._normal_sum(words, first, "embeddings")
 
@@ -59,6 +70,10 @@ class _Network:
         state = self._normal_sum(state, attended, f"{name}.attention.output")
         inner = self._node("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain=_RUNTIME)
         return self._normal_sum(state, self._dense(inner, f"{name}.output.dense"), f"{name}.output")
+
+    def judged(self, state: str) -> str:
+        opening = self._node("Gather", state, np.array(0, np.int64), axis=1)
+        return self._dense(self._node("Tanh", self._dense(opening, "pooler.dense")), "classifier")
 
     def _dense(self, state: str, name: str) -> str:
         rows, scales = _in_bytes(self._weight(f"{name}.weight"), _LARGEST_WEIGHT)

@@ -16,13 +16,15 @@ from gossamer.store.folder import write_atomically
 VARIABLE = "GOSSAMER_MODEL"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-_MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
+RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MODULES = ("onnxruntime", "tokenizers", "huggingface_hub")
 _NETWORKS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER, _WEIGHTS, _CONVERTED = "tokenizer.json", "model.safetensors", _NETWORKS[1]
 # A model's revision and file are fixed, so that a page has the same score on every machine and in every year.
 _PINNED = {
     DEFAULT_MODEL: ("751bff37182d3f1213fa05d7196b954e230abad9", _NETWORKS[0]),
     MULTILINGUAL_MODEL: ("e8f8c211226b894fcb81acc59f3b34ba3efd5f42", _WEIGHTS),
+    RERANKER: ("233902d25c440f23af6f7d6e94d2946bac0bee0a", _WEIGHTS),
 }
 
 
@@ -41,15 +43,25 @@ class ModelUnavailable(Exception):
 
 def wanted_model(spec: CrawlSpec) -> str | None:
     """The folder or hub name of the model that this spec would use here."""
-    name, config = os.environ.get(VARIABLE, ""), spec.online_analysis_config
-    if name.lower() == "none" or not (config.topic_preferences or config.examples):
+    config = spec.online_analysis_config
+    is_needed = config.topic_preferences or config.examples
+    return chosen_model(is_english=not _wants_other_languages(spec)) if is_needed else None
+
+
+def is_wanted() -> bool:
+    return os.environ.get(VARIABLE, "").lower() != "none"
+
+
+def chosen_model(*, is_english: bool) -> str | None:
+    """The user's choice, or else the one that suits the text, if it can run here."""
+    if not is_wanted():
         return None
-    if name:
-        require_extra("semantic", f"{VARIABLE}={name}", *_MODULES)
+    if name := os.environ.get(VARIABLE):
+        require_extra("semantic", f"{VARIABLE}={name}", *MODULES)
         return name
-    if not all(find_spec(module) for module in _MODULES):
+    if not all(find_spec(module) for module in MODULES):
         return None
-    return MULTILINGUAL_MODEL if _wants_other_languages(spec) else DEFAULT_MODEL
+    return DEFAULT_MODEL if is_english else MULTILINGUAL_MODEL
 
 
 def _wants_other_languages(spec: CrawlSpec) -> bool:

@@ -2,38 +2,33 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Literal
 
-from gossamer.page.blocks import tidy
+from gossamer.errors import UsageError
+from gossamer.output.rows import write_rows
 from gossamer.page.text.language import known_language
-from gossamer.page.words import split_words, stop_words
 from gossamer.reports.base import Report, Row, Window, argument, option
 from gossamer.reports.catalogue.hosts import host_filter
-from gossamer.reports.text.index import GAP, open_index, spaced
+from gossamer.reports.text.index import GAP, open_index
+from gossamer.reports.text.queries import parse_query, question_query
+from gossamer.reports.text.rows import CHUNK_COLUMNS
 from gossamer.reports.text.store import ANY, MATCH_END, MATCH_START
 
-_TERM = re.compile(r'(-?)(?:["“„]([^"“”]*)["“”]|(\S+))')
 _MATCH = re.compile(f"{MATCH_START}([^{MATCH_END}]*){MATCH_END}")
-_MAX_QUERY = 1000  # characters
-_MAX_TERMS = 32
-_MIN_PREFIX = 2
 _SNIPPET = 220  # characters
 _LEAD = 60  # characters before the first match
 _CANDIDATES = 300  # matches that may start a snippet
 _LARGEST = 2**62
 
 
-class _Term(NamedTuple):
-    phrase: str  # in FTS5's syntax
-    excluded: bool
-    common: bool
-
-
 class Search(Report):
     """The pages that hold every word of QUERY, best first.
 
     A query may have "a phrase", a prefix*, this OR that, and -unwanted; anything else is plain text.
+    Function words such as "not" count in the ranking, but are required only in quotes.
     Put -- before a query that starts with a dash.
+
+    With --passages, QUERY is a question in plain words, and the answers are chunks as in `corpus --chunks`.
     """
 
     query: str = argument("In each row, `matches` has its places in `snippet`.", "QUERY...", parse=" ".join, served="q")
@@ -41,23 +36,59 @@ class Search(Report):
     offset: int = option(0, "Skip this many results.", "N", served=False)
     language: str | None = option(None, "Only pages mostly in this language.", "CODE")
     host: str | None = option(None, "Only this host's pages.", "HOST")
+    passages: bool = option(False, "The best chunks: by words, and with the semantic extra by meaning too.")
+    ranking: Literal["auto", "words", "meaning"] = option("auto", "Of passages. words needs no model.")
 
     columns, table = ("url", "title", "snippet", "score", "truncated"), ("url", "title", "snippet")
     needs, downloads, window_size, partial_as = ("index",), (), 20, "search"
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._notes: list[str] = []
+        if self.ranking != "auto" and not self.passages:
+            raise UsageError("--ranking chooses how passages are ranked. Add --passages.")
+
+    def write(self, format_: str | None, output: str | None) -> None:
+        columns = (*CHUNK_COLUMNS, "score", "ranking") if self.passages else self.columns
+        write_rows(self, columns, format_, output, self.table)
+
+    def notes(self) -> list[str]:
+        return [*self._notes, *super().notes()]
+
     def rows(self) -> list[Row]:
         scope = host_filter(self.host and self.host.strip()), known_language(self.language) if self.language else ANY
-        index, expression, rows = open_index(self.analyser), _expression(self.query), []
+        limit, offset = _LARGEST if self.limit is None else min(self.limit, _LARGEST), min(self.offset, _LARGEST)
+        return (self._passages if self.passages else self._pages)(scope, limit, offset)
+
+    def _pages(self, scope: tuple[str, str], limit: int, offset: int) -> list[Row]:
+        index, query, rows = open_index(self.analyser), parse_query(self.query), []
         with index.snapshot():
-            window = _LARGEST if self.limit is None else min(self.limit, _LARGEST), min(self.offset, _LARGEST)
-            for page_id, score in index.best(expression, *scope, *window) if expression else ():
-                url, title, text = index.highlighted(expression, page_id)
+            for page_id, score in index.best(query.ranked, *scope, limit, offset) if query.ranked else ():
+                url, title, text = index.highlighted(query.shown, page_id)
                 snippet, matches = _snippet(text.replace(GAP, ""))
                 found = {"url": url, "title": title.replace(GAP, "") or None, "snippet": snippet}
                 rows.append(
                     {**found, "score": float(f"{score:.4g}"), "matches": matches, "truncated": self._is_cut(url)}
                 )
-        self.summary = None if rows else "No page matches. Try fewer words, OR between them, or a prefix*."
+        if not rows:
+            self.summary = "No page matches. Try fewer words, OR between them, a prefix*, or --passages."
+        elif query.optional:
+            self.summary = f"Counted in the ranking, but required only in quotes: {', '.join(query.optional)}."
+        return rows
+
+    def _passages(self, scope: tuple[str, str], limit: int, offset: int) -> list[Row]:
+        from gossamer.reports.passages.index import open_passages
+        from gossamer.reports.passages.ranking import Ranking
+
+        index, rows = open_passages(self.analyser), []
+        ranking, expression = Ranking(self.analyser, index, self.ranking), question_query(self.query)
+        with index.snapshot():
+            for key, score in ranking.best(self.query, expression, scope)[offset:][:limit] if expression else ():
+                row, text = index.highlighted(expression, index.copy_of(key, scope))
+                snippet, matches = _snippet(text.replace(GAP, ""))
+                found = {"score": float(f"{score:.4g}"), "ranking": ranking.name}
+                rows.append({**row, **found, "snippet": snippet, "matches": matches})
+        self._notes, self.summary = ranking.notes, ranking.account if rows else "No passage matches. Try other words."
         return rows
 
     def _is_cut(self, url: str) -> bool:
@@ -65,41 +96,10 @@ class Search(Report):
         return bool(entry and entry.capture and entry.capture.truncated)
 
     def window(self, offset: int, limit: int) -> Window:
-        return Window.starting(replace(self, offset=offset, limit=limit + 1), offset, limit)
-
-
-def _expression(query: str) -> str:
-    """Words, "phrases", prefix*, -exclusions and OR. Anything else is just text, and never reaches FTS5 as syntax."""
-    groups: list[list[_Term]] = []  # a page must match one term of each
-    excluded: list[str] = []
-    alternative = False
-    text = tidy(query[:_MAX_QUERY].encode(errors="replace").decode())
-    for minus, quoted, bare in _TERM.findall(text)[:_MAX_TERMS]:
-        if bare == "OR" and groups and not alternative:
-            alternative = True
-        elif term := _term(minus, quoted, bare):
-            if term.excluded:
-                excluded.append(term.phrase)
-            elif alternative:
-                groups[-1].append(term)
-            else:
-                groups.append([term])
-            alternative = False
-    # "how do I vacuum" asks about vacuuming, and a page need not say "I".
-    telling = [group for group in groups if not all(term.common for term in group)] or groups
-    wanted = " AND ".join(dict.fromkeys(f"({' OR '.join(term.phrase for term in group)})" for group in telling))
-    if wanted and excluded:
-        return f"({wanted}) NOT ({' OR '.join(excluded)})"
-    return wanted or " AND ".join(excluded)  # "-v" alone can only be a search for that option
-
-
-def _term(minus: str, quoted: str, bare: str) -> _Term | None:
-    text = quoted or bare
-    if not (found := split_words(text)):
-        return None
-    star = "*" if bare.endswith("*") and len(found[-1]) >= _MIN_PREFIX else ""
-    phrase = spaced(text).replace('"', " ")
-    return _Term(f'"{phrase}"{star}', bool(minus) and not bare.startswith("-"), bare.lower() in stop_words("en"))
+        part = replace(self, offset=offset, limit=limit + 1)
+        window = Window.starting(part, offset, limit)
+        self._notes, self.summary = part._notes, part.summary
+        return window
 
 
 def _snippet(marked: str) -> tuple[str, list[tuple[int, int]]]:

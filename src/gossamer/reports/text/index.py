@@ -1,7 +1,6 @@
-"""Keep the index for search and word counts up to date. It grows in short transactions, so readers never wait."""
+"""The index for search and word counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from itertools import groupby
 
 import regex
@@ -11,9 +10,9 @@ from gossamer.offline.analyser import Analyser
 from gossamer.page.blocks import plain_text
 from gossamer.page.text.template import text_key
 from gossamer.page.words import MAX_WORD, UNSPACED, fold, split_words
-from gossamer.reports.text.reading import TEXT, Text
+from gossamer.reports.text.reading import Text
 from gossamer.reports.text.store import ANY, IndexedPage, TextIndex
-from gossamer.reports.text.texts import Templates, unseen_results
+from gossamer.reports.text.updating import Update
 from gossamer.web.urls import host_of
 
 UNKNOWN_LANGUAGE = "und"
@@ -33,22 +32,8 @@ def spaced(text: str) -> str:
 def open_index(analyser: Analyser) -> TextIndex:
     """The index: up to date, unless the analyses are not to be refreshed."""
     index = analyser.file("text-index", TextIndex)
-    stamp = analyser.stamp(TEXT)
-    if not analyser.refresh or index.note("stamp") == stamp:
-        return index
-    templates = Templates(analyser, TEXT)
-    templates.update()
-    total = analyser.count(TEXT) - len(analyser.failures(TEXT))
-    more = True
-    while more:
-        with index.transaction():
-            batch = _Batch(analyser, index, templates)
-            more = batch.add_new_pages()
-            if not more:
-                batch.revise(total)
-                index.set_note("stamp", stamp)
-            batch.save_counts()
-        analyser.progress("Indexing text", min(len(index), total), total)
+    if analyser.refresh:
+        _Update(analyser, index).run("Indexing text")
     return index
 
 
@@ -75,47 +60,23 @@ class _Tally:
         self.page_total += other.page_total
 
 
-class _Batch:
-    def __init__(self, analyser: Analyser, index: TextIndex, templates: Templates) -> None:
-        self._analyser, self._index, self._templates = analyser, index, templates
+class _Update(Update[TextIndex]):
+    def __init__(self, analyser: Analyser, index: TextIndex) -> None:
+        super().__init__(analyser, index)
         self._tallies: defaultdict[tuple[str, str], _Tally] = defaultdict(_Tally)
         self._characters = self._entries = 0
-        self._learnt = templates.file.note("after") or "0"
 
-    def add_new_pages(self) -> bool:
-        """Returns whether the batch filled up before they ran out."""
-        results = unseen_results(self._analyser, TEXT, self._index)
-        if self._index.note("revised") is None:
-            self._index.set_note("revised", self._learnt)
-        for number, url, page in results:
-            self._put(url, page)
-            self._index.set_note("after", str(number))
-            if self._characters > _BATCH_CHARACTERS or self._entries > _BATCH_ENTRIES:
-                return True
-        return False
+    def is_full(self) -> bool:
+        return self._characters > _BATCH_CHARACTERS or self._entries > _BATCH_ENTRIES
 
-    def revise(self, total: int) -> None:
-        """Redo pages indexed before their site's template was known, and drop what is no longer a page."""
-        self._redo(self._templates.file.urls_affected_after(int(self._index.note("revised") or 0)))
-        self._index.set_note("revised", self._learnt)
-        if len(self._index) != total:
-            self._redo([url for url in self._index.urls() if self._analyser.result(TEXT, url) is None])
-
-    def _redo(self, urls: Iterable[str]) -> None:
-        for url in urls:
-            if url in self._index:
-                self._put(url, self._analyser.result(TEXT, url))
-                if self._entries > _BATCH_ENTRIES:
-                    self.save_counts()
-
-    def _put(self, url: str, page: Text | None) -> None:
+    def put(self, url: str, page: Text | None) -> None:
         old, heir = self._index.remove(url)
         if old:
             self._count(old, -1)
-        if page and self._index.add(new := _indexed(url, self._templates.strip(url, page))):
+        if page and self._index.add(new := _indexed(url, page)):
             self._count(new, 1)
         if heir:
-            self._redo([heir])
+            self.redo([heir])
 
     def _count(self, page: IndexedPage, sign: int) -> None:
         text, start = page.text.replace(GAP, ""), 0
@@ -132,14 +93,14 @@ class _Batch:
             self._entries += len(tally.counts) - before + 1
         self._characters += len(text)
 
-    def save_counts(self) -> None:
+    def save(self) -> None:
         for (_, language), tally in list(self._tallies.items()):
             self._tallies[ANY, language].merge(tally)
         for (host, language), tally in self._tallies.items():
             rows = ((word, count, tally.pages[word]) for word, count in sorted(tally.counts.items()))
             self._index.add_counts(host, language, rows, (tally.counts.total(), tally.page_total))
         self._tallies.clear()
-        self._entries = 0
+        self._characters = self._entries = 0
 
 
 def _indexed(url: str, page: Text) -> IndexedPage:

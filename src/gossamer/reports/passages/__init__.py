@@ -1,0 +1,1 @@
+"""Search for the chunks that answer a question."""
