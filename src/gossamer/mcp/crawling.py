@@ -11,7 +11,7 @@ from gossamer.api.crawling import seed_failures
 from gossamer.mcp.answers import UNTRUSTED, about, paged
 from gossamer.mcp.tool import CRAWL, LIMIT, LONGEST_URL, OFFSET, WAIT, Parameter, Tool, without_nulls
 from gossamer.output.rows import Row
-from gossamer.spec.options import KEYWORDS, PRESETS
+from gossamer.spec.options import KEYWORDS
 from gossamer.workspace import watching
 from gossamer.workspace.allowance import CHOICES, Allowance
 from gossamer.workspace.campaign import Campaign
@@ -53,7 +53,9 @@ def crawling_tools(allowance: Allowance) -> list[Tool]:
 
     no_wait = WAIT._replace(default=0)
     pages = Parameter("max_pages", "Stop at so many pages in all.", int, least=1, most=allowance.most_pages)
-    preset = Parameter("preset", "`audit` checks all that `audit` can report.", choices=list(PRESETS))
+    preset = Parameter(
+        "preset", "audit also checks images and sitemaps; corpus adds documents.", choices=("audit", "corpus")
+    )
     options = [preset, *map(spec_parameter, CHOICES), no_wait]
     new = [
         Parameter("url", "Where to start: an http or https URL.", required=True, most=LONGEST_URL),
@@ -64,8 +66,8 @@ def crawling_tools(allowance: Allowance) -> list[Tool]:
     return [
         Tool(
             "crawl",
-            "Start to crawl a site in the background, so that it can be searched, read and audited. It obeys "
-            f"robots.txt and leaves {allowance.delay:g} s between requests. Follow it with `status`, which waits. "
+            "Start to crawl a site in the background, so that it can be searched, read and audited. It leaves "
+            f"{allowance.delay:g} s between requests. Follow it with `status`, which waits. "
             "For one page use `read`; `crawls` shows whether the site is here already.",
             [*new, *options], crawl, writes=True, fetches=True,
         ),

@@ -9,7 +9,9 @@ from gossamer.output.window import Window
 from gossamer.workspace import reading
 from gossamer.workspace.cached_reports import CachedReport, cached_report, kind_for
 from gossamer.workspace.campaign import Campaign
-from gossamer.workspace.row_blocks import BLOCK
+from gossamer.workspace.row_blocks import BLOCK, KEPT, keep_latest
+
+_FILES_OF_A_JOB = 3
 
 
 def report_window(
@@ -26,6 +28,7 @@ def report_window(
     # The others can only be read from start to end, so a block of their rows is stored.
     others = {key: value for key, value in options.items() if isinstance(value, Campaign)}
     options = {**options, **{key: other.location for key, other in others.items()}}
+    keep_latest(campaign.job().stem.parent.glob("rows-*"), KEPT * _FILES_OF_A_JOB)
     start = offset - offset % BLOCK
     asked = {"report": name, "options": dict(sorted(options.items())), "start": start}
     cached = cached_report(campaign, "rows", wait=wait, other=next(iter(others.values()), None), asked=asked)

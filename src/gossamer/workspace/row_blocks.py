@@ -1,7 +1,9 @@
 """A run of a report's rows, to be stored and then read a window at a time."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import gossamer
@@ -9,7 +11,14 @@ from gossamer.offline.analyser import Analyser
 from gossamer.reports.catalogue import report_named
 
 BLOCK = 1000
-_KEPT = 16  # blocks for one crawl
+KEPT = 16  # blocks for one crawl
+
+
+def keep_latest(files: Iterable[Path], count: int) -> None:
+    """Each choice of options leaves files of its own."""
+    with suppress(OSError):  # another process is doing the same
+        for old in sorted(files, key=lambda path: -path.stat().st_mtime)[count:]:
+            old.unlink()
 
 
 def block_of(analyser: Analyser, report: str, options: Mapping[str, Any], start: int) -> dict[str, Any]:
@@ -24,6 +33,5 @@ def block_of(analyser: Analyser, report: str, options: Mapping[str, Any], start:
     for total, row in enumerate(listing, 1):
         if start < total <= start + BLOCK:
             rows.append(json.dumps(row, default=str))  # a page's own JSON may hold what msgpack cannot
-    for old in sorted(analyser.folder.glob("cached-rows-*"), key=lambda path: -path.stat().st_mtime)[_KEPT - 1 :]:
-        old.unlink(missing_ok=True)
+    keep_latest(analyser.folder.glob("cached-rows-*"), KEPT - 1)
     return {"rows": rows, "total": total, "left_out": listing.left_out(), "summary": str(listing.summary or "")}
