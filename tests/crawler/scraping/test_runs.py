@@ -1,5 +1,6 @@
 """Scrapers that fail, are killed, are mended, and run on several workers."""
 
+import asyncio
 import random
 import signal
 import subprocess
@@ -92,6 +93,17 @@ def test_a_wall_gives_no_items_and_a_later_run_gets_them(tmp_path):
         assert list(done) == products(10) and gaps(done) == {"wall": 2}
         site.routes |= routes
         assert list(gossamer.scrape(site.url(), listing, tmp_path)) == products()
+
+
+def test_a_walls_first_page_is_taken_back_though_its_handler_still_waits(tmp_path):
+    async def slow(page):
+        await asyncio.sleep(0.3)
+        return {"title": page.title}
+
+    notice = "<title>Shop</title><p>We are down for maintenance, and will be back soon."
+    with Server(shop(1, 3) | {"/p/1": notice, "/p/2": notice}) as site:
+        done = gossamer.scrape([site.url(f"/p/{n}") for n in range(3)], slow, tmp_path, delay=0)
+    assert list(done) == [{"title": name_of(0)}] and gaps(done) == {"wall": 2}
 
 
 def test_a_page_that_is_fetched_again_replaces_its_items(tmp_path):

@@ -1,8 +1,10 @@
 """Gives each answer to the handlers that asked for it, and commits what they yield together with it."""
 
+import asyncio
 import pickle
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 from gossamer.crawler.activity import Activity
 from gossamer.crawler.protocol import ScrapeJob
@@ -49,6 +51,7 @@ class Scraper:
         self._calls, self._caller, self._breaker = self._queue.table, Caller(self._handlers), HandlerBreaker()
         self._running: set[int] = set()
         self._wake = wake
+        self._awaited: dict[asyncio.Task[Any], str] = {}  # visits whose async handlers are at work, and their hosts
 
     def request_for(self, ticket: Ticket, plain: Request) -> Request:
         """The first call says how it is asked for. A browser could not ask again for anything but a plain URL."""
@@ -66,6 +69,9 @@ class Scraper:
         def free_host() -> None:
             self._frontier.free_host(ticket)
             self._wake()
+            if (visit := asyncio.current_task()) and visit not in self._awaited:
+                self._awaited[visit] = ticket.host.row.name
+                visit.add_done_callback(self._awaited.pop)
 
         effects, results = self._reader.read_head(ticket.row, response, failure), Results()
         if effects.outcome == Outcome.FETCHED:
@@ -85,6 +91,10 @@ class Scraper:
         if row.outcome in (Outcome.FETCHED, Outcome.REDIRECT):
             self._queue.answered(row.id)
         return effects.capture.page
+
+    async def catch_up(self, ticket: Ticket) -> None:
+        if earlier := [visit for visit, host in self._awaited.items() if host == ticket.host.row.name]:
+            await asyncio.wait(earlier)
 
     def ready(self) -> list[CallRow]:
         """Calls whose answer is in the archive. Each must go to `run_stored`."""

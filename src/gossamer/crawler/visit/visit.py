@@ -38,6 +38,9 @@ class Scraper(Protocol):
 
     async def take_in(self, ticket: Ticket, response: Response, failure: RetryableFailure | None) -> bool: ...
 
+    async def catch_up(self, ticket: Ticket) -> None:
+        """Wait until the host's earlier answers are stored, so that a wall can take them back."""
+
 
 class _Unexpected(Exception):
     """A fault of ours at a point where nothing is half written, so that the crawl can go on."""
@@ -92,6 +95,8 @@ class Visitor:
             wall, keeps_out = await self.walls.judge(ticket, answer)
             if wall and keeps_out:
                 self.activity.log("info", f"{request.url}: {Why.WALL(wall.value)}")
+                if self.scraper:
+                    await self.scraper.catch_up(ticket)
                 self.walls.keep_out(ticket, answer, wall)
                 return False
         if not failure:
