@@ -1,5 +1,6 @@
 """The `gossamer` command. Each subcommand's module is imported only when it is used."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -99,7 +100,11 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if not _exists(cmd_name):
             return None
-        module = import_module(f"gossamer.cli.{_MODULES.get(cmd_name, 'reports')}")
+        gc.disable()  # importing makes many objects and no garbage
+        try:
+            module = import_module(f"gossamer.cli.{_MODULES.get(cmd_name, 'reports')}")
+        finally:
+            gc.enable()
         written = [each for each in vars(module).values() if isinstance(each, click.Command) and each.name == cmd_name]
         command = written[0] if written else module.report_command(cmd_name)
         for each in (command, *getattr(command, "commands", {}).values()):

@@ -1,46 +1,46 @@
 """What a URL is for within its application, and so how much it is worth next to that application's content."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
 
 class Role(NamedTuple):
     name: str
     worth: float
-    pattern: re.Pattern[str]
+    pattern: str
 
 
-def _role(name: str, worth: float, pattern: str) -> Role:
-    return Role(name, worth, re.compile(pattern))
+_compiled = cache(re.compile)  # on first use, since most crawls need few of them
 
 
 _EVERYWHERE = (
-    _role(
+    Role(
         "an edit, history or tool page",
         0.02,
         r"[?&;](?:(?:ve)?action=(?:edit|history|info|raw|diff|purge|credits|watch)|(?:oldid|diff|rev|redlink)="
         r"|do=(?:edit|revisions|diff|backlink|media|recent|admin|export_\w+)|printable=)",
     ),
-    _role(
+    Role(
         "a login, cart or reply form",
         0.02,
         r"[/=:](?:log-?in|log-?out|sign[-_]?(?:in|up)|wp-login|userlogin|createaccount|resendpwd)(?:\.php|/)?(?:[?&]|$)"
         r"|[?&](?:replytocom|add-to-cart|share)=|[?&](?:do|mode|action)=register",
     ),
 )
-_SORTED = _role("another order of a list", 0.2, r"[?&](?:sort|sortby|order|orderby|filter\w*|sk|sd)=")
-_PROFILE = _role("a member's profile", 0.2, r"/(?:u|users?|members?|profile)/|member(?:list)?\.php|profile\.php")
-_LISTING = _role(
+_SORTED = Role("another order of a list", 0.2, r"[?&](?:sort|sortby|order|orderby|filter\w*|sk|sd)=")
+_PROFILE = Role("a member's profile", 0.2, r"/(?:u|users?|members?|profile)/|member(?:list)?\.php|profile\.php")
+_LISTING = Role(
     "a list of posts", 0.5, r"/(?:tags?|author|category|page)/|/\d{4}/(?:\d\d/)?$|[?&](?:m|cat|tag|author)="
 )
-_FEED = _role("a feed", 0.05, r"/(?:feed|rss|atom)(?:/|\.php|\.xml|$)|[?&]feed=")
-_SPECIAL = _role("a special page", 0.05, r"[/=](?:special|spezial|sp%c3%a9cial|especial|speciale|speciaal)(?::|%3a)")
-_ASIDE = _role(
+_FEED = Role("a feed", 0.05, r"/(?:feed|rss|atom)(?:/|\.php|\.xml|$)|[?&]feed=")
+_SPECIAL = Role("a special page", 0.05, r"[/=](?:special|spezial|sp%c3%a9cial|especial|speciale|speciaal)(?::|%3a)")
+_ASIDE = Role(
     "a talk, user or file page",
     0.15,
     r"[/=](?:(?:\w{1,30}_)?talk|user|file|template|mediawiki|diskussion|discussion|benutzer|datei)(?::|%3a)",
 )
-_OTHER_VIEW = _role(
+_OTHER_VIEW = Role(
     "another view of a page",
     0.1,
     r"[?&;](?:(?:rev(?:ision)?(?:_?id)?|rev[12]|(?:cur|old)id|print(?:view|er)?|amp|share|highlight|uselang|skin"
@@ -52,26 +52,26 @@ _BY_APPLICATION: dict[str | None, tuple[Role, ...]] = {
     "wiki": (
         _SPECIAL,
         _ASIDE,
-        _role("a view of a page", 0.1, r"[?&](?:action|do|idx)=|/lib/exe/|/_(?:detail|media|export)/"),
+        Role("a view of a page", 0.1, r"[?&](?:action|do|idx)=|/lib/exe/|/_(?:detail|media|export)/"),
         _FEED,
     ),
     "blog": (_FEED, _LISTING),
     "news": (_FEED, _LISTING),
     "forum": (
-        _role("a forum tool", 0.05, r"/(?:posting|ucp|search|newreply|newthread|report)(?:\.php|/|\?|$)|view=print"),
-        _role("one post of a thread", 0.2, r"[?&]p=\d|/post-\d|/posts/\d"),
+        Role("a forum tool", 0.05, r"/(?:posting|ucp|search|newreply|newthread|report)(?:\.php|/|\?|$)|view=print"),
+        Role("one post of a thread", 0.2, r"[?&]p=\d|/post-\d|/posts/\d"),
         _PROFILE,
         _SORTED,
         _FEED,
     ),
-    "shop": (_role("a cart or account page", 0.02, r"/(?:cart|basket|checkout|(?:my-)?account|wishlist)\b"), _SORTED),
-    "docs": (_role("a source listing or search form", 0.3, r"/_(?:sources|modules)/|/search\.html|_source\.html"),),
-    "social": (_role("a list of followers or likes", 0.1, r"/(?:followers|following|likes|favourites|reblogs)\b"),),
+    "shop": (Role("a cart or account page", 0.02, r"/(?:cart|basket|checkout|(?:my-)?account|wishlist)\b"), _SORTED),
+    "docs": (Role("a source listing or search form", 0.3, r"/_(?:sources|modules)/|/search\.html|_source\.html"),),
+    "social": (Role("a list of followers or likes", 0.1, r"/(?:followers|following|likes|favourites|reblogs)\b"),),
 }
 _ROLES = {kind: (*_EVERYWHERE, *roles) for kind, roles in _BY_APPLICATION.items()}
-_VIEW = re.compile("|".join(role.pattern.pattern for role in (_EVERYWHERE[0], _SORTED, _SPECIAL, _OTHER_VIEW))).search
+_VIEW = "|".join(role.pattern for role in (_EVERYWHERE[0], _SORTED, _SPECIAL, _OTHER_VIEW))
 _MAY_BE_TOOL = re.compile("=|log|sign|createaccount|resendpwd").search
-FILE = _role("a file that is no page", 0.05, r"")
+FILE = Role("a file that is no page", 0.05, r"")
 _FILE_ENDINGS = tuple(
     f".{ending}"
     for ending in "pdf txt zip gz xz bz2 tgz png jpg jpeg gif svg webp mp3 mp4 css epub exe iso".split()  # noqa: SIM905
@@ -82,16 +82,16 @@ def role_of(url: str, application: str | None) -> Role | None:
     """None for content."""
     rest = url[url.find("/", 8) :].lower()
     for role in _ROLES.get(application, _EVERYWHERE) if application or _MAY_BE_TOOL(rest) else ():
-        if role.pattern.search(rest):
+        if _compiled(role.pattern).search(rest):
             return role
     return FILE if rest.endswith(_FILE_ENDINGS) else None
 
 
 def is_known_view(target: str) -> bool:
     """Whether the path and query look like a view in any application. Only its pages can prove that."""
-    return _VIEW(target.lower()) is not None
+    return _compiled(_VIEW).search(target.lower()) is not None
 
 
 def is_aside(target: str) -> bool:
     """Whether it looks like content of a lesser kind in any application."""
-    return ":" in target and _ASIDE.pattern.search(target.lower()) is not None
+    return ":" in target and _compiled(_ASIDE.pattern).search(target.lower()) is not None
