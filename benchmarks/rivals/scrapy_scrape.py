@@ -1,4 +1,4 @@
-"""Usage: SELECTORS='LISTED|ONWARD|FIELDS' scrapy_scrape.py SEED ITEMS_FILE"""
+"""Usage: SELECTORS='LISTED|ONWARD|FIELDS' scrapy_scrape.py SEED ITEMS_FILE usual|tuned"""
 
 import os
 import sys
@@ -7,12 +7,13 @@ import scrapy
 from scrapy.crawler import CrawlerProcess
 
 LISTED, ONWARD, FIELDS = os.environ["SELECTORS"].split("|")
-seed, items_file = sys.argv[1:]
+seed, items_file, style = sys.argv[1:]
+is_tuned = style == "tuned"
 
 
 def text(selector):
-    """Straight from lxml, which is several times quicker than an XPath for each element."""
-    return "".join(selector.root.itertext())
+    """Straight from lxml is several times quicker than the XPath of Scrapy's manual."""
+    return "".join(selector.root.itertext()) if is_tuned else selector.xpath("string()").get()
 
 
 class Spider(scrapy.Spider):
@@ -35,7 +36,7 @@ class Spider(scrapy.Spider):
 
 process = CrawlerProcess(
     {
-        "ASYNCIO_EVENT_LOOP": "uvloop.Loop",
+        "ASYNCIO_EVENT_LOOP": "uvloop.Loop" if is_tuned else None,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 8,
         "DOWNLOAD_DELAY": 0,
         "ROBOTSTXT_OBEY": True,

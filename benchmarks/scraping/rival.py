@@ -2,42 +2,47 @@
 
 import json
 import statistics
+import sys
 
 from compare import RIVALS, rivals_python
-from crawls import GOSSAMER, options, scratch_crawl
+from crawls import options, scratch_crawl
 from measure import check, measure, table
 from scraping._sites import SITES, command
 
 
-def ours(seed, crawl, items, env):
-    scraping = measure(command(seed, crawl.folder), env=env)
-    return scraping.cpu + measure([GOSSAMER, "items", crawl.folder, "-o", items]).cpu
-
-
-def theirs(seed, crawl, items, env):
-    return measure([rivals_python(), RIVALS / "scrapy_scrape.py", seed, items], env=env, cwd=crawl.scratch).cpu
+def cpu_and_items(runner, seed, selectors):
+    with scratch_crawl([seed]) as crawl:
+        file = crawl.scratch / "items.jsonl"
+        if runner == "gossamer":
+            line = [*command(seed, crawl.folder), "-O", file]
+        else:
+            line = [rivals_python(), RIVALS / "scrapy_scrape.py", seed, file, runner]
+        cpu = measure(line, env={"SELECTORS": selectors}, cwd=crawl.scratch).cpu
+        return cpu, sorted(map(json.loads, file.read_bytes().splitlines()), key=lambda item: item["url"])
 
 
 def compare(name, seed, selectors, repeats):
-    cpu, items = {ours: [], theirs: []}, {}
-    for run in [ours, theirs] * repeats:
-        with scratch_crawl([seed]) as crawl:
-            cpu[run].append(run(seed, crawl, file := crawl.scratch / "items.jsonl", {"SELECTORS": selectors}))
-            items[run] = sorted(map(json.loads, file.read_bytes().splitlines()), key=lambda item: item["url"])
-    mine, other = statistics.median(cpu[ours]), statistics.median(cpu[theirs])
-    is_same = bool(items[ours]) and items[ours] == items[theirs]
+    seconds, results = {"gossamer": [], "usual": [], "tuned": []}, []
+    for runner in [*seconds] * repeats:
+        cpu, items = cpu_and_items(runner, seed, selectors)
+        print(f"{name}, {runner}: {cpu:.2f}", file=sys.stderr)
+        seconds[runner].append(cpu)
+        results.append(items)
+    ours, usual, tuned = map(statistics.median, seconds.values())
     return {
         "site": name,
-        "items": len(items[ours]),
-        "the same": is_same,
-        "gossamer": mine,
-        "Scrapy": other,
-        "share": mine / other,
+        "items": len(items),
+        "the same": bool(items) and all(each == items for each in results),
+        "gossamer": ours,
+        "Scrapy": usual,
+        "share": ours / usual,
+        "Scrapy, tuned": tuned,
+        "share of that": ours / tuned,
     }
 
 
 given = options(
-    __doc__, sites=(",".join(SITES), "which to run"), products=(10_000, "in the shop"), repeats=(3, "runs of each")
+    __doc__, sites=(",".join(SITES), "which to run"), products=(3000, "in the shop"), repeats=(3, "runs of each")
 )
 rows = []
 for name in given.sites.split(","):

@@ -1,5 +1,6 @@
 """Runs the file that `gossamer scrape` is given."""
 
+import atexit
 import inspect
 import sys
 from collections.abc import Iterator
@@ -55,6 +56,7 @@ def _as_main(path: Path) -> Iterator[ModuleType]:
         root, packages = root.parent, [root.name, *packages]
     sys.path[1:1] = [str(root)] * bool(packages)
     module.__file__, module.__package__ = str(path), ".".join(packages)
+    atexit.register(vars(module).clear)  # as at a script's end, which writes out the files that it left open
     earlier = sys.modules["__main__"], sys.argv
     sys.modules["__main__"], sys.argv = module, [str(path)]
     try:

@@ -21,6 +21,7 @@ POLITENESS = (
     "--delay --per-host --user-agent --contact --ignore-robots --allow-private --insecure --timeout --retries "
     "--max-bytes --proxy --ca-file --resolve --header --auth --cookies --login --login-field --quiet"
 )
+FETCHING = " ".join(flag for flag in POLITENESS.split() if flag not in ("--per-host", "--quiet", "--max-bytes"))
 _PROBLEMS_SHOWN = 20
 
 

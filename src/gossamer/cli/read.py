@@ -7,14 +7,12 @@ import click
 
 import gossamer
 from gossamer.api.process import take_over_process
-from gossamer.cli.options import POLITENESS, SectionedCommand, given, some_options
+from gossamer.cli.options import FETCHING, SectionedCommand, given, some_options
 from gossamer.cli.output import output_option, say
 from gossamer.output.file_names import check_suffix
 from gossamer.output.files import write_text
 
 _MODES = ("never", "auto", "always")
-_NOT_AS_IN_A_CRAWL = ("--per-host", "--concurrency", "--quiet", "--max-bytes")
-FETCHING = " ".join(flag for flag in POLITENESS.split() if flag not in _NOT_AS_IN_A_CRAWL)
 
 
 class ReadCommand(SectionedCommand):

@@ -1,14 +1,16 @@
 """`scrape` and `shell`."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
+from gossamer.api.process import take_over_process
 from gossamer.api.scraper_files import run_scraper_file
 from gossamer.api.scraping import Command
-from gossamer.cli.crawl import run_with_display
-from gossamer.cli.options import SectionedCommand, given, some_options
-from gossamer.cli.read import FETCHING
+from gossamer.cli.options import FETCHING, SectionedCommand, given, some_options
+from gossamer.cli.running import run_with_display
+from gossamer.errors import UsageError
 from gossamer.output.escaping import terminal_text
 
 _RENDERING = "--render --wait-for --click --max-scrolls --render-post"
@@ -25,11 +27,12 @@ _SCRAPING = (
 @click.option(
     "-o", "--output", metavar="DIR", type=click.Path(), help="The folder. Default: the file's, or scrape-FILE."
 )
+@click.option("-O", "--items", metavar="FILE", help="Then write all the items here, as `gossamer items -o` does.")
 @click.option(
     "--offline", is_flag=True, help="Make the items anew from the archive, and list the requests that it lacks."
 )
 @some_options(f"{FETCHING} {_RENDERING} {_SCRAPING}")
-def scrape(file: str, urls: tuple[str, ...], output: str | None, **options: Any) -> int:
+def scrape(file: str, urls: tuple[str, ...], output: str | None, items: str | None, **options: Any) -> int:
     """Run a scraper into a folder, or continue it there.
 
     The file either calls gossamer.scrape, or defines its handlers and, unless URLs are given here, a list `seeds`.
@@ -37,11 +40,23 @@ def scrape(file: str, urls: tuple[str, ...], output: str | None, **options: Any)
     """
     seeds, typed = given(urls, options)
     codes = [0]
+    take_over_process()
     command = Command(seeds, output, typed, lambda *run: codes.append(run_with_display(*run)))
     run_scraper_file(file, command)
     for request in (each for done in command.done if typed.get("offline") for each in done.lacking()):
-        click.echo(terminal_text(f"{request['method']} {request['url']}"))
+        click.echo(terminal_text(f"{request['method']} {request['url']}"), err=items == "-")
+    if items and not max(codes):
+        _write_items({done.path for done in command.done}, items)
     return max(codes)
+
+
+def _write_items(folders: set[Path], target: str) -> None:
+    from gossamer.cli.reports import presenting
+
+    if len(folders) > 1:
+        raise UsageError("The file scrapes into several folders. Write the items of each with `gossamer items`.")
+    with presenting("items", folder=str(folders.pop())) as report:
+        report.write(None, target)
 
 
 @click.command(cls=SectionedCommand)
@@ -53,7 +68,6 @@ def shell(source: str, url: str | None, **options: Any) -> None:
 
     With DIR the page is its first, or the one at URL, and nothing is requested. At the prompt, fetch(URL) gets another.
     """
-    from gossamer.api.process import take_over_process
     from gossamer.api.shell import page_source
     from gossamer.cli.prompt import interact
 
