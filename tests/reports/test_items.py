@@ -67,7 +67,7 @@ def test_parquet_has_types_that_lose_nothing(write, tmp_path):
 def test_in_excel_text_stays_text_and_numbers_stay_exact(write, tmp_path):
     assert "1 value had to be cut" in write([*ITEMS, {"sku": "a\nb"}, {"sku": "x" * 50_000}], tmp_path / "items.xlsx")
     header, first, second, *others = openpyxl.load_workbook(tmp_path / "items.xlsx").active.rows
-    assert others[-2][0].value == "a\nb"
+    assert others[-2][0].value == "a\nb" and first[0].parent.row_dimensions[others[-2][0].row].height == 30
     assert [cell.value for cell in first[:6]] == ["a", 1, 3, True, '["x", "é"]', "=1+1"]
     assert first[5].data_type == header[5].data_type == "s" and (second[1].value, second[-1].value) == (2.5, str(2**60))
 

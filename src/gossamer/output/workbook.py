@@ -15,6 +15,7 @@ from gossamer.output.files import whole_file
 
 MAX_ROWS = 1_000_000  # on one sheet; Excel holds 1,048,576
 MAX_CELL = 16_000  # characters; Excel holds 32,767 units of UTF-16
+_MOST_LINES = 20  # for which a row is made higher
 _EXACT_BELOW = 10**15  # Excel keeps 15 digits
 
 # The quote prefix keeps a cell text even after someone has edited it.
@@ -23,7 +24,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "text": _TEXT,
     "wrapped": _TEXT | {"text_wrap": True},
     "number": {"num_format": "#,##0", "align": "left", "valign": "top"},
-    "plain number": {"valign": "top"},
+    "plain number": {"align": "left", "valign": "top"},
+    "boolean": {"num_format": '"TRUE";;"FALSE"', "align": "left", "valign": "top"},  # or LibreOffice shows 1 and 0
     "title": _TEXT | {"bold": True, "font_size": 16},
     "heading": _TEXT | {"bold": True, "font_size": 12},
     "header": _TEXT | {"bold": True, "bg_color": "#E8ECF4", "bottom": 1},
@@ -39,12 +41,15 @@ class Sheet:
         sheet.fit_to_pages(1, 0)
 
     def add(self, cells: Sequence[str | float | None] = (), style: str = "text", numbers: str = "number") -> None:
+        breaks = max((cell.count("\n") for cell in cells if isinstance(cell, str)), default=0)
         if style in ("wrapped", "title"):  # LibreOffice does not fit such a row to its text
             lines = max(len(wrap(str(cell), width - 4)) for cell, width in zip(cells, self._widths, strict=False))
-            self._sheet.set_row(self.rows, 24 if style == "title" else 15 * min(lines, 20))
+            self._sheet.set_row(self.rows, 24 if style == "title" else 15 * min(lines + breaks, _MOST_LINES))
+        elif breaks:
+            self._sheet.set_row(self.rows, 15 * min(1 + breaks, _MOST_LINES))
         for column, value in enumerate(cells):
             if isinstance(value, bool):
-                self._sheet.write_boolean(self.rows, column, value)
+                self._sheet.write_boolean(self.rows, column, value, self._styles["boolean"])
             elif isinstance(value, float) or (isinstance(value, int) and abs(value) < _EXACT_BELOW):
                 self._sheet.write_number(self.rows, column, value, self._styles[numbers])
             elif value:
