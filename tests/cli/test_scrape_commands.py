@@ -93,9 +93,10 @@ def test_items_go_to_stdout_as_json_lines(site, tmp_path, command, capsys):
     assert [*map(json.loads, out.splitlines())] == [{"name": "Tea a"}, {"name": "Tea b"}] and "is partial" in err
 
 
-def test_one_command_writes_the_items_and_closes_the_files_own(site, tmp_path):
+def test_one_command_writes_the_items_and_closes_the_files_own(site, tmp_path, command):
     own = 'log = open("own.txt", "w")\ndef parse(page):\n    yield {"size": log.write(page.title)}'
     (tmp_path / "shop.py").write_text(own)
+    assert "use -O" in command("scrape", "shop.py", site.url(), "-o", "items.csv", code=2)[1]
     assert run("scrape", "shop.py", site.url(), "-O", "items.csv").returncode == 0
     assert (tmp_path / "items.csv").read_text() == "size\n6\n" and (tmp_path / "own.txt").read_text() == "List 0"
 

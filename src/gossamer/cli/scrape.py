@@ -13,6 +13,7 @@ from gossamer.cli.running import run_with_display
 from gossamer.errors import UsageError
 from gossamer.output.escaping import terminal_text
 
+_FILES_OF_ITEMS = (".json", ".jsonl", ".jl", ".csv", ".tsv", ".xlsx", ".parquet", ".sqlite")
 _RENDERING = "--render --wait-for --click --max-scrolls --render-post"
 _SCRAPING = (
     "--input-file --scope --allow --whitelist --include --exclude --strip-param --not-wall --max-pages --max-depth "
@@ -38,6 +39,8 @@ def scrape(file: str, urls: tuple[str, ...], output: str | None, items: str | No
     The file either calls gossamer.scrape, or defines its handlers and, unless URLs are given here, a list `seeds`.
     What is given here overrides the file.
     """
+    if output and Path(output).suffix in _FILES_OF_ITEMS and not Path(output).is_dir():
+        raise UsageError(f"-o names the scraper's folder. To write the items to {output}, use -O.")
     seeds, typed = given(urls, options)
     codes = [0]
     take_over_process()

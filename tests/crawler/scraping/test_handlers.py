@@ -264,6 +264,9 @@ def test_a_page_that_needs_scripts_is_named(scrape):
         (lambda page: page.submit("title"), "no form"),
         (lambda page: page.submit("[name=p]", form={"p": "secret"}), "option `login`"),
         (lambda page: page.json, "not JSON"),
+        (lambda page: page.css("p"), "use page.document.select"),
+        (lambda page: page.document.select_one("p").attrib, "use .attr(name)"),
+        (lambda page: page.document.select("p::text"), "use the element's .text"),
         (lambda page: iter(lambda: {"a": "a" * 10**6}, None), "at most"),
     ],
 )

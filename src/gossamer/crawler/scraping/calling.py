@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gossamer.crawler.scraping.habits import advice_on
 from gossamer.crawler.scraping.handlers import Handlers, plain_name
 from gossamer.crawler.scraping.request_data import pack_data, unpack_data
 from gossamer.output.escaping import clip, storable_text
@@ -141,5 +142,5 @@ def fault_of(error: BaseException) -> Fault:
     trace.stack[:] = [frame for frame in trace.stack if not frame.filename.startswith((_OURS, "<frozen "))]
     last = trace.stack[-1] if trace.stack else None
     place = f" ({Path(last.filename).name}, line {last.lineno}, in {last.name})" if last else ""
-    summary = clip(f"{type(error).__name__}: {error}".removesuffix(": "), 300) + place
+    summary = clip(f"{type(error).__name__}: {error}".removesuffix(": "), 300) + advice_on(error) + place
     return Fault(storable_text(summary), storable_text(clip("".join(trace.format()), 20_000)))

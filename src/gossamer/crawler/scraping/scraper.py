@@ -2,6 +2,7 @@
 
 import asyncio
 import pickle
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -73,6 +74,7 @@ class Scraper:
                 self._awaited[visit] = ticket.host.row.name
                 visit.add_done_callback(self._awaited.pop)
 
+        started, times = time.perf_counter(), self._activity.times
         effects, results = self._reader.read_head(ticket.row, response, failure), Results()
         if effects.outcome == Outcome.FETCHED:
             page = page_from(ticket.row, response, effects.capture)
@@ -81,7 +83,7 @@ class Scraper:
             describe_page(page, response, effects.capture, self._store.tally if is_barren else None)
         elif effects.redirect_to:
             effects.redirect_to = redirected_key(ticket.row.url, effects.redirect_to, response.status)
-        row = self._frontier.row_of(ticket)
+        read, row = time.perf_counter(), self._frontier.row_of(ticket)
         self._writer.apply(row, effects)
         for each in ticket.calls if effects.redirect_to else ():
             self._forward(row, each)
@@ -90,6 +92,8 @@ class Scraper:
         self._apply(row, results)
         if row.outcome in (Outcome.FETCHED, Outcome.REDIRECT):
             self._queue.answered(row.id)
+        times.parsing += read - started  # with the handlers
+        times.storage += time.perf_counter() - read
         return effects.capture.page
 
     async def catch_up(self, ticket: Ticket) -> None:
