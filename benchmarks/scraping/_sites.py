@@ -10,6 +10,7 @@ from gossamer.testing import Server
 
 SCRAPER = Path(__file__).with_name("_scraper.py")
 WORDS = "green black oolong leaf garden spring smoky sweet floral malty harvest cup steep mountain".split()  # noqa: SIM905
+SHOP_SELECTORS = "h3 a|a.next|td"
 _PER_LIST = 20
 
 
@@ -17,8 +18,7 @@ def command(seed, folder):
     return [GOSSAMER, "scrape", SCRAPER, seed, "-o", folder, "--delay", "0", "--per-host", "8", "-q"]
 
 
-@contextmanager
-def shop(products):
+def shop_server(products):
     """Pages of about 12 kB, with a menu of 60 links."""
     menu = "".join(f'<li class="shelf"><a href="/shelf/{n}">{WORDS[n % len(WORDS)]} {n}</a></li>\n' for n in range(60))
 
@@ -38,8 +38,13 @@ def shop(products):
             main += f'<a class="next" href="/list/{number + 1}">next</a>' * (teas.stop < products)
         return f"<!doctype html><title>{words(4)}</title><nav><ul>{menu}</ul></nav><main>{main}</main>"
 
-    with Server({"/robots.txt": "User-agent: *\nDisallow: /cart"}, fallback=answer) as site:
-        yield site.url(), "h3 a|a.next|td"
+    return Server({"/robots.txt": "User-agent: *\nDisallow: /cart"}, fallback=answer)
+
+
+@contextmanager
+def shop(products):
+    with shop_server(products) as site:
+        yield site.url(), SHOP_SELECTORS
 
 
 @contextmanager
