@@ -23,7 +23,8 @@ PAGES = {
     "<a href=/secret>Secret</a> <a href=/table>Prices</a>",
     "/robots.txt": Response(200, {"Content-Type": "text/plain"}, "User-agent: *\nDisallow: /secret"),
     "/old": Response(301, {"Location": "/oolong"}),
-    "/oolong": f"<title>Oolong</title><h1>Oolong</h1><p>Oolong is partly oxidised,{HIDDEN} and then it is rolled.",
+    "/oolong": "<title>Oolong</title><h1>Oolong</h1><p>A half-green leaf.<h2 id=making>Making</h2>"
+    f"<p>Oolong is partly oxidised,{HIDDEN} and then it is rolled.",
     "/long": "<title>Ceremony</title><main>" + "".join(f"<p>{step}" for step in STEPS),
     "/table": "<title>Prices</title><ul>" + "".join(f"<li>{number}" for number in range(1030)),
 }
@@ -56,8 +57,12 @@ def tea(call, site):
 
 def test_a_crawl_is_started_awaited_searched_and_read(call, site, tea):
     assert (tea[-1]["state"], tea[-1]["pages"], tea[-1]["complete"]) == ("finished", 4, True)
-    found = call("search", crawl="tea", query="oxidised", wait=200)
-    assert [row["url"] for row in found["items"]] == [site.url("/oolong")]
+    found = call("search", crawl="tea", query="is it oxidised or smoked?", wait=200)
+    (passage,) = found["items"]
+    assert (passage["url"], passage["headings"]) == (site.url("/oolong#making"), ["Oolong", "Making"])
+    assert "then it is rolled" in passage["text"] and "snippet" not in passage
+    assert passage["id"] in [row["id"] for row in call.rows("corpus", crawl="tea", limit=200, wait=200)]
+    assert call("read", crawl="tea", url=passage["url"])["url"] == site.url("/oolong")
     requests = len(site.requests)
     page = call("read", crawl="tea", url=site.url("/old"))
     assert page["url"] == site.url("/oolong") and "Oolong is partly oxidised" in page["text"]
@@ -66,6 +71,11 @@ def test_a_crawl_is_started_awaited_searched_and_read(call, site, tea):
         assert "untrusted" in answer["notice"] and HIDDEN[0] not in as_json(answer)
         assert site.url("/secret") in [gap["example"] for gap in answer["gaps"]]
     assert call("crawls")["items"][0]["seeds"] == [site.url()]
+
+
+def test_search_lists_whole_pages_on_request(call, site, tea):
+    (page,) = call.rows("search", crawl="tea", query='"partly oxidised"', passages=False, wait=200)
+    assert page["url"] == site.url("/oolong") and "oxidised" in page["snippet"]
 
 
 def test_a_partial_crawl_says_so_in_every_answer(tea):

@@ -37,9 +37,20 @@ def _tool(workspace: Workspace, name: str, declared: type[Listing]) -> Tool:
         if cached and not cached.current:
             stale = f"This is from when the crawl had {cached.pages:,} pages. Ask again later for a newer answer."
             window = replace(window, left_out=[stale, *filter(None, [cached.error]), *window.left_out])
-        return about(campaign) | paged(window)
+        return about(campaign) | paged(replace(window, items=[*map(_brief, window.items)]))
 
-    return Tool(name.replace("/", "_"), _description(declared), [CRAWL, *map(_parameter, offered), *common], run)
+    parameters = [
+        each._replace(default=declared.model_defaults.get(each.name, each.default))
+        for each in (CRAWL, *map(_parameter, offered), *common)
+    ]
+    return Tool(name.replace("/", "_"), _description(declared), parameters, run)
+
+
+def _brief(row: Row) -> Row:
+    """A model has no use for what to highlight, nor for a snippet beside the whole text."""
+    if "snippet" not in row:
+        return row
+    return {key: row[key] for key in row if key != "matches" and not (key == "snippet" and "text" in row)}
 
 
 def _description(declared: type[Listing]) -> str:

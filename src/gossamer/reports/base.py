@@ -36,6 +36,7 @@ class Listing:
     # The service works these out in the background. The named steps bring themselves up to date when they are read.
     needs: ClassVar[Sequence[Analysis | Literal["audit", "duplicates", "index"]]] = ()
     for_a_model: ClassVar[str] = ""  # describes its MCP tool, if the first paragraph of its help will not do
+    model_defaults: ClassVar[Mapping[str, Any]] = {}  # of that tool's arguments
     window_size: ClassVar[int] = 100
     partial_as: ClassVar[str | None] = "listing"  # its name in warnings of the crawl's gaps; None if `notes` has them
 
@@ -61,6 +62,11 @@ class Listing:
         safe = (each for each in cls.options() if each.served and each.kind in (str, bool, int, float))
         safe = (each for each in safe if not {"FILE", "DIR"} & set((each.metavar or "").split("|")))
         return {each.served if isinstance(each.served, str) else each.name: each for each in safe}
+
+    @classmethod
+    def steps_for(cls, options: Mapping[str, Any]) -> Sequence[str]:
+        """The service waits for the first of these in place of `needs`, and only begins the others."""
+        return ()
 
     @property
     def reader(self) -> CrawlReader:

@@ -3,7 +3,7 @@
 import time
 import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -12,6 +12,8 @@ import msgspec
 from msgspec import Struct
 
 import gossamer
+from gossamer.errors import GossamerError
+from gossamer.focus.model_files import chosen_model
 from gossamer.offline.analyser import Analyser, Progress
 from gossamer.output.rows import Row
 from gossamer.reports.analyses import analyse
@@ -22,6 +24,8 @@ from gossamer.reports.changes.diff import Changes
 from gossamer.reports.entities.mentions import Mentions
 from gossamer.reports.entities.names import named_in
 from gossamer.reports.graph.graph import Graph
+from gossamer.reports.passages.index import open_passages
+from gossamer.reports.passages.ranking import Ranking
 from gossamer.reports.text.index import open_index
 from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
@@ -104,8 +108,21 @@ def cached_report(
         time.sleep(0.2)
 
 
+def work_for(
+    campaign: Campaign, listing: type[Listing], options: Mapping[str, Any], wait: float
+) -> tuple[CachedReport | None, list[str]]:
+    """Waits for what a listing needs. What only improves its answer is then begun, and any failure of that is told."""
+    if not listing.needs:
+        return None, []
+    needed, *further = listing.steps_for(options) or [kind_for(listing)]
+    cached = cached_report(campaign, needed, wait=wait)
+    return cached, [error for kind in further if cached.ready and (error := cached_report(campaign, kind).error)]
+
+
 def _stamp(analyser: Analyser, kind: str) -> str:
-    """The audit also follows gossamer.toml."""
+    """The audit also follows gossamer.toml, and meaning the choice of a model."""
+    if kind == "meaning":
+        return f"{analyser.stamp()} {chosen_model(is_english=True)}"
     return analyser.stamp() + (repr(read_settings()) if kind == "audit" else "")
 
 
@@ -184,6 +201,16 @@ def _index(analyser: Analyser) -> list[dict[str, Any]]:
     ]
 
 
+def _passages(analyser: Analyser) -> None:
+    open_passages(analyser)
+
+
+def _meaning(analyser: Analyser) -> None:
+    """A model that cannot be had is a failure, so that it is tried again."""
+    if lack := Ranking(analyser, open_passages(analyser), "auto").lack:
+        raise GossamerError(f"The search by meaning could not be prepared: {lack}.")
+
+
 def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
     from gossamer.reports.graph.svg import draw
 
@@ -212,6 +239,8 @@ def _changes(changes: Changes) -> dict[str, Any]:
 
 _MAKERS: dict[str, Callable[[Analyser], Any]] = {
     "index": _index,
+    "passages": _passages,
+    "meaning": _meaning,
     "graph-pages": _graph,
     "graph-content": partial(_graph, content_links=True),
     "graph-hosts": partial(_graph, hosts=True),

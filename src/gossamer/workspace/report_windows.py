@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from gossamer.api.reports import row_listings
 from gossamer.output.window import Window
 from gossamer.workspace import reading
-from gossamer.workspace.cached_reports import CachedReport, cached_report, kind_for
+from gossamer.workspace.cached_reports import CachedReport, cached_report, work_for
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.row_blocks import BLOCK, KEPT, keep_latest
 
@@ -20,10 +21,11 @@ def report_window(
     """There is no window until that work has been done once. Among the options, another crawl is a `Campaign`."""
     declared = row_listings()[name]
     if declared.route:
-        cached = cached_report(campaign, kind_for(declared), wait=wait) if declared.needs else None
+        cached, notes = work_for(campaign, declared, options, wait)
         if cached and not cached.ready:
             return None, cached
-        return reading.listing(campaign, declared.route, offset, limit, **options), cached
+        window = reading.listing(campaign, declared.route, offset, limit, **options)
+        return replace(window, left_out=[*window.left_out, *notes]), cached
 
     # The others can only be read from start to end, so a block of their rows is stored.
     others = {key: value for key, value in options.items() if isinstance(value, Campaign)}

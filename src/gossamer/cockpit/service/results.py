@@ -18,7 +18,7 @@ from gossamer.cockpit.service.shapes import Analysed, Listing
 from gossamer.output.rows import Row
 from gossamer.output.window import Window
 from gossamer.workspace import reading
-from gossamer.workspace.cached_reports import GraphView, cached_report, kind_for
+from gossamer.workspace.cached_reports import GraphView, cached_report, work_for
 from gossamer.workspace.downloads import downloads, write_download
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
@@ -104,9 +104,9 @@ def _add_listing(route: str) -> None:
     declared = listings()[route]
 
     def answer(campaign: Named, offset: int, limit: int, wait: float = 0, **options: Any) -> Listing:
-        cached = cached_report(campaign, kind_for(declared), wait=wait) if declared.needs else None
+        cached, notes = work_for(campaign, declared, options, wait)
         window = reading.listing(campaign, route, offset, limit, **options)
-        return Analysed.by(cached, window) if cached else Listing.of(window)
+        return Analysed.by(cached, window, notes) if cached else Listing.of(window)
 
     parameters = [("campaign", Named, Parameter.empty), *starmap(_parameter, declared.served_options().items())]
     parameters += [("offset", Offset, 0), ("limit", Limit, declared.window_size)]

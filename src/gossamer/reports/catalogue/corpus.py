@@ -6,6 +6,7 @@ from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import MappingProxyType
 
 from gossamer.crawler.gaps import OF_DOCUMENTS
 from gossamer.crawler.status import status_of
@@ -67,6 +68,9 @@ class Corpus(Report):
     formats, suffixes = (*ROW_FORMATS, "txt", "markdown", "parquet"), _BY_SUFFIX
     route, parallel, partial_as = None, True, "corpus"
     downloads = (Section("Text corpus", "The main text of each page, without menus and duplicates.", _FILES),)
+    for_a_model = """Give a crawl's main text in order, as chunks of Markdown, each with its headings and a URL to cite.
+    With `since`, only the chunks added, changed or deleted after that round. For one page, use `read`."""
+    model_defaults = MappingProxyType({"chunks": 300})
 
     def __post_init__(self) -> None:
         super().__post_init__()

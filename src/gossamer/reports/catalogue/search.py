@@ -1,10 +1,13 @@
 """Full-text search."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Literal
+from types import MappingProxyType
+from typing import Any, Literal
 
 from gossamer.errors import UsageError
+from gossamer.focus.model_files import chosen_model
 from gossamer.output.rows import write_rows
 from gossamer.page.text.language import known_language
 from gossamer.reports.base import Report, Row, Window, argument, option
@@ -31,7 +34,7 @@ class Search(Report):
     With --passages, QUERY is a question in plain words, and the answers are chunks as in `corpus --chunks`.
     """
 
-    query: str = argument("In each row, `matches` has its places in `snippet`.", "QUERY...", parse=" ".join, served="q")
+    query: str = argument("What to look for.", "QUERY...", parse=" ".join, served="q")
     limit: int | None = option(20, "Default: 20.", "N", flags="--top --limit", served=False)
     offset: int = option(0, "Skip this many results.", "N", served=False)
     language: str | None = option(None, "Only pages mostly in this language.", "CODE")
@@ -41,6 +44,19 @@ class Search(Report):
 
     columns, table = ("url", "title", "snippet", "score", "truncated"), ("url", "title", "snippet")
     needs, downloads, window_size, partial_as = ("index",), (), 20, "search"
+    for_a_model = """Find the passages of a crawl that best answer `query`, a question or a few words. Each has its
+    Markdown, its headings and a URL to cite. With `passages` false it lists the pages that hold every word instead,
+    and takes "a phrase", a prefix*, this OR that, and -unwanted."""
+    model_defaults = MappingProxyType({"passages": True, "limit": 8})
+
+    @classmethod
+    def steps_for(cls, options: Mapping[str, Any]) -> Sequence[str]:
+        """Words are indexed in seconds, while a model may read for minutes."""
+        if not options.get("passages"):
+            return ()
+        if options.get("ranking") == "words" or not chosen_model(is_english=True):
+            return ["passages"]
+        return ["meaning"] if options.get("ranking") == "meaning" else ["passages", "meaning"]
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -34,7 +34,8 @@ class Ranking:
         self.notes: list[str] = []
         if choice == "meaning":
             require_extra("semantic", "--ranking meaning", *model_files.MODULES)
-        if choice != "words" and (lack := self._load()):
+        self.lack = lack = None if choice == "words" else self._load()
+        if lack:
             if choice == "meaning" and not self._vectors:
                 raise GossamerError(f"Cannot rank by meaning: {lack}.")
             self.notes.append(f"{'Not reranked' if self._vectors else 'Ranked by words alone'}: {lack}.")
@@ -59,7 +60,7 @@ class Ranking:
             vectors = PassageVectors(self._index, self._located(name))
             if not self._analyser.refresh and vectors.lacking > _READ_IN_A_REQUEST:
                 lacking = counted(vectors.lacking, "passage")
-                return f"the model has yet to read {lacking}, which `gossamer search --passages` does"
+                return f"the model has yet to read {lacking}, and does so in the background"
             vectors.update(self._analyser.progress)
             self._vectors = vectors
             if name == model_files.DEFAULT_MODEL:  # the second model knows only English
