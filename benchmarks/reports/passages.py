@@ -74,8 +74,9 @@ def main():
             crawl = crawled(manual, Path(given.keep or scratch, manual))
             for ranking in RANKINGS:
                 rows.append({"manual": manual, "ranking": ranking, **measure(crawl, ranking, asked)})
-            size = sum(1 for _ in crawl.corpus(chunks=150, keep_duplicates=True))
-            print(f"{manual}: {size:,} passages", flush=True)
+            chunks = list(crawl.corpus(chunks=150, keep_duplicates=True))
+            absent = sum(not any(is_in(row, sections) for row in chunks) for _, sections in asked)
+            print(f"{manual}: {len(chunks):,} passages; {absent} questions whose sections have none", flush=True)
     table(rows)
     by_meaning = [row for row in rows if row["ranking"] == "meaning"]
     share = sum(row["top 5"] for row in by_meaning) / sum(row["questions"] for row in by_meaning)

@@ -90,3 +90,10 @@ def test_function_words_count_in_the_ranking_and_are_not_required(tmp_path, site
     assert names("order") == names("order by")[::-1] == ["order", "sorting"]
     assert names('"not" null') == names("not null -care") == ["constraint"]
     assert 'required only in quotes: "not"' in run("search", crawl.path, "not null").stderr
+
+
+def test_one_long_section_does_not_crowd_out_the_others(tmp_path, site):
+    long = "".join(f"<p>{f'Oven {number} is an oven. ' * 25}" for number in range(6))
+    site.routes["/"] = manual(SECTIONS | {"ovens": f"Ovens</h2>{long}"})
+    crawl = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0)
+    assert "#bread" in (found := places(crawl, "oven"))[1:5] and found.count("#ovens") == 6

@@ -28,7 +28,7 @@ class PassageIndex(PageIndex):
 
     SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS pages (url TEXT PRIMARY KEY, host TEXT, language TEXT);
-    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, url TEXT, key INTEGER);
+    CREATE TABLE IF NOT EXISTS passages (id INTEGER PRIMARY KEY, url TEXT, key INTEGER, section INTEGER);
     CREATE INDEX IF NOT EXISTS of_page ON passages (url);
     CREATE INDEX IF NOT EXISTS of_key ON passages (key);
     CREATE VIRTUAL TABLE IF NOT EXISTS texts USING fts5 (context, text, row UNINDEXED, tokenize = "{TOKENIZER}");
@@ -51,7 +51,8 @@ class PassageIndex(PageIndex):
         count = 0
         for row, text in chunk_rows(url, page, PASSAGE_WORDS):
             context = _context(row)
-            added = self.db.execute("INSERT INTO passages VALUES (NULL, ?, ?)", (url, text_key(_whole(context, text))))
+            keys = text_key(_whole(context, text)), text_key(f"{url} {context}")
+            added = self.db.execute("INSERT INTO passages VALUES (NULL, ?, ?, ?)", (url, *keys))
             values = (added.lastrowid, spaced(context), spaced(text), json.encode(row))
             self.db.execute("INSERT INTO texts (rowid, context, text, row) VALUES (?, ?, ?, ?)", values)
             count += 1
@@ -69,6 +70,10 @@ class PassageIndex(PageIndex):
         """The id of a passage with this key. Of several it is the one with the shortest URL."""
         query = f"SELECT id FROM passages {_IN_SCOPE} AND key = ?3 ORDER BY length(url), url, id"
         return int(first(self.db, query, *scope, key))
+
+    def section_of(self, key: int) -> int:
+        """A number that passages share if they have the same page and headings."""
+        return int(first(self.db, "SELECT section FROM passages WHERE key = ? ORDER BY length(url), url, id", key))
 
     def highlighted(self, expression: str, passage: int) -> tuple[Row, str]:
         """Its row and its plain text, with MATCH_START and MATCH_END around what matches."""

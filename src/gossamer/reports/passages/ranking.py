@@ -1,6 +1,6 @@
 """Rank passages by words and by meaning, fuse the two, and let a second model judge the best once more."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import TYPE_CHECKING, Literal
 
 from gossamer.errors import GossamerError, require_extra
@@ -19,7 +19,8 @@ Choice = Literal["auto", "words", "meaning"]
 CANDIDATES = 1000  # of each ranking
 JUDGED = 30
 _DAMPING = 10  # the larger, the less a first place counts above a tenth
-_JUDGE_WEIGHT = 2
+_WORDS_BESIDE_MEANING = 0.5  # the weight of their vote
+_SAME_SECTION = 0.8  # of its score is left to a passage for each better one of its section
 _READ_IN_A_REQUEST = 200  # passages
 _MOSTLY = 0.8
 
@@ -76,16 +77,20 @@ class Ranking:
         """The keys of passages with their scores, best first."""
         scores: defaultdict[int, float] = defaultdict(float)
 
-        def vote(keys: list[int], weight: float = 1) -> list[int]:
+        def vote(keys: list[int], weight: float = 1) -> None:
             for place, key in enumerate(keys):
                 scores[key] += weight * _DAMPING / (_DAMPING + place)
+
+        def in_order() -> list[int]:
             return sorted(scores, key=lambda key: -scores[key])
 
-        order = vote(self._index.by_words(expression, scope, CANDIDATES))
+        vote(self._index.by_words(expression, scope, CANDIDATES), _WORDS_BESIDE_MEANING if self._vectors else 1)
         if self._vectors:
-            order = vote(self._vectors.nearest(question, scope, CANDIDATES))
+            vote(self._vectors.nearest(question, scope, CANDIDATES))
         if judge := self._judge:
-            order = vote(
-                sorted(order[:JUDGED], key=lambda key: -judge.fit(question, self._index.as_read(key))), _JUDGE_WEIGHT
-            )
-        return [(key, scores[key]) for key in order]
+            vote(sorted(in_order()[:JUDGED], key=lambda key: -judge.fit(question, self._index.as_read(key))))
+        better: Counter[int] = Counter()
+        for key in in_order():
+            scores[key] *= _SAME_SECTION ** better[section := self._index.section_of(key)]
+            better[section] += 1
+        return [(key, scores[key]) for key in in_order()]
