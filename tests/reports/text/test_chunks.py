@@ -147,6 +147,12 @@ def test_a_chunk_of_a_pdf_names_its_page(tmp_path):
     assert [(row["url"], row["headings"]) for row in chunks] == [("#page=1", ["Green"]), ("#page=2", ["Black"])]
 
 
+def test_a_label_goes_with_what_follows_and_gives_its_anchor(tmp_path):
+    text = "Tea is steeped in water for as long as its leaves need."
+    body = f"<h1>Tea</h1><p>{text}<p id=label>For example:<p id=after>{text} Or longer."
+    assert [(row["url"], row["text"][:5]) for row in chunks_of(tmp_path, html(body), 16)][1:] == [("#label", "For e")]
+
+
 def test_text_without_spaces_is_cut_too(tmp_path):
     prose, blob = "茶は水で淹れる飲み物です。" * 60, "0f" * 3000
     chunks = chunks_of(tmp_path, html(f"<meta charset=utf-8><p>{prose}<pre>{blob}</pre>"), 30)

@@ -58,7 +58,8 @@ def chunks_of(blocks: Sequence[Block], most: int) -> Iterator[Chunk]:
             yield chunk
             chunk, used, has_text, is_new = Chunk(carried, [], ""), size_of(carried), False, True
         if not chunk.blocks or is_new:
-            chunk = Chunk(chunk.blocks, [heading.text for heading in outline.open], outline.anchor)
+            of_label = next((block.anchor for block in chunk.blocks if block.kind is not HEADING), "")
+            chunk = Chunk(chunk.blocks, [heading.text for heading in outline.open], of_label or outline.anchor)
         chunk.blocks.extend(unit)
         used, has_text = used + size, has_text or not is_heading
         for row in unit[1:]:
