@@ -23,13 +23,17 @@ def test_the_list_and_the_full_text(tmp_path, site):
     crawl = gossamer.crawl([site.url(path) for path in site.routes], tmp_path / "crawl", delay=0)
     assert crawl.export(tmp_path / "llms.txt").notes == ["Pages left out: 1 marked noindex."]
     assert (tmp_path / "llms.txt").read_text("utf-8").replace(site.origin, "") == (
-        "# Tea\n\n> All about tea.\n\n## Pages\n\n- [Tea](/): All about tea.\n- [About](/about)\n\n"
+        "# Tea\n\n> All about tea.\n\nMade from a crawl.\n\n"
+        "## Pages\n\n- [Tea](/): All about tea.\n- [About](/about)\n\n"
         f"## guide\n\n- [Green (1) \\<b>](/guide/green_%28tea%29): {PROSE}\n"
     )
     assert crawl.export(tmp_path / "llms-full.txt").counts == {"pages": 3}
     full = (tmp_path / "llms-full.txt").read_text("utf-8").replace(site.origin, "")
     assert f"\n# Green\nSource: /guide/green_(tea)\n\n{PROSE}\n\n```\n# code\n```\n" in full
     assert MarkdownIt().render(full).count("<h1>") == 4
+    partial = gossamer.crawl([site.url(), site.url("/about")], tmp_path / "partial", delay=0, max_pages=1)
+    partial.export(tmp_path / "llms.txt")
+    assert "lacks some pages" in (tmp_path / "llms.txt").read_text("utf-8")
 
 
 @pytest.mark.parametrize("sitemaps", [True, False])

@@ -9,6 +9,7 @@ from itertools import chain, groupby
 from os.path import commonprefix
 from urllib.parse import unquote
 
+from gossamer.crawler.status import status_of
 from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.output.files import write_text
@@ -75,7 +76,10 @@ def _opening(analyser: Analyser) -> str:
     seeds, subject = _seeds(analyser), subject_of(analyser.reader)
     home = text_of(analyser, seeds[0]) if len(set(map(origin_of, seeds))) == 1 else None
     summary = (home and _about(analyser, seeds[0])) or f"The pages of {subject}."
-    return to_markdown([_heading((home and home.title) or subject, 1), Block(summary, quotes=(0,))]) + "\n"
+    # The convention's own parser finds the summary only if a paragraph follows it.
+    origin = "Made from a crawl." if status_of(analyser.reader).complete else "Made from a crawl that lacks some pages."
+    title = _heading((home and home.title) or subject, 1)
+    return to_markdown([title, Block(summary, quotes=(0,)), Block(origin)]) + "\n"
 
 
 def _about(analyser: Analyser, url: str) -> str:
