@@ -62,7 +62,8 @@ def test_a_crawl_is_started_awaited_searched_and_read(call, site, tea):
     assert (passage["url"], passage["headings"]) == (site.url("/oolong#making"), ["Oolong", "Making"])
     assert "then it is rolled" in passage["text"] and "snippet" not in passage
     assert passage["id"] in [row["id"] for row in call.rows("corpus", crawl="tea", limit=200, wait=200)]
-    assert call("read", crawl="tea", url=passage["url"])["url"] == site.url("/oolong")
+    assert call("read", crawl="tea", url=passage["url"])["text"].strip() == passage["text"]
+    assert "half-green" in call("read", crawl="tea", url=passage["url"], offset=0)["text"]
     requests = len(site.requests)
     page = call("read", crawl="tea", url=site.url("/old"))
     assert page["url"] == site.url("/oolong") and "Oolong is partly oxidised" in page["text"]

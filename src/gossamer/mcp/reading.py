@@ -16,9 +16,9 @@ from gossamer.workspace.reading import markdown
 def reading_tool(allowance: Allowance) -> Tool:
     live = LivePages(allowance)
 
-    def read(url: str, offset: int, limit: int, crawl: str | None = None, **options: Any) -> Row:
+    def read(url: str, limit: int, offset: int | None = None, crawl: str | None = None, **options: Any) -> Row:
         if crawl is None:
-            page, head = live.read(url, options, again=offset > 0), UNTRUSTED
+            page, head = live.read(url, options, again=bool(offset)), UNTRUSTED
         elif options:
             raise UsageError("A crawl's page is read as it was stored. Leave out `render`, or `crawl`.")
         else:
@@ -27,12 +27,13 @@ def reading_tool(allowance: Allowance) -> Tool:
                 page, head = markdown(campaign, url), about(campaign)
             except NotFound as error:
                 raise UsageError(f"{error} Leave out `crawl` to fetch it now, or find it with `pages`.") from error
-        return head | page | part_of(page["text"], offset, limit)
+        offset = page.get("offset", 0) if offset is None else offset
+        return head | page | {"offset": offset} | part_of(page["text"], offset, limit)
 
     parameters = [
         Parameter("url", "An http or https URL.", required=True, most=LONGEST_URL),
         Parameter("crawl", "Read the copy in this crawl. Without it, the page is fetched now."),
-        OFFSET,
+        OFFSET._replace(help=f"{OFFSET.help} Without it, a crawl's copy begins at the URL's #anchor.", default=None),
         Parameter("limit", "Characters to give at most.", int, CONTENT, least=1),
         spec_parameter("render"),
     ]

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from msgspec import structs
+
 from gossamer.api.reading import as_read
 from gossamer.errors import UsageError
 from gossamer.output.rows import Row
@@ -17,6 +19,7 @@ from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
 from gossamer.reports.catalogue.pages import timestamp
 from gossamer.reports.look_up import look_up
+from gossamer.reports.text.reading import Text
 from gossamer.reports.text.texts import text_of
 from gossamer.reports.why import stored_body, why
 from gossamer.store.reader import CrawlReader
@@ -74,7 +77,14 @@ def markdown(campaign: Campaign, url: str) -> Row:
             "fetched_at": timestamp(capture.fetched_at),
             "text": as_read(row.url, text),
             "notes": notes,
+            "offset": _offset_of(url.partition("#")[2], row.url, text),
         }
+
+
+def _offset_of(anchor: str, url: str, text: Text) -> int:
+    """Where in the Markdown the first block with this anchor begins, or else 0."""
+    place = next((at for at, block in enumerate(text.blocks) if anchor and block.anchor == anchor), 0)
+    return len(as_read(url, structs.replace(text, blocks=text.blocks[:place], comments=[]))) if place else 0
 
 
 def _glance(reader: CrawlReader, url: str) -> Row:
