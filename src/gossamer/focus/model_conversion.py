@@ -26,7 +26,7 @@ def convert(config_file: Path, weights_file: Path) -> bytes:
         for number in range(config["num_hidden_layers"]):
             state = network.layer(state, f"encoder.layer.{number}")
         state = network.judged(state) if is_judge else state
-    shape = ["texts", 1] if is_judge else ["texts", "tokens", config["hidden_size"]]
+    shape: list[str | int] = ["texts", 1] if is_judge else ["texts", "tokens", config["hidden_size"]]
     graph = helper.make_graph(
         network.nodes,
         "encoder",
