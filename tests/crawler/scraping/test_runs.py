@@ -46,7 +46,7 @@ def test_an_exception_fails_its_page_until_the_handler_is_mended(tmp_path):
     assert list(done) == products() and len(done) == 12 and done.status().complete and not site.requests
 
 
-@pytest.mark.parametrize(("broken_from", "most"), [(0, 40), (20, 120)])
+@pytest.mark.parametrize(("broken_from", "most"), [(0, 12), (20, 85)])
 def test_a_broken_scraper_is_stopped(tmp_path, broken_from, most):
     with Server(shop(20, 10)) as site:
         with pytest.raises(gossamer.GossamerError, match=r"second failed on 50? pages in a row: KeyError"):

@@ -52,6 +52,7 @@ class Scraper:
         self._calls, self._caller, self._breaker = self._queue.table, Caller(self._handlers), HandlerBreaker()
         self._running: set[int] = set()
         self._wake = wake
+        self.is_broken = False  # then nothing more starts, though the order to stop has yet to come
         self._awaited: dict[asyncio.Task[Any], str] = {}  # visits whose async handlers are at work, and their hosts
 
     def request_for(self, ticket: Ticket, plain: Request) -> Request:
@@ -180,4 +181,5 @@ class Scraper:
         self._activity.log("handler", f"The handler {name} failed on {row.url}: {fault.summary}\n{fault.traceback}")
         # A page that is known to fail must not stop every later run.
         if not each.failed_before and (count := self._breaker.trips_after(each.call.handler)):
+            self.is_broken = True
             self._activity.log("broken", f"The handler {name} failed on {count} pages in a row: {fault.summary}")

@@ -175,7 +175,7 @@ class Shard:
             self._tasks.start(partial(search, self._client.is_halted), self._tasks.services)
 
     def _dispatch(self, now: float) -> None:
-        if self._client.is_halted() or self._catch_up.under_way:
+        if self._client.is_halted() or self._catch_up.under_way or (self._scraper and self._scraper.is_broken):
             self._held_by = "orders"
             return
         if scraper := self._scraper:
