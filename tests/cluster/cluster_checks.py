@@ -2,9 +2,7 @@
 
 import io
 import re
-import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from contextlib import contextmanager
@@ -14,7 +12,7 @@ from support import GOSSAMER, eventually
 from warcio.archiveiterator import ArchiveIterator
 
 import gossamer
-from gossamer.testing import Response, Server, SyntheticWeb
+from gossamer.testing import SyntheticWeb
 
 NAMES = {"resolve": "*.test:127.0.0.1", "allow_private": True}
 
@@ -89,58 +87,3 @@ def shortest_gap(web):
         gaps += [request.time - last[host]] if host in last else []
         last[host] = request.time
     return min(gaps)
-
-
-class TwoSites(Server):
-    """Two small sites that link to each other, and can be changed."""
-
-    def __init__(self):
-        super().__init__(fallback=self.answer)
-        self.pages = {}
-
-    def __enter__(self):
-        super().__enter__()
-        self.seeds = [self.origin.replace("127.0.0.1", name) + "/" for name in ("one.test", "two.test")]
-        for seed, other in zip(self.seeds, reversed(self.seeds), strict=True):
-            self.pages[seed] = [*(f"{seed}{name}" for name in ("kiln", "clay", "glaze", "slip")), f"{other}guest"]
-            self.pages |= {url: [] for url in self.pages[seed]}
-        return self
-
-    def change(self):
-        one, two = self.seeds
-        self.pages[one].remove(f"{two}guest")
-        self.pages[f"{one}kiln"].append(f"{two}new")
-        self.pages[f"{two}new"] = []
-        del self.pages[f"{two}clay"]
-
-    def answer(self, request):
-        if (url := f"http://{request.headers['host']}{request.target}") not in self.pages:
-            return Response(404)
-        links = "".join(f'<p>Read <a href="{link}">about {link}</a>.' for link in self.pages[url])
-        etag, body = f'"{len(links)}"', f"<title>{url}</title><main><p>This page is all about {url}.{links}</main>"
-        return Response(304) if request.headers.get("if-none-match") == etag else Response(200, {"ETag": etag}, body)
-
-
-KILLER = """
-import os, signal, sys
-from gossamer.cli.main import main
-from gossamer.cluster.storage.files import SharedStorage
-
-def fatal(call):
-    def guarded(self, name, *arguments, **options):
-        if part in name and not next(spared, False):
-            os.kill(os.getpid(), signal.SIGKILL)
-        return call(self, name, *arguments, **options)
-    return guarded
-
-part, spared = sys.argv.pop(1), iter([True] * int(sys.argv.pop(1)))
-SharedStorage.write, SharedStorage.create = fatal(SharedStorage.write), fatal(SharedStorage.create)
-main()
-"""
-
-
-def killed_at(part, *arguments, spared=0):
-    """Run a command, and kill it as it is about to write a file with `part` in its name."""
-    command = [sys.executable, "-c", KILLER, part, *map(str, (spared, *arguments))]
-    ended = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert ended.returncode == -signal.SIGKILL, ended.stderr

@@ -1,7 +1,8 @@
 """What one machine does, a cluster does: it searches APIs, and gets past a page that kills its worker."""
 
-from cluster_checks import NAMES, TwoSites
+from cluster_checks import NAMES
 from cluster_servers import Cluster
+from cluster_upkeep import TwoSites
 from service_mocks import Mastodon
 
 import gossamer

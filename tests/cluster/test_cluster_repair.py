@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from cluster_checks import NAMES, TwoSites, archived, killed_at
+from cluster_checks import NAMES, archived
+from cluster_upkeep import TwoSites, alter, contents, killed_at, largest
 
 import gossamer
 
@@ -29,20 +30,6 @@ def place(web, cluster, originals, tmp_path):
     shutil.copytree(originals["crawl"], tmp_path / "shared")
     assert len(contents(tmp_path / "shared")[0]) == len(web.pages)
     return tmp_path / "shared"
-
-
-def contents(place):
-    crawl = gossamer.open(place)
-    return {page["url"]: (page["depth"], crawl.body(page["url"])) for page in crawl.pages()}, sorted(crawl.graph())
-
-
-def largest(place, shard, pattern):
-    return max(Path(place).glob(f"shards/{shard}/segments/*{pattern}*"), key=lambda path: path.stat().st_size)
-
-
-def alter(path):
-    data = path.read_bytes()
-    path.write_bytes(data[: len(data) // 2] + b"damage" + data[len(data) // 2 + 6 :])
 
 
 DAMAGES = {
@@ -87,7 +74,7 @@ def test_a_killed_repair_is_finished_by_the_next_and_the_crawl_is_made_whole(pla
     largest(place, "000", "mail").unlink()
     largest(place, "000", ".warc.gz").unlink()
     alter(largest(place, "001", "changes"))
-    killed_at("shards/001/manifests", "verify", place, "--repair", spared=1)  # after the claim, and after shard 0
+    assert killed_at("shards/001/manifests", "verify", place, "--repair", spared=1)  # shard 0 is mended by then
     assert gossamer.open(place).verify(repair=True).ok
     assert not gossamer.open(place).status().complete
     assert gossamer.crawl([], place, cluster=cluster.address).status().complete

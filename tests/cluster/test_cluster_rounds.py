@@ -4,31 +4,12 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from cluster_checks import NAMES, TwoSites, killed_at
+from cluster_checks import NAMES
+from cluster_upkeep import TwoSites, answers, killed_at
 from support import eventually
 
 import gossamer
 from gossamer.testing import Server
-
-
-def answers(location):
-    """All that rounds are asked for, without the times."""
-
-    def timeless(rows):
-        return sorted(json.dumps({k: v for k, v in row.items() if not k.endswith("_at")}) for row in rows)
-
-    crawl, found = gossamer.open(location), {}
-    for number in range(1, crawl.status().round + 1):
-        then = gossamer.open(location, round=number)
-        status, pages = then.status(), list(then.pages())
-        found[number] = {
-            "status": (status.round, status.state, status.complete, status.pages, status.revisits),
-            "pages": sorted((page["url"], page["depth"], then.body(page["url"])) for page in pages),
-            "links": sorted(then.graph()),
-            "diff": timeless(then.diff()) if number > 1 else None,
-            "history": {page["url"]: timeless(crawl.history(page["url"])) for page in pages},
-        }
-    return found
 
 
 def test_rounds_are_those_of_a_local_crawl_even_after_a_kill(cluster, tmp_path):
@@ -39,7 +20,7 @@ def test_rounds_are_those_of_a_local_crawl_even_after_a_kill(cluster, tmp_path):
         web.change()
         gossamer.open(local).refresh(workers=1)
         # One shard has begun the round, and the other has not.
-        killed_at("shards/001/segments", "refresh", shared, "--cluster", cluster.address)
+        assert killed_at("shards/001/segments", "refresh", shared, "--cluster", cluster.address)
         before = len(web.requests)
         gossamer.open(shared).refresh(webhook=hook.url(), **on_cluster)
         assert sum("if-none-match" in request.headers for request in web.requests[before:]) >= 10
