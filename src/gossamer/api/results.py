@@ -82,7 +82,8 @@ class Crawl:
 
     @contextmanager
     def _reading(self) -> Iterator[CrawlReader]:
-        with storage_errors(self.path), CrawlReader(self._folder) as reader:
+        folder = self._folder  # once, since that of a cluster's crawl is brought up to date each time
+        with storage_errors(folder.path), CrawlReader(folder) as reader:
             yield reader
 
     @contextmanager

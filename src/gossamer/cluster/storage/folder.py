@@ -27,6 +27,7 @@ from gossamer.store.folder import (
     write_atomically,
 )
 from gossamer.store.manifest import Manifest, read_manifest
+from gossamer.store.rounds import has_open_round
 
 T = TypeVar("T")
 
@@ -83,7 +84,7 @@ class SharedFolder:
         last = 1 + sum(not name.endswith(_CLOSED) for name in names)
         for number in range(held, last, -1):  # an older copy has taken the crawl's place
             remove(folder.round_path(number))
-        for number in range(max(2, min(held, last)), last + 1):
+        for number in range(min(held, last) + (not has_open_round(folder)), last + 1):
             name = _round_name(number, closed=f"{number:04}{_CLOSED}" in names)
             write_atomically(folder.round_path(number), self.storage.need(name), durable=False)
 

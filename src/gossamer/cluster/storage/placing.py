@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from gossamer.moving import move
 from gossamer.store.folder import sync_directory
 
 CHUNK = 1 << 23
@@ -44,7 +45,7 @@ def _in_folder(path: str, content: IO[bytes], replace: bool) -> None:
             shutil.copyfileobj(content, file, CHUNK)
             file.flush()
             os.fsync(file.fileno())
-        (os.replace if replace else os.link)(draft, path)
+        (move if replace else os.link)(draft, Path(path))
     finally:
         draft.unlink(missing_ok=True)
     sync_directory(draft.parent)
