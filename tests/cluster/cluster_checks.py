@@ -1,14 +1,15 @@
 """Starting cluster crawls, and checking what they leave."""
 
 import io
+import os
 import re
-import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager
 
 import fsspec
-from support import GOSSAMER, eventually
+from forked_dask import start
+from support import eventually
 from warcio.archiveiterator import ArchiveIterator
 
 import gossamer
@@ -24,8 +25,8 @@ def linked_web(**options):
 @contextmanager
 def crawling(web, place, cluster, *options):
     """The command, running in the background. `finish` waits for it."""
-    command = [*GOSSAMER, "crawl", *web.seeds, *web.crawl_arguments, "-o", place, "--cluster", cluster.address]
-    with subprocess.Popen([*command, *map(str, options)], stderr=subprocess.PIPE, encoding="utf-8") as process:
+    command = ["crawl", *web.seeds, *web.crawl_arguments, "-o", place, "--cluster", cluster.address, *options]
+    with start("gossamer", command, os.environ) as process:
         try:
             yield process
         finally:
@@ -33,8 +34,8 @@ def crawling(web, place, cluster, *options):
 
 
 def finish(process, code=0):
-    said = process.communicate(timeout=180)[1]
-    assert process.returncode == code, said
+    ended, said = process.wait(180), process.stderr.read()
+    assert ended == code, said
     return said
 
 

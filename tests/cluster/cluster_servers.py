@@ -6,18 +6,22 @@ import shutil
 import signal
 import socket
 import subprocess
-import sys
 import time
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
 from distributed import Client
+from forked_dask import start
 
 LOOPBACK = "127.0.0.1"
 NO_DASHBOARD = ("--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-DASK = (sys.executable, "-m", "dask")
-SETTINGS = {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False"}
+SETTINGS = {  # Dask's watch over itself is most of what an idle process costs
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "5s",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "5s",
+}
 KEY, SECRET = "gossamer-test", "gossamer-test-secret"
 
 
@@ -73,8 +77,7 @@ class Cluster:
 
     def _start(self, name, *arguments, env=None):
         with (self.folder / f"{name}.log").open("wb") as log:
-            command = [*DASK, *map(str, arguments), *NO_DASHBOARD]
-            self._processes.append(subprocess.Popen(command, stdout=log, stderr=log, env=self._env | (env or {})))
+            self._processes.append(start("dask", [*arguments, *NO_DASHBOARD], self._env | (env or {}), log))
         return self._processes[-1]
 
     def add_workers(self, count, env=None):
@@ -85,17 +88,8 @@ class Cluster:
 
     def start_worker(self, env=None, host=LOOPBACK):
         name = f"worker-{len(self._processes)}"
-        options = (
-            "--name",
-            name,
-            "--host",
-            host,
-            "--nthreads",
-            1,
-            "--no-nanny",
-            "--local-directory",
-            self.folder / name,
-        )
+        options = ["--name", name, "--host", host, "--local-directory", self.folder / name]
+        options += ["--nthreads", 1, "--no-nanny"]
         self._starting[name] = self._start(name, "worker", self.address, *options, env=env)
 
     def await_workers(self):

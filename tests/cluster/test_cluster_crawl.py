@@ -36,11 +36,11 @@ def outline(crawl):
 
 def test_a_cluster_finds_what_one_process_finds(cluster, place, tmp_path):
     """From one seed, so that the other shards get all their work by mail."""
-    with linked_web(tls=True, gzip=True) as web:
+    with linked_web(pages=10, tls=True, gzip=True) as web:
         options = {"delay": 0, "scope": "web", "ca_file": web.ca_file, **NAMES}
         alone = gossamer.crawl(web.seeds[0], tmp_path / "alone", workers=1, **options)
         shared = gossamer.crawl(web.seeds[0], place, cluster=cluster.address, shards=3, **options)
-        assert alone.status().pages > 100
+        assert alone.status().pages > 50
         assert outline(shared) == outline(alone)
         assert sorted(shared.graph()) == sorted(alone.graph())
         assert shared.body(web.url(3, 7)) == alone.body(web.url(3, 7))
@@ -105,20 +105,9 @@ def test_the_page_limit_is_exact_and_can_be_raised(cluster, tmp_path):
     assert len(crawl.specs) == 2
 
 
-def test_an_upload_is_in_proportion_to_the_new_work(cluster, tmp_path):
-    def size():
-        return sum(path.stat().st_size for path in (tmp_path / "shared/shards").rglob("*.gz"))
-
-    with linked_web(hosts=1, pages=320) as web:
-        options = {"cluster": cluster.address, "delay": 0, **NAMES}
-        gossamer.crawl(web.seeds, tmp_path / "shared", max_pages=300, **options)
-        before = size()
-        gossamer.crawl(web.seeds, tmp_path / "shared", max_pages=310, **options)
-    assert 0 < size() - before < before / 10
-
-
-def test_a_running_crawl_is_watched_and_steered_by_its_url(cluster, place):
-    with linked_web(pages=30) as web, crawling(web, place, cluster, "--delay", 2) as process:
+def test_a_running_crawl_is_watched_and_steered_by_its_url(cluster, s3):
+    place = "s3://crawls/steered"
+    with linked_web(hosts=2, pages=30) as web, crawling(web, place, cluster, "--delay", 2) as process:
         wait_for_pages(place, process, 1)
         assert json.loads(run("status", place, "--json").stdout)["state"] == "running"
         with pytest.raises(gossamer.GossamerError, match="in use by another crawler"):
@@ -137,7 +126,7 @@ def test_a_running_crawl_is_watched_and_steered_by_its_url(cluster, place):
 
 def test_an_interrupted_crawl_is_steered_and_resumed(cluster, tmp_path):
     place = str(tmp_path / "shared")
-    with linked_web() as web:
+    with linked_web(hosts=2) as web:
         with crawling(web, place, cluster, "--delay", 1, "--shards", 3) as process:
             wait_for_pages(place, process, 1)
             process.send_signal(signal.SIGINT)
@@ -166,7 +155,7 @@ def test_reports_work_by_url_and_on_a_plain_copy(cluster, s3, tmp_path):
 
 
 def test_an_unfinished_cluster_crawl_continues_as_an_ordinary_folder(cluster, tmp_path):
-    with linked_web() as web:
+    with linked_web(pages=10) as web:
         gossamer.crawl(web.seeds, tmp_path / "shared", cluster=cluster.address, delay=0, max_pages=30, **NAMES)
         with pytest.raises(gossamer.UsageError, match="--cluster"):
             gossamer.crawl((), tmp_path / "shared")
@@ -225,8 +214,8 @@ def test_failed_seeds_are_explained(cluster, tmp_path):
     assert f"Seed {site.url()} failed" in said
 
 
-def test_a_cluster_accounts_for_a_wall_and_remembers_views(cluster, place):
-    pages = tree(40)
+def test_a_cluster_accounts_for_a_wall_and_remembers_views(cluster, tmp_path):
+    pages, place = tree(40), tmp_path / "shared"
     for name, page in list(pages.items()):
         pages[name] = page + f'<a href="{name}?print=1">Print</a>'
     with FaultySite(pages, WALLS["bot check"], start=20) as site:

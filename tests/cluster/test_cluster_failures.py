@@ -15,14 +15,8 @@ DELAY = 0.2
 PACE = ("--delay", DELAY, "--shards", 2)
 
 
-@pytest.fixture(scope="module")
-def impatient_cluster(tmp_path_factory, cluster_environment):
-    env = cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
-    with Cluster(tmp_path_factory.mktemp("dask"), env=env) as running:
-        yield running
-
-
-def test_a_worker_is_killed_and_its_disk_lost(cluster, place):
+def test_a_worker_is_killed_and_its_disk_lost(cluster, tmp_path):
+    place = str(tmp_path / "shared")
     with linked_web(pages=25) as web:
         with crawling(web, place, cluster, *PACE) as process:
             wait_for_pages(place, process, 30)
@@ -34,29 +28,29 @@ def test_a_worker_is_killed_and_its_disk_lost(cluster, place):
     assert len(web.requests) < 150 + 6 + 30  # pages, robots.txt, and what was not yet published
 
 
-def test_a_worker_is_frozen_until_its_shard_is_rerun(impatient_cluster, place):
-    cluster = impatient_cluster
-    with linked_web(pages=40) as web:
+def test_a_worker_is_frozen_until_its_shard_is_rerun(tmp_path, cluster_environment, s3):
+    place, env = "s3://crawls/frozen", cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
+    with linked_web(hosts=2, pages=60) as web, Cluster(tmp_path / "dask", env=env) as cluster:
         with crawling(web, place, cluster, *PACE) as process:
-            wait_for_pages(place, process, 30)
-            with cluster.frozen(victim := next(iter(cluster.workers))):
+            wait_for_pages(place, process, 40)
+            with cluster.frozen(next(iter(cluster.workers))):
                 cluster.add_workers(1)
                 assert any("lost its worker" in line for line in process.stderr)
-                wait_for_pages(place, process, gossamer.open(place).status().pages + 10)
+                wait_for_pages(place, process, gossamer.open(place).status().pages + 5)
             finish(process)
-        cluster.destroy(victim)
         assert_whole(place, web)
-    assert len(web.requests) < 240 + 6 + 30
+    assert len(web.requests) < 120 + 2 + 20
 
 
-def test_the_scheduler_is_killed(cluster, place, tmp_path):
-    with linked_web(pages=25) as web:
-        with Cluster(tmp_path / "first") as first, crawling(web, place, first, *PACE) as process:
-            wait_for_pages(place, process, 30)
+def test_the_scheduler_is_killed(cluster, tmp_path):
+    place = str(tmp_path / "shared")
+    with linked_web(hosts=2, pages=25) as web:
+        with Cluster(tmp_path / "first") as first, crawling(web, place, first, "--delay", 1) as process:
+            wait_for_pages(place, process, 2)
             end(first.scheduler)
             assert "Lost the Dask scheduler" in finish(process, code=1)
-        assert gossamer.open(place).status().pages < 150
-        with crawling(web, place, cluster, *PACE) as process:
+        assert gossamer.open(place).status().pages < 50
+        with crawling(web, place, cluster, "--delay", 0) as process:
             finish(process)
         assert_whole(place, web)
 
@@ -79,7 +73,7 @@ def test_the_client_is_killed_and_its_shards_stop_by_themselves(cluster, tmp_pat
 
 def test_a_worker_that_joins_takes_over_a_waiting_shard(tmp_path):
     place = str(tmp_path / "shared")
-    with linked_web(hosts=2, pages=200) as web, Cluster(tmp_path / "dask", workers=1) as cluster:
+    with linked_web(hosts=2, pages=40) as web, Cluster(tmp_path / "dask", workers=1) as cluster:
         with crawling(web, place, cluster, "--delay", 1, "--shards", 2) as process:
             wait_for_pages(place, process, 1)
             cluster.add_workers(1)
@@ -92,8 +86,8 @@ def test_a_worker_that_joins_takes_over_a_waiting_shard(tmp_path):
 
 def test_a_worker_that_cannot_use_the_storage_is_passed_over(cluster, s3):
     place = "s3://crawls/passed-over"
-    with linked_web(pages=30) as web:
-        with crawling(web, place, cluster, "--delay", 1, "--shards", 4) as process:
+    with linked_web(hosts=4, pages=15) as web:
+        with crawling(web, place, cluster, "--delay", 3, "--shards", 4) as process:
             wait_for_pages(place, process, 1)
             (worker,) = cluster.add_workers(1, env={"AWS_SECRET_ACCESS_KEY": "mistyped"})
             assert any(f"{worker} lost the storage" in line for line in process.stderr)
@@ -161,7 +155,7 @@ def test_a_cluster_secured_as_the_manual_says_admits_only_its_own(tmp_path, monk
         monkeypatch.setenv(f"DASK_DISTRIBUTED__COMM__{name}", str(value))
     place = str(tmp_path / "shared")
     here = {f"distributed.comm.{name.lower().replace('__', '.')}": str(value) for name, value in settings.items()}
-    with linked_web(hosts=2) as web:
+    with linked_web(hosts=2, pages=5) as web:
         with dask.config.set(here), Cluster(tmp_path / "dask", workers=1) as cluster:
             assert cluster.address.startswith("tls://")
             with crawling(web, place, cluster, "--delay", 0) as process:

@@ -51,6 +51,17 @@ def test_a_long_history_leaves_few_files_that_hold_it_all(tmp_path):
         assert [message[0] for message in batch] == [f"http://2.test/{2 * sequence - n}" for n in (1, 0)]
 
 
+def test_an_upload_is_in_proportion_to_the_new_work(tmp_path):
+    uploads, seen = [], set()
+    for pages in (150, 5):
+        with holding(str(tmp_path / "shared"), tmp_path / "worker") as held:
+            held.fetch(pages)
+        files = set(tmp_path.glob("shared/shards/000/segments/*"))
+        uploads.append(sum(file.stat().st_size for file in files - seen))
+        seen = files
+    assert 0 < uploads[1] < uploads[0] / 10
+
+
 def test_a_reader_whose_files_are_merged_away_finds_them_again(tmp_path):
     place = str(tmp_path / "shared")
     with holding(place, tmp_path / "worker") as held:

@@ -19,17 +19,18 @@ if _CONTEXT:
     _CONTEXT.set_forkserver_preload([f"gossamer.{name}" for name in _LOADED.split()] + ["loky", "scipy.sparse"])
 
 
-def _read_at_start():
-    return {
-        name: value for name, value in os.environ.items() if name.startswith(("PYTHON", "LC_", "LANG", "TZ", "TMP"))
-    }
+def _settled_at_start(environment):
+    """What a fork cannot take on: the interpreter's and loader's variables, and this thread's network namespace."""
+    prefixes = ("PYTHON", "LC_", "LANG", "TZ", "TMP", "LD_")
+    network = _CONTEXT and os.readlink("/proc/thread-self/ns/net")
+    return network, {name: value for name, value in environment.items() if name.startswith(prefixes)}
 
 
-_AT_START = _read_at_start()
+_AT_START = _settled_at_start(os.environ)
 
 
-def can_fork(popen):
-    return _CONTEXT and popen.keys() <= {"cwd", "input"} and _read_at_start() == _AT_START
+def can_fork(popen, environment=os.environ):
+    return _CONTEXT and popen.keys() <= {"cwd", "input"} and _settled_at_start(environment) == _AT_START
 
 
 def run_forked(arguments, cwd=".", input=""):
