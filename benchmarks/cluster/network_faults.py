@@ -64,7 +64,7 @@ def crawl_through(spread, name, expected):
         "same pages and edges": all(found[part] == expected[part] for part in ("pages", "edges", "complete")),
         "archived once": found["copies"] == [1],
         "fetched again": len(requests) - len({(request.headers["host"], request.target) for request in requests}),
-        "shortest gap, ms": round(1000 * shortest_gap(spread.sites)),
+        "shortest gap, ms": round(1000 * shortest_gap(spread.sites), 1),
     }
 
 
@@ -81,7 +81,8 @@ if not wrong_clock(1):
 with tempfile.TemporaryDirectory() as scratch, SpreadCluster(scratch, given.storage, 6, given.pages, {}) as spread:
     spread.start()
     for thread in set(threading.enumerate()) - {threading.current_thread()}:
-        os.setpriority(os.PRIO_PROCESS, thread.native_id, -15)  # the switch and the sites' clock must not lag
+        # A request that the switch or the site is slow to see makes the next gap look short.
+        os.sched_setscheduler(thread.native_id, os.SCHED_FIFO, os.sched_param(1))
     expected, rows = spread.outcome_of_one_process(), []
     for name in FAULTS:
         if any(word in name for word in given.only.split(",")):
