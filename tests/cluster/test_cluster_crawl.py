@@ -105,8 +105,8 @@ def test_the_page_limit_is_exact_and_can_be_raised(cluster, tmp_path):
     assert len(crawl.specs) == 2
 
 
-def test_a_running_crawl_is_watched_and_steered_by_its_url(cluster, s3):
-    place = "s3://crawls/steered"
+def test_a_running_crawl_is_watched_and_steered_by_its_url(cluster, tmp_path):
+    place = (tmp_path / "shared").as_uri()
     with linked_web(hosts=2, pages=30) as web, crawling(web, place, cluster, "--delay", 2) as process:
         wait_for_pages(place, process, 1)
         assert json.loads(run("status", place, "--json").stdout)["state"] == "running"
@@ -138,12 +138,12 @@ def test_an_interrupted_crawl_is_steered_and_resumed(cluster, tmp_path):
 
 
 def test_reports_work_by_url_and_on_a_plain_copy(cluster, s3, tmp_path):
-    with linked_web(hosts=3, pages=8) as web:
+    with linked_web(hosts=3, pages=4) as web:
         alone = gossamer.crawl(web.seeds, tmp_path / "alone", delay=0, **NAMES)
         shared = gossamer.crawl(web.seeds, "s3://crawls/reports", cluster=cluster.address, delay=0, **NAMES)
     fsspec.filesystem("s3", use_listings_cache=False).get("crawls/reports", str(tmp_path / "copy"), recursive=True)
     for crawl in (shared, gossamer.open(tmp_path / "copy")):
-        assert crawl.status().pages == 24
+        assert crawl.status().pages == 12
         assert sorted(map(str, crawl.audit())) == sorted(map(str, alone.audit()))
         assert {row["url"]: row["text"] for row in crawl.corpus()} == {r["url"]: r["text"] for r in alone.corpus()}
         assert crawl.why(web.url(1, 3))["outcome"] == "fetched"

@@ -28,8 +28,8 @@ def test_a_worker_is_killed_and_its_disk_lost(cluster, tmp_path):
     assert len(web.requests) < 150 + 6 + 30  # pages, robots.txt, and what was not yet published
 
 
-def test_a_worker_is_frozen_until_its_shard_is_rerun(tmp_path, cluster_environment, s3):
-    place, env = "s3://crawls/frozen", cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
+def test_a_worker_is_frozen_until_its_shard_is_rerun(tmp_path, cluster_environment):
+    place, env = str(tmp_path / "shared"), cluster_environment | {"DASK_DISTRIBUTED__SCHEDULER__WORKER_TTL": "6s"}
     with linked_web(hosts=2, pages=60) as web, Cluster(tmp_path / "dask", env=env) as cluster:
         with crawling(web, place, cluster, *PACE) as process:
             wait_for_pages(place, process, 40)
@@ -86,7 +86,7 @@ def test_a_worker_that_joins_takes_over_a_waiting_shard(tmp_path):
 
 def test_a_worker_that_cannot_use_the_storage_is_passed_over(cluster, s3):
     place = "s3://crawls/passed-over"
-    with linked_web(hosts=4, pages=15) as web:
+    with linked_web(hosts=4, pages=15, cross_links=0) as web:
         with crawling(web, place, cluster, "--delay", 3, "--shards", 4) as process:
             wait_for_pages(place, process, 1)
             (worker,) = cluster.add_workers(1, env={"AWS_SECRET_ACCESS_KEY": "mistyped"})

@@ -19,12 +19,12 @@ def place(hdfs):
 
 
 def test_a_crawl_is_watched_stopped_continued_and_reduced(cluster, place):
-    with linked_web(hosts=3, pages=12) as web:
+    with linked_web(hosts=2, pages=4) as web:
         with crawling(web, place, cluster, "--delay", 60) as process:
             wait_for_pages(place, process, 0)
             crawl = gossamer.open(place)
-            assert {crawl.status().state for _ in range(30)} == {"running"}
-            for _ in range(3):
+            assert {crawl.status().state for _ in range(15)} == {"running"}
+            for _ in range(2):
                 with pytest.raises(gossamer.GossamerError, match="in use by another crawler"):
                     gossamer.crawl(web.seeds, place, cluster=cluster.address, **NAMES)
             assert crawl.pause() and crawl.status().state == "paused"

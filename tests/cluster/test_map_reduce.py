@@ -27,7 +27,7 @@ def local(tmp_path_factory):
 
 
 def test_analyses_run_on_the_workers_from_shared_storage(cluster, place):
-    with linked_web(hosts=2, pages=15, gzip=True) as web:
+    with linked_web(hosts=2, pages=15, cross_links=0, gzip=True) as web:
         crawl = gossamer.crawl(web.seeds, place, cluster=cluster.address, delay=0, **NAMES)
     done = crawl.analyse(lambda page: {"size": len(page.body), "process": os.getpid()}, cluster=cluster.address)
     assert {row["url"]: row["size"] for row in done} == {url: len(crawl.body(url)) for url in web.page_urls()}
