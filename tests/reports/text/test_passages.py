@@ -9,6 +9,9 @@ import gossamer
 from gossamer.focus.meaning import Encoder
 from gossamer.focus.model_files import DEFAULT_MODEL, RERANKER, ModelUnavailable, locate
 from gossamer.testing import Response
+from gossamer.workspace.jobs import wait_until
+from gossamer.workspace.report_windows import report_window
+from gossamer.workspace.root import Workspace
 
 SECTIONS = {
     "leaks": "Dripping taps</h2><p>Replace the rubber washer when water keeps running from a closed faucet.",
@@ -50,13 +53,33 @@ def test_a_question_needs_only_some_of_its_words_and_gets_chunks_of_the_corpus(c
         places(crawl, "oven", ranking="meaning")
 
 
-def test_meaning_finds_other_words_and_reads_only_what_has_changed(crawl, site, monkeypatch):
+@pytest.fixture
+def models(monkeypatch):
     try:
         for model in (DEFAULT_MODEL, RERANKER):
             locate(model, download=bool(os.environ.get("GOSSAMER_TEST_EVERYTHING")))
     except ModelUnavailable:
         missing("the models are not downloaded: run `search --passages` once")
     monkeypatch.setenv("GOSSAMER_MODEL", DEFAULT_MODEL)
+
+
+def test_a_server_answers_by_words_until_the_model_has_read_the_crawl(crawl, models, monkeypatch):
+    monkeypatch.setattr("gossamer.reports.passages.ranking._READ_IN_A_REQUEST", 0)
+    campaign = Workspace(crawl.path.parent).campaign(crawl.path.name)
+
+    def ask():
+        return report_window(campaign, "search", {"query": "oven", "passages": True}, 0, 1, 200)[0]
+
+    lock = campaign.job("meaning").lock
+    campaign.job().stem.parent.mkdir(parents=True, exist_ok=True)
+    assert lock.acquire(patience=0)  # as if the reading were under way
+    early = ask()
+    lock.release()
+    assert "yet to read" in early.left_out[0] and early.items[0]["ranking"] == "words"
+    assert wait_until(lambda: ask().items[0]["ranking"] == "meaning", 200)
+
+
+def test_meaning_finds_other_words_and_reads_only_what_has_changed(crawl, site, models, monkeypatch):
     assert places(crawl, "fixing leaky plumbing", ranking="words") == []
     assert places(crawl, "fixing leaky plumbing")[0] == "#leaks"
     assert places(crawl, "how can I see planets?")[0] == "#stars"
