@@ -37,10 +37,16 @@ def only_gained_choices(released, now):
     return "|" in released.rpartition(" ")[2] and now.startswith(f"{released}|")
 
 
+def only_gained_parameters(released, now):
+    """Whether a route still takes all that it did."""
+    (route, mark, before), (same_route, _, after) = released.partition(" ?"), now.partition(" ?")
+    return bool(mark) and route == same_route and set(before.split(", ")) < set(after.split(", "))
+
+
 def test_nothing_that_was_released_is_gone():
     released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
     pinned = set(PINNED.splitlines())
-    grown = (only_gained_keywords, only_gained_choices, only_made_optional)
+    grown = (only_gained_keywords, only_gained_choices, only_made_optional, only_gained_parameters)
     assert not [line for line in set(released) - pinned if not any(has(line, now) for now in pinned for has in grown)]
 
 
