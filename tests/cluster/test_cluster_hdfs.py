@@ -19,8 +19,9 @@ def place(hdfs):
 
 
 def test_a_crawl_is_watched_stopped_continued_and_reduced(cluster, place):
-    with linked_web(hosts=2, pages=4) as web:
-        with crawling(web, place, cluster, "--delay", 60) as process:
+    with linked_web(hosts=2, pages=25) as web:
+        # Slow enough to outlast these checks. The next run waits out one such delay.
+        with crawling(web, place, cluster, "--delay", 4) as process:
             wait_for_pages(place, process, 0)
             crawl = gossamer.open(place)
             assert {crawl.status().state for _ in range(15)} == {"running"}

@@ -21,7 +21,7 @@ def is_gone(process):
 def test_one_command_starts_a_cluster_that_ends_with_it(tmp_path):
     place = str(tmp_path / "my crawl")
     with linked_web(hosts=2, pages=10) as web:
-        options = [*web.crawl_arguments, "-o", place, "--cluster", "local", "--workers", "1", "--delay", "30"]
+        options = [*web.crawl_arguments, "-o", place, "--cluster", "local", "--workers", "1", "--delay", "3"]
         command = [*GOSSAMER, "crawl", *web.seeds, *options]
         with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as process:
             eventually(lambda: web.requests or process.poll() is not None)
