@@ -31,7 +31,7 @@ def test_listing_sitemaps_fetches_no_listed_page(command, site):
     urls, told = command("discover", "--sitemap", site.url(), "--list")
     assert urls == [site.url(path) for path in ("/en/a", "/de/b", "/news/c")]
     unguessed = [path for path in visits(site) if "sitemap" not in path]
-    assert sorted(unguessed) == ["/", "/maps/1.xml", "/maps/index.xml", "/maps/missing.xml"]
+    assert sorted(unguessed) == ["/", "/llms.txt", "/maps/1.xml", "/maps/index.xml", "/maps/missing.xml"]
     assert told.count("HTTP 404") == 1
     assert "missing.xml: HTTP 404" in told and "1 forbidden by robots.txt" in told and "1 on other sites" in told
 

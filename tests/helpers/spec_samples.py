@@ -30,7 +30,7 @@ FULL = {
             {
                 "entityURI": "http://dbpedia.org/resource/Lu_Yu",
                 "entityName": "Lu Yu",
-                "aliases": ["Lu Hongjian", "陸羽"],
+                "aliases": ["Lu Hongjian", "Lù Yü"],
                 "weight": 1.0,
             }
         ],

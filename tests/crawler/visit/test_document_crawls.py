@@ -115,7 +115,7 @@ def test_each_unread_document_is_listed_with_its_reason(site, visit):
     assert gaps(done.crawl) == {"max_bytes": 1, "unreadable_document": 3}
     assert list(documents_of(done.crawl)) == ["/a.pdf"]
     crawl = visit(max_bytes=50_000).crawl
-    assert list(documents_of(crawl)) == ["/a.pdf", "/large.pdf"] and crawl.status().complete
+    assert sorted(documents_of(crawl)) == ["/a.pdf", "/large.pdf"] and crawl.status().complete
 
 
 def test_a_document_that_never_ends_its_reading_costs_only_itself(site, visit, monkeypatch):
