@@ -16,16 +16,25 @@ from crawls import REALWEB
 
 SHARE = REALWEB / "root/usr/share"
 MANUALS = Path(os.environ.get("MANUALS", Path(tempfile.gettempdir(), "manuals")))  # those that the lab lacks
+MODEL = "Xenova/all-MiniLM-L6-v2"
 _TABLES = Path(__file__).with_name("topics")
 _HREF = re.compile(r'\bhref="([^"#][^"]*)"')
 
 
 class Task(NamedTuple):
-    """A topic, and the paths under which the site's authors keep it."""
+    """A topic, and the paths under which the site's authors keep it.
+
+    So that the training also sees subjects that have no section, "@" marks an entity, and "~" a pattern in place of
+    the paths: a page is wanted if it has that once for an entity, or five times for a topic.
+    """
 
     site: str
     topic: str
     prefixes: tuple[str, ...]
+
+    @property
+    def preference(self) -> dict[str, list[str]]:
+        return {"entity": [self.topic[1:]]} if self.topic[0] == "@" else {"topic": [self.topic]}
 
 
 def _rows(name: str) -> list[list[str]]:
@@ -61,6 +70,9 @@ class Site:
         self._resolved = cache(self._resolve)
 
     def wanted(self, task: Task) -> set[str]:
+        if task.prefixes[0][0] == "~":
+            said, least = re.compile(task.prefixes[0][1:]).findall, 1 if task.topic[0] == "@" else 5
+            return {target for target in self.paths if len(said(self._source(target)[1])) >= least}
         return {target for target, path in self.paths.items() if path.startswith(task.prefixes)}
 
     def _resolve(self, folder: str, href: str) -> str | None:
@@ -84,8 +96,3 @@ class Site:
         folder, source = self._source(target)
         hrefs = {href.partition("#")[0] for href in _HREF.findall(source)}
         return {hidden for href in hrefs if (hidden := self._resolved(folder, href))}
-
-
-@cache
-def site_named(name: str) -> Site:
-    return Site(name)

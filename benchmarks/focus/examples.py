@@ -4,7 +4,7 @@ import random
 from statistics import mean
 
 from crawls import options
-from focus._sites import read_tasks, site_named
+from focus._sites import Site, read_tasks
 from focus._trials import harvest
 from measure import check, table
 
@@ -21,7 +21,7 @@ def main():
     given = options(__doc__, model=("none", "as GOSSAMER_MODEL"), seed=(1, "of the draw"))
     rows = []
     for task in (task for task in read_tasks("training") if task.topic in TOPICS.get(task.site, ())):
-        wanted = (site := site_named(task.site)).wanted(task)
+        wanted = (site := Site(task.site)).wanted(task)
         files = [site.root / site.paths[target] for target in random.Random(given.seed).sample(sorted(wanted), 3)]
         ways = {"words": {"topic": task.topic}, "1 example": {"like": files[0]}, "3 examples": {"like": files}}
         rates = {way: harvest(site, wanted, given.model, **preferences) for way, preferences in ways.items()}

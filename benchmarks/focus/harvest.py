@@ -3,42 +3,53 @@
 from statistics import mean
 
 from crawls import options, scratch_crawl
-from focus._sites import read_tasks, site_named
+from focus._baselines import breadth_first, by_keywords, most_reachable
+from focus._simulator import IN_FLIGHT, Simulation, by_site
+from focus._sites import MODEL, read_tasks
 from measure import check, measure, table
 
 from gossamer.testing import Response, Server
 
-MODELS = {"words": ("none", 0.5), "meaning": ("Xenova/all-MiniLM-L6-v2", 0.6)}
+TARGETS, LEAST = {"words": 0.73, "model": 0.78}, 0.35
 
 
-def harvest(task, model, in_flight):
-    site = site_named(task.site)
-    wanted = site.wanted(task)
+def crawled(site, preferences, budget, *, by_meaning=False):
+    """The pages that a real crawl asks for, in order."""
 
     def page(request):
         return Response(body=site.body(request.target)) if request.target in site.paths else Response(404)
 
+    focus = [part for kind, values in preferences.items() for value in values for part in (f"--{kind}", value)]
     with Server({}, fallback=page) as server, scratch_crawl([server.url(site.first)]) as crawl:
-        limits = ("--max-pages", len(wanted), "--delay", 0, "--per-host", in_flight)
-        measure(crawl.command("--topic", task.topic, *limits), env={"GOSSAMER_MODEL": model})
-        served = [target for target in dict.fromkeys(server.targets) if target in site.paths]
-    return len(wanted.intersection(served[: len(wanted)])) / len(wanted)
+        limits = ("--max-pages", budget, "--delay", 0, "--per-host", IN_FLIGHT)
+        measure(crawl.command(*focus, *limits), env={"GOSSAMER_MODEL": MODEL if by_meaning else "none"})
+        return [target for target in dict.fromkeys(server.targets) if target in site.paths][:budget]
+
+
+def simulated(site, preferences, budget, *, by_meaning):
+    return Simulation(site, preferences, by_meaning=by_meaning).pages(budget)
 
 
 def main():
     given = options(
         __doc__,
         topics=("held-out", "training or held-out: a table in focus/topics"),
-        by=("words,meaning", "without the model, with it, or both"),
-        per_host=(4, "requests in flight"),
+        sites=("", "only these, separated by commas"),
+        by=("words,model", "without the model, with it, or both"),
+        crawls=("real", "real or simulated; the baselines are always simulated"),
     )
-    ways, rows = given.by.split(","), []
-    for task in read_tasks(given.topics):
-        rates = {way: harvest(task, MODELS[way][0], given.per_host) for way in ways}
-        rows.append({"site": task.site, "topic": task.topic, "pages": len(site_named(task.site).wanted(task))} | rates)
-    means = {way: mean(row[way] for row in rows) for way in ways}
+    ways, crawl, rows = given.by.split(","), {"real": crawled, "simulated": simulated}[given.crawls], []
+    for site, task in by_site(read_tasks(given.topics, given.sites)):
+        budget = len(wanted := site.wanted(task))
+        orders = {"breadth-first": breadth_first(site, budget), "keywords": by_keywords(site, task.topic, budget)}
+        orders |= {way: crawl(site, task.preference, budget, by_meaning=way == "model") for way in ways}
+        rates = {name: len(wanted.intersection(order)) / budget for name, order in orders.items()}
+        rates["at most"] = most_reachable(site, wanted) / budget
+        rows.append({"site": task.site, "topic": task.topic, "pages": budget} | rates)
+    means = {name: mean(row[name] for row in rows) for name in rates}
     table([*rows, {"site": "", "topic": "mean", "pages": ""} | means])
-    check({f"a mean of at least {MODELS[way][1]} by {way}": means[way] >= MODELS[way][1] for way in ways})
+    claims = {f"a mean of at least {TARGETS[way]} by {way}": means[way] >= TARGETS[way] for way in ways}
+    check(claims | {f"no topic under {LEAST} by {way}": min(row[way] for row in rows) >= LEAST for way in ways})
 
 
 if __name__ == "__main__":

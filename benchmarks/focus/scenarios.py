@@ -4,7 +4,7 @@ import re
 from urllib.parse import urlsplit
 
 from crawls import options, real_seeds, scratch_crawl
-from focus._sites import SHARE
+from focus._sites import MODEL, SHARE
 from measure import check, measure, table
 
 import gossamer
@@ -42,22 +42,28 @@ def by_language(env):
         return sum("/de-DE/" in url for url in crawl.pages())
 
 
-def cpu_per_page(seeds, *ways):
-    """In milliseconds for each list of options, without start-up; the least of five runs, taken in turns."""
+def cpu_per_page(seeds, rounds, *ways):
+    """In milliseconds for each model and list of options, without start-up; the least of some runs, taken in turns."""
 
-    def seconds(*arguments):
+    def seconds(model, *arguments):
         with scratch_crawl(seeds) as crawl:
             command = crawl.command(*arguments, *NO_DELAY, "--per-host", 4, "--workers", 1)
-            return measure(command, env={"GOSSAMER_MODEL": "none"}).cpu, crawl.status()["pages"]
+            return measure(command, env={"GOSSAMER_MODEL": model}).cpu, crawl.status()["pages"]
 
-    rounds = [[seconds(*way) for way in ways] for _ in range(5)]
-    for way, runs in zip(ways, zip(*rounds, strict=True), strict=True):
+    for way, runs in zip(
+        ways, zip(*([seconds(*way) for way in ways] for _ in range(rounds)), strict=True), strict=True
+    ):
         whole, pages = min(runs)
         yield 1000 * (whole - seconds(*way, "--max-pages", 1)[0]) / pages
 
 
 def main():
-    given = options(__doc__, model=("none", "none, a folder or a name on the hub"), part=("all", "pages, cost or all"))
+    given = options(
+        __doc__,
+        model=("none", "for the pages: none, a folder or a name on the hub"),
+        part=("all", "pages, cost or all"),
+        rounds=(5, "runs for each cost"),
+    )
     env, claims = {"GOSSAMER_MODEL": given.model}, {}
     if given.part != "cost":
         found = [
@@ -69,9 +75,11 @@ def main():
         table([{"pages on": name, "found": count, "target": target} for name, count, target in found])
         claims |= {name: count >= target for name, count, target in found}
     if given.part != "pages":
-        plain, focused = cpu_per_page(real_seeds()[:4], [], ["--topic", "replication"])
-        table([{"CPU ms a page": plain, "with a topic": focused, "ratio": focused / plain}])
-        claims["scoring without the model at most doubles the CPU time of a page"] = focused <= 2 * plain
+        topic = ("--topic", "replication")
+        plain, words, model = cpu_per_page(real_seeds()[:4], given.rounds, ["none"], ["none", *topic], [MODEL, *topic])
+        table([{"CPU ms a page": plain, "by words": words, "ratio": words / plain, "with the model": model}])
+        claims["scoring without the model at most doubles the CPU time of a page"] = words <= 2 * plain
+        claims["the model adds at most 10 ms"] = model <= words + 10
     check(claims)
 
 

@@ -74,6 +74,7 @@ def status_lines(status: Status) -> Iterator[str]:
             yield f"  Bottleneck  {status.bottleneck.replace('cpu', 'CPU')}: {status.advice}"
     if status.harvest is not None:
         yield f"  Harvest     {status.harvest:.0%} of the latest pages were on target"
+        yield from _labelled("", [f"{share:.0%} on the {subject}" for subject, share in status.harvests.items()])
 
 
 def _labelled(label: str, lines: list[str]) -> Iterator[str]:

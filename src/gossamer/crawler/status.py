@@ -46,6 +46,7 @@ class Status(Struct, kw_only=True):
     gaps: list[Gap] = []
     round: int = 1
     revisits: dict[str, int] = {}  # in a refresh, known URLs by result: due, same, new, failed, denied or deferred
+    harvests: dict[str, float] = {}  # of each topic and entity, if there are several
     next_round_at: float | None = None  # while it waits for that
     cluster: str | None = None  # of a crawl in shared storage, the --cluster of its latest run
 

@@ -2,7 +2,10 @@
 
 from functools import lru_cache
 
+from gossamer.focus.atlas import is_index
+from gossamer.focus.evidence import decode
 from gossamer.focus.guide import Guide
+from gossamer.focus.subjects import address_words
 from gossamer.spec.model import CrawlSpec
 
 _TELLING = 0.2
@@ -14,25 +17,25 @@ def explain_link(spec: CrawlSpec, url: str, evidence: bytes | None) -> str:
         return "no preferences: nearest to a seed first"
     if url in spec.html_crawl_spec.seed_urls:
         return "a seed"
-    guide = _guide(spec)
-    known = guide.current(evidence)
-    anchor = known.text.partition("\n")[0]
-    siblings = max((listing.total / listing.fetched for listing in known.listings if listing.fetched), default=0.0)
+    guide, known = _guide(spec), decode(evidence)
+    match, (anchor, _, context) = guide.scorer.subjects.of_words, known.text.partition("\n")
     signs = [
-        (known.anchor, f"the link “{anchor}” names the subject"),
-        (known.near * (known.anchor < _TELLING), f"the link “{anchor}” is near the subject in meaning"),
-        (max(known.context, known.near_context), "the words around the link fit the subject"),
-        (known.label, "it is listed under a heading on the subject"),
-        (guide.scorer.subjects.of_address(url), "the URL names the subject"),
-        (known.source, f"linked from pages that score {known.source:.2f} on the subject"),
-        (siblings, f"pages listed beside it scored {siblings:.2f}"),
-        (_TELLING * known.index, "it looks like an index"),
+        (match(anchor), f"the link “{anchor}” names the subject"),
+        (match(context), "the words around the link fit the subject"),
+        (match(address_words(url)), "the URL names the subject"),
+        (_TELLING * is_index(anchor), "it looks like an index"),
     ]
+    if known.stamp == guide.stamp:
+        signs += [
+            (known.near * (match(anchor) < _TELLING), f"the link “{anchor}” is near the subject in meaning"),
+            (known.label, "it is listed under a heading on the subject"),
+            (known.source, f"linked from a page that scores {known.source:.2f} on the subject"),
+        ]
     reasons = []
     if guide.scorer.subjects.top_weight:
         reasons = [text for strength, text in sorted(signs, reverse=True) if strength >= _TELLING][:3]
-        reasons = reasons or ["no sign of the subject yet"]
-    reasons += [f"{reason} (×{factor:.2g})" for reason, factor in guide.factors(url, 1, known)]
+        reasons = reasons or ["no sign of the subject in its link; it ranks by the pages and lists around it"]
+    reasons += [f"{reason} (×{factor:.2g})" for reason, factor in guide.factors.of(url, 1, known)]
     return "; ".join(reasons) or "no preference bears on it"
 
 

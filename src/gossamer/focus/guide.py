@@ -1,29 +1,28 @@
 """Steers a crawl by its spec: scores each page, learns from it, and ranks the links."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from math import prod
 from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
+import numpy as np
 
-from gossamer.focus.evidence import Evidence, absorb, decode, encode
-from gossamer.focus.experience import Experience
-from gossamer.focus.links import LinkReader
+from gossamer.focus.atlas import Link, Sight, is_index
+from gossamer.focus.evidence import Evidence, decode, encode
+from gossamer.focus.factors import Factors
+from gossamer.focus.harvest import ON_TARGET
 from gossamer.focus.outline import Outline
-from gossamer.focus.promise import BY_MEANING, BY_WORDS, Signs, exploration, promise, signs_of
+from gossamer.focus.promise import Judge, first_guess, trained_judge
+from gossamer.focus.ranking import Ranking, text_of
 from gossamer.focus.scoring import PageScore, Scorer
-from gossamer.frontier.roles import FILE, role_of
-from gossamer.page.applications import KINDS, Application, kinds_in_url
-from gossamer.page.documents.kinds import named_type
+from gossamer.focus.standings import Standings
+from gossamer.focus.subjects import address_words
+from gossamer.page.applications import KINDS
 from gossamer.reasons import Reason, Why
 from gossamer.spec.model import CrawlSpec
 from gossamer.web.html import PageReading
-
-ON_TARGET = 0.4  # of the highest score that the weights allow
-_HARVEST_PAGES = 100
-_FADING = 0.6  # of a path's promise, with each page on it
-_LOOKS_AT_FIRST, _LOOKS_PER_PAGE = 5000, 15
+from gossamer.web.urls import origin_of
 
 
 class Assessment(NamedTuple):
@@ -33,159 +32,142 @@ class Assessment(NamedTuple):
 
 class Guide:
     def __init__(self, spec: CrawlSpec) -> None:
-        self.scorer, self.experience = Scorer(spec), Experience()
+        self.scorer = Scorer(spec)
+        self.factors = Factors(self.scorer, reads_documents=spec.crawl_settings.documents)
         self.stamp = crc32(
             msgspec.json.encode((spec.online_analysis_config, spec.html_crawl_spec.language_preferences))
         )
-        self.recent: deque[bool] = deque(maxlen=_HARVEST_PAGES)
-        self._links = LinkReader(self.scorer, self.experience, self.stamp)
         self._min_score = spec.crawl_settings.min_score or 0.0
-        self._reads_documents = spec.crawl_settings.documents
-        self._looks = _LOOKS_AT_FIRST
-        self._blanks: dict[tuple[int, bool, bool], float] = {}
-        self.weights = BY_WORDS
 
     def prepare(self, warn: Callable[[str], None], *, download: bool = False) -> None:
         """Load the model, if there is one, and say what in the spec can have no effect."""
         self.scorer.subjects.load_model(warn, download=download)
-        self.weights = BY_MEANING if self.scorer.subjects.meaning else BY_WORDS
         for label in self.scorer.subjects.nameless:
             warn(f"The URI of the {label} holds no words, so only links to it can match. Give a name as well.")
         for tag in self.scorer.applications.unknown:
             warn(f"No page can match the application {tag!r}. Use one of {', '.join(KINDS)}, or a program's name.")
 
-    def assess(self, url: str, stored: bytes | None, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
+    def start(self, spent: Sequence[float] = (), judge: Judge | None = None) -> None:
+        """After `prepare`. `spent` is what each interest has had of the budget in earlier runs."""
+        self.ranking = Ranking(self.scorer.subjects, trained_judge() if judge is None else judge)
+        self.standings = Standings(self.ranking, spent, self._min_score / (self.scorer.top or 1.0))
+
+    def assess(
+        self, url: str, depth: int, stored: bytes | None, reading: PageReading, headers: Mapping[str, str]
+    ) -> Assessment:
         outline = Outline(reading)
         page = self.scorer.score(url, reading, outline, headers)
-        known = self.current(stored)
-        self.experience.learn(url, known, page.subject)
-        self._looks = min(self._looks + _LOOKS_PER_PAGE, _LOOKS_AT_FIRST)
-        lineage = max(known.anchor, known.near, 0.7 * known.context, _FADING * known.source, _FADING * known.lineage)
-        links = self._links.evidence(url, outline, page, lineage)
-        return Assessment(page, {target: encode(evidence) for target, evidence in links.items()})
+        return Assessment(page, self.follow(url, depth, stored, outline, page))
 
-    def recall(self, url: str, parts: Mapping[str, float]) -> None:
-        """Take up the score of a page from an earlier run."""
-        subject = parts.get("subject", 1.0) / (self.scorer.subjects.top_weight or 1.0)
-        self.experience.learn(url, Evidence(), min(subject, 1.0))
+    def follow(self, url: str, depth: int, stored: bytes | None, outline: Outline, page: PageScore) -> dict[str, bytes]:
+        """Learn from a scored page, and return evidence about those of its links that tell something new."""
+        ranking, atlas = self.ranking, self.ranking.atlas
+        ranking.make_room()
+        slot = self._slot(url, decode(stored)) or atlas.admit(url)
+        sight = atlas.see(slot, depth, outline.blocks, (page.language, page.application))
+        telling = ranking.read(sight)
+        if self.scorer.languages or self.scorer.applications:  # then it also matters what kind of page a link is on
+            telling = {link.url: link for listing in sight.fresh for link in listing.links} | telling
+        ranking.learn(sight, outline, page)
+        return self._evidence(url, list(telling.values()), sight, outline, page) if telling else {}
 
-    def count(self, page: PageScore) -> None:
-        self.recent.append(page.score >= ON_TARGET * self.scorer.top > 0)
+    def _evidence(
+        self, url: str, links: list[Link], sight: Sight, outline: Outline, page: PageScore
+    ) -> dict[str, bytes]:
+        ranking, origin = self.ranking, f"{origin_of(url)}/"
+        slots, trails = np.array([link.slot for link in links]), ranking.trails
+        numbers, source = np.zeros((3, len(links))), max((match.score for match in page.matches.values()), default=0)
+        if trails:
+            ranking.rank(slots)
+            numbers[0] = ranking.promise(slots)
+            numbers[1:] = np.max([(trail.clues.near[slots], trail.clues.label[slots]) for trail in trails], axis=0)
+        found = {}
+        for link, (promise, near, label) in zip(links, numbers.T.tolist(), strict=True):
+            is_local, slot = link.url.startswith(origin), link.slot
+            found[link.url] = encode(
+                Evidence(
+                    stamp=self.stamp,
+                    text=ranking.atlas.texts[slot] if slot else text_of(link),
+                    from_afar=not is_local,
+                    language=page.language,
+                    hreflang=outline.languages.get(link.url),
+                    application=page.application if is_local else None,
+                    promise=promise if slot else 0,
+                    slot=slot,
+                    key=ranking.atlas.keys[slot],
+                    near=near,
+                    label=label,
+                    source=source,
+                )
+            )
+        return found
+
+    def charge(self, url: str, page: PageScore) -> None:
+        """Count a page that was just assessed against the budget."""
+        if shares := self.standings.shares:
+            hits = [trail.interest.in_page(page).score >= ON_TARGET for trail in self.ranking.trails]
+            shares.charge(self.ranking.atlas.slots[url], hits)
+
+    def _slot(self, url: str, evidence: Evidence) -> int:
+        atlas, slot = self.ranking.atlas, evidence.slot
+        if known := atlas.slots.get(url):
+            return known
+        if not 0 < slot < len(atlas.keys) or atlas.keys[slot] != evidence.key or atlas.fetched[slot]:
+            return 0
+        atlas.rename(slot, url)
+        return slot
 
     def merge(self, old: bytes | None, new: bytes) -> bytes:
         """`old` itself if the news is not worth saving."""
         if old is None:
             return new
-        known, fresh = decode(old), decode(new)
+        known, fresh, weight = decode(old), decode(new), self.scorer.languages.weight
         if fresh.stamp != self.stamp:
             return old
-        if known.stamp != self.stamp:
-            known = self._restate(known)
-        changed = absorb(known, fresh)
-        weight = self.scorer.languages.weight
-        if fresh.language != known.language and weight(fresh.language) > weight(known.language):
-            known.language, changed = fresh.language, True
-        return encode(known) if changed else old
-
-    def current(self, stored: bytes | None) -> Evidence:
-        """The evidence as it bears on this spec."""
-        evidence = decode(stored) if stored else Evidence()
-        return evidence if evidence.stamp == self.stamp else self._restate(evidence)
-
-    def _restate(self, old: Evidence) -> Evidence:
-        """Keep what an earlier spec's evidence says of the link itself, and drop what it says of the old subject."""
-        anchor, _, context = old.text.partition("\n")
-        match = self.scorer.subjects.of_words
-        return Evidence(
-            self.stamp,
-            old.text,
-            match(anchor),
-            match(context),
-            index=old.index,
-            menu=old.menu,
-            language=old.language,
-            hreflang=old.hreflang,
-            application=old.application,
+        is_outdone = (
+            known.stamp == self.stamp and fresh.promise < known.promise and (known.from_afar or fresh.from_afar)
         )
-
-    def signs(self, url: str, evidence: Evidence) -> Signs:
-        return signs_of(url, evidence, self.scorer.subjects.of_address(url), self.experience)
+        kept = known if is_outdone else fresh
+        kept.language = max(known.language, fresh.language, key=weight)
+        kept.hreflang, kept.application = known.hreflang or fresh.hreflang, known.application or fresh.application
+        kept.slot, kept.key = fresh.slot, fresh.key
+        return encode(kept)
 
     def priority(self, url: str, depth: int, stored: bytes | None) -> float | None:
         """An estimate of the page's score, as a share of the highest; None if it is excluded or under the minimum."""
         if not depth:
             return 1.0
-        evidence, subjects = decode(stored) if stored else Evidence(), self.scorer.subjects
-        if not subjects.top_weight:
-            priority = 0.9 + 0.1 / (1 + depth)
-        elif evidence.stamp == self.stamp:
-            priority = self._promise(url, depth, evidence)
-        elif "%" in url or subjects.could_match(f"{evidence.text} {url}"):
-            priority = self._promise(url, depth, self._restate(evidence))
-        else:  # as for most of the queue after a change of subject
-            priority = self._blank_promise(depth, evidence.index, evidence.menu)
-        for _, factor in self.factors(url, depth, evidence):
-            priority *= factor
-        return priority if priority and (not self._min_score or priority * self.scorer.top >= self._min_score) else None
+        evidence = decode(stored)
+        factor = prod([factor for _, factor in self.factors.of(url, depth, evidence)])
+        if not self.ranking.trails:
+            slot, promise = 0, 0.9 + 0.1 / (1 + depth)
+        elif slot := self._slot(url, evidence):
+            promise = self.ranking.promise_of(slot)
+            if evidence.from_afar and evidence.stamp == self.stamp and evidence.key != self.ranking.atlas.keys[slot]:
+                promise = max(promise, evidence.promise)
+        else:
+            promise = self._stored_promise(url, depth, evidence)
+        priority = self.standings.tell(slot, promise, factor)
+        return priority if factor and promise * factor * self.scorer.top >= self._min_score else None
 
-    def _promise(self, url: str, depth: int, evidence: Evidence) -> float:
-        chance = promise(self.signs(url, evidence), self.weights)
-        return chance + (1 - chance) * exploration(depth, evidence, self.experience.appeal(evidence))
-
-    def _blank_promise(self, depth: int, index: bool, menu: bool) -> float:
-        key = min(depth, 100), index, menu
-        if key not in self._blanks:
-            self._blanks[key] = self._promise("", key[0], Evidence(index=index, menu=menu))
-        return self._blanks[key]
-
-    def factors(self, url: str, depth: int, evidence: Evidence) -> Iterator[tuple[str, float]]:
-        """What scales a link's promise, with the reasons."""
-        scorer, application = self.scorer, evidence.application and Application(*evidence.application)
-        if scorer.languages:
-            yield self._language_factor(url, depth, evidence)
-        if scorer.patterns:
-            pattern, weight = scorer.patterns.match(url)
-            yield f"matches {pattern}" if pattern else "matches no pattern", weight and weight / scorer.patterns.top
-        if scorer.applications:
-            yield self._application_factor(url, application)
-        role = role_of(url, application.kind if application else None)
-        if role and not (role is FILE and self._reads_documents and named_type(url, "")):
-            yield role.name, role.worth
-
-    def _language_factor(self, url: str, depth: int, evidence: Evidence) -> tuple[str, float]:
-        languages = self.scorer.languages
-        top, source = languages.top or 1.0, languages.weight(evidence.language)
-        if evidence.hreflang and evidence.hreflang != "x-default":
-            return f"hreflang {evidence.hreflang}", languages.weight(evidence.hreflang) / top
-        if named := languages.in_url(url):
-            # A folder such as /it/ may mean something else, so alone it excludes nothing.
-            return f"the URL names the language {named}", (0.99 * languages.weight(named) + 0.01 * source) / top
-        # A seed may be a portal in another language than the pages behind it.
-        weight = source or (0.01 * top if depth == 1 else 0.0)
-        return f"linked from a page in the language {evidence.language or 'unknown'}", 0.9 * weight / top
-
-    def _application_factor(self, url: str, application: Application | None) -> tuple[str, float]:
-        weights = self.scorer.applications
-        top, (_, weight) = weights.top or 1.0, weights.match(application)
-        for kind in kinds_in_url(url):
-            return f"the URL suggests a {kind} site", (0.9 * weights.match(Application(kind))[1] + 0.1 * weight) / top
-        if application:
-            return f"part of a {application.kind} site", weight / top
-        return "a site of unknown kind", (top + weight) / 2 / top
+    def _stored_promise(self, url: str, depth: int, evidence: Evidence) -> float:
+        if evidence.stamp == self.stamp and evidence.promise > 0:
+            return evidence.promise
+        subjects, (anchor, _, context) = self.scorer.subjects, evidence.text.partition("\n")
+        if "%" not in url and not subjects.could_match(
+            f"{evidence.text} {url}"
+        ):  # as for most after a change of subject
+            return first_guess(0, 0, 0, is_index(anchor), depth)
+        match = subjects.of_words
+        return first_guess(match(anchor), match(context), match(address_words(url)), is_index(anchor), depth)
 
     def skip_reason(self, url: str, depth: int, stored: bytes | None) -> Reason:
-        for reason, factor in self.factors(url, depth, self.current(stored)):
+        for reason, factor in self.factors.of(url, depth, decode(stored)):
             if not factor:
                 return Why.ZERO_WEIGHT(reason)
         return Why.LOW_SCORE(f"{self._min_score:g}")
 
-    def outdated(self) -> Iterator[str]:
-        """Queued URLs whose priority has moved with what was learnt. Each page pays for a few."""
-        for members in self.experience.outdated(self._looks):
-            self._looks -= len(members)
-            yield from members
-
-    @property
-    def harvest(self) -> float | None:
-        """The share of the latest pages that were on target."""
-        return sum(self.recent) / len(self.recent) if self.recent else None
+    def outdated(self) -> list[str]:
+        """Queued URLs whose priority has moved with what was learnt."""
+        pages = self.ranking.review()
+        return self.standings.outdated(pages) if pages else []

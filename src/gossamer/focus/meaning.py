@@ -9,17 +9,22 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from gossamer.focus.allowance import Allowance
 from gossamer.focus.model_files import ModelFiles, ModelUnavailable
+from gossamer.page.words import stop_words
 
 Vectors = NDArray[np.float32]
 
 _WORDS = re.compile(r"[A-Z]{2,12}(?![a-z])|[^\W\d_][^\W\d_A-Z]{2,19}")
 _MOST_TOKENS = 96
-_NEW_WORDS_PER_PAGE = 1500
+# The model's time goes by the token, so a page may spend only so many.
+_PASSAGE_TOKENS, _LINK_TOKENS = 32, 16
+_WORDS_AT_FIRST, _WORDS_PER_PAGE = 1200, 2
 _MOST_WORDS = 100_000
 # Cosines at which a text begins to count, and counts in full. Single words are nearer to anything than passages are.
 _PASSAGE_RANGE = (0.15, 0.55)
-_WORD_RANGE = (0.3, 0.7)
+_LINK_RANGE = (0.0, 0.8)
+_WORD_RANGE = (0.25, 0.75)
 
 
 class Encoder:
@@ -66,31 +71,40 @@ def load_encoder(files: ModelFiles) -> Encoder:
 
 
 class Meaning:
-    """A page's opening is encoded whole. Links are too many for that, so their words are encoded, each once."""
+    """A page's opening and the best links are encoded whole. The others are too many, so their words are, each once."""
 
-    def __init__(self, encoder: Encoder, topics: Sequence[str], weights: Sequence[float]) -> None:
-        self._encoder, self._weights = encoder, np.array(weights)
+    def __init__(self, encoder: Encoder, topics: Sequence[str], languages: Sequence[str] = ()) -> None:
+        self._encoder = encoder
+        # They are as near to one topic as to any other.
+        self._stop_words = frozenset().union(*map(stop_words, {"en", *languages}))
         self._topics = encoder.encode(topics)
-        self._words: dict[str, float] = {}
+        self._words: dict[str, list[float]] = {}
+        self._allowance = Allowance(_WORDS_AT_FIRST, _WORDS_PER_PAGE)
 
     def of_passage(self, text: str) -> list[float]:
         """Nearness to each topic, from 0 to 1."""
-        return list(map(float, _ramp(self._encoder.encode([text])[0] @ self._topics.T, *_PASSAGE_RANGE)))
+        cosines = self._encoder.encode([text], _PASSAGE_TOKENS)[0] @ self._topics.T
+        return list(map(float, _ramp(cosines, *_PASSAGE_RANGE)))
+
+    def of_links(self, texts: Sequence[str]) -> Vectors:
+        """A row for each link's text, and a column for each topic."""
+        return _ramp(self._encoder.encode(texts, _LINK_TOKENS) @ self._topics.T, *_LINK_RANGE)
 
     def study(self, texts: Iterable[str]) -> None:
-        """Encode the words of these texts that are new, the earliest first."""
+        """Encode those words of a page's links that are new, the earliest first."""
         if len(self._words) > _MOST_WORDS:
             self._words.clear()
         words = dict.fromkeys(map(str.lower, _WORDS.findall(" ".join(texts))))
-        if new := [word for word in words if word not in self._words][:_NEW_WORDS_PER_PAGE]:
-            nearness = _ramp(self._encoder.encode(new) @ self._topics.T, *_WORD_RANGE) * self._weights
-            self._words.update(zip(new, nearness.max(axis=1).tolist(), strict=True))
+        new = [word for word in words if word not in self._words and word not in self._stop_words]
+        if new := new[: self._allowance.take(len(new), share=0.35)]:
+            nearness = _ramp(self._encoder.encode(new) @ self._topics.T, *_WORD_RANGE)
+            self._words.update(zip(new, nearness.tolist(), strict=True))
 
-    def of_words(self, text: str) -> float:
+    def of_words(self, text: str, topic: int) -> float:
         """Nearness of a short text, from those of its words that were studied."""
-        known = self._words.get
-        best = sorted((known(word, 0.0) for word in set(map(str.lower, _WORDS.findall(text)))), reverse=True)
-        return 0.7 * best[0] + 0.3 * best[min(1, len(best) - 1)] if best else 0.0
+        known = self._words
+        best = sorted([known[word][topic] for word in set(map(str.lower, _WORDS.findall(text))) if word in known])
+        return 0.7 * best[-1] + 0.3 * best[-min(2, len(best))] if best else 0.0
 
 
 def _ramp(cosines: Vectors, low: float, high: float) -> Vectors:

@@ -1,12 +1,14 @@
 """Joins the focus to one shard: its pages, its queue and its archive."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from gossamer.focus.guide import Guide
+from gossamer.focus.harvest import Harvest
+from gossamer.focus.standings import OUT_OF_TURN
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.database import first
 from gossamer.store.rows import Capture, Outcome, UrlRow
@@ -17,17 +19,12 @@ from gossamer.web.html import PageReading, read_page
 _STATE = "focus"
 _FLOOR, _TIGHT_BUDGET = 0.8, 1000
 _WAIT_FOR_SEEDS = 3.0
-_RECALLED, _TITLES, _URGENT = 10_000, 100_000, 200
+_TITLES, _URGENT = 100_000, 200
+_RECALLED = 300  # captures that a later run reads again, since the atlas is in memory only
 
 
 def last_capture(shard: ShardTables) -> int:
     return int(first(shard.db, "SELECT coalesce(max(id), 0) FROM captures"))
-
-
-def latest_scores(shard: ShardTables, after: int, count: int) -> list[tuple[str, str]]:
-    """URLs and score parts of the latest scored pages after a capture."""
-    query = "SELECT url, score_parts FROM captures WHERE id > ? AND page AND score_parts NOT NULL ORDER BY id DESC"
-    return shard.db.execute(f"{query} LIMIT ?", (after, count)).fetchall()
 
 
 def titles(shard: ShardTables, after: int, last: int, count: int) -> list[tuple[int, str]]:
@@ -52,6 +49,8 @@ class Saved(msgspec.Struct):
     replayed: int = 0  # the captures after this one, up to `replay_to`, have not been read for these preferences
     replay_to: int = 0
     recent: list[bool] = []
+    recent_by_subject: dict[str, list[bool]] = {}
+    spent: list[float] = []  # by each interest
 
 
 class FocusRanker:
@@ -64,14 +63,18 @@ class FocusRanker:
         self._state = shard.get(_STATE, Saved, Saved())
         if self._state.stamp != self._guide.stamp:
             self._state = Saved(self._guide.stamp, 0, last_capture(shard))
-        self._guide.recent.extend(self._state.recent)
-        self._saved, self._started = b"", time.monotonic()
-        # A larger budget has room for more of the second best.
-        self._floor: float = _FLOOR * min(1.0, _TIGHT_BUDGET / (spec.crawl_settings.max_pages or 1)) ** 0.5
-        for url, parts in latest_scores(shard, self._state.replay_to, _RECALLED):
-            self._guide.recall(url, msgspec.json.decode(parts))
         self._urgent = self._best_titled() if self.replaying else []
         self._replayed_early = set(self._urgent)
+        if not self.replaying and self._guide.scorer.subjects.wanted:
+            self._state.replay_to = last_capture(shard)
+            self._state.replayed = max(self._state.replay_to - _RECALLED, 0)
+        self._guide.start(self._state.spent)
+        self.harvest = Harvest(self._guide.scorer, self._state.recent, self._state.recent_by_subject)
+        self._saved, self._started = b"", time.monotonic()
+        self._has_budget = bool(spec.crawl_settings.max_pages or spec.crawl_settings.max_pages_per_host)
+        # A larger budget has room for more of the second best.
+        self._floor: float = _FLOOR * min(1.0, _TIGHT_BUDGET / (spec.crawl_settings.max_pages or 1)) ** 0.5
+        self._floor *= OUT_OF_TURN if self._guide.standings.shares else 1
 
     def _best_titled(self) -> list[int]:
         """The stored pages to read before the rest, the most telling last."""
@@ -81,8 +84,9 @@ class FocusRanker:
         return [-capture for _, capture in ranked[-_URGENT:]]
 
     def assess(self, row: UrlRow, reading: PageReading, headers: Mapping[str, str]) -> Assessment:
-        page, evidence = self._guide.assess(row.url, row.evidence, reading, headers)
-        self._guide.count(page)
+        page, evidence = self._guide.assess(row.url, row.clicks, row.evidence, reading, headers)
+        self._guide.charge(row.url, page)
+        self.harvest.count(page)
         return Assessment(page.score, msgspec.json.encode(page.parts).decode(), evidence)
 
     def settle(self) -> None:
@@ -92,15 +96,22 @@ class FocusRanker:
             if row and row.outcome in (Outcome.QUEUED, Outcome.SKIPPED):
                 self._rerank(row)
 
-    def floor(self, best: float) -> float:
+    def floor(self, best: float, bests: Sequence[float]) -> float:
         """The priority below which a host waits. A seed that is slow to answer holds the others up only briefly."""
         if best >= 1 and time.monotonic() > self._started + _WAIT_FOR_SEEDS:
             best = best_link(self._shard)
+        elif best < 1 and any(own >= _FLOOR * top > 0 for own, top in zip(self.bests, bests, strict=False)):
+            best = min(best, self._guide.standings.first_turn)  # another shard's subject must not crowd out this one's
         return self._floor * min(best, 1.0)
 
     @property
-    def harvest(self) -> float | None:
-        return self._guide.harvest
+    def is_searching(self) -> bool:
+        return self._has_budget and self._guide.ranking.is_searching
+
+    @property
+    def bests(self) -> list[float]:
+        shares = self._guide.standings.shares
+        return shares.bests if shares else []
 
     @property
     def replaying(self) -> bool:
@@ -121,15 +132,16 @@ class FocusRanker:
     def _replay_page(self, capture: Capture, offer: Callable[[str, bytes], None]) -> None:
         headers, body = self._shard.response(capture)
         row = self._shard.find(capture.url)
+        depth, stored = (row.clicks, row.evidence) if row else (1, None)
         reading = read_page(body, capture.url, capture.content_type)
-        for url, evidence in self._guide.assess(
-            capture.url, row.evidence if row else None, reading, headers
-        ).evidence.items():
+        for url, evidence in self._guide.assess(capture.url, depth, stored, reading, headers).evidence.items():
             offer(url, evidence)
         self.settle()
 
     def save(self) -> None:
-        self._state.recent = list(self._guide.recent)
+        state, shares = self._state, self._guide.standings.shares
+        state.recent, state.spent = list(self.harvest.recent), shares.spent if shares else []
+        state.recent_by_subject = {label: list(recent) for label, recent in self.harvest.by_subject.items()}
         if (encoded := msgspec.json.encode(self._state)) != self._saved:
             self._shard.put(_STATE, self._state)
             self._saved = encoded

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gossamer.focus.languages import LanguageWeights
 from gossamer.focus.outline import Outline
-from gossamer.focus.subjects import Subjects
+from gossamer.focus.subjects import Match, Subject, Subjects
 from gossamer.focus.weights import ApplicationWeights, PatternWeights
 from gossamer.page.applications import Application, detect_application
 from gossamer.page.text.language import language_of, primary_tag
@@ -21,7 +21,7 @@ _MOST_HOSTS = 10_000
 class PageScore(NamedTuple):
     score: float
     parts: dict[str, float]
-    subject: float  # from 0 to 1 whatever the scale of the weights
+    matches: dict[Subject, Match]
     language: str | None
     application: Application | None
 
@@ -41,7 +41,8 @@ class Scorer:
 
     def score(self, url: str, page: PageReading, outline: Outline, headers: Mapping[str, str]) -> PageScore:
         parts: dict[str, float] = {}
-        score = subject = self.subjects.of_page(outline, page.links, parts) if self.subjects else 1.0
+        matches = self.subjects.of_page(outline, page.links, parts) if self.subjects else {}
+        score = parts.get("subject", 1.0)
         language, application = None, self._application(url, page)
         if self.languages:
             language = _language(page, outline, headers)
@@ -56,8 +57,7 @@ class Scorer:
             parts[f"application {tag or (application.kind if application else 'unknown')}"] = weight
             score *= weight
         parts = {label: round(value, 4) for label, value in parts.items()}
-        subject = min(subject / (self.subjects.top_weight or 1.0), 1.0)
-        return PageScore(round(score, 6), parts, subject, language, application)
+        return PageScore(round(score, 6), parts, matches, language, application)
 
     def _application(self, url: str, page: PageReading) -> Application | None:
         """When it only orders the links, a host's first few pages speak for the rest."""

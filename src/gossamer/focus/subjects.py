@@ -1,7 +1,7 @@
 """How much a page, or the few words of a link, is about the spec's topics and entities."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -24,6 +24,23 @@ _LINK_TO_URI = 0.6
 _EXCLUDING = 0.5
 _CODE = re.compile(r"(?:topic|entity) [A-Za-z]{0,2}\d+")
 _REMEMBERED = 20_000
+
+
+class Match(NamedTuple):
+    """Of a page with one subject, from 0 to 1."""
+
+    score: float
+    words: float  # weighed by their rarity
+    meaning: float  # -1 if the model has no say
+
+    @property
+    def telling(self) -> float:
+        """The score as steering sees it."""
+        return _with_meaning(self.words, max(self.meaning, 0))
+
+
+def _with_meaning(words: float, meaning: float) -> float:
+    return 1 - (1 - words) * (1 - 0.8 * meaning)
 
 
 class Places(NamedTuple):
@@ -56,15 +73,19 @@ class Subject:
 
     def __init__(self, label: str, weight: float, uri: str | None, finder: Wording | Likeness | Entity) -> None:
         self.label, self.weight, self._finder = label, weight, finder
-        self.key = resource_key(uri) if uri else None
+        self.key, self.is_entity = resource_key(uri) if uri else None, isinstance(finder, Entity)
         # No text matches without holding one of these.
         self.starts = finder.starts if isinstance(finder, Entity) else [term.least for term in finder.terms]
 
-    def in_page(self, places: Places) -> float:
+    def in_page(self, places: Places) -> tuple[float, float]:
+        """For the score, and for steering."""
         if isinstance(self._finder, Entity):
-            return places.strength_of(self._finder)
-        match = self._finder.combine([places.strength(term.count) for term in self._finder.terms])
-        return match**2 if isinstance(self._finder, Likeness) else match  # most pages have one of so many terms
+            match = places.strength_of(self._finder)
+            return match, match
+        match = self._finder.combine(strengths := [places.strength(term.count) for term in self._finder.terms])
+        if isinstance(self._finder, Likeness):
+            return match**2, match**2  # most pages have one of so many terms
+        return match, self._finder.weigh(strengths)
 
     def in_words(self, text: FoldedText) -> float:
         match = self._in_words(text)
@@ -75,8 +96,14 @@ class Subject:
             return self._finder.in_words(text)
         if isinstance(self._finder, Entity):
             return min(self._finder.mentions(text), 1)
-        counts = [term.count(text) for term in self._finder.terms]
-        return self._finder.combine([0.9 * min(count, 1) for count in counts]) if any(counts) else 0.0
+        counts = [term.count_in_link(text) for term in self._finder.terms]
+        return self._finder.weigh([0.9 * min(count, 1) for count in counts]) if any(counts) else 0.0
+
+    def terms_in(self, text: FoldedText) -> int:
+        """A bit for each of its terms that the text has."""
+        if isinstance(self._finder, Entity):
+            return 1 if self._finder.mentions(text) >= 1 else 2
+        return sum(1 << place for place, term in enumerate(self._finder.terms) if term.count(text))
 
 
 def _wanted_words(spec: CrawlSpec) -> list[str]:
@@ -110,11 +137,11 @@ class Subjects:
         for subject in self._all:
             subject.dislike = self._dislike
         self.top_weight = max((subject.weight for subject in self._all), default=0.0)
-        self._wanted = [subject for subject in self._all if subject.weight]
-        self._keys = {subject.key: subject.weight / self.top_weight for subject in self._wanted if subject.key}
-        starts = [re.escape(start) for subject in self._wanted for start in subject.starts]
+        self.wanted = [subject for subject in self._all if subject.weight]
+        starts = [re.escape(start) for subject in self.wanted for start in subject.starts]
         self._find_start = re.compile("|".join(starts) or "(?!)").search
-        self._remembered: dict[str, float] = {}
+        self._languages = languages
+        self._remembered: dict[str, list[float]] = {}
         self.meaning: Meaning | None = None
 
     def __bool__(self) -> bool:
@@ -131,9 +158,8 @@ class Subjects:
             return
         from gossamer.focus.meaning import Meaning, load_encoder
 
-        weights = [subject.weight / self.top_weight for subject in self._all[: len(self._phrases)]]
         try:
-            self.meaning = Meaning(load_encoder(locate(name, download=download)), self._phrases, weights)
+            self.meaning = Meaning(load_encoder(locate(name, download=download)), self._phrases, self._languages)
         except ModelUnavailable as problem:
             warn(f"Topics are matched by their words only: {problem}.")
 
@@ -144,50 +170,56 @@ class Subjects:
         parts[f"unlike {dislike.phrase}"] = kept
         return kept
 
-    def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> float:
-        """The page's subject score. What it is made of is added to `parts`."""
+    def place_in_meaning(self, subject: Subject) -> int | None:
+        """Its column in the model's answers, if it has one."""
+        place = self._all.index(subject)
+        return place if self.meaning and place < len(self._phrases) else None
+
+    def of_page(self, outline: Outline, links: Iterable[str], parts: dict[str, float]) -> dict[Subject, Match]:
+        """How the page matches each wanted subject. Its subject score, and the parts of that, go into `parts`."""
         opening = f"{outline.trail}\n{outline.text[:_OPENING_LENGTH]}"
         places = Places(FoldedText(outline.title), FoldedText(opening), FoldedText(outline.text), outline.linked_text)
         nearness = self.meaning.of_passage(outline.passage) if self.meaning else []
         linked = {resource_key(link) for link in links} if any(subject.key for subject in self._all) else set()
-        missed, excluded = 1.0, False
+        missed, excluded, matches = 1.0, False, {}
         kept = self._share_left(places, parts)
         for place, subject in enumerate(self._all):
-            match = subject.in_page(places)
+            match, words = subject.in_page(places)
             if subject.key in linked:
-                match = 1 - (1 - match) * (1 - _LINK_TO_URI)
+                match, words = (1 - (1 - each) * (1 - _LINK_TO_URI) for each in (match, words))
             parts[subject.label] = match
             excluded |= not subject.weight and match >= _EXCLUDING
             if place < len(nearness) and subject.weight:
                 parts[subject.label.replace("topic", "meaning", 1)] = nearness[place]
-                match = 1 - (1 - match) * (1 - 0.8 * nearness[place])
+                match = _with_meaning(match, nearness[place])
             match *= kept
             missed *= 1 - subject.weight * match
+            matches[subject] = Match(match, words * kept, kept * nearness[place] if place < len(nearness) else -1.0)
         parts["subject"] = 0.0 if excluded else 1 - missed if self.top_weight else kept
-        return parts["subject"]
+        return {subject: Match(0.0, 0.0, 0.0) if excluded else matches[subject] for subject in self.wanted}
 
     def could_match(self, text: str) -> bool:
         """A quick test that most texts fail."""
         return self._find_start(text.lower() if text.isascii() else FoldedText(text).lower) is not None
 
-    def of_words(self, text: str) -> float:
-        """The match of a link's text or address, from 0 to 1 whatever the scale of the weights."""
+    def of_each(self, text: str) -> Sequence[float]:
+        """The match of a link's text or address with each wanted subject; empty if it matches none."""
         if not self.could_match(text):
-            return 0.0
-        match = self._remembered.get(text)
-        if match is None:
-            if len(self._remembered) >= _REMEMBERED:
+            return ()
+        matches = self._remembered.get(text)
+        if matches is None:
+            if len(self._remembered) * len(self.wanted) >= _REMEMBERED:
                 self._remembered.clear()
-            folded, match = FoldedText(text), 0.0
-            for subject in self._wanted:
-                match = max(match, subject.in_words(folded) * subject.weight / self.top_weight)
-            self._remembered[text] = match
-        return match
+            folded = FoldedText(text)
+            matches = self._remembered[text] = [subject.in_words(folded) for subject in self.wanted]
+        return matches
 
-    def of_address(self, url: str) -> float:
-        path = url[url.find("/", 8) :][-200:]
-        return self.of_words(unquote(path) if "%" in path else path)
+    def of_words(self, text: str) -> float:
+        """The best of those, from 0 to 1 whatever the scale of the weights."""
+        pairs = zip(self.of_each(text), self.wanted, strict=False)
+        return max((match * subject.weight / self.top_weight for match, subject in pairs), default=0.0)
 
-    def of_uri(self, url: str) -> float:
-        """Whether the URL is a subject's own."""
-        return self._keys.get(resource_key(url), 0.0) if self._keys else 0.0
+
+def address_words(url: str) -> str:
+    path = url[url.find("/", 8) :][-200:]
+    return unquote(path) if "%" in path else path

@@ -11,6 +11,10 @@ WAITING = 1e-7  # what may be a mere view ranks below this
 
 
 class Ranker(Protocol):
+    @property
+    def is_searching(self) -> bool:
+        """Whether each page should be read before its host is asked for another."""
+
     def merge(self, old: bytes | None, new: bytes, /) -> bytes:
         """Add what one more link says about a URL to what was known."""
 
@@ -22,6 +26,8 @@ class Ranker(Protocol):
 
 
 class BreadthFirst:
+    is_searching = False
+
     def merge(self, old: bytes | None, new: bytes, /) -> bytes:
         return new
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from gossamer.crawler.permits import PermitBank
@@ -29,6 +30,11 @@ class Watcher:
 
     progress: Callable[[Status], None]
     notice: Callable[[str], None]
+
+
+def _mean(shares: list[float | None]) -> float | None:
+    known = [share for share in shares if share is not None]
+    return round(sum(known) / len(known), 3) if known else None
 
 
 def _progress(tally: Tally) -> int:
@@ -95,6 +101,7 @@ class Coordinator:
             permits=self._bank.grant(report, self._spec.crawl_settings.max_pages),
             mail={other.shard: other.sent[report.shard] for other in reports if report.shard in other.sent},
             best=max(other.best for other in reports),
+            bests=[max(each) for each in zip_longest(*(other.bests for other in reports), fillvalue=0.0)],
             paused=self._paused or self.before_start,
             stop=self.stopping,
         )
@@ -209,8 +216,9 @@ class Coordinator:
         times = [report.times for report in reports]
         status.times = total_times(times)
         status.bottleneck, status.advice = diagnose(times, settings, self.job, self.workers) or (None, None)
-        harvests = [report.harvest for report in reports if report.harvest is not None]
-        status.harvest = round(sum(harvests) / len(harvests), 3) if harvests else None
+        status.harvest = _mean([report.harvest for report in reports])
+        subjects = dict.fromkeys(subject for report in reports for subject in report.harvests)
+        status.harvests = {each: _mean([report.harvests.get(each) for report in reports]) or 0.0 for each in subjects}
         return status
 
     def finish(self) -> Status:

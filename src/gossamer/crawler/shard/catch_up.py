@@ -129,6 +129,7 @@ class SpecCatchUp:
                 yield from self._state.queue_seeds()  # for a new generation
                 yield from calls.drop_unwanted()
             store.put("retried", job.run)
+        yield from self._recall()
 
     def _retry(self) -> Iterator[None]:
         """Every run tries again what an outage, a cut or a wall kept from the runs before."""
@@ -144,7 +145,7 @@ class SpecCatchUp:
             yield from self._urls.retry(lambda fate: fate.role == "own" and fate.outcome == Outcome.HTTP_ERROR)
 
     def _take_up_spec(self, applied: int, same_scope: bool) -> Iterator[None]:
-        spec, focus, folder = self._state.spec, self._state.focus, self._store.folder
+        spec, folder = self._state.spec, self._store.folder
         self._frontier.origins.expire(failed_only=True)
         # A catch-up that was cut short may have left some URLs under the rules of a spec in between.
         redos = [redo_after(folder.spec(number), spec) for number in range(applied, self._spec)] if applied else []
@@ -157,9 +158,13 @@ class SpecCatchUp:
             yield from self._reread()
         if redos and Redo.RENDER in redos[0]:
             yield from self._requeue_unrendered()
-        # Some link evidence is rebuilt from the archive before any request goes out, and the rest during the crawl.
-        deadline = time.monotonic() + _HEAD_START
-        while focus and time.monotonic() < deadline and focus.replay(self._urls.add_evidence, _SLICE):
+
+    def _recall(self) -> Iterator[None]:
+        """Some link evidence is rebuilt from the archive before any request goes out, and the rest during the crawl."""
+        focus, deadline = self._state.focus, time.monotonic() + _HEAD_START
+        while (
+            focus and self.replaying and time.monotonic() < deadline and focus.replay(self._urls.add_evidence, _SLICE)
+        ):
             yield
 
     def _reread(self) -> Iterator[None]:

@@ -224,8 +224,8 @@ class Shard:
 
     def _floor(self) -> float:
         """Under a page budget, a host with only poor links waits."""
-        focus = self._state.focus
-        return focus.floor(self._client.orders.best) if focus and self._permits.limited else 0.0
+        focus, orders = self._state.focus, self._client.orders
+        return focus.floor(orders.best, orders.bests) if focus and self._permits.limited else 0.0
 
     def _time_to_spare(self, now: float) -> float:
         if self._catch_up.under_way or self._catch_up.replaying or self._has_only_gains_left():
