@@ -140,7 +140,7 @@ class Frontier:
             return None
         # A list's dates choose what the rest of a budget is spent on.
         is_alone = robots_first or bool(is_revisit and self.revisits.has_budget and row.purpose & Purpose.LIST)
-        is_alone = is_alone or (url_table.ranker.is_searching and row.priority < 1)
+        is_alone = is_alone or (url_table.ranker.is_searching and row.priority < 1 and not is_revisit)
         ticket = Ticket(host, row, now, robots_first, is_revisit, is_alone, calls=calls)
         if not robots_first:
             self.revisits.spend()
