@@ -115,6 +115,13 @@ def test_subjects_share_the_budget_by_weight(tmp_path, weight, per_host, shares)
     assert found == pytest.approx(shares, abs=4)
 
 
+def test_one_subjects_pages_do_not_discredit_a_list_for_another(tmp_path):
+    routes = {"/": page("Home", *numbered("note", 30), *numbered("sail", 30, "Sailing"))}
+    routes |= {target: page(name, *numbered(f"leaf{target}-", 5)) for target, name in numbered("sail", 30, "Sailing")}
+    routes["/note5"] = page("Ada Lovelace")
+    assert "/note5" in fetched(routes, tmp_path, topic=["sailing"], entity=["Ada Lovelace"], max_pages=24)
+
+
 def test_the_summary_gives_the_harvest_of_each(tmp_path):
     subjects = ("--topic", "sailing", "--entity", "Ada Lovelace", "--entity", "Nobody Known")
     with Server(three_subjects()) as site:

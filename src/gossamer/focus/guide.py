@@ -68,7 +68,8 @@ class Guide:
         telling = ranking.read(sight)
         if self.scorer.languages or self.scorer.applications:  # then it also matters what kind of page a link is on
             telling = {link.url: link for listing in sight.fresh for link in listing.links} | telling
-        ranking.learn(sight, outline, page)
+        shares = self.standings.shares
+        ranking.learn(sight, outline, page, shares.chooser_of(slot) if shares else None)
         return self._evidence(url, list(telling.values()), sight, outline, page) if telling else {}
 
     def _evidence(

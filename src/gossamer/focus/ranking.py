@@ -18,6 +18,7 @@ _NOTABLE = 0.1  # more that a link must tell for the URL's evidence to be saved 
 _AGEING, _URGENT = 0.02, 100  # news: what each page is to every URL, and what puts one first in line
 _SETTLED, _LONGEST_INTERVAL = 150, 16
 _FEW = 100
+_ASIDE = 0.2  # for a link with no sign that only another interest's pages have
 _COLD, _UNDER_WAY = 0.2, 0.6
 
 
@@ -68,9 +69,11 @@ class Ranking:
                     telling[link.url], self.atlas.texts[link.slot] = link, text_of(link)
         return telling
 
-    def learn(self, sight: Sight, outline: Outline, page: PageScore) -> None:
-        for trail in self.trails:
+    def learn(self, sight: Sight, outline: Outline, page: PageScore, chooser: int | None) -> None:
+        for number, trail in enumerate(self.trails):
             match = trail.interest.in_page(page)
+            if chooser not in (None, number) and match.telling < _COLD:
+                continue  # another interest's choice is no fair sample of a list, and must not discredit it
             if self._interval > 1 and max(match.telling, trail.promise[sight.slot], trail.lately) < _COLD:
                 trail.learn(sight, match.telling, match.telling, 0)  # as most pages of a long crawl are
             else:
@@ -89,7 +92,9 @@ class Ranking:
 
     def _rank(self, trail: Trail, slots: Slots) -> None:
         if len(slots):
-            trail.promise[slots] = self._judge.promise(signs_of_links(trail, slots), len(slots))
+            signs = signs_of_links(trail, slots)
+            is_own = trail.met[slots] | (signs["anchor"] + signs["context"] + signs["address"] > 0)
+            trail.promise[slots] = self._judge.promise(signs, len(slots)) * np.where(is_own, 1, _ASIDE)
             trail.news[slots] = 0
 
     @property

@@ -41,6 +41,9 @@ class Shares:
         self._choosers |= chosen
         return list(chosen)
 
+    def chooser_of(self, slot: int) -> int | None:
+        return self._choosers.get(slot, self._earlier_choosers.get(slot))
+
     def charge(self, slot: int, hits: Sequence[bool]) -> None:
         """Count a fetched page, which was on target for some of the interests."""
         chooser = self._choosers.pop(slot, self._earlier_choosers.pop(slot, None))

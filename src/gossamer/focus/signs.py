@@ -17,7 +17,7 @@ def signs_of_links(trail: Trail, slots: Slots) -> Signs:
     kinds = trail.kinds.take(atlas.kinds[slots].T, axis=0)
     tries, paid = kinds[..., 0], kinds[..., 1]
     terms_tries, terms_paid, terms_links = trail.by_terms[terms := trail.terms[slots]].T
-    usual = trail.found / (atlas.pages + 2)
+    usual = trail.found / (trail.pages + 2)
     lift = (paid - usual * tries) / (tries + 2)  # how much better than the crawl as a whole
     return {
         **marks.by_name(),
@@ -49,7 +49,7 @@ def signs_of_links(trail: Trail, slots: Slots) -> Signs:
 def _of_progress(trail: Trail) -> Signs:
     """Until a crawl has found something convincing, guides and indexes are worth a survey."""
     return {
-        "pages": trail.atlas.pages,
+        "pages": trail.pages,
         "found": trail.found,
         "convincing": trail.convincing,
         "lately": trail.lately,

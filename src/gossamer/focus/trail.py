@@ -72,14 +72,16 @@ class Trail:
         self.terms = np.zeros(SLOTS, np.intp)
         self.by_terms = np.zeros((COMBINATIONS, 3), np.float32)  # tries, what they paid, and links
         self.promise = np.zeros(SLOTS, np.float32)
+        self.met = np.zeros(SLOTS, bool)  # on a page that it has learnt from
         self.news = np.zeros(SLOTS, np.float32)  # how much has happened to a URL since it was ranked
         self.found = self.lately = self.best_page = self.best_title = self.best_anchor = self.best_sense = 0.0
         self.best_entrance = self.best_entrance_sense = self.lately_score = 0.0
         self.convincing = 0  # the pages that are on the subject by their own text
+        self.pages = 0  # that it has learnt from
         self.namings = 0  # the links that match well
 
     def forget(self, slots: Slots) -> None:
-        for table in (self.clues.cells, self.outcomes.cells, self.terms, self.promise, self.news):
+        for table in (self.clues.cells, self.outcomes.cells, self.terms, self.promise, self.met, self.news):
             table[slots] = 0
 
     def read(self, listing: Listing) -> list[float]:
@@ -132,6 +134,7 @@ class Trail:
         for number in lists:
             if (members := atlas.members.get(number)) is not None:
                 self.news[members] += 0.05 + abs(surprise)
+        self.pages += 1
         self.found += relevance
         self.convincing += score >= _CONVINCING[self.interest.has_meaning]
         self.lately += 0.15 * (relevance - self.lately)
@@ -143,6 +146,7 @@ class Trail:
         clues, slot, targets = self.clues, sight.slot, sight.targets
         relevance = self.outcomes.relevance[slot]
         led = max(clues.anchor[slot], clues.near[slot], 0.7 * clues.context[slot], 0.6 * clues.lineage[slot], relevance)
+        self.met[targets] = True
         clues.sources[targets] += relevance
         clues.best_source[targets] = np.maximum(clues.best_source[targets], relevance)
         # What many pages link to is not where this one leads.
