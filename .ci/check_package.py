@@ -301,6 +301,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--full", action="store_true")
     full = parser.parse_args().full
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would the servers
     with tempfile.TemporaryDirectory() as name, SyntheticWeb(hosts=2, pages=PAGES // 2, addressing="addresses") as web:
         scratch = Path(name)
         step("Building the wheel")

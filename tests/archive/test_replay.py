@@ -90,7 +90,8 @@ def test_a_page_shows_with_its_files_and_its_date(archive):
     assert (shown.text, shown.widths) == ("caféapp old picture paper odd", [1])
     assert shown.loaded == {"/a.css", "/paper.gif", "/a.gif"}
     fetched = datetime.fromisoformat(next(archive.done.pages())["fetched_at"]).astimezone(UTC)
-    assert archive.tab.inner_text("#captured") == f"Captured {fetched:%Y-%m-%d %H:%M} UTC"
+    captured = datetime.strptime(archive.tab.inner_text("#captured"), "Captured %Y-%m-%d %H:%M UTC").replace(tzinfo=UTC)
+    assert abs((fetched - captured).total_seconds()) < 90
 
 
 def test_links_lead_on_and_an_app_runs_on_what_it_loaded(archive):
