@@ -7,6 +7,8 @@ from gossamer.crawler.render.browser import find_chromium
 from gossamer.errors import UsageError
 from gossamer.testing import SyntheticWeb, demo_site
 
+pytest.register_assert_rewrite("cockpit_browser")
+
 
 @pytest.fixture(scope="session")
 def service(tmp_path_factory):

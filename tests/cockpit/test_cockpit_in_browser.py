@@ -2,10 +2,10 @@
 
 import json
 import re
-from pathlib import Path
 from urllib.parse import quote
 
 import pytest
+from cockpit_browser import downloaded, forgive_refusals, go, press
 from cockpit_sites import MARKUP, marked_up_site, page
 from faults import WALLS, FaultySite, tree
 
@@ -16,25 +16,6 @@ from gossamer.testing import Server
 expect = pytest.importorskip("playwright.sync_api").expect
 
 VIEWS = "/sites /queue /pages /search?q=tea /graph /audit /words /posts /changes /downloads /edit /versions"
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name, exact=True).click()
-
-
-def go(tab, name):
-    tab.get_by_role("navigation", name="This campaign").get_by_role("link", name=name).click()
-
-
-def downloaded(tab, control):
-    with tab.expect_download() as download:
-        control.click()
-    return Path(download.value.path()).read_text()
-
-
-def forgive_refusals(tab):
-    """The browser logs every answer of 4xx, which is how a form with errors rightly comes back."""
-    tab.complaints[:] = [text for text in tab.complaints if not re.search("status of 4(09|22)", text)]
 
 
 def test_a_whole_campaign(tab, service, large_site):

@@ -17,6 +17,7 @@ from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.reading import language_name, listing
 
 ROWS = 50
+MOST_DOWNLOADED = 200_000  # rows of a list, which are all in memory at once
 
 
 def address(path: str, /, **query: Any) -> str:
@@ -43,7 +44,7 @@ _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
-_templates.globals.update(language_name=language_name)
+_templates.globals.update(language_name=language_name, MOST_DOWNLOADED=MOST_DOWNLOADED)
 
 
 def render(template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:

@@ -82,7 +82,11 @@ def json_line(value: Any) -> str:
     return (line if line.isprintable() else line.translate(_CONTROLS_THAT_JSON_ALLOWS)) + "\n"
 
 
+def flattened(value: Any) -> Any:
+    """For a cell, which holds no list or mapping."""
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | tuple | dict) else value
+
+
 def _csv_value(value: Any) -> Any:
-    if isinstance(value, list | tuple | dict):
-        value = json.dumps(value, ensure_ascii=False, default=str)
+    value = flattened(value)
     return csv_cell(value) if isinstance(value, str) else value

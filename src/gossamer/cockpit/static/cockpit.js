@@ -1,6 +1,7 @@
 // Every page works without scripts. These add live updates, rows in the form, and the graph's controls.
 import "./graph.js";
 import { keepFresh } from "./live.js";
+import "./tables.js";
 
 const toast = document.getElementById("toast");
 let toastTimer;

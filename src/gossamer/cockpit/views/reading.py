@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query, Response
 
 from gossamer.cockpit.parameters import Offset, Root, Text
 from gossamer.cockpit.rendering import ROWS, View
+from gossamer.cockpit.shown import Shown
 from gossamer.errors import has_extra
 from gossamer.workspace import reading, watching
 from gossamer.workspace.cached_reports import GraphView, cached_report
@@ -20,17 +21,17 @@ _LANGUAGES = 1000
 @routes.get("/pages")
 def pages(
     view: View,
+    shown: Shown,
     q: Text = "",
     host: Text = "",
     outcome: Text = "",
     version: Annotated[int, Query(ge=0, le=10**9)] = 0,
     sort: Text = "fetched",
-    offset: Offset = 0,
 ) -> Response:
     chosen: dict[str, Any] = {"q": q, "host": host, "outcome": outcome, "version": version or None, "sort": sort}
-    found = view.listing("pages", offset, **chosen)
+    found = view.listing("pages", *shown.span(), **chosen)
     hosts = watching.host_names(view.campaign, _HOSTS_OFFERED)
-    return view.render("pages.html", pages=found, chosen=chosen, hosts=hosts)
+    return shown.file("pages", found) or view.render("pages.html", pages=found, chosen=chosen, hosts=hosts)
 
 
 @routes.get("/page")

@@ -70,9 +70,9 @@ class Items(Report):
 
             count = write_parquet(rows, columns, path)
         else:
-            from gossamer.reports.items.spreadsheet import write_spreadsheet
+            from gossamer.output.spreadsheets import write_workbook
 
-            count, self._notes = write_spreadsheet(rows, columns, path)
+            count, self._notes = write_workbook(rows, columns, "Items", path)
         self.summary = f"Wrote {counted(count, 'item')} to {path}."
 
     def _write_sql(self, address: str | Path) -> None:
