@@ -8,7 +8,7 @@ from support import shared
 
 from gossamer.errors import UsageError
 from gossamer.web.domains import SuffixList, bundled_suffixes, domain_name
-from gossamer.web.patterns import UrlPattern
+from gossamer.web.patterns import UrlPattern, pattern_from_words, pattern_in_words
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import (
     MAX_URL_LENGTH,
@@ -237,6 +237,23 @@ def test_whitelist_entries():
 def test_patterns(pattern, kind, hit, miss):
     compiled = pickle.loads(pickle.dumps(UrlPattern(pattern)))
     assert (compiled.kind, compiled.matches(SITE + hit), compiled.matches(SITE + miss)) == (kind, True, False)
+
+
+@pytest.mark.parametrize(
+    ("typed", "hit", "miss"),
+    [
+        ("?page=", "/list?page=2", "/list?subpage=2"),
+        ("c++", "/wiki/C%2B%2B", "/ccc"),
+        ("a.b (1", "/a.b%20(1)", "/axb%20(1)"),
+        ("*.pdf", "/a.pdf", "/a.pdf.html"),
+        ("?a=*&b", "/?a=1&b=2", "/?a=1"),
+        (r"re:/\d+$", "/12", "/12a"),
+    ],
+)
+def test_what_is_typed_in_a_form_is_plain_text(typed, hit, miss):
+    compiled = UrlPattern(pattern_from_words(typed))
+    assert (compiled.matches(SITE + hit), compiled.matches(SITE + miss)) == (True, False)
+    assert pattern_in_words(compiled.text) == typed
 
 
 @pytest.mark.parametrize("pattern", ["", "re:", "(", "(?!a)", r"(a)\1", "(a{999}){999}"])

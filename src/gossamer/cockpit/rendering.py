@@ -13,6 +13,7 @@ from gossamer.cockpit import wording
 from gossamer.cockpit.parameters import Named
 from gossamer.output.templating import templates_of
 from gossamer.output.window import Window
+from gossamer.spec.types import pattern_in_words
 from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.reading import language_name, listing
 
@@ -39,7 +40,7 @@ def _pieces(text: str, matches: Sequence[tuple[int, int]]) -> Iterator[tuple[str
 
 
 _templates = templates_of("gossamer.cockpit", finalize=lambda value: "" if value is None else value)
-_templates.filters.update(percent="{:.0%}".format, pieces=_pieces)
+_templates.filters.update(percent="{:.0%}".format, pieces=_pieces, pattern_in_words=pattern_in_words)
 _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )

@@ -12,6 +12,8 @@ from gossamer.spec.problems import quoted
 from gossamer.spec.values import BYTES, COUNTS, HOURS, SECONDS
 from gossamer.web.domains import domain_name
 from gossamer.web.patterns import UrlPattern
+from gossamer.web.patterns import pattern_from_words as pattern_from_words
+from gossamer.web.patterns import pattern_in_words as pattern_in_words
 from gossamer.web.routes import typed_page_url
 from gossamer.web.urls import InvalidUrl, normalise
 

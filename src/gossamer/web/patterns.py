@@ -1,32 +1,38 @@
 """The URL patterns that users write. Matching takes time in proportion to the URL, whatever the pattern."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote
 
 from gossamer.errors import UsageError
+
+_KINDS = {"re": "regex", "glob": "glob", "contains": "text"}  # by prefix
 
 
 class UrlPattern:
     """`re:...` is found anywhere in a URL. `glob:...` matches a URL's end, and `*` is its only special character.
 
-    A bare pattern is a glob if it starts with `*` or contains `/*`, else a regex.
+    `contains:...` is plain text, found anywhere, in any case, escaped or not. A bare pattern is a glob if it starts
+    with `*` or contains `/*`, else a regex.
     """
 
     def __init__(self, text: str) -> None:
         self.text = text
         prefix, colon, source = text.partition(":")
-        if not colon or prefix not in ("re", "glob"):
-            prefix, source = "glob" if text.startswith("*") or "/*" in text else "re", text
+        if not colon or prefix not in _KINDS:
+            prefix, source = "glob" if _is_bare_glob(text) else "re", text
         if not source:
             raise UsageError(f"The URL pattern {text!r} is empty. Give a glob such as '*.pdf', or a regex.")
-        self.kind: Literal["glob", "regex"] = "glob" if prefix == "glob" else "regex"
+        self.kind = _KINDS[prefix]
+        self._part = unquote(source).casefold()
         self._pieces = ["", *source.split("*")]
         self._search = _compile(source, text) if self.kind == "regex" else None
         # URLs are kept escaped, but people write "café" and "my file".
         self._is_unescaped = not source.isascii() or " " in source
 
     def matches(self, url: str) -> bool:
+        if self.kind == "text":
+            return self._part in unquote(url).casefold()
         return self._matches(url) or (self._is_unescaped and self._matches(unquote(url)))
 
     def _matches(self, url: str) -> bool:
@@ -37,6 +43,31 @@ class UrlPattern:
 
     def __repr__(self) -> str:
         return f"UrlPattern({self.text!r})"
+
+
+def pattern_from_words(typed: str) -> str:
+    """The pattern for what a person types in a form: plain text, unless it has a `*` or names its kind."""
+    typed = typed.strip()
+    if not typed or _names_its_kind(typed) or _is_bare_glob(typed):
+        return typed
+    return f"glob:*{typed}*" if "*" in typed else f"contains:{typed}"
+
+
+def pattern_in_words(pattern: str) -> str:
+    """What a person would type for a pattern."""
+    if pattern_from_words(short := pattern.removeprefix("contains:")) == pattern:
+        return short
+    if pattern_from_words(short := pattern.removeprefix("glob:*").removesuffix("*")) == pattern:
+        return short
+    return pattern if _names_its_kind(pattern) else f"re:{pattern}"
+
+
+def _names_its_kind(text: str) -> bool:
+    return text.startswith(tuple(f"{prefix}:" for prefix in _KINDS))
+
+
+def _is_bare_glob(text: str) -> bool:
+    return text.startswith("*") or "/*" in text
 
 
 def wildcard_match(pieces: Sequence[str], text: str) -> bool:

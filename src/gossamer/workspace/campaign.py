@@ -14,6 +14,7 @@ from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.spec.model import CrawlSpec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
+from gossamer.web.patterns import pattern_from_words
 from gossamer.workspace.admission import admitted, named_hosts
 from gossamer.workspace.errors import Conflict
 from gossamer.workspace.jobs import BackgroundJob, wait_until
@@ -131,6 +132,7 @@ class Campaign:
             return self.steer(seeds=[value])
         if not value.strip():
             raise UsageError("Type what to add.")
+        value = pattern_from_words(value) if kind == "exclude" else value
 
         def extended(history: list[CrawlSpec]) -> CrawlSpec:
             present = {
