@@ -55,11 +55,8 @@ def pattern_from_words(typed: str) -> str:
 
 def pattern_in_words(pattern: str) -> str:
     """What a person would type for a pattern."""
-    if pattern_from_words(short := pattern.removeprefix("contains:")) == pattern:
-        return short
-    if pattern_from_words(short := pattern.removeprefix("glob:*").removesuffix("*")) == pattern:
-        return short
-    return pattern if _names_its_kind(pattern) else f"re:{pattern}"
+    spellings = (pattern.removeprefix("glob:*").removesuffix("*"), pattern.removeprefix("contains:"), pattern)
+    return min((each for each in spellings if pattern_from_words(each) == pattern), key=len, default=f"re:{pattern}")
 
 
 def _names_its_kind(text: str) -> bool:
