@@ -3,12 +3,13 @@
 import json
 import pickle
 from contextlib import suppress
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from spec_samples import FULL
+from support import run
 
 from gossamer.spec import CrawlSpec, InvalidSpec, dump_spec, parse_spec
 
@@ -68,8 +69,39 @@ def test_date_spellings(written):
 
 
 @pytest.mark.parametrize(
+    "written",
+    [
+        *("2031-07-14T19:30:00Z", "2031-07-14T21:30:00.250+02:00", "2031-07-14 19:30", "14 Jul 2031, 7:30 PM GMT"),
+        *("2031-07-14 21:30 Europe/Berlin", "2031-07-15 01:00 +0530", "2031-07-14T21:30+02:00[Europe/Berlin]"),
+    ],
+)
+def test_a_time_of_day_is_kept_in_every_syntax(written):
+    spec = read(crawlStartDate=written, crawlEndDate="2031-07-14")
+    assert spec.starts_at == datetime(2031, 7, 14, 19, 30, tzinfo=UTC).timestamp()
+    assert spec.to_dict()["crawlStartDate"] == "2031-07-14T19:30:00Z"
+    assert {parse_spec(dump_spec(spec, syntax)) for syntax in ("json", "turtle", "jsonld", "rdfxml")} == {spec}
+
+
+def test_an_end_at_midnight_in_utc_is_the_day_before_it():
+    assert read(crawlEndDate="2031-03-14T01:00+01:00") == read(crawlEndDate="2031-03-13")
+    assert read(crawlEndDate="2031-03-14T00:00:00Z") == read(crawlEndDate="2031-03-14")
+
+
+def test_an_option_takes_its_time_from_the_users_clock(monkeypatch):
+    monkeypatch.setenv("TZ", "JST-9")
+    made = run("spec", "new", "a.test", "--start-date", "2031-03-14 09:30", "--end-date", "2031-03-15").stdout
+    assert '"2031-03-14T00:30:00Z"' in made and '"2031-03-15"' in made
+
+
+@pytest.mark.parametrize(
     ("parts", "field", "fix"),
     [
+        ({"crawlStartDate": "2031-02-03 25:00"}, "crawlStartDate", "no such time"),
+        ({"crawlStartDate": "3 Feb 2031 9pm"}, "crawlStartDate", "not a date"),
+        ({"crawlStartDate": "2031-02-03 09:00 Mars/Olympus"}, "crawlStartDate", "not a time zone"),
+        ({"crawlStartDate": "2031-03-30 02:30 Europe/Berlin"}, "crawlStartDate", "clocks skip"),
+        ({"crawlEndDate": "9999-12-31 23:30 -05:00"}, "crawlEndDate", "too far off"),
+        ({"crawlStartDate": "2031-02-03 10:00", "crawlEndDate": "2031-02-03 09:00"}, "crawlEndDate", "before the"),
         ({"crawlStartDate": "01/02/2031"}, "crawlStartDate", "could be 2031-01-02 or 2031-02-01"),
         ({"crawlStartDate": "2031-02-30"}, "crawlStartDate", "not a date"),
         ({"crawlStartDate": "2031-02-03", "crawlEndDate": "2031-02-02"}, "crawlEndDate", "before the start"),

@@ -13,6 +13,7 @@ from gossamer.sources.catalogue import BUILT_IN, check_sources
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec
 from gossamer.spec.model import ExamplePreference, plain
+from gossamer.spec.moments import in_iso, in_words
 from gossamer.spec.options import build_spec
 from gossamer.spec.problems import suggestion
 from gossamer.spec.versions import reidentified
@@ -58,7 +59,7 @@ def check_spec(spec: CrawlSpec) -> list[str]:
 
             resolve(name, BUILT_IN)
     if spec_row(spec)["dates"] == "over":
-        warnings.append(f"The campaign ended on {spec.crawl_end_date}, so a crawl needs --ignore-dates.")
+        warnings.append(f"The campaign ended on {in_words(spec.crawl_end_date)}, so a crawl needs --ignore-dates.")
     for scope in spec.online_analysis_config.application_scopes:
         if scope.application_tag.lower() not in (*KINDS, "*"):
             remedy = suggestion(scope.application_tag, KINDS)
@@ -77,8 +78,8 @@ def spec_row(spec: CrawlSpec) -> dict[str, Any]:
         "campaign": spec.campaign,
         "spec": spec.id,
         "previous": spec.previous_specification_identifier,
-        "start_date": spec.crawl_start_date and spec.crawl_start_date.isoformat(),
-        "end_date": spec.crawl_end_date and spec.crawl_end_date.isoformat(),
+        "start_date": spec.crawl_start_date and in_iso(spec.crawl_start_date),
+        "end_date": spec.crawl_end_date and in_iso(spec.crawl_end_date),
         "dates": "over" if over else "upcoming" if now < (spec.starts_at or 0) else "open",
     }
 
@@ -92,7 +93,7 @@ def spec_facts(spec: CrawlSpec) -> Iterator[tuple[str, str]]:
     if spec.previous_specification_identifier:
         yield "follows", spec.previous_specification_identifier
     if spec.crawl_start_date or spec.crawl_end_date:
-        yield "dates", f"{spec.crawl_start_date or 'any day'} through {spec.crawl_end_date or 'any day'} (UTC)"
+        yield "dates", f"{in_words(spec.crawl_start_date, '')} through {in_words(spec.crawl_end_date, '')} (UTC)"
     yield "seeds", ", ".join(seeds[:3]) + (f" and {len(seeds) - 3:,} more" if seeds[3:] else "") or "none"
     if api.keywords:
         when = f"every {api.crawl_period:g} h" if api.crawl_period else "once"

@@ -67,9 +67,9 @@ class _Declaring(StructMeta):
 class Part(Struct, metaclass=_Declaring, frozen=True, rename="camel", omit_defaults=True, forbid_unknown_fields=True):
     """Base of every object in a spec."""
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         """What is wrong with it, though its fields are each right."""
-        return None
+        yield from ()
 
 
 class Written(Struct, frozen=True, eq=False):
@@ -78,6 +78,7 @@ class Written(Struct, frozen=True, eq=False):
     metavar: str = "TEXT"
     read: Callable[[str], str] = str  # gives the normal form of a text, or raises ValueError
     units: Mapping[str, float] = {}
+    is_end: bool = False  # a day stands for its last moment
 
 
 class Field(Struct, frozen=True):

@@ -1,7 +1,8 @@
 """The crawl specification: ARCOMEM's fields plus `crawlSettings`. A spec never changes once it is made."""
 
 import hashlib
-from datetime import UTC, date, datetime
+from collections.abc import Iterator
+from datetime import date
 from typing import Any
 from urllib.parse import unquote
 
@@ -9,18 +10,18 @@ import msgspec
 from msgspec.structs import replace
 
 from gossamer.spec.fields import Part, Redo, fields_of, option
+from gossamer.spec.moments import in_iso, in_own_zone, in_words, timestamp
 from gossamer.spec.problems import Problem
 from gossamer.spec.reading import read_document
 from gossamer.spec.sections import FINER, FOCUS, GATHER, IDENTIFIERS, SCHEDULE, SEARCHES, START
 from gossamer.spec.settings import CrawlSettings
 from gossamer.spec.text import parse_json
-from gossamer.spec.types import Day, Hours, Language, Name, Pattern, Seed, Source, Uri, Weight, example_url
+from gossamer.spec.types import End, Hours, Language, Name, Pattern, Seed, Source, Start, Uri, Weight, example_url
 from gossamer.spec.values import entities, weighted
 
 SPEC_PREFIX = "urn:gossamer:spec:"
 CAMPAIGN_PREFIX = "urn:gossamer:campaign:"
 MOST_ALIASES, MOST_TERMS, LONGEST_TERM, MOST_EXAMPLES = 100, 100, 200, 50
-_DAY = 86_400
 
 
 class Preference(Part, frozen=True, kw_only=True):
@@ -54,8 +55,9 @@ class SourceTag(Part, frozen=True, kw_only=True):
     media: str | None = option(None, label="Medium")
     technical: str | None = option(None, label="Technology")
 
-    def problem(self) -> Problem | None:
-        return Problem("", "needs at least one of CMS, media and technical.") if self == SourceTag() else None
+    def problems(self) -> Iterator[Problem]:
+        if self == SourceTag():
+            yield Problem("", "needs at least one of CMS, media and technical.")
 
 
 class SourceScope(Preference, frozen=True, kw_only=True):
@@ -71,11 +73,11 @@ class EntityPreference(Preference, frozen=True, kw_only=True):
     entity_name: str | None = option(None, label="Name", example="Ada Lovelace", order=-1)
     aliases: tuple[str, ...] = option((), label="Other names", example="Ada King | Ada Byron")
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         if len(self.aliases) > MOST_ALIASES:
-            return Problem("aliases", f"has {len(self.aliases):,} names. Keep at most {MOST_ALIASES}.")
-        is_named = self.entity_uri or self.entity_name
-        return None if is_named else Problem("", "needs an entityName, an entityURI or both.")
+            yield Problem("aliases", f"has {len(self.aliases):,} names. Keep at most {MOST_ALIASES}.")
+        if not (self.entity_uri or self.entity_name):
+            yield Problem("", "needs an entityName, an entityURI or both.")
 
     @property
     def name(self) -> str:
@@ -96,14 +98,13 @@ class ExamplePreference(Preference, frozen=True, kw_only=True):
     source: Source = option(label="Address", example="https://example.org/page")
     terms: tuple[str, ...] = option((), label="Words learnt", example="learnt on saving")
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         if len(self.terms) > MOST_TERMS or any(len(term) > LONGEST_TERM for term in self.terms):
-            return Problem("terms", f"may be at most {MOST_TERMS} words, of at most {LONGEST_TERM} characters.")
+            yield Problem("terms", f"may be at most {MOST_TERMS} words, of at most {LONGEST_TERM} characters.")
         try:
             _ = self.terms or example_url(self.source)
         except ValueError as error:
-            return Problem("source", str(error))
-        return None
+            yield Problem("source", str(error))
 
 
 class ApiCrawlSpec(Part, frozen=True, kw_only=True):
@@ -169,11 +170,10 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
         """Whether an example's URL is yet to be fetched."""
         return not all(each.terms for each in (*self.examples, *self.counter_examples))
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         for key, listed in (("examples", self.examples), ("counterExamples", self.counter_examples)):
             if len(listed) > MOST_EXAMPLES:
-                return Problem(key, f"{len(listed):,} examples are too many. Choose at most {MOST_EXAMPLES}.")
-        return None
+                yield Problem(key, f"{len(listed):,} examples are too many. Choose at most {MOST_EXAMPLES}.")
 
 
 class OfflineAnalysisConfig(Part, frozen=True, kw_only=True):
@@ -196,12 +196,14 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
     previous_specification_identifier: Uri | None = option(
         None, IDENTIFIERS, "The spec before it", redo=Redo.RANK, hint="A URI."
     )
-    crawl_start_date: Day | None = option(
-        None, SCHEDULE, "First day", "Wait for this day (UTC).", Redo.RANK, flag="--start-date"
-    )
-    crawl_end_date: Day | None = option(
-        None, SCHEDULE, "Last day", "Stop at the end of this day (UTC).", Redo.RANK, flag="--end-date"
-    )
+    crawl_start_date: Start | None = option(
+        None, SCHEDULE, "First day", "Wait for this day (UTC), or a time such as '2031-03-14 09:30'.", Redo.RANK,
+        flag="--start-date", expand=in_own_zone,
+    )  # fmt: skip
+    crawl_end_date: End | None = option(
+        None, SCHEDULE, "Last day", "Stop at the end of this day (UTC), or at such a time.", Redo.RANK,
+        flag="--end-date", expand=in_own_zone,
+    )  # fmt: skip
     api_crawl_spec: ApiCrawlSpec = ApiCrawlSpec()
     html_crawl_spec: HtmlCrawlSpec = HtmlCrawlSpec()
     online_analysis_config: OnlineAnalysisConfig = OnlineAnalysisConfig()
@@ -225,21 +227,21 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
 
     @property
     def starts_at(self) -> float | None:
-        """The first moment of the start date in UTC, in seconds since the epoch."""
-        return _midnight(self.crawl_start_date) if self.crawl_start_date else None
+        """The start time, or the first moment of the start date in UTC, in seconds since the epoch."""
+        return timestamp(self.crawl_start_date, is_end=False) if self.crawl_start_date else None
 
     @property
     def ends_at(self) -> float | None:
-        """The moment when the end date is over in UTC, in seconds since the epoch."""
-        return _midnight(self.crawl_end_date) + _DAY if self.crawl_end_date else None
+        """The end time, or the moment when the end date is over in UTC, in seconds since the epoch."""
+        return timestamp(self.crawl_end_date, is_end=True) if self.crawl_end_date else None
 
-    def problem(self) -> Problem | None:
-        start, end = self.crawl_start_date, self.crawl_end_date
-        if start and end and end < start:
-            return Problem("crawlEndDate", f"{end} is before the start date, {start}. Change one of them.")
+    def problems(self) -> Iterator[Problem]:
+        if self.starts_at is not None and self.ends_at is not None and self.ends_at <= self.starts_at:
+            start, end = in_words(self.crawl_start_date), in_words(self.crawl_end_date)
+            order = "also" if start == end else "before"
+            yield Problem("crawlEndDate", f"{end} is {order} the start date, {start}. Change one of them.")
         if not (self.html_crawl_spec.seed_urls or self.api_crawl_spec.keywords):
-            return Problem("htmlCrawlSpec.seedURLs", "there is nothing to crawl. Give a seed URL or a keyword.")
-        return None
+            yield Problem("htmlCrawlSpec.seedURLs", "there is nothing to crawl. Give a seed URL or a keyword.")
 
     def get_seed_urls(self) -> list[str]:
         """The URLs that the crawl starts from."""
@@ -294,10 +296,6 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
         return hashlib.sha256(msgspec.json.encode(self.to_dict(), order="sorted")).hexdigest()[:20]
 
 
-def _midnight(day: date) -> float:
-    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
-
-
 def plain(value: Any) -> Any:
     """A part of a spec as JSON data."""
     # msgspec omits a default only if it is the same object, and equal specs must give equal hashes.
@@ -310,4 +308,4 @@ def plain(value: Any) -> Any:
         return document
     if isinstance(value, tuple):
         return [item if isinstance(item, str) else plain(item) for item in value]
-    return value.isoformat() if isinstance(value, date) else value
+    return in_iso(value) if isinstance(value, date) else value

@@ -1,12 +1,12 @@
 """Flags and keyword arguments build a spec: the first of a campaign, or the next version of one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from gossamer.errors import UsageError
-from gossamer.spec.fields import leaves
+from gossamer.spec.fields import fields_of, leaves
 from gossamer.spec.model import CrawlSpec, Preference
 from gossamer.spec.problems import InvalidSpec, Problem, closest, quoted, suggestion
 from gossamer.spec.reading import AnyPart, Reader, is_blank
@@ -26,19 +26,17 @@ PRESETS: Mapping[str, tuple[str, ...]] = {
 def build_spec(base: CrawlSpec | None, seeds: Sequence[str], options: Mapping[str, Any]) -> CrawlSpec:
     """Add seeds to `base` and replace the options given; None resets one. Returns `base` if nothing changes."""
     spec, reader, field = base or CrawlSpec(), Reader(CrawlSpec), FIELDS["seed_urls"]
-    spec = _with(spec, field.place, tuple(dict.fromkeys((*spec.get_seed_urls(), *reader.read(seeds, field)))))
+    spec = with_field(spec, field.place, tuple(dict.fromkeys((*spec.get_seed_urls(), *reader.read(seeds, field)))))
     problems = [Problem("Seed", problem.message) for problem in reader.problems]
     for name, value in _with_presets(options).items():
         reader, field = Reader(CrawlSpec), KEYWORDS[name]
         expand = field.option.expand
         value = field.default if is_blank(value) else reader.read(expand(value) if expand else value, field)
         problems.extend(_about_option(name, problem) for problem in reader.problems)
-        spec = _with(spec, field.place, value)
-    if not problems and (
-        problem := spec.crawl_settings.problem() or spec.online_analysis_config.problem() or spec.problem()
-    ):
-        as_sentence = problem.message[0].upper() + problem.message[1:]
-        problems.append(Problem("", as_sentence) if "." in problem.field else problem)
+        spec = with_field(spec, field.place, value)
+    for place, message in () if problems else problems_between_fields(spec):
+        is_about_seeds = place == FIELDS["seed_urls"].path
+        problems.append(Problem("", message[0].upper() + message[1:]) if is_about_seeds else Problem(place, message))
     if problems:
         raise InvalidSpec(problems, "The command" if len(problems) > 1 else "")
     if base is None:
@@ -46,6 +44,15 @@ def build_spec(base: CrawlSpec | None, seeds: Sequence[str], options: Mapping[st
     if spec.campaign_identifier == base.campaign_identifier:
         return base.revised_as(spec)
     return replace(spec, crawl_specification_identifier=None, previous_specification_identifier=base.id).identified()
+
+
+def problems_between_fields(spec: CrawlSpec) -> Iterator[Problem]:
+    """For a spec that was put together from fields which are each right."""
+    for outer in fields_of(CrawlSpec):
+        if outer.holds_parts:
+            part = getattr(spec, outer.name)
+            yield from (Problem(f"{outer.path}.{place}", message) for place, message in part.problems())
+    yield from spec.problems()
 
 
 def _with_presets(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -72,5 +79,5 @@ def _about_option(name: str, problem: Problem) -> Problem:
     return Problem("--" + name.replace("_", "-"), message)
 
 
-def _with(part: AnyPart, place: Sequence[str], value: Any) -> AnyPart:
-    return replace(part, **{place[0]: _with(getattr(part, place[0]), place[1:], value) if place[1:] else value})
+def with_field(part: AnyPart, place: Sequence[str], value: Any) -> AnyPart:
+    return replace(part, **{place[0]: with_field(getattr(part, place[0]), place[1:], value) if place[1:] else value})

@@ -9,6 +9,7 @@ import msgspec
 
 from gossamer.spec import values
 from gossamer.spec.fields import Field, Option, Part, fields_of
+from gossamer.spec.moments import read_moment
 from gossamer.spec.problems import InvalidSpec, Problem, closest, quoted, suggestion
 
 AnyPart = TypeVar("AnyPart", bound=Part)
@@ -70,8 +71,7 @@ class Reader:
         if len(self.problems) > before:
             return None
         part = kind(**given)
-        if problem := part.problem():
-            self.problems.append(Problem(_join(path, problem.field), problem.message))
+        self.problems += (Problem(_join(path, place), message) for place, message in part.problems())
         return part
 
     def _unknown(self, key: str, here: list[str]) -> str:
@@ -97,7 +97,7 @@ def _scalar(value: object, field: Field) -> Any:
         return _in_range(values.read_number(value, field.written.units, field.type is int), field.bounds)
     if field.type is str:
         return field.written.read(_text(value))
-    return {bool: values.read_truth, date: values.read_date}[field.type](value)
+    return read_moment(value, is_end=field.written.is_end) if field.type is date else values.read_truth(value)
 
 
 def _text(value: object) -> str:

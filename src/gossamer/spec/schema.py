@@ -9,6 +9,8 @@ from gossamer.spec.model import CrawlSpec
 
 def components(types: list[type], ref_template: str) -> dict[str, Any]:
     _, parts = msgspec.json.schema_components(types, ref_template=ref_template)
+    for key in ("crawlStartDate", "crawlEndDate") if "CrawlSpec" in parts else ():
+        parts["CrawlSpec"]["properties"][key]["anyOf"].insert(1, {"type": "string", "format": "date-time"})
     return msgspec.json.decode(msgspec.json.encode(parts), type=dict[str, Any])  # the defaults as plain data
 
 

@@ -17,9 +17,7 @@ FOCUS = Section(
     "Promising links are followed first. A weight runs from 0 to 1, and is 1 if left empty.",
 )
 FINER = Section("Focus", "Finer preferences", "Give examples, favour addresses or kinds of site, drop weak links.")
-SCHEDULE = Section(
-    "Campaign", "Schedule", "A campaign waits for its first day, and stops after its last. Days are in UTC."
-)
+SCHEDULE = Section("Campaign", "Schedule", "Start later, stop on a day, or keep looking for changes.")
 SEARCHES = Section(
     "Campaign", "Keyword searches", "Search social media, wikis and feeds, keep the posts, and crawl what they link to."
 )

@@ -1,6 +1,7 @@
 """The `crawlSettings` object of a spec: scope, limits and politeness. Each field here is an option at every door."""
 
 import re
+from collections.abc import Iterator
 from typing import Literal
 
 from gossamer.spec import types
@@ -31,13 +32,12 @@ class ApiSource(Part, frozen=True, kw_only=True):
     token_variable: types.Variable | None = option(None, label="Token variable", kept_only=True)
     max_posts: Positive = option(200, label="Most posts", example="200")  # new posts for one keyword in one round
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         if self.type == "feed" and not re.search(types.SEARCH_TERMS, self.url or ""):
-            return Problem("url", "must be a template like https://example.org/search.rss?q={keyword}.")
+            yield Problem("url", "must be a template like https://example.org/search.rss?q={keyword}.")
         if self.type in ("mastodon", "mastodon-search", "mediawiki") and self.url is None:
             example = "https://en.wikipedia.org/w/api.php" if self.type == "mediawiki" else "https://mastodon.social"
-            return Problem("url", f"is missing. Name the server to search, such as {example}.")
-        return None
+            yield Problem("url", f"is missing. Name the server to search, such as {example}.")
 
 
 def _listings(settings: "CrawlSettings") -> object:
@@ -247,9 +247,8 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     def reads_listings(self) -> bool:
         return self.sitemaps or self.only_listed is not None
 
-    def problem(self) -> Problem | None:
+    def problems(self) -> Iterator[Problem]:
         if len({entry.host for entry in self.hosts}) < len(self.hosts):
-            return Problem("hosts", "names one host twice. Merge the two entries.")
+            yield Problem("hosts", "names one host twice. Merge the two entries.")
         if len({(source.type, source.url) for source in self.api_sources}) < len(self.api_sources):
-            return Problem("apiSources", "names one service twice. Keep one of the entries.")
-        return None
+            yield Problem("apiSources", "names one service twice. Keep one of the entries.")

@@ -1,4 +1,4 @@
-"""Values as people write them: numbers, sizes, durations, truth values and dates, and the short forms of flags.
+"""Values as people write them: numbers, sizes, durations and truth values, and the short forms of flags.
 
 Each `read_` function raises ValueError. A short form gives the JSON data that it stands for.
 """
@@ -6,7 +6,7 @@ Each `read_` function raises ValueError. A short form gives the JSON data that i
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
 from gossamer.spec.problems import quoted
@@ -27,9 +27,10 @@ BYTES: Mapping[str, float] = {
 }
 COUNTS: Mapping[str, float] = {"k": 1e3, "m": 1e6}
 
+_SIZE_UNITS = ("TB", "TiB", "GB", "GiB", "MB", "MiB", "kB", "KiB")
+_TIME_UNITS = ("day", "h", "min")
 _AMOUNT = r"([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)\s*"
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_MONTHS = "january february march april may june july august september october november december"
 
 
 def as_list(value: Any) -> list[Any]:
@@ -70,47 +71,23 @@ def _amount(text: str, units: Mapping[str, float], whole: bool) -> float | None:
     return total if text and position == len(text) else None
 
 
+def write_number(number: float, units: Mapping[str, float]) -> str:
+    """In the largest unit that says it exactly and briefly, so that `read_number` gives the same number back."""
+    names = _SIZE_UNITS if units is BYTES else _TIME_UNITS if "h" in units and number else ()
+    for unit in names:
+        amount = round(number / units[unit.lower()], 2 if units is BYTES else None)
+        text = f"{amount:g} {unit}" + "s" * (unit == "day" and amount != 1)
+        if 1 <= amount < 1024 and read_number(text, units, whole=units is BYTES) == number:
+            return text
+    return repr(number).removesuffix(".0") + (" h" if units is HOURS else " s" if units is SECONDS else "")
+
+
 def read_truth(value: object) -> bool:
     """True or false, also as yes, no, on, off, 1 or 0."""
     truth = _TRUTH.get(str(value).strip().lower())
     if truth is None:
         raise ValueError(f"{quoted(value)} is neither true nor false.")
     return truth
-
-
-def read_date(value: object) -> date:
-    """A day in any spelling that has only one meaning. A time of day after it is dropped."""
-    if isinstance(value, date):
-        return value.date() if isinstance(value, datetime) else value
-    readings = set()
-    for year, month, day in _date_readings(str(value)[:100].strip().lower()):
-        try:
-            readings.add(date(year, month, day))
-        except (ValueError, OverflowError):
-            continue
-    if len(readings) > 1:
-        raise ValueError(f"{quoted(value)} could be {' or '.join(map(str, sorted(readings)))}. Write one of those.")
-    if not readings:
-        raise ValueError(f"{quoted(value)} is not a date. Write it like 2031-12-24.")
-    return readings.pop()
-
-
-def _date_readings(text: str) -> list[tuple[int, int, int]]:
-    text = re.sub(r"(t|,? +)\d\d?:\d\d(:\d\d(\.\d+)?)? *([ap]m)? *(z|utc|gmt|[+-]\d\d(:?\d\d)?)?$", "", text)
-    text = re.sub(r"(?<=\d)(z|[+-]\d\d:\d\d)$", "", text)
-    if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)|(\d{4})[-/. ](\d\d?)[-/. ](\d\d?)", text):
-        year, month, day = (int(part) for part in match.groups() if part)
-        return [(year, month, day)]
-    if match := re.fullmatch(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})", text):
-        first, second, year = int(match[1]), int(match[3]), int(match[4])
-        # With dots, the day comes first everywhere.
-        return [(year, second, first)] + ([] if match[2] == "." else [(year, first, second)])
-    words = [word for word in re.findall(r"[a-z]{3,}", text) if word[:3] not in "mon tue wed thu fri sat sun"]
-    numbers = sorted(re.findall(r"\d+", text), key=len)
-    if len(words) != 1 or len(numbers) != 2 or len(numbers[1]) != 4:
-        return []
-    months = [number for number, name in enumerate(_MONTHS.split(), 1) if name.startswith(words[0])]
-    return [(int(numbers[1]), month, int(numbers[0])) for month in months]
 
 
 def weighted(key: str | Callable[[str], dict[str, Any]]) -> Callable[[Any], list[Any]]:

@@ -13,6 +13,7 @@ from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
 from gossamer.spec.model import CrawlSpec
+from gossamer.spec.moments import in_words
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.web.patterns import pattern_from_words
 from gossamer.workspace.admission import admitted, named_hosts
@@ -160,4 +161,6 @@ class Campaign:
 
 def check_runnable(spec: CrawlSpec) -> None:
     if spec.ends_at is not None and spec.ends_at <= time.time():
-        raise Conflict(f"This campaign ended on {spec.crawl_end_date}. Move or remove its end date to run it.")
+        raise Conflict(
+            f"This campaign ended on {in_words(spec.crawl_end_date)}. Move or remove its end date to run it."
+        )

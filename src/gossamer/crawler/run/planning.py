@@ -16,6 +16,7 @@ from gossamer.crawler.run.settings import RunSettings
 from gossamer.errors import UsageError
 from gossamer.fetch.settings import check_settings
 from gossamer.spec.model import CrawlSpec
+from gossamer.spec.moments import in_words
 from gossamer.spec.options import build_spec
 from gossamer.spec.versions import next_version, reidentified
 from gossamer.store.database import storage_errors
@@ -146,7 +147,9 @@ def lay_out(folder: CrawlFolder, spec: CrawlSpec) -> None:
 
 def _check(folder: CrawlFolder, spec: CrawlSpec, run: RunSettings, *, has_callback: bool) -> None:
     if not run.ignore_dates and spec.ends_at is not None and spec.ends_at <= time.time():
-        raise UsageError(f"This campaign ended on {spec.crawl_end_date}. Pass --ignore-dates to run it anyway.")
+        raise UsageError(
+            f"This campaign ended on {in_words(spec.crawl_end_date)}. Pass --ignore-dates to run it anyway."
+        )
     if run.scraper:
         run.scraper.check(folder, spec, run.part)
     elif folder.exists and folder.manifest.scraper:

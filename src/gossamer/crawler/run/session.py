@@ -10,6 +10,7 @@ from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.errors import GossamerError
 from gossamer.output.wording import first_few
+from gossamer.spec.moments import in_words
 from gossamer.store.database import storage_errors
 from gossamer.store.folder import STATUS_FILE
 from gossamer.store.reader import CrawlReader
@@ -57,7 +58,8 @@ def _opening_notices(coordinator: Coordinator) -> Iterator[str]:
     elif hosts:
         yield f"No delay: each host is asked as fast as it answers, {settings.per_host} at a time (--per-host)."
     if coordinator.before_start:
-        yield f"Waiting for the start date, {spec.crawl_start_date} (UTC). --ignore-dates would start now."
+        start = in_words(spec.crawl_start_date, zone="")
+        yield f"Waiting for the start date, {start} (UTC). --ignore-dates would start now."
 
 
 def _tick(coordinator: Coordinator) -> None:

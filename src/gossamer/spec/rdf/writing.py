@@ -45,7 +45,7 @@ def json_ld(spec: CrawlSpec) -> str:
         if key in LINKS:
             return {"@id": value} if is_iri(value) else value
         if key in _DATES or isinstance(value, float):
-            context[key] = {"@type": XSD + ("date" if key in _DATES else "double")}
+            context[key] = {"@type": XSD + (_date_type(value) if key in _DATES else "double")}
         # Processors round a JSON number to 16 digits, and leave a string alone.
         if isinstance(value, float) and float(f"{value:.15e}") != value:
             return repr(value)
@@ -80,4 +80,8 @@ def _term(key: str, value: Any, indent: str) -> str:
         return json.dumps(value)
     if key in LINKS and is_iri(value):
         return f"<{value}>"
-    return str(Literal(value)) + ("^^xsd:date" if key in _DATES else "")
+    return str(Literal(value)) + (f"^^xsd:{_date_type(value)}" if key in _DATES else "")
+
+
+def _date_type(text: str) -> str:
+    return "dateTime" if "T" in text else "date"
