@@ -59,9 +59,9 @@ async def _rounds(
             await driver.call(partial(_close_round, coordinator.folder, status, refresh, watcher))
             repeats = status.state != "interrupted" and refresh.interval(coordinator.folder.spec())
         await driver.call(partial(_analyse, folder := folder or coordinator.folder.path, asked, watcher))
-        if not (repeats and await _wait_for_next_round(driver, folder, refresh, coordinator.job, watcher)):
+        if not (repeats and (following := await _next_run(driver, folder, refresh, coordinator.job, watcher))):
             return await driver.call(partial(_concluded, folder, asked))
-        seeds, options, refresh = (), _of_the_run(options), replace(refresh, begins=True)
+        seeds, options, refresh = (), _of_the_run(options), following
 
 
 def taught(
@@ -121,10 +121,10 @@ def _close_round(folder: CrawlFolder, status: Status, refresh: Refresh, watcher:
                 watcher.progress(read_status(folder))  # pages may have been let go
 
 
-async def _wait_for_next_round(
+async def _next_run(
     driver: InThisThread | OnTheLoop, location: Location, refresh: Refresh, job: Job, watcher: Watcher
-) -> bool:
-    """False if there is to be none."""
+) -> Refresh | None:
+    """Wait for it. None if there is to be none."""
     from gossamer.rounds.waiting import Wait
 
     with place_of(location).held() as folder:
@@ -132,7 +132,7 @@ async def _wait_for_next_round(
         with closing(wait.steps(watcher.notice)) as steps:
             for seconds in steps:
                 await driver.sleep(seconds)
-    return wait.is_over
+    return replace(refresh, begins=wait.begins_round) if wait.is_over else None
 
 
 def _of_the_run(options: dict[str, Any]) -> dict[str, Any]:

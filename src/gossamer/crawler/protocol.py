@@ -11,6 +11,7 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from gossamer.crawler.causes import Hold
 from gossamer.fetch.settings import FormLogin
 from gossamer.store.rows import Message, Tally
 
@@ -95,6 +96,7 @@ class Report(Struct, kw_only=True):
     bests: list[float] = []  # the best promise for each of several interests
     harvest: float | None = None  # the share of its latest pages that were on target
     harvests: dict[str, float] = {}  # the same for each of several topics and entities
+    holds: list[Hold] = []
     times: Times
     latest: str = ""
     events: list[Event] = []

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from gossamer.crawler.causes import Hold
 from gossamer.crawler.gaps import Gap, gaps_of
 from gossamer.errors import IncompleteCrawl
 from gossamer.store.documents import count_documents
@@ -49,6 +50,9 @@ class Status(Struct, kw_only=True):
     harvests: dict[str, float] = {}  # of each topic and entity, if there are several
     next_round_at: float | None = None  # while it waits for that
     cluster: str | None = None  # of a crawl in shared storage, the --cluster of its latest run
+    holds: list[Hold] = []  # hosts that fail or ask for a wait; after the run, those that it gave up
+    waits_for: str | None = None  # what politeness means: delay, crawl_delay, retry_after, errors or slow_answers
+    paused_at: float | None = None  # a pause counts toward neither `seconds` nor --max-time
 
     def count(self, tally: Tally, *, steered: bool = False) -> None:
         """Call it once the state is set. `steered` says that no run has taken up the spec in force."""
@@ -99,10 +103,11 @@ def status_from(running: bool, saved: dict[str, Any], tally: Tally, folder: Craw
         ending = "complete" if not tally.outcomes.get(Outcome.QUEUED) else "max_pages" if is_at_limit else None
         status.state, status.stop_reason = ("finished", ending) if ending and not running else ("running", None)
     if status.state in LIVE_STATES and not running:
-        status.state, status.stop_reason = "interrupted", "killed"
+        status.state, status.stop_reason, status.holds, status.paused_at = "interrupted", "killed", [], None
     status.count(tally, steered=status.spec not in ("", spec.id))
     status.spec, status.round, status.next_round_at = spec.id, round_, status.next_round_at if running else None
-    status.state = "waiting" if status.next_round_at else status.state
+    if status.next_round_at:
+        status.state = "paused" if status.paused_at else "waiting"
     return status
 
 

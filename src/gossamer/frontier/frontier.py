@@ -231,12 +231,14 @@ class Frontier:
         host.is_down = False
         host.failed_urls = host.error_rounds = host.walled_urls = 0
         host.pace.succeeded(latency)
+        self.hosts.troubles.answered(host.row.name)
 
     def walled(self, ticket: Ticket, reason: Reason, urls: int, now: float) -> None:
         """A wall stood in the place of so many more of the host's URLs."""
         host = ticket.host
         host.row.errors += urls
         host.walled_urls += urls
+        self.hosts.troubles.failed(host.row.name, reason, now)
         host.pace.slow_down(now, WALLED.slowdown)
         if host.walled_urls >= WALLS_IN_A_ROW:
             self.hosts.set_aside(host, reason)
@@ -283,6 +285,7 @@ class Frontier:
     def failed(self, ticket: Ticket, failure: RetryableFailure, now: float) -> bool:
         """Slow the host down, and arrange a retry if one is due. If none is, the caller settles the URL."""
         host, policy, row = ticket.host, failure.policy, self.row_of(ticket)
+        self.hosts.troubles.failed(host.row.name, failure.reason, now, failure.wait)
         if policy.may_be_outage and host.is_down and not ticket.robots_first:
             return self._outage(ticket, row, failure, now)
         self._slow_down(ticket, policy, failure.wait, now)

@@ -6,6 +6,7 @@ from itertools import count
 from gossamer.bounded import BoundedDict
 from gossamer.frontier.pace import Pace, Wait
 from gossamer.frontier.traps.watch import TrapWatch
+from gossamer.frontier.troubles import Troubles
 from gossamer.reasons import Reason
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import HostRow
@@ -55,6 +56,7 @@ class HostBoard:
         self._turns = count(1)
         self._guests: BoundedDict[str, Pace] = BoundedDict(capacity)  # hosts with no queue here, that pages load from
         self._more_on_disk = True
+        self.troubles = Troubles()
         self.configure(CrawlSettings())
 
     def configure(self, settings: CrawlSettings) -> None:
@@ -62,7 +64,9 @@ class HostBoard:
         self._overrides = {entry.host: entry for entry in settings.hosts}
         self._guests.clear()
         for name, host in self._loaded.items():
-            host.pace.least, host.pace.parallel, host.pace.adaptive = self._politeness(name)
+            host.pace.change(*self._politeness(name))
+            if host.turn:
+                self.schedule(host)
 
     def _politeness(self, name: str) -> tuple[float, int, bool]:
         own = self._overrides.get(name) or self._overrides.get(name.rpartition(":")[0])
@@ -75,7 +79,10 @@ class HostBoard:
         if host is None:
             row = self._store.host(name) or self._store.add_host(name)
             host = self._loaded[name] = Host(row, self._take_pace(name))
-            host.pace.pause_until(row.paused_until - self._clock_offset)
+            paused_until = row.paused_until - self._clock_offset
+            # Without errors, an earlier run's pause was only its delay, which this run may have lowered.
+            if self._store.epoch == 1 or row.errors or paused_until - row.delay > self._opened_at:
+                host.pace.pause_until(paused_until)
             self.rest_after_restart(host, host.pace.delay)
             if row.aside not in (None, self._run):
                 row.aside, row.note, row.failures = None, None, 0
@@ -130,7 +137,13 @@ class HostBoard:
 
     def set_aside(self, host: Host, why: Reason) -> None:
         host.row.aside, host.row.note = self._run, why
+        self.troubles.set_aside(host.row.name, why, self._now)
         self.schedule(host)
+
+    def next_request_at(self, name: str) -> float | None:
+        """None if the host has no queue to work on."""
+        host = self._loaded.get(name)
+        return host.pace.next_at if host and host in self._active else None
 
     def best(self, now: float) -> Host | None:
         """The host that may be asked now and has the best head. It stays in line until it is scheduled anew."""

@@ -30,6 +30,13 @@ class Pace:
     def delay(self) -> float:
         return max(self.least, self.crawl_delay, self._backoff, self._rest * self.adaptive)
 
+    def change(self, least: float, parallel: int, adaptive: bool) -> None:
+        """A lower delay also shortens the pause that is under way, but none that the host asked for."""
+        before = self.delay
+        self.least, self.parallel, self.adaptive = least, parallel, adaptive
+        if (saved := before - self.delay) > 0:
+            self.next_at = max(self.next_at - saved, self._asked_until)
+
     def reason_to_wait(self, now: float) -> Wait:
         if self._asked_until > now:
             return "retry_after"

@@ -14,11 +14,15 @@ _TICK = 0.2
 
 
 class Wait:
-    """It obeys the orders that a running crawl does. The caller holds the folder, and sleeps between the steps."""
+    """It obeys the orders that a running crawl does, and ends early on `refresh` or `continue`.
+
+    The caller holds the folder, and sleeps between the steps.
+    """
 
     def __init__(self, folder: CrawlFolder, every: Callable[[CrawlSpec], float | None], *, ignore_dates: bool) -> None:
         self._folder, self._every, self._ignore_dates = folder, every, ignore_dates
-        self.is_over = False  # and the next round is due
+        self.is_over = False  # and the next run is due
+        self.begins_round = True  # or that run was ordered to go on with the last one
 
     def next_round(self) -> float | None:
         """None if there is to be none. A round that is late is not made up for."""
@@ -30,21 +34,28 @@ class Wait:
         return due if ends is None or max(due, time.time()) < ends else None
 
     def steps(self, notice: Callable[[str], None]) -> Generator[float, None, None]:
-        folder, announced, paused = self._folder, None, False
+        folder, announced, shown = self._folder, None, None
+        paused_at: float | None = None
         with storage_errors(folder.path):
             ended = folder.read_json(STATUS_FILE)
             try:
-                while (due := self.next_round()) and (paused or time.time() < due):
+                while (due := self.next_round()) and (paused_at or time.time() < due):
+                    if (waiting := {"next_round_at": due, "paused_at": paused_at}) != shown:
+                        folder.write_json(STATUS_FILE, ended | (shown := waiting))
                     if due != announced:
-                        folder.write_json(STATUS_FILE, ended | {"next_round_at": (announced := due)})
+                        announced = due
                         notice(f"The next round begins at {datetime.fromtimestamp(due, UTC):%Y-%m-%d %H:%M:%S} UTC.")
                     orders = [self._obey(command) for command in folder.take_commands()]
                     if "stop" in orders:
                         return
-                    paused = next((order == "pause" for order in reversed(orders) if order != "steer"), paused)
+                    if "refresh" in orders or "continue" in orders:
+                        self.begins_round = "refresh" in orders
+                        break
+                    for order in orders:
+                        paused_at = time.time() if order == "pause" else None if order == "resume" else paused_at
                     yield _TICK
             finally:
-                if announced:
+                if shown:
                     folder.write_json(STATUS_FILE, ended)
             self.is_over = due is not None
 

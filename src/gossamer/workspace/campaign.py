@@ -81,20 +81,40 @@ class Campaign:
         self._wait_while(*LIVE_STATES)
 
     def resume(self, *, retry_failed: bool = False, refresh: bool = False) -> None:
-        """Lift a pause, or start a crawler. With `refresh`, that begins a new round."""
-        if (status := self.status()).state in LIVE_STATES and self.crawl.unpause():
-            return self._wait_while("paused")
+        """Lift a pause, start a crawler, or wake one that waits for its next round. `refresh` begins a new round."""
+        job = self.job()
+        if not wait_until(lambda: not job.is_active or self.status().state in ACTIVE_STATES, _PATIENCE):
+            raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
+        if self._has_woken(status := self.status(), refresh=refresh, retry_failed=retry_failed):
+            return
         if status.items is not None:
             raise Conflict("A scraper is started with `gossamer scrape`, which names the file that has its handlers.")
         if self.on_cluster:
             raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
         check_runnable(self.crawl.spec)
-        job = self.job()
-        if not wait_until(lambda: not job.is_active or self.status().state in ACTIVE_STATES, _PATIENCE):
-            raise Conflict(f"{self.name} is still running the analyses of its last run. Try again later.")
         run = {"public_only": self.public_only, "retry_failed": retry_failed, "refresh": refresh}
         job.launch("crawl", location=self.location, **run)
-        return self._wait_while(STARTING)
+        self._wait_while(STARTING)
+
+    def _has_woken(self, status: Status, *, refresh: bool, retry_failed: bool) -> bool:
+        """Whether a crawler was there to go on."""
+        if status.next_round_at and (refresh or status.state == "waiting"):
+            if woken := self.crawl._place.command({"command": "refresh" if refresh or retry_failed else "continue"}):
+                wait_until(lambda: self.status().started_at not in (status.started_at, None), _PATIENCE)
+            return woken
+        if refresh and status.state in ACTIVE_STATES:
+            raise Conflict(f"{self.name} is under way. Let it finish, or stop it, before you refresh it.")
+        if woken := status.state in LIVE_STATES and self.crawl.unpause():
+            self._wait_while("paused")
+        return woken
+
+    def keep_fresh(self, every: str | float | None, budget: str | int | None = None) -> None:
+        """Set the refresh schedule, and start a crawler to keep it. Without `every`, end the schedule."""
+        spec = self.steer(options={"refresh_every": every, "refresh_budget": budget})
+        if not spec.crawl_settings.refresh_every:
+            wait_until(lambda: not self.status().next_round_at, _PATIENCE)
+        elif self.status().state not in ACTIVE_STATES:
+            self.resume()
 
     def steer(
         self, spec: CrawlSpec | None = None, seeds: Sequence[str] = (), options: Mapping[str, Any] | None = None
@@ -146,14 +166,15 @@ class Campaign:
         return self.crawl._revise(extended)
 
     def revive(self) -> None:
-        """Have a crawler wait for the start date again, if the one that did so went down with the machine."""
-        job = self.job()
-        record, starts_at = job.record, self.crawl.spec.starts_at or 0
-        was_waiting = record.task and record.ended_at is None and record.launched_at < starts_at
-        if was_waiting and not job.is_active:
-            status = self.status()
-            if status.state not in LIVE_STATES and not status.pages:
-                job.launch("crawl", location=self.location, public_only=self.public_only)
+        """Start a crawler again that kept a schedule, of a start or of refreshes, and went down with the machine."""
+        job, spec = self.job(), self.crawl.spec
+        record = job.record
+        if not record.task or record.ended_at is not None or job.is_active:
+            return
+        status = self.status()
+        was_waiting = record.launched_at < (spec.starts_at or 0) and not status.pages
+        if status.state not in LIVE_STATES and (was_waiting or spec.crawl_settings.refresh_every):
+            job.launch("crawl", location=self.location, public_only=self.public_only)
 
     def _wait_while(self, *states: str) -> None:
         wait_until(lambda: self.status().state not in states, _PATIENCE)

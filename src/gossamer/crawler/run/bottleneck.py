@@ -26,10 +26,19 @@ def total_times(shards: Sequence[Times]) -> dict[str, float]:
     return {phase: round(sum(getattr(times, phase) for times in shards), 3) for phase in phases}
 
 
+def _busiest(shards: Sequence[Times]) -> Times:
+    """The shard that had work for longest, since the others ended up waiting for it."""
+    return max(shards, key=lambda times: times.active, default=Times())
+
+
+def longest_wait(shards: Sequence[Times]) -> str:
+    waits = _busiest(shards).waits
+    return max(waits, key=waits.__getitem__, default="delay")
+
+
 def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers: int) -> tuple[str, str] | None:
-    """Judges by the shard that had work for longest, since the others ended up waiting for it."""
-    times = max(shards, key=lambda times: times.active, default=None)
-    if times is None or times.active <= 0 or not any(shard.download for shard in shards):
+    times = _busiest(shards)
+    if times.active <= 0 or not any(shard.download for shard in shards):
         return None
     if times.rendering > 0.5 * times.active:
         if settings.render == "always" and not settings.screenshots:
@@ -49,6 +58,5 @@ def diagnose(shards: Sequence[Times], settings: CrawlSettings, job: Job, workers
         return "network", f"raise --concurrency, now {job.concurrency * len(shards)}"
     # The slow-answer rule rests for as long as the answers take, so it never has more than half of one request's time.
     if times.politeness > 0.5 * times.active or times.waits.get("slow_answers", 0.0) > 0.2 * times.active:
-        longest = max(times.waits, key=times.waits.__getitem__, default="delay")
-        return "politeness", _WAITS[longest].format(settings.delay)
+        return "politeness", _WAITS[longest_wait(shards)].format(settings.delay)
     return "network", f"on a site of your own, raise --per-host, now {settings.per_host}"

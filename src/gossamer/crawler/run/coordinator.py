@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from gossamer.crawler.causes import MOST_HOLDS
 from gossamer.crawler.permits import PermitBank
 from gossamer.crawler.protocol import Event, Job, Orders, Report
-from gossamer.crawler.run.bottleneck import diagnose, total_times
+from gossamer.crawler.run.bottleneck import diagnose, longest_wait, total_times
 from gossamer.crawler.run.breaker import LIMIT, Breaker
 from gossamer.crawler.run.logs import Logs
 from gossamer.crawler.status import Status
@@ -58,7 +59,8 @@ class Coordinator:
         self.timeline = Timeline.read(folder)
         self._paused = self._has_advised = False
         self.interrupted = False  # a signal handler may set it
-        self._started = self._status_at = time.monotonic()
+        self._ticked_at = self._status_at = time.monotonic()
+        self._seconds = 0.0  # of crawling: the clock stands in a pause, and before the start date
         self._status = Status(state="running", started_at=time.time(), workers=workers, round=folder.round)
         self._status.cluster = job.cluster
         self.logs.write("info", f"Run started with {workers} worker(s) under spec {self._spec.id}")
@@ -169,13 +171,12 @@ class Coordinator:
         if self.interrupted and not self.stopping:
             self.notice("Stopping once the requests in flight have ended. Press Ctrl-C again to force it.")
             self.stop("interrupted", "interrupted")
+        self._keep_time()
         for command in self.folder.take_commands():
             self._obey(command)
-        if self.before_start:
-            self._started = time.monotonic()
         settings, total = self._spec.crawl_settings, add_up(self._tallies)
         limits = {
-            "max_time": (time.monotonic() - self._started, settings.max_time),
+            "max_time": (self._seconds, settings.max_time),
             "max_total_bytes": (total.bytes, settings.max_total_bytes),
             "max_known_urls": (sum(total.outcomes.values()), settings.max_known_urls),
             "end_date": (time.time(), None if self.job.ignore_dates else self._spec.ends_at),
@@ -190,11 +191,17 @@ class Coordinator:
             self.folder.show_json(STATUS_FILE, self._status.to_dict())
             self.timeline.record(self.folder, self._status)
 
+    def _keep_time(self) -> None:
+        before, self._ticked_at = self._ticked_at, time.monotonic()
+        if not (self._paused or self.before_start):
+            self._seconds += self._ticked_at - before
+
     def _obey(self, command: dict[str, Any]) -> None:
         self._status_at = 0.0
         match command.get("command"):
             case "pause" | "resume" as name:
                 self._paused = name == "pause"
+                self._status.paused_at = (self._status.paused_at or time.time()) if self._paused else None
                 self.notice("Paused." if self._paused else "Resumed.")
             case "stop":
                 self.stop("stopped", "interrupted")
@@ -209,13 +216,15 @@ class Coordinator:
         reports, settings = self._reports.values(), self._spec.crawl_settings
         status.count(total)
         status.spec, status.max_pages = self._spec.id, settings.max_pages
-        seconds = max(time.monotonic() - self._started, 1e-3)
+        seconds = max(self._seconds, 1e-3)
         status.seconds = round(seconds, 2)
         status.pages_per_second = round((_progress(total) - _progress(self._at_start)) / seconds, 2)
         status.bytes_per_second = round((total.bytes - self._at_start.bytes) / seconds)
         times = [report.times for report in reports]
         status.times = total_times(times)
         status.bottleneck, status.advice = diagnose(times, settings, self.job, self.workers) or (None, None)
+        status.waits_for = longest_wait(times) if status.bottleneck == "politeness" else None
+        status.holds = [hold for report in reports for hold in report.holds][:MOST_HOLDS]
         status.harvest = _mean([report.harvest for report in reports])
         subjects = dict.fromkeys(subject for report in reports for subject in report.harvests)
         status.harvests = {each: _mean([report.harvests.get(each) for report in reports]) or 0.0 for each in subjects}
@@ -223,8 +232,10 @@ class Coordinator:
 
     def finish(self) -> Status:
         """Call once every shard has stopped."""
-        self._status.state = self._final_state
+        self._keep_time()
+        self._status.state, self._status.paused_at = self._final_state, None
         status = self._measured()
+        status.holds = [hold for hold in status.holds if hold.next_try is None]
         self.logs.write("info", f"Run ended ({status.stop_reason}) with {status.pages} pages. {status.error or ''}")
         self.logs.close()
         self._watcher.progress(status)

@@ -3,6 +3,7 @@
 import time
 
 from gossamer.crawler.activity import Activity
+from gossamer.crawler.causes import holds_on
 from gossamer.crawler.permits import Permits
 from gossamer.crawler.process import busy_seconds
 from gossamer.crawler.protocol import Link, Orders, Report
@@ -60,6 +61,7 @@ class CoordinatorClient:
             received=dict(self._received),
             best=best if best < NON_PAGE_PRIORITY else hosts.best_priority(below=NON_PAGE_PRIORITY),
             bests=state.focus.bests if state.focus and best else [],
+            holds=holds_on(hosts),
             times=activity.times,
             latest=activity.latest,
             events=activity.take_events(),

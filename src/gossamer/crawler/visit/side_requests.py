@@ -38,7 +38,8 @@ class Paced:
             hosts.pause(name, time.monotonic() + delay)
             result = await self._inner(request)
             failure = failure_of(result)
-            hosts.pause(name, max((result.sent_at or 0.0) + delay, time.monotonic() + (failure.wait if failure else 0)))
+            hosts.pace_of(name).asked_to_wait(time.monotonic() + (failure.wait if failure else 0))
+            hosts.pause(name, (result.sent_at or 0.0) + delay)
         return result
 
 
