@@ -66,6 +66,8 @@ class Why(Enum):
     PROXY_FAILED = "the proxy failed: {!s}"
     PROXY_LOGIN = "the proxy wants a valid login (407); give it as http://USER:PASSWORD@HOST"
     PROXY_DECLINED = "cannot connect to {}: the proxy answered {:d}"
+    SOCKS_LOGIN = "the SOCKS proxy wants a valid login; give it as socks5://USER:PASSWORD@HOST"
+    SOCKS_DECLINED = "cannot connect to {}: the SOCKS proxy reports {}"
     CONNECT_TIMEOUT = "cannot connect to {}: timed out"
     CONNECTION_REFUSED = "cannot connect to {}: {}"
     NO_ROUTE = "cannot connect to {}: {}"
@@ -76,6 +78,7 @@ class Why(Enum):
     # The answer
     TIMEOUT = "timed out waiting for an answer"
     DISCONNECTED = "the server closed the connection {}"
+    BROKEN_STREAM = "the HTTP/2 exchange broke off: {}"
     HTTP_STATUS = "HTTP {:d}"
     RATE_LIMITED = "HTTP 429: rate limited"
     LONG_RETRY_AFTER = "{!s}, Retry-After {:d} s"

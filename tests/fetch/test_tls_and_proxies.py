@@ -110,7 +110,9 @@ def test_proxy_variables(monkeypatch):
 @pytest.mark.parametrize(
     ("settings", "words"),
     [
-        ({"proxy": "socks5://ann:hunter2@proxy.test"}, "only HTTP proxies"),
+        ({"proxy": "ftp://ann:hunter2@proxy.test"}, "Use http, https, socks5"),
+        ({"proxy": "socks4://ann:hunter2@proxy.test"}, "SOCKS4 cannot send"),
+        ({"proxy": f"socks5://ann:{'hunter2' * 40}@proxy.test"}, "over 255 bytes"),
         ({"proxy": "http://ann:hunter2/@proxy.test"}, "not a valid proxy"),
         ({"ca_file": "absent.pem"}, "absent.pem cannot be read"),
         ({"ca_file": __file__}, "holds no certificate"),

@@ -117,6 +117,7 @@ class Import:
         if foreign.is_post:  # it settles no URL, but `replay` needs it
             response.key = request_key("POST", response.url, split_message(foreign.request)[1])
         response.address = "".join(foreign.fields.get("warc-ip-address", "").split())
+        response.protocol = next(iter(re.findall(r"\bh[23]c?\b", foreign.fields.get("warc-protocol", ""))), "")
         capture = self._writer.archive(response)
         self._rebuild.commit_if_due()
         return capture

@@ -18,7 +18,7 @@ from gossamer.spec.run_options import RunOptions
 from gossamer.spec.sections import GATHER, HEADINGS, RUN, SCOPE
 
 POLITENESS = (
-    "--delay --per-host --user-agent --contact --ignore-robots --allow-private --insecure --timeout --retries "
+    "--delay --per-host --user-agent --contact --ignore-robots --allow-private --insecure --http2 --timeout --retries "
     "--max-bytes --proxy --ca-file --resolve --header --auth --cookies --login --login-field --quiet"
 )
 FETCHING = " ".join(flag for flag in POLITENESS.split() if flag not in ("--per-host", "--quiet", "--max-bytes"))

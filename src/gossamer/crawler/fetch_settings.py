@@ -37,4 +37,5 @@ def fetch_settings(spec: CrawlSpec, job: Job) -> FetchSettings:
         named_hosts=frozenset(() if job.public_only else named),
         credentials=Credentials(frozenset(map(origin_of, seeds)), job.headers, job.auth, job.cookies_file, job.login),
         accept_language=language,
+        http2=settings.http2,
     )

@@ -1,6 +1,7 @@
 """One socket, carrying one exchange at a time."""
 
 import asyncio
+import re
 import socket
 import struct
 import sys
@@ -14,6 +15,7 @@ from gossamer.reasons import Why
 
 _DRAIN_SECONDS = 0.25
 _NOTICEABLE = 0.02  # the kernel counts in ticks of up to 10 ms
+_FIRST_FRAME = re.compile(rb"\0..[\x04\x07]\0{5}", re.DOTALL)  # of HTTP/2: SETTINGS or GOAWAY
 _SINCE_LAST_SENT = struct.Struct("44xI")  # tcpi_last_data_sent, in ms
 
 
@@ -22,8 +24,10 @@ class Connection(asyncio.Protocol):
     _finished: asyncio.Future[None]
     _timer: asyncio.TimerHandle
 
-    def __init__(self, address: str) -> None:
+    def __init__(self, address: str, protocol: str = "") -> None:
         self.address = address
+        self.protocol = protocol  # h2 or h2c if its transport is a stream of HTTP/2
+        self.met_http2 = False  # the server sent a frame where an answer was due
         self.open = True
         self.exchanges = 0
         self.sent_at = 0.0  # when the latest request left, for the last time if it was lost on the way
@@ -53,6 +57,10 @@ class Connection(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         parser = self._parser
+        if self.exchanges <= 1 and (parser.untouched if parser else not self.exchanges) and _FIRST_FRAME.match(data):
+            self.met_http2, parser = True, None
+            if self._parser is not None:
+                self._finish(FetchError(FailureKind.PROTOCOL, Why.GARBLED("the answer is not HTTP/1.1")))
         if parser is None:  # unasked-for bytes would be taken for the next response
             self.close()
             return
@@ -87,7 +95,7 @@ class Connection(asyncio.Protocol):
             try:
                 self._parser.end(clean=exc is None)
             except FetchError as error:
-                self._finish(error)
+                self._finish(exc if isinstance(exc, FetchError) else error)
             else:
                 self._finish()
 

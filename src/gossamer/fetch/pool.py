@@ -4,24 +4,29 @@ import asyncio
 import sys
 from collections import deque
 from time import monotonic
+from typing import Protocol
 
-from gossamer.fetch.connection import Connection
-
-MAX_IDLE_CONNECTIONS = 512
+MAX_IDLE_CONNECTIONS = 1024
 IDLE_SECONDS = 15.0
 RECENT_SECONDS = 1.0
+
+
+class Reusable(Protocol):
+    open: bool
+
+    def close(self) -> None: ...
 
 
 class IdlePool:
     """Holds a bounded number of connections for a bounded time."""
 
     def __init__(self) -> None:
-        self._by_origin: dict[str, list[Connection]] = {}
-        self._by_age: dict[Connection, tuple[str, float]] = {}
+        self._by_origin: dict[str, list[Reusable]] = {}
+        self._by_age: dict[Reusable, tuple[str, float]] = {}
         self._capacity = _capacity()
         self._sweeper: asyncio.TimerHandle | None = None
 
-    def take(self, origin: str) -> Connection | None:
+    def take(self, origin: str) -> Reusable | None:
         while connections := self._by_origin.get(origin):
             connection = connections[-1]
             self._remove(connection)
@@ -29,7 +34,7 @@ class IdlePool:
                 return connection
         return None
 
-    def put(self, origin: str, connection: Connection) -> None:
+    def put(self, origin: str, connection: Reusable) -> None:
         self._by_origin.setdefault(origin, []).append(connection)
         self._by_age[connection] = origin, monotonic()
         if len(self._by_age) > self._capacity:
@@ -37,7 +42,7 @@ class IdlePool:
         if self._sweeper is None:
             self._sweeper = asyncio.get_running_loop().call_later(1, self._sweep)
 
-    def _needed_last(self) -> Connection:
+    def _needed_last(self) -> Reusable:
         """Hosts take turns, so the longest idle is due next. But one that was just used may belong to a busy host."""
         recent = monotonic() - RECENT_SECONDS
         waiting = (connection for connection, (_, since) in reversed(self._by_age.items()) if since <= recent)
@@ -57,11 +62,11 @@ class IdlePool:
                 self._drop(connection)
         self._sweeper = asyncio.get_running_loop().call_later(1, self._sweep) if self._by_age else None
 
-    def _drop(self, connection: Connection) -> None:
+    def _drop(self, connection: Reusable) -> None:
         self._remove(connection)
         connection.close()
 
-    def _remove(self, connection: Connection) -> None:
+    def _remove(self, connection: Reusable) -> None:
         origin, _ = self._by_age.pop(connection)
         self._by_origin[origin].remove(connection)
         if not self._by_origin[origin]:

@@ -10,6 +10,10 @@ from gossamer.errors import UsageError
 from gossamer.fetch.guard import address_kind
 from gossamer.fetch.resolver import is_localhost, literal_address
 
+# Each scheme's version, and whether the proxy resolves names, as in curl. Desktops set the bare `socks`.
+_SOCKS = {"socks5h": (5, True), "socks5": (5, False), "socks": (5, False), "socks4a": (4, True), "socks4": (4, False)}
+_MAX_SOCKS_LOGIN = 255
+
 
 @dataclass(frozen=True, slots=True)
 class Proxy:
@@ -18,6 +22,12 @@ class Proxy:
     tls: bool
     login: bytes = field(repr=False)
     """A Proxy-Authorization line, or nothing."""
+    socks: int = 0
+    """Its version, or 0 for an HTTP proxy."""
+    resolves: bool = True
+    """Whether it is given host names rather than addresses."""
+    user: bytes = field(default=b"", repr=False)
+    password: bytes = field(default=b"", repr=False)
 
 
 class Proxies:
@@ -55,19 +65,27 @@ def _covers(entry: str, hostname: str, port: int) -> bool:
 
 
 def _parse(text: str, source: str) -> Proxy:
-    remedy = "Write it as http://[USER:PASSWORD@]HOST:PORT, with special characters in the login percent-encoded."
+    remedy = "Write it as SCHEME://[USER:PASSWORD@]HOST:PORT, with special characters in the login percent-encoded."
     try:
         parts = urlsplit(text if "://" in text else f"http://{text}")
         port = parts.port
     except ValueError:
         raise UsageError(f"{source} is not a valid proxy address. {remedy}") from None
-    if parts.scheme not in ("http", "https"):
-        raise UsageError(f"{source} names a {parts.scheme} proxy, but only HTTP proxies are supported. {remedy}")
+    if parts.scheme not in ("http", "https", *_SOCKS):
+        schemes = "http, https, socks5, socks5h, socks4 or socks4a"
+        raise UsageError(f"{source} names a {parts.scheme} proxy, which is not supported. Use {schemes}.")
     if not parts.hostname or " " in parts.hostname or parts.path.strip("/") or parts.query or parts.fragment:
         raise UsageError(f"{source} is not a valid proxy address. {remedy}")
+    user, password = (unquote_to_bytes(os.fsencode(part or "")) for part in (parts.username, parts.password))
+    if parts.scheme in _SOCKS:
+        version, resolves = _SOCKS[parts.scheme]
+        if max(len(user), len(password)) > _MAX_SOCKS_LOGIN:
+            raise UsageError(f"{source} has a user name or password of over {_MAX_SOCKS_LOGIN} bytes, SOCKS's limit.")
+        if version == 4 and (password or b"\0" in user):
+            raise UsageError(f"{source} has a login that SOCKS4 cannot send. Use socks5://, or give only a user name.")
+        return Proxy(parts.hostname, port or 1080, False, b"", version, resolves, user, password)
     login = b""
     if parts.username is not None:
-        secret = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
-        login = b"Proxy-Authorization: Basic %b\r\n" % b64encode(secret)
+        login = b"Proxy-Authorization: Basic %b\r\n" % b64encode(b"%b:%b" % (user, password))
     tls = parts.scheme == "https"
     return Proxy(parts.hostname, port or (443 if tls else 80), tls, login)

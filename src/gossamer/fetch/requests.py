@@ -40,7 +40,7 @@ class RequestWriter:
             target = target.replace(" ", "%20")
         start = f"{method} {target} HTTP/1.1\r\n".encode()
         trusted = route.origin in self._trusted and not request.anonymous
-        if not (trusted or extra or cookies or route.proxy):
+        if not (trusted or extra or cookies or route.is_forwarded):
             head = b"%bHost: %b\r\n%b\r\n" % (start, route.host.encode(), self._usual_lines)
             return head, head
         secret = self._secret if trusted else []
@@ -52,7 +52,7 @@ class RequestWriter:
         secret = [*_without(secret, added_secret), *added_secret]
         public = _lines(_without([("Host", route.host), *_without(self._usual, added), *added], secret))
         archived = start + public + b"\r\n" + request.archived_body
-        if route.proxy is not None and not route.tls:
+        if route.proxy and route.is_forwarded:
             start = f"{method} {route.origin}{target} HTTP/1.1\r\n".encode()
             public += route.proxy.login
         return start + public + _lines(secret) + b"\r\n" + request.body, archived

@@ -42,6 +42,8 @@ class Response:
     """What it is stored under, if it answers anything but a GET."""
     lacks: Reason | None = None
     """What a browser should have added to the page, and did not."""
+    protocol: str = ""
+    """h2 or h2c if it came by HTTP/2. `head` and `request` then hold the same fields in the form of HTTP/1.1."""
 
 
 @dataclass(slots=True, kw_only=True)
@@ -87,3 +89,11 @@ class FetchError(Exception):
         super().__init__(kind, reason)
         self.kind = kind
         self.reason = reason
+
+
+class Unprocessed(FetchError):
+    """The server has said that it did nothing with the request, which can thus be sent again."""
+
+    def __init__(self, reason: Reason, wants_http1: bool) -> None:
+        super().__init__(FailureKind.DISCONNECT, reason)
+        self.wants_http1 = wants_http1

@@ -30,7 +30,16 @@ class Route:
     server: str
     """What the cap on connections counts: the host's first address, or its name if only the proxy knows that."""
     expires: float
+    targets: list[str]
+    """What a SOCKS proxy is asked for, best first: addresses as the guard permits, or the host's name."""
     keeps_alive: bool = True
+    http2: bool | None = None
+    """Whether the origin is spoken to in HTTP/2. None until that has been tried."""
+
+    @property
+    def is_forwarded(self) -> bool:
+        """Whether a proxy reads the requests, rather than carry a connection."""
+        return self.proxy is not None and not (self.tls or self.proxy.socks)
 
 
 class Router:
@@ -58,21 +67,27 @@ class Router:
             name, digits = host, "443" if scheme == "https" else "80"
         hostname, port = name.strip("[]"), int(digits)
         proxy = self._proxies.choose(scheme, hostname, port)
+        targets = [hostname]
         try:
             async with asyncio.timeout(self._settings.timeout):
                 if proxy is None:
                     addresses = self._vet(host, hostname, await self._addresses(hostname))
                     server = addresses[0]
                 else:
-                    server = await self._vet_for_proxy(host, hostname)
+                    if proxy.socks and (not proxy.resolves or self._pins.find(hostname)):
+                        targets = self._vet(host, hostname, await self._addresses(hostname))
+                        server = targets[0]
+                    elif proxy.socks and self._needs_no_lookup(host, hostname):
+                        server = hostname
+                    else:
+                        server = await self._vet_for_proxy(host, hostname)
                     addresses = await self._proxy_addresses(proxy)
         except TimeoutError:
             raise FetchError(FailureKind.DNS, Why.DNS_TIMEOUT(hostname)) from None
-        route = Route(
-            origin, host, hostname, port, scheme == "https", proxy, addresses, server, monotonic() + ROUTE_SECONDS
-        )
+        expires = monotonic() + ROUTE_SECONDS
+        route = Route(origin, host, hostname, port, scheme == "https", proxy, addresses, server, expires, targets)
         if earlier := self._routes.pop(origin, None):
-            route.keeps_alive = earlier.keeps_alive
+            route.keeps_alive, route.http2 = earlier.keeps_alive, earlier.http2 or None
             if earlier.addresses[0] in addresses and proxy is None:
                 prefer(route, earlier.addresses[0])
         self._routes[origin] = route
@@ -87,6 +102,11 @@ class Router:
         if self._settings.allow_private or self._pins.names(hostname):
             return addresses
         return self._guard.permitted(hostname, addresses, named=host in self._settings.named_hosts)
+
+    def _needs_no_lookup(self, host: str, hostname: str) -> bool:
+        """One chooses socks5h to keep names from the local resolver, so it is asked only for the guard's sake."""
+        settings = self._settings
+        return settings.allow_private or host in settings.named_hosts or hostname.rstrip(".").endswith(".onion")
 
     async def _vet_for_proxy(self, host: str, hostname: str) -> str:
         """The proxy picks the address, so every one that we can see must be permitted."""

@@ -51,6 +51,8 @@ class FetchSettings:
     """The hosts (name[:port]) that the user named, which may be private."""
     credentials: Credentials = Credentials()
     accept_language: str | None = None
+    http2: bool = False
+    """Offer it in every TLS handshake, and not only to a server that has refused HTTP/1.1."""
 
 
 def check_settings(settings: FetchSettings) -> None:

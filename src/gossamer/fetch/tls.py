@@ -12,10 +12,10 @@ from gossamer.spec.text import decode
 _LEGACY_SERVER_CONNECT = 0x4  # named in `ssl` only from Python 3.12
 
 
-@lru_cache(maxsize=4)  # loading the system's authorities costs as much as dozens of pages
-def client_context(ca_file: str | None, insecure: bool) -> ssl.SSLContext:
+@lru_cache(maxsize=8)  # loading the system's authorities costs as much as dozens of pages
+def client_context(ca_file: str | None, insecure: bool, http2: bool) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    context.set_alpn_protocols(["http/1.1"])
+    context.set_alpn_protocols(["h2", "http/1.1"] if http2 else ["http/1.1"])
     context.options |= _LEGACY_SERVER_CONNECT
     context.set_ciphers("DEFAULT:@SECLEVEL=0" if insecure else "DEFAULT")  # Python's own list omits some in wide use
     if insecure:
@@ -56,10 +56,17 @@ def _trust(context: ssl.SSLContext, path: str) -> None:
         raise UsageError(f"--ca-file {path} cannot be read: {error.strerror}. Check the path.") from None
 
 
+def refuses_protocols(error: BaseException | None) -> bool:
+    """Whether it is the ALPN alert, for which older Pythons have no `reason`."""
+    return isinstance(error, ssl.SSLError) and "no application protocol" in str(error)
+
+
 def describe(error: OSError) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = error.verify_message.rstrip(".")
         return f"the certificate is not trusted: {cause}; to accept it, pass --ca-file or --insecure"
+    if refuses_protocols(error):
+        return "the TLS handshake failed: the server speaks neither HTTP/1.1 nor HTTP/2"
     if isinstance(error, ssl.SSLError) and error.reason:
         return f"the TLS handshake failed: {error.reason.lower().replace('_', ' ')}"
     return "the server closed the connection during the TLS handshake"

@@ -27,6 +27,7 @@ class Request:
     anonymous: bool = False  # it carries no credentials, and neither sends nor stores cookies
     archives_body: bool = False  # not by default, since a body may hold a login
     on_sent: Callable[[float], None] | None = None  # is told when it leaves, for the host's delay counts from then
+    wait_turn: Callable[[], Awaitable[None]] | None = None  # the host's delay, if the server has it sent again
 
     @property
     def archived_body(self) -> bytes:

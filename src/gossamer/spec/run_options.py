@@ -34,7 +34,12 @@ class RunOptions(Part, frozen=True, kw_only=True):
         help="Run on a Dask scheduler, or start one with 'local'; -o may be an fsspec URL.",
         metavar="ADDRESS",
     )
-    proxy: str | None = option(None, NETWORK, help="Default: from http_proxy, https_proxy and no_proxy.", metavar="URL")
+    proxy: str | None = option(
+        None,
+        NETWORK,
+        help="HTTP or SOCKS. Default: from http_proxy, https_proxy, all_proxy, no_proxy.",
+        metavar="URL",
+    )
     ca_file: File | None = option(None, NETWORK, help="Also trust these certificates.", metavar="FILE")
     resolve: Pairs = option(
         (), NETWORK, help="Use this address for a host; HOST may be *.suffix.", metavar="HOST:IP..."

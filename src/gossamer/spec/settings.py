@@ -157,6 +157,10 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         "Fetch private addresses of hosts that you did not name.",
     )  # fmt: skip
     insecure: bool = option(False, POLITENESS, "Accept any TLS certificate", "Accept any TLS certificate.")
+    http2: bool = option(
+        False, POLITENESS, "Prefer HTTP/2",
+        "Use HTTP/2 wherever TLS offers it. Default: only where a server refuses HTTP/1.1.",
+    )  # fmt: skip
     # Names only, such as "auth" or "header:X-Key": the values are given again on every run.
     secrets: tuple[str, ...] = option((), POLITENESS, "Logins", hint="Set on the command line.", kept_only=True)
 

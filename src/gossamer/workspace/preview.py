@@ -13,7 +13,7 @@ from gossamer.spec.options import build_spec
 from gossamer.workspace.admission import admit
 
 _SECONDS = 20
-_KEPT = ("user_agent", "contact", "ignore_robots", "insecure", "render")
+_KEPT = ("user_agent", "contact", "ignore_robots", "insecure", "http2", "render")
 
 
 def preview(spec: CrawlSpec, url: str, *, public_only: bool) -> dict[str, Any]:

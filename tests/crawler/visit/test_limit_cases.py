@@ -8,7 +8,7 @@ from support import ROOT
 from visiting import PAGE, links, moved, paths, robots
 
 from gossamer.crawler.visit import listings, survey
-from gossamer.fetch import cookies, parser, pool, resolver
+from gossamer.fetch import cookies, parser, pool, resolver, tls_layer
 from gossamer.fetch.cookie import MAX_COOKIE_BYTES
 from gossamer.fetch.cookie_budget import HEADER_BYTES, HEADER_COOKIES, VITAL_HEADER_BYTES
 from gossamer.frontier import retries
@@ -126,6 +126,7 @@ def test_the_documented_figures_are_the_codes():
         "`Crawl-delay`": f"{retries.LONGEST_CRAWL_DELAY:g} s",
         "`Retry-After`": f"{retries.LONGEST_RETRY_AFTER:g} s",
         "Idle connections": f"{pool.MAX_IDLE_CONNECTIONS}, for {pool.IDLE_SECONDS:g} s",
+        "TLS sessions kept for resuming": f"{tls_layer.MAX_SESSIONS:,}",
         "Cached host names": f"{resolver.MAX_CACHED_NAMES:,}, for {resolver.DNS_SECONDS:g} s",
         "One cookie": f"{MAX_COOKIE_BYTES // 1024} KiB",
         "Cookies of one site": f"{cookies.MAX_SITE_COOKIES}, and {cookies.MAX_SITE_BYTES // 1024} KiB",

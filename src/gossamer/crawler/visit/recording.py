@@ -12,6 +12,7 @@ from gossamer.store.warc.records import (
     HTTP_RESPONSE,
     IDENTICAL_PAYLOAD,
     NOT_MODIFIED,
+    PROTOCOL_FIELD,
     decode_record,
     describe_payload,
     warc_date,
@@ -75,6 +76,8 @@ def _record_response(store: ShardWriter, response: Response, capture: Capture) -
         fields, payload = {"Content-Type": HTTP_RESPONSE}, response.payload
         if response.address:
             fields["WARC-IP-Address"] = response.address
+        if response.protocol:
+            fields[PROTOCOL_FIELD] = response.protocol
         if twin and twin.payload_sha1 == capture.payload_sha1 and not capture.truncated:
             # WARC 1.1 asks for WARC-Truncated when a revisit keeps the HTTP headers.
             fields |= _revisit(capture, twin, IDENTICAL_PAYLOAD) | {"WARC-Truncated": "length"}
@@ -101,9 +104,10 @@ def _record_unchanged(store: ShardWriter, earlier: Unchanged, capture: Capture) 
     duplicate = _record_response(store, earlier, copy)
     capture.fetched_at = answer.started
     # With an empty block, replay tools serve the original's head and not the 304.
-    store.archive.write(
-        capture, _revisit(capture, copy, NOT_MODIFIED) | _refers_to(store, copy), request=answer.request
-    )
+    fields = _revisit(capture, copy, NOT_MODIFIED) | _refers_to(store, copy)
+    if answer.protocol:
+        fields[PROTOCOL_FIELD] = answer.protocol
+    store.archive.write(capture, fields, request=answer.request)
     store.add_capture(capture)
     store.tally.bytes += capture.wire_size
     return duplicate

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import NamedTuple
 from weakref import WeakValueDictionary
 
@@ -36,11 +37,20 @@ class Paced:
                 return Failure(FailureKind.REFUSED, Why.FILTERED(refusal))
             delay = hosts.pace_of(name).delay
             hosts.pause(name, time.monotonic() + delay)
+            request.wait_turn = partial(take_turn, hosts, name)
             result = await self._inner(request)
             failure = failure_of(result)
             hosts.pace_of(name).asked_to_wait(time.monotonic() + (failure.wait if failure else 0))
             hosts.pause(name, (result.sent_at or 0.0) + delay)
         return result
+
+
+async def take_turn(hosts: HostBoard, name: str) -> None:
+    """Book the host's next turn for a request that must be sent again, and wait for it."""
+    pace, now = hosts.pace_of(name), time.monotonic()
+    turn = max(now, pace.next_at)
+    hosts.pause(name, turn + pace.delay)
+    await asyncio.sleep(turn - now)
 
 
 class RobotsFile(NamedTuple):

@@ -17,7 +17,7 @@ from gossamer.crawler.visit.outage import OutageWatch
 from gossamer.crawler.visit.outcomes import failure_of, outcome_of
 from gossamer.crawler.visit.readers import Effects, ResponseReader, wants_body
 from gossamer.crawler.visit.recording import describe
-from gossamer.crawler.visit.side_requests import fetch_robots
+from gossamer.crawler.visit.side_requests import fetch_robots, take_turn
 from gossamer.crawler.visit.walls import WallWatch
 from gossamer.crawler.visit.witness import Witness
 from gossamer.errors import GossamerError
@@ -129,6 +129,7 @@ class Visitor:
 
     async def _ask(self, ticket: Ticket, request: Request) -> tuple[Response | Failure, RetryableFailure | None]:
         request.on_sent = partial(self._sent, ticket)
+        request.wait_turn = partial(take_turn, self.frontier.hosts, ticket.host.row.name)
         try:
             result = await self.send(request)
         except GossamerError:  # such as a browser that cannot start, which no other URL would get past

@@ -24,6 +24,7 @@ _INCONCLUSIVE_STATUS = frozenset({401, 402, 403, 405, 406, 407, 408, 418, 429, 4
 _INCONCLUSIVE = {Why.TIMEOUT, Why.BODY_TIMEOUT, Why.CONNECT_TIMEOUT, Why.DNS_TIMEOUT, Why.MAX_HEAD}
 _INCONCLUSIVE |= {Why.NO_ROUTE, Why.NO_NAME_SERVER}
 _INCONCLUSIVE |= {Why.PROXY_UNREACHABLE, Why.PROXY_FAILED, Why.PROXY_LOGIN, Why.PROXY_DECLINED}
+_INCONCLUSIVE |= {Why.SOCKS_LOGIN, Why.SOCKS_DECLINED}
 # A temporary redirect from such an address chooses its target anew each time, so the link is right as it is.
 _CHOOSES = r"(?i)\?|/Special:|\b(?:random|latest|current|stable|today|next|download|go|my|account|language)\b"
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}

@@ -15,6 +15,7 @@ IDENTICAL_PAYLOAD = "http://netpreserve.org/warc/1.1/revisit/identical-payload-d
 NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 HTTP_RESPONSE = "application/http;msgtype=response"
 HTTP_REQUEST = "application/http;msgtype=request"
+PROTOCOL_FIELD = "WARC-Protocol"  # of a message that was translated into HTTP/1.1
 GZIP = 31
 InflateError = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 

@@ -11,7 +11,14 @@ from gossamer.errors import GossamerError
 from gossamer.moving import remove
 from gossamer.store.folder import CrawlFolder, sync_directory
 from gossamer.store.rows import Capture
-from gossamer.store.warc.records import HTTP_REQUEST, digest_label, encode_record, new_record_id, warc_date
+from gossamer.store.warc.records import (
+    HTTP_REQUEST,
+    PROTOCOL_FIELD,
+    digest_label,
+    encode_record,
+    new_record_id,
+    warc_date,
+)
 from gossamer.web.keys import warc_fields
 
 ROTATE_AT = 1_000_000_000
@@ -66,6 +73,8 @@ class ArchiveWriter:
         members = [encode_record(about, *block)]
         if request:
             about = {"WARC-Type": "request", "WARC-Record-ID": new_record_id(), **both, "WARC-Concurrent-To": own}
+            if PROTOCOL_FIELD in fields:
+                about[PROTOCOL_FIELD] = fields[PROTOCOL_FIELD]
             members.append(encode_record(about | {"Content-Type": HTTP_REQUEST}, request))
         capture.warc, capture.offset = self._append(members)
         capture.length = len(members[0])
