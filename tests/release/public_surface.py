@@ -60,7 +60,7 @@ INTERNAL = {
     "Graph.picture",
     "Context.spec_texts",
     "CrawlSpec.identified",
-    "CrawlSpec.problem",
+    "CrawlSpec.problems",
     "CrawlSpec.revised_as",
     "Status.count",
     "words.stop_list",

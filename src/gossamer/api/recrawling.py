@@ -39,7 +39,7 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
         for name in NETWORK_FILES:
             if (source / name).exists():
                 shutil.copyfile(source / name, place / name)
-        new.create(old.spec(), buckets, old.suffixes(), **facts, previous=_way_from(place, source))
+        new.create(old.spec(), buckets, old.suffixes(), **facts, previous=way_from(place, source))
     try:
         yield
     except UsageError:
@@ -50,7 +50,7 @@ def recrawl_folder(old: CrawlFolder, location: str | os.PathLike[str], options: 
         raise
 
 
-def _way_from(place: Path, source: Path) -> str:
+def way_from(place: Path, source: Path) -> str:
     try:
         return Path(os.path.relpath(source, place)).as_posix()
     except ValueError:  # on another Windows drive

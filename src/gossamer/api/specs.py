@@ -9,13 +9,12 @@ from typing import Any
 from gossamer.crawler.run.place import Place
 from gossamer.output.escaping import clip
 from gossamer.page.applications import KINDS
-from gossamer.sources.catalogue import BUILT_IN, check_sources
+from gossamer.sources.catalogue import BUILT_IN
 from gossamer.spec import CrawlSpec, SpecStore
 from gossamer.spec.loading import read_spec
 from gossamer.spec.model import ExamplePreference, plain
 from gossamer.spec.moments import in_iso, in_words
 from gossamer.spec.options import build_spec
-from gossamer.spec.problems import suggestion
 from gossamer.spec.versions import reidentified
 from gossamer.web.patterns import UrlPattern
 
@@ -45,30 +44,6 @@ def store_spec(store: SpecStore, spec: CrawlSpec) -> tuple[CrawlSpec, bool]:
     if store.find(spec.id) is None:
         spec = reidentified(spec)
     return spec, store.put(spec)
-
-
-def check_spec(spec: CrawlSpec) -> list[str]:
-    """Refuse what no crawl could run, and return warnings about what may not be meant."""
-    warnings = check_sources(spec, tokens=False)
-    for name in spec.offline_analysis_config.analyses:
-        if ":" in name:
-            warnings.append(f"The analysis {name} is code, which runs only with `gossamer analyse --allow-code`.")
-        else:
-            from gossamer.offline.analyses import resolve
-            from gossamer.reports.analyses import BUILT_IN
-
-            resolve(name, BUILT_IN)
-    if spec_row(spec)["dates"] == "over":
-        warnings.append(f"The campaign ended on {in_words(spec.crawl_end_date)}, so a crawl needs --ignore-dates.")
-    for scope in spec.online_analysis_config.application_scopes:
-        if scope.application_tag.lower() not in (*KINDS, "*"):
-            remedy = suggestion(scope.application_tag, KINDS)
-            warnings.append(
-                f"The application {scope.application_tag} is not a kind of site, only perhaps software. {remedy}"
-            )
-    if (renamed := reidentified(spec)) != spec:
-        warnings.append(f"The spec was edited after its identifier was made, so a crawl will call it {renamed.id}.")
-    return warnings
 
 
 def spec_row(spec: CrawlSpec) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from gossamer.api.specs import SPEC_FIELDS, check_spec, find_spec, new_spec, spec_facts, spec_row, store_spec
+from gossamer.api.spec_checks import check_spec
+from gossamer.api.specs import SPEC_FIELDS, find_spec, new_spec, spec_facts, spec_row, store_spec
 from gossamer.cli.options import SectionedCommand, given, spec_options
 from gossamer.cli.output import Command, listing_options, output_option, say
 from gossamer.output.escaping import terminal_text

@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from gossamer import Status, __version__
 from gossamer.cockpit.access import AccessControl, Policy
 from gossamer.cockpit.errors import Failure, handle
-from gossamer.cockpit.service import crawls, metrics, results, specs
+from gossamer.cockpit.service import crawls, managing, metrics, results, specs
 from gossamer.cockpit.views import reading, setting_up, watching
 from gossamer.errors import GossamerError
 from gossamer.spec import CrawlSpec
@@ -42,7 +42,7 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     for kind in (GossamerError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, handle)
     app.state.workspace = workspace
-    for routes in (specs.routes, crawls.routes, results.routes, metrics.routes):
+    for routes in (specs.routes, crawls.routes, managing.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
     for routes in (watching.routes, setting_up.routes, reading.routes):
         app.include_router(routes, include_in_schema=False)

@@ -11,6 +11,7 @@ from starlette.responses import HTMLResponse
 from gossamer import __version__
 from gossamer.cockpit import wording
 from gossamer.cockpit.parameters import Named
+from gossamer.cockpit.plain_words import in_plain_words
 from gossamer.output.templating import templates_of
 from gossamer.output.window import Window
 from gossamer.spec.types import pattern_in_words
@@ -44,6 +45,7 @@ _templates.filters.update(percent="{:.0%}".format, pieces=_pieces, pattern_in_wo
 _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )
+_templates.filters.update(plain=in_plain_words)
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
 _templates.globals.update(language_name=language_name, MOST_DOWNLOADED=MOST_DOWNLOADED)
 

@@ -64,7 +64,7 @@ def refuses_protocols(error: BaseException | None) -> bool:
 def describe(error: OSError) -> str:
     if isinstance(error, ssl.SSLCertVerificationError):
         cause = error.verify_message.rstrip(".")
-        return f"the certificate is not trusted: {cause}; to accept it, pass --ca-file or --insecure"
+        return f"the certificate is not trusted: {cause}; to accept it, pass --insecure, or its authority as --ca-file"
     if refuses_protocols(error):
         return "the TLS handshake failed: the server speaks neither HTTP/1.1 nor HTTP/2"
     if isinstance(error, ssl.SSLError) and error.reason:

@@ -11,8 +11,9 @@ from gossamer.api.crawling import seed_failures
 from gossamer.mcp.answers import UNTRUSTED, about, paged
 from gossamer.mcp.tool import CRAWL, LIMIT, LONGEST_URL, OFFSET, WAIT, Parameter, Tool, without_nulls
 from gossamer.output.rows import Row
+from gossamer.output.window import Window
 from gossamer.spec.options import KEYWORDS
-from gossamer.workspace import watching
+from gossamer.workspace import campaign_list
 from gossamer.workspace.allowance import CHOICES, Allowance
 from gossamer.workspace.campaign import Campaign
 
@@ -47,7 +48,7 @@ def crawling_tools(allowance: Allowance) -> list[Tool]:
         return _status(campaign, WAIT.default)
 
     def crawls(offset: int, limit: int) -> Row:
-        window = watching.crawls(workspace, offset, limit)
+        window = Window.of(campaign_list.matching(workspace), offset, limit)
         rows = [{"crawl": row["name"]} | {key: row[key] for key in _LISTED} for row in window.items]
         return UNTRUSTED | paged(replace(window, items=rows))
 

@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pkgutil import resolve_name
 
 from gossamer.errors import UsageError
 from gossamer.sources.base import Source
 from gossamer.spec.model import CrawlSpec
-from gossamer.spec.problems import quoted, suggestion
+from gossamer.spec.problems import Doubt, InvalidSpec, Problem, quoted, suggestion
 from gossamer.spec.settings import ApiSource
 from gossamer.spec.types import SEARCH_TERMS
 from gossamer.web.urls import host_of, normalise
 
+_SOURCES = "crawlSettings.apiSources"
 BUILT_IN = {
     "mastodon": "mastodon:MastodonTags",
     "mastodon-search": "mastodon:MastodonSearch",
@@ -31,7 +32,7 @@ def open_source(settings: ApiSource) -> Source:
         plugins = entry_points(group="gossamer.sources")
         if settings.type not in plugins.names:
             remedy = suggestion(settings.type, [*BUILT_IN, *plugins.names])
-            raise UsageError(f"crawlSettings.apiSources: the type {quoted(settings.type)} is not known. {remedy}")
+            raise UsageError(f"the type {quoted(settings.type)} is not known. {remedy}")
         kind = plugins[settings.type].load()
     source: Source = kind(settings)
     return source
@@ -55,23 +56,34 @@ def token_of(settings: ApiSource, sent: Mapping[str, str] = {}) -> str | None:
     return token
 
 
-def check_sources(spec: CrawlSpec, *, tokens: bool = True) -> list[str]:
-    """Refuse sources that cannot work, and return what the user should be told about the rest."""
-    sources, keywords = spec.crawl_settings.api_sources, spec.api_crawl_spec.keywords
-    for settings in sources:
-        open_source(settings)
+def check_sources(spec: CrawlSpec) -> list[str]:
+    """Refuse sources that cannot work in this run, and return what the user should be told about the rest."""
+    if found := list(source_faults(spec)):
+        raise InvalidSpec(found)
+    for settings in spec.crawl_settings.api_sources if spec.api_crawl_spec.keywords else ():
+        token_of(settings)
+    return list(map(str, source_doubts(spec)))
+
+
+def source_faults(spec: CrawlSpec) -> Iterator[Problem]:
+    for index, settings in enumerate(spec.crawl_settings.api_sources):
+        try:
+            open_source(settings)
+        except UsageError as error:
+            yield Problem(f"{_SOURCES}[{index}].type", str(error))
         if settings.type == "mastodon-search" and not settings.token_variable:
-            raise UsageError("Mastodon's full-text search needs a login. Give the source a tokenVariable.")
-        if tokens and keywords:
-            token_of(settings)
+            needed = "Mastodon's full-text search needs a login. Give the source a tokenVariable."
+            yield Problem(f"{_SOURCES}[{index}].tokenVariable", needed)
+
+
+def source_doubts(spec: CrawlSpec) -> Iterator[Doubt]:
+    sources, keywords = spec.crawl_settings.api_sources, spec.api_crawl_spec.keywords
     if keywords and not sources:
-        return [
-            "The keywords will not be searched, because the spec names no source. Add one with --source "
-            "(such as --source hackernews) or in crawlSettings.apiSources."
-        ]
+        remedy = f"Add one with --source (such as --source hackernews) or in {_SOURCES}."
+        yield Doubt(_SOURCES, "The keywords will not be searched, because the spec names no source.", remedy)
     if sources and not keywords:
-        return ["The sources will not be searched, because the spec has no keywords. Add one with --keyword."]
-    return []
+        unused = "The sources will not be searched, because the spec has no keywords."
+        yield Doubt("apiCrawlSpec.keywords", unused, "Add one with --keyword.")
 
 
 def source_hosts(spec: CrawlSpec) -> set[str]:

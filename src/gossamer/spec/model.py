@@ -77,7 +77,7 @@ class EntityPreference(Preference, frozen=True, kw_only=True):
         if len(self.aliases) > MOST_ALIASES:
             yield Problem("aliases", f"has {len(self.aliases):,} names. Keep at most {MOST_ALIASES}.")
         if not (self.entity_uri or self.entity_name):
-            yield Problem("", "needs an entityName, an entityURI or both.")
+            yield Problem("", "names nobody. Give entityName, entityURI or both.")
 
     @property
     def name(self) -> str:

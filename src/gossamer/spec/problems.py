@@ -20,6 +20,17 @@ class Problem(NamedTuple):
         return f"{self.field}: {self.message}" if self.field else self.message
 
 
+class Doubt(NamedTuple):
+    """A field that can be used, and may not be meant."""
+
+    field: str
+    message: str
+    with_flags: str = ""  # the remedy on the command line
+
+    def __str__(self) -> str:
+        return f"{self.message} {self.with_flags}".strip()
+
+
 class InvalidSpec(UsageError):
     """A spec cannot be used. `problems` lists every bad field."""
 

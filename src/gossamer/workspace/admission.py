@@ -15,8 +15,9 @@ from gossamer.spec.model import CrawlSpec
 from gossamer.spec.problems import InvalidSpec, Problem
 from gossamer.store.folder import CrawlFolder
 from gossamer.web.urls import host_of, hostname_of, origin_of
+from gossamer.workspace.credentials import FORM_LOGIN, Credentials, typed_sources
 
-_OPERATOR = "Whoever runs the server can allow that with --allow-private."
+_OPERATOR = "Whoever runs the server can allow that; the command is `gossamer serve --allow-private`."
 _MOST_LOOKED_UP = 32
 
 
@@ -36,20 +37,22 @@ def admitted(
     *,
     public_only: bool,
     folder: CrawlFolder | None = None,
+    credentials: Credentials | None = None,
 ) -> CrawlSpec:
     """The next spec, if it may be asked for. Only then are its examples fetched, as a crawl's pages would be."""
     spec = next_spec(history, seeds, given, options)
     admit(spec, history[-1] if history else None, public_only=public_only)
     if not spec.online_analysis_config.unread_examples:
         return spec
-    fetcher = Fetcher(run_crawl, way_out(folder) | {"public_only": public_only}, lambda text: None)
+    login = credentials.run_options(spec) if credentials else {}
+    fetcher = Fetcher(run_crawl, way_out(folder) | login | {"public_only": public_only}, lambda text: None)
     return next_spec(history, seeds, given, with_pages_fetched(history, seeds, given, options, fetcher))
 
 
 def _reaching_inwards(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
     settings, before = spec.crawl_settings, current.crawl_settings
     for index, source in enumerate(settings.api_sources):
-        if source.token_variable and source not in before.api_sources:
+        if source.token_variable and source not in (*before.api_sources, *typed_sources(spec)):
             yield Problem(
                 f"crawlSettings.apiSources[{index}].tokenVariable",
                 "would send out one of the server's environment variables. Remove it, or use the command line.",
@@ -60,9 +63,9 @@ def _reaching_inwards(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
                 f"offlineAnalysisConfig.analyses[{index}]",
                 "names a file or code on the server. Name a built-in analysis, or use the command line.",
             )
-    if settings.secrets != before.secrets:
-        yield Problem("crawlSettings.secrets", "logins are set on the command line only. Leave this as it was.")
-    if before.secrets:
+    if set(settings.secrets) not in (set(before.secrets), {*before.secrets, *FORM_LOGIN}):
+        yield Problem("crawlSettings.secrets", "only a form's login can be added here. Leave this as it was.")
+    if set(before.secrets) - set(FORM_LOGIN):  # a form's fields go to that form alone
         trusted = set(map(origin_of, current.get_seed_urls()))
         for index, seed in enumerate(spec.get_seed_urls()):
             if origin_of(seed) not in trusted:
@@ -91,6 +94,11 @@ def _private_targets(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
         for host, private in zip(hosts, pool.map(_is_private, hosts), strict=True):
             if private:
                 yield Problem(fields[host], f"{host} is not a public address, so it cannot be crawled. {_OPERATOR}")
+
+
+def admit_login(page: str, field: str, *, public_only: bool) -> None:
+    if public_only and _is_private(host := host_of(page)):
+        raise InvalidSpec([Problem(field, f"{host} is not a public address, so it cannot be asked. {_OPERATOR}")])
 
 
 def _is_private(host: str) -> bool:

@@ -99,7 +99,7 @@ def cached_report(
             if time.time() >= ended + rest:
                 if asked and launched("report") >= _AT_ONCE:
                     raise Conflict("Several reports are being worked out already. Try again when one is done.")
-                places = {"location": campaign.location, "other": other and other.location}
+                places: Row = {"location": campaign.location, "other": other and other.location}
                 job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, asked=asked, **places)
                 active, error, record.progress = True, None, None
         if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:

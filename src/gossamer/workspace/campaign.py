@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import gossamer
-from gossamer.api.specs import check_spec
+from gossamer.api.spec_checks import check_spec
 from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
@@ -17,7 +17,8 @@ from gossamer.spec.moments import in_words
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.web.patterns import pattern_from_words
 from gossamer.workspace.admission import admitted, named_hosts
-from gossamer.workspace.errors import Conflict
+from gossamer.workspace.credentials import Credentials, held_for, logs_in, typed_sources
+from gossamer.workspace.errors import Conflict, CredentialsNeeded
 from gossamer.workspace.jobs import BackgroundJob, wait_until
 
 __all__ = ["ACTIVE_STATES", "Campaign", "Sample", "check_runnable"]
@@ -90,10 +91,10 @@ class Campaign:
         if status.items is not None:
             raise Conflict("A scraper is started with `gossamer scrape`, which names the file that has its handlers.")
         if self.on_cluster:
-            raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
+            raise Conflict("A cluster's crawl is started in a terminal, with its scheduler; see `gossamer resume`.")
         check_runnable(self.crawl.spec)
-        run = {"public_only": self.public_only, "retry_failed": retry_failed, "refresh": refresh}
-        job.launch("crawl", location=self.location, **run)
+        handed = self.handed_to_a_run("refresh" if refresh else "retry" if retry_failed else "resume")
+        job.launch("crawl", location=self.location, retry_failed=retry_failed, refresh=refresh, **handed)
         self._wait_while(STARTING)
 
     def _has_woken(self, status: Status, *, refresh: bool, retry_failed: bool) -> bool:
@@ -122,7 +123,7 @@ class Campaign:
         """Put a new version in force: `spec` or the present one, with these seeds added and these options set."""
         return self.crawl._revise(lambda history: self._checked(history, spec, seeds, options or {}))
 
-    def replace_spec(self, edited: str | None, spec: CrawlSpec) -> CrawlSpec:
+    def replace_spec(self, edited: str | None, spec: CrawlSpec, typed: Credentials | None = None) -> CrawlSpec:
         """Put `spec` in the place of the version whose identifier is `edited`."""
 
         def replacement(history: list[CrawlSpec]) -> CrawlSpec:
@@ -130,6 +131,7 @@ class Campaign:
                 raise Conflict(
                     "Someone made a new version while you were editing. Save again to replace it with yours."
                 )
+            self.credentials.add(typed or Credentials())
             return self._checked(history, history[-1].revised_as(spec), (), {})
 
         return self.crawl._revise(replacement)
@@ -138,13 +140,18 @@ class Campaign:
         self, history: list[CrawlSpec], spec: CrawlSpec | None, seeds: Sequence[str], options: Mapping[str, Any]
     ) -> CrawlSpec:
         current, folder = history[-1], self.crawl._place.spec_folder()
-        revised = admitted(history, seeds, spec, options, public_only=self.public_only, folder=folder)
+        revised = admitted(
+            history, seeds, spec, options, public_only=self.public_only, folder=folder, credentials=self.credentials
+        )
         check_spec(revised)
         self._wait_while(STARTING)
         state, job = self.status().state, self.job()
         guarded = state not in LIVE_STATES or (job.is_active and job.record.arguments.get("public_only"))
         if self.public_only and not guarded and named_hosts(revised).keys() - named_hosts(current).keys():
             raise Conflict("This run was started elsewhere, and may reach private addresses. Stop it to add a site.")
+        variables = [{each.token_variable for each in typed_sources(version)} for version in (revised, current)]
+        if state in LIVE_STATES and (logs_in(revised) > logs_in(current) or variables[0] - variables[1]):
+            raise Conflict("A crawl is given its login and tokens as it starts. Stop it to add one.")
         return revised
 
     def add(self, kind: str, value: str) -> CrawlSpec:
@@ -166,15 +173,31 @@ class Campaign:
         return self.crawl._revise(extended)
 
     def revive(self) -> None:
-        """Start a crawler again that kept a schedule, of a start or of refreshes, and went down with the machine."""
+        """Start a scheduled campaign's crawler again, if it went down with the machine."""
         job, spec = self.job(), self.crawl.spec
         record = job.record
-        if not record.task or record.ended_at is not None or job.is_active:
-            return
-        status = self.status()
-        was_waiting = record.launched_at < (spec.starts_at or 0) and not status.pages
-        if status.state not in LIVE_STATES and (was_waiting or spec.crawl_settings.refresh_every):
-            job.launch("crawl", location=self.location, public_only=self.public_only)
+        is_scheduled = record.launched_at < (spec.starts_at or 0) or spec.crawl_settings.refresh_every
+        if is_scheduled and record.task and record.ended_at is None and not job.is_active:
+            was_paused = CrawlFolder(self.location).read_json(STATUS_FILE).get("state") == "paused"
+            if not was_paused and self.status().state not in LIVE_STATES:
+                self.resume()
+
+    @property
+    def credentials(self) -> Credentials:
+        """After a failed run its login is forgotten, since a second wrong password might lock the account."""
+        held = held_for(self.location)
+        if held.is_tried and held.login_fields and self.status().state == "failed":
+            held.login_fields = {}
+        return held
+
+    def handed_to_a_run(self, action: str) -> dict[str, Any]:
+        """The arguments of a crawler's job. They name the login's page, so that it need not be typed again."""
+        spec, held = self.crawl.spec, self.credentials
+        if held.lacks_login(spec) or held.lacks_tokens(spec):
+            raise CredentialsNeeded(self.name, action)
+        login, held.is_tried = held.run_options(spec), True
+        secrets = {"login_field": login.get("login_field"), "tokens": dict(held.tokens)}
+        return {"public_only": self.public_only, "login": login.get("login"), "secrets": secrets}
 
     def _wait_while(self, *states: str) -> None:
         wait_until(lambda: self.status().state not in states, _PATIENCE)

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,20 @@ def launched(task: str) -> int:
     return sum(BackgroundJob(stem).record.task == task for stem in list(_children))
 
 
+@contextmanager
+def no_jobs_in(folder: Path) -> Iterator[None]:
+    """For moving their crawl. This server's analyses of it are ended, and begun again when they are next wanted."""
+    with _launching:
+        for stem, child in list(_children.items()):
+            if stem.parent == folder and (job := BackgroundJob(stem)).record.task == "report":
+                child.kill()
+                child.wait()
+                job.save(Record())
+        if any(FileLock(path).is_held() for path in folder.glob("*.lock")):
+            raise Conflict("This crawl is still being worked on. Try again in a moment.")
+        yield
+
+
 def wait_until(reached: Callable[[], object], patience: float) -> bool:
     deadline = time.monotonic() + patience
     while not (done := reached()) and time.monotonic() < deadline:
@@ -71,12 +86,15 @@ class BackgroundJob:
     def is_active(self) -> bool:
         return self.stem in _children or self.lock.is_held()
 
-    def launch(self, task: str, **arguments: Any) -> None:
-        """Does nothing if the job is under way."""
+    def launch(self, task: str, *, secrets: Mapping[str, Any] | None = None, **arguments: Any) -> None:
+        """Does nothing if the job is under way. `secrets` are further arguments, which go by a pipe and to no file."""
         with _launching, storage_errors(self.stem.parent):
             if self.is_active:
                 return
-            child = _children[self.stem] = self._start(task, arguments)
+            child = _children[self.stem] = self._start(task, arguments, piped=bool(secrets))
+        if child.stdin:
+            with suppress(BrokenPipeError), child.stdin as pipe:
+                pipe.write(msgspec.json.encode(secrets))
         threading.Thread(target=self._reap, args=(child,), daemon=True).start()
 
     def run(self, task: str, **arguments: Any) -> Record:
@@ -96,14 +114,14 @@ class BackgroundJob:
         child.wait()
         del _children[self.stem]
 
-    def _start(self, task: str, arguments: dict[str, Any]) -> subprocess.Popen[bytes]:
+    def _start(self, task: str, arguments: dict[str, Any], *, piped: bool = False) -> subprocess.Popen[bytes]:
         """Out of reach of the server's Ctrl-C, and without its token."""
         self.save(Record(task, arguments, time.time()))
         with open(f"{self.stem}.log", "wb") as log:
             return subprocess.Popen(
                 # -P: nothing is imported from the working directory
                 [sys.executable, "-P", "-m", "gossamer.workspace.tasks", str(self.stem)],
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 env={name: value for name, value in os.environ.items() if name != TOKEN_VARIABLE},

@@ -6,7 +6,7 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import structs
 from platformdirs import user_cache_path
 
-from gossamer.api.specs import check_spec
+from gossamer.api.spec_checks import check_spec
 from gossamer.crawler.run.planning import lay_out, next_spec
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec.model import SPEC_PREFIX, CrawlSpec
@@ -26,6 +26,7 @@ from gossamer.store.folder import MANIFEST, SHARED_MANIFEST, CrawlFolder, is_sha
 from gossamer.web.urls import hostname_of
 from gossamer.workspace.admission import admit, admitted
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign, check_runnable
+from gossamer.workspace.credentials import Credentials, held_for, take_from
 from gossamer.workspace.errors import Conflict, NotFound
 from gossamer.workspace.jobs import BackgroundJob, wait_until
 
@@ -41,19 +42,20 @@ class Workspace:
     def __init__(self, root: str | os.PathLike[str], *, public_only: bool = False) -> None:
         self.public_only = public_only
         self.location = os.fspath(root) if "://" in os.fspath(root) else str(Path(root).resolve())
-        self._root = Path(self.location)
-        self.single = is_shared(self.location) or _made_at(self._root) is not None
+        self.root = Path(self.location)
+        self.single = is_shared(self.location) or _made_at(self.root) is not None
         if not self.single:
             try:
-                self._root.mkdir(parents=True, exist_ok=True)
+                self.root.mkdir(parents=True, exist_ok=True)
             except OSError as error:
                 raise UsageError(f"Cannot use {root} as a folder of crawls: {error.strerror}. Name another.") from error
-        self.can_create = not self.single and os.access(self._root, os.W_OK)
+        self.can_create = not self.single and os.access(self.root, os.W_OK)
         cached = user_cache_path("gossamer") / "workspaces" / key_of(self.location)
-        self._own = self._root / OWN_FOLDER if self.can_create else cached
+        self._own = self.root / OWN_FOLDER if self.can_create else cached
         self._store = FileStore(self._own / "specs")
+        self.bin = self._own / "bin"
         self._open: dict[str, tuple[int | None, Campaign]] = {}
-        self._creating = threading.Lock()
+        self._changing = threading.Lock()
         if self.single:
             self.campaign(self.names()[0]).status()
 
@@ -62,7 +64,7 @@ class Workspace:
         if self.single:
             return [re.split(r"[/\\]", self.location.partition("?")[0].rstrip("/"))[-1] or "crawl"]
         found = []
-        for folder in _folders(self._root):
+        for folder in _folders(self.root):
             if _made_at(folder):
                 found.append(folder.name)
             else:
@@ -74,20 +76,24 @@ class Workspace:
             return self.location if name in self.names() else None
         for parts in ([name], name.split(NESTED, 1)):
             if all(part.isprintable() and re.fullmatch(r"[^./\\][^/\\]*", part) for part in parts):
-                path = self._root.joinpath(*parts)
-                if _made_at(path) and path.resolve().is_relative_to(self._root):
+                path = self.root.joinpath(*parts)
+                if _made_at(path) and path.resolve().is_relative_to(self.root):
                     return str(path)
         return None
 
-    def campaign(self, name: str) -> Campaign:
+    def place_of(self, name: str) -> str:
         if (place := self._place(name)) is None:
             raise NotFound(f"There is no crawl called {quoted(name)}.")
+        return place
+
+    def campaign(self, name: str) -> Campaign:
+        place = self.place_of(name)
         made_at = _made_at(Path(place))
         if name not in self._open or self._open[name][0] != made_at:
-            self._open[name] = made_at, Campaign(name, place, self._jobs(name), public_only=self.public_only)
+            self._open[name] = made_at, Campaign(name, place, self.jobs_of(name), public_only=self.public_only)
         return self._open[name][1]
 
-    def _jobs(self, name: str) -> Path:
+    def jobs_of(self, name: str) -> Path:
         return self._own / "jobs" / key_of(name)
 
     def campaigns(self) -> Iterator[Campaign]:
@@ -101,9 +107,12 @@ class Workspace:
             with suppress(GossamerError):
                 campaign.revive()
 
-    def create(self, name: str | None, spec: CrawlSpec, *, start: bool = True) -> Campaign:
+    def create(
+        self, name: str | None, spec: CrawlSpec, *, start: bool = True, credentials: Credentials | None = None
+    ) -> Campaign:
         """Without a name, the crawl is called after its first seed."""
-        asked, spec = spec, admitted((), (), spec, {}, public_only=self.public_only)
+        typed = credentials or Credentials()
+        asked, spec = spec, admitted((), (), spec, {}, public_only=self.public_only, credentials=typed)
         is_draft = asked.id.startswith(SPEC_PREFIX) and asked.online_analysis_config.unread_examples
         if is_draft and not self._store.find(asked.id):  # nobody could look it up as the learnt spec's predecessor
             spec = structs.replace(spec, crawl_specification_identifier=None, previous_specification_identifier=None)
@@ -111,12 +120,13 @@ class Workspace:
         check_spec(spec)
         if start:
             check_runnable(spec)
-        with self._creating:
-            seeds = spec.get_seed_urls()
-            subject = hostname_of(seeds[0]).removeprefix("www.") if seeds else spec.api_crawl_spec.keywords[0]
-            name = self._claim(name, subject)
-            lay_out(CrawlFolder(self._root / name), spec)
+            if typed.lacks_login(spec) or typed.lacks_tokens(spec):
+                raise Conflict("This spec needs a login or a token, which can be given only in the cockpit's form.")
+        with self.changing():
+            name = self._claim(name, subject_of(spec))
+            lay_out(CrawlFolder(self.root / name), spec)
         campaign = self.campaign(name)
+        campaign.credentials.add(typed)
         if start:
             campaign.resume()
         return campaign
@@ -126,15 +136,17 @@ class Workspace:
         if earlier.status().state in ACTIVE_STATES:
             raise Conflict(f"{earlier.name} is still running. Let it finish, or stop it, before you crawl it again.")
         check_runnable(earlier.crawl.spec)
+        handed = earlier.handed_to_a_run("recrawl")
         undated = re.sub(r"-\d{4}-\d\d-\d\d(-\d+)?$", "", earlier.name)[:40]
-        with self._creating:
+        with self.changing():
             name = self._claim(name, undated + time.strftime("-%Y-%m-%d"))
-        job = BackgroundJob(self._jobs(name) / "crawl")
-        job.launch("crawl", location=str(self._root / name), earlier=earlier.location, public_only=self.public_only)
+        job = BackgroundJob(self.jobs_of(name) / "crawl")
+        job.launch("crawl", location=str(self.root / name), earlier=earlier.location, **handed)
+        held_for(str(self.root / name)).add(earlier.credentials)
         wait_until(lambda: not job.is_active or self._place(name), _PATIENCE)
         if not self._place(name):
             with suppress(OSError):
-                (self._root / name).rmdir()
+                (self.root / name).rmdir()
             raise Conflict(job.record.error or f"{name} has not started yet. It will be listed when it has.")
         return self.campaign(name)
 
@@ -144,22 +156,32 @@ class Workspace:
         place = os.path.normpath(Path(campaign.location, previous)) if previous else None
         return next((name for name in self.names() if self._place(name) == place), None) if place else None
 
-    def _claim(self, name: str | None, subject: str) -> str:
-        """Make the empty folder of a new crawl."""
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """For adding, moving or removing a crawl."""
         if not self.can_create:
-            raise Conflict("This server shows one crawl, or a read-only folder. Serve a writable folder to add crawls.")
-        if name is not None and not _NEW_NAME.fullmatch(name):
+            raise Conflict("This server shows one crawl, or a read-only folder. Serve a writable folder for that.")
+        with self._changing:
+            yield
+
+    def check_free(self, name: str) -> None:
+        if not _NEW_NAME.fullmatch(name):
             message = "use up to 60 letters, digits, spaces, dots and hyphens, with a letter or digit at each end."
             raise invalid(message, "name")
+        if os.path.lexists(self.root / name):
+            raise Conflict(f"The name {quoted(name)} is taken. Choose another.")
+
+    def _claim(self, name: str | None, subject: str) -> str:
+        """Make the empty folder of a new crawl."""
         if name is None:
             stem = re.sub(r"[^\w.]+", "-", subject)[:54].strip("-.") or "campaign"
             names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-            name = next(each for each in names if not os.path.lexists(self._root / each))
-        elif os.path.lexists(self._root / name):
-            raise Conflict(f"The name {quoted(name)} is taken. Choose another.")
-        with storage_errors(self._root):
-            (self._root / name).mkdir()
-            shutil.rmtree(self._jobs(name), ignore_errors=True)  # those of a deleted crawl of this name
+            name = next(each for each in names if not os.path.lexists(self.root / each))
+        self.check_free(name)
+        with storage_errors(self.root):
+            (self.root / name).mkdir()
+            shutil.rmtree(self.jobs_of(name), ignore_errors=True)  # those of a deleted crawl of this name
+        take_from(str(self.root / name))
         return name
 
     def put_spec(self, spec: CrawlSpec) -> bool:
@@ -185,6 +207,12 @@ class Workspace:
         for campaign in self.campaigns():
             with suppress(GossamerError):
                 yield from campaign.crawl.specs
+
+
+def subject_of(spec: CrawlSpec) -> str:
+    """What a crawl without a name is called after."""
+    seeds = spec.get_seed_urls()
+    return hostname_of(seeds[0]).removeprefix("www.") if seeds else spec.api_crawl_spec.keywords[0]
 
 
 def _folders(parent: Path) -> list[Path]:

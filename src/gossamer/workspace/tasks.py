@@ -1,5 +1,6 @@
 """The body of a job's process."""
 
+import json
 import os
 import sys
 import time
@@ -32,7 +33,7 @@ def main(job: BackgroundJob) -> None:
 
             live_pages.make(**record.arguments)
         else:
-            _crawl(**record.arguments)
+            _crawl(**record.arguments, **json.loads(sys.stdin.buffer.read() or b"{}"))
     except KeyboardInterrupt:
         return  # as at a shutdown: the record stays open, like that of a job that was killed
     except Exception as error:
@@ -45,6 +46,7 @@ def main(job: BackgroundJob) -> None:
 
 def _crawl(location: str, earlier: str | None = None, refresh: bool = False, **run: Any) -> None:
     tune_memory()
+    os.environ.update(run.pop("tokens", {}))
     if earlier:
         gossamer.open(earlier).recrawl(location, **run)
     elif refresh:

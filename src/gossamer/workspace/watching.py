@@ -3,37 +3,15 @@
 import os
 from typing import Any
 
-from gossamer.crawler.status import Status
-from gossamer.errors import GossamerError
 from gossamer.focus.explain import explain_link
-from gossamer.output.rows import Row
 from gossamer.output.window import Window
 from gossamer.output.wording import counted
 from gossamer.spec.differences import differences
 from gossamer.store.browsing import busiest_hosts, head_of_queue
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
 from gossamer.workspace.campaign import Campaign
-from gossamer.workspace.root import Workspace
 
 _LOG_TAIL = 8192
-
-
-def crawls(workspace: Workspace, offset: int, limit: int) -> Window:
-    """By name. A crawl that cannot be read is listed as failed, with the reason."""
-    names = workspace.names()
-    return Window([_summary(workspace, name) for name in names[offset : offset + limit]], offset, limit, len(names))
-
-
-def _summary(workspace: Workspace, name: str) -> Row:
-    try:
-        return summary(workspace.campaign(name))
-    except GossamerError as error:
-        return {"name": name, **Status(state="failed", error=str(error)).to_dict(), "seeds": [], "seed_count": 0}
-
-
-def summary(campaign: Campaign) -> Row:
-    seeds = campaign.crawl.spec.get_seed_urls()
-    return {"name": campaign.name, **campaign.status().to_dict(), "seeds": seeds[:3], "seed_count": len(seeds)}
 
 
 def host_names(campaign: Campaign, most: int) -> list[str]:

@@ -1,6 +1,5 @@
 """Every crawl's status in Prometheus's text format."""
 
-import sys
 from collections.abc import Iterator
 
 from fastapi import APIRouter
@@ -8,7 +7,7 @@ from starlette.responses import PlainTextResponse
 
 from gossamer.cockpit.parameters import Root
 from gossamer.output.rows import Row
-from gossamer.workspace import watching
+from gossamer.workspace import campaign_list
 
 routes = APIRouter(tags=["metrics"])
 
@@ -32,7 +31,7 @@ def metrics(workspace: Root) -> PlainTextResponse:
         name: [f"# HELP gossamer_{name} {about}", f"# TYPE gossamer_{name} {kind}"]
         for name, (kind, about) in _FAMILIES.items()
     }
-    for crawl in watching.crawls(workspace, 0, sys.maxsize).items:
+    for crawl in campaign_list.matching(workspace):
         label = crawl["name"].replace("\\", "\\\\").replace('"', '\\"')
         for name, labels, value in _samples(crawl):
             lines[name].append(f'gossamer_{name}{{crawl="{label}"{labels}}} {value}')

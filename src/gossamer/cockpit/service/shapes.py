@@ -59,3 +59,16 @@ class Recrawl(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     name: str | None = Field(None, description="By default, the earlier crawl's name and today's date.")
+
+
+class Renaming(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    name: str
+
+
+class Restoring(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    id: str | None = Field(default=None, description="Which of those with this name. By default, the latest.")
+    name: str | None = Field(default=None, description="By default, the one that it had.")

@@ -13,8 +13,9 @@ from gossamer.cockpit.parameters import Named, Offset, Root, Text
 from gossamer.cockpit.rendering import ROWS, View, address, path_of, render
 from gossamer.cockpit.wording import sentence
 from gossamer.errors import UsageError
+from gossamer.output.window import Window
 from gossamer.spec.options import build_spec
-from gossamer.workspace import watching
+from gossamer.workspace import campaign_list, watching
 
 routes = APIRouter()
 
@@ -30,7 +31,7 @@ def home(workspace: Root, offset: Offset = 0) -> Response:
 
 
 def _home(workspace: Root, offset: int, status_code: int = 200, typed: str = "", error: str = "") -> Response:
-    crawls = watching.crawls(workspace, offset, ROWS)
+    crawls = Window.of(campaign_list.matching(workspace), offset, ROWS)
     values = {"workspace": workspace, "crawls": crawls, "typed": typed, "error": error}
     return render("home.html", status_code, changed=lambda **query: address("/", **query), **values)
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from turbohtml import Document
 
-from gossamer.crawler.login.form import LoginError, Submission, fill_in, find_form
+from gossamer.crawler.login.form import LoginError, Submission, fill_in, find_form, with_names
 from gossamer.crawler.login.signs import asks_for, document_of, links_to, signs_in
 from gossamer.crawler.login.sites import LoggedInSites
 from gossamer.crawler.visit.answers import onward
@@ -54,6 +54,7 @@ class Exchange:
     sites: LoggedInSites
     page: str = ""  # where the form was found
     passwords: set[str] = field(default_factory=set)  # the names of those fields
+    typed: dict[str, str] = field(default_factory=dict, repr=False)  # the fields, by the names that the forms have
     always_offers_logout: bool = False  # also to strangers, so that it is a sign of nothing
     cookies: set[str] = field(default_factory=set)  # the names of those that it set or changed
     is_confirmed: bool = False  # by an offer to log out, or by a new cookie
@@ -70,6 +71,9 @@ class Exchange:
             document = document_of(response)
             if document is None or (form := find_form(document, fields)) is None:
                 break
+            named = with_names(form, fields)
+            unsent = (unsent & named.keys()) | (named.keys() - fields.keys())
+            fields = self.typed = named
             submission = fill_in(form, document, response.url, fields)
             if not submission.used & unsent:
                 break

@@ -1,5 +1,6 @@
 """Finds the login form in a page, and fills it in as a browser would."""
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from gossamer.web.urls import InvalidUrl, normalise
 
 PASSWORD = "input[type=password i][name]"
 _TYPED_IN = ("text", "email", "tel", "password")
+USER_ROLE, PASSWORD_ROLE = _ROLES = ":user", ":password"  # stand for whatever the form calls those fields
+_ASKS_WHO = re.compile("user|log.?in|sign.?in|identifier|account|session", re.I)
 
 
 class LoginError(GossamerError):
@@ -29,14 +32,28 @@ def find_form(document: Document, fields: Mapping[str, str]) -> Element | None:
     """The one with most of the fields. A form to register has the same and more, so the smaller wins."""
 
     def fit(form: Element) -> tuple[int, bool, int]:
-        return len(_names(form) & fields.keys()), form.select_one(PASSWORD) is not None, -len(_typed_in(form))
+        shared = _names(form) & with_names(form, fields).keys()
+        return len(shared), form.select_one(PASSWORD) is not None, -len(_typed_in(form))
 
     best = max(document.select("form"), key=fit, default=None)
     return best if best is not None and any(fit(best)[:2]) else None
 
 
+def with_names(form: Element, fields: Mapping[str, str]) -> dict[str, str]:
+    """The fields, with each role that this form has a place for under the form's own name for it."""
+    free = [each for each in _typed_in(form) if each.attr("name") not in fields]
+    names = {PASSWORD_ROLE: password.attr("name")} if (password := form.select_one(PASSWORD)) else {}
+    shown = [each for each in free if (each.attr("type") or "").lower() != "password"]
+    likely = [each for each in shown if _ASKS_WHO.search(f"{each.attr('name')} {each.attr('autocomplete')}")]
+    # Without a password it may be any form, such as a search's.
+    if candidates := likely or (shown if names or _ASKS_WHO.search(form.attr("action") or "") else []):
+        names[USER_ROLE] = candidates[0].attr("name")
+    return {names.get(name) or name: value for name, value in fields.items()}
+
+
 def fill_in(form: Element, document: Document, page: str, fields: Mapping[str, str]) -> Submission:
     """A form without a password is a first step, and is given only the fields that it has."""
+    fields = {name: value for name, value in fields.items() if name not in _ROLES}
     names, passwords = _names(form), {each.attr("name") or "" for each in form.select(PASSWORD)}
     blank = {each.attr("name") for each in _typed_in(form) if not each.attr("value")} - fields.keys()
     if passwords and (not passwords & fields.keys() or (blank and fields.keys() - names)):

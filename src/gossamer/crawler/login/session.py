@@ -55,7 +55,8 @@ class Session:
 
     def conceal(self, result: Result) -> Result:
         if isinstance(result, Response) and self._sites.has_form_login(result.url):
-            mask(result, self._sites.secrets(result.url, self._exchange.passwords if self._exchange else set()))
+            passwords = [self._exchange.typed[name] for name in self._exchange.passwords] if self._exchange else []
+            mask(result, self._sites.secrets(result.url, passwords))
         return result
 
     async def _send(self, request: Request) -> Result:

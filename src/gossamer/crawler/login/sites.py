@@ -23,7 +23,6 @@ class LoggedInSites:
         self._jar = jar
         self._by_form = jar.logged_in
         self._by_header: set[str] = set()
-        self._fields: dict[str, str] = {}
 
     def configure(self, credentials: Credentials) -> None:
         seeds = set(map(self._site, credentials.origins)) if credentials.has_login else set()
@@ -31,7 +30,7 @@ class LoggedInSites:
             self._by_header |= seeds
         if form := credentials.form:
             # A login on a site that is no seed's is one that signs the seeds in.
-            own, self._fields = self._site(form.url), dict(form.fields)
+            own = self._site(form.url)
             self._by_form |= {own} if own in seeds else {own, *seeds}
 
     def add(self, url: str) -> None:
@@ -67,10 +66,10 @@ class LoggedInSites:
 
         return is_session
 
-    def secrets(self, url: str, passwords: set[str]) -> set[bytes]:
+    def secrets(self, url: str, passwords: list[str]) -> set[bytes]:
         """The passwords and session cookies, as a page might spell them."""
         found = set()
-        for value in (self._fields[name] for name in passwords):
+        for value in passwords:
             if len(value) >= _TELLING_PASSWORD and not (value.isalpha() or value.isdigit()):
                 spelled = value.encode(errors="replace")
                 found |= {spelled, quote_plus(spelled).encode()}
