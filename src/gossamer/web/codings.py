@@ -51,6 +51,8 @@ def is_coded(content_encoding: str) -> bool:
 
 def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
     """Never raises, and never returns bytes that are still compressed. Meaningless codings are ignored."""
+    if content_encoding == "gzip" and (whole := _sound_gzip(payload, limit)) is not None:
+        return Decoded(whole)
     codings = [name.strip() for name in content_encoding.lower().split(",")] if content_encoding and payload else []
     if unsupported := _UNSUPPORTED.intersection(codings):
         return Decoded(b"", False, f"the content coding {min(unsupported)} is not supported", True)
@@ -64,6 +66,20 @@ def decode_body(payload: bytes, content_encoding: str, limit: int) -> Decoded:
         layer = _undo(name, _Source(body), limit)
         body, cut, problem = layer.body, cut or layer.cut, problem or layer.problem
     return Decoded(body, cut, problem, problem is not None and not body)
+
+
+def _sound_gzip(payload: bytes, limit: int) -> bytes | None:
+    """The usual case in one step, into a buffer of the size that the stream's end declares."""
+    from isal import igzip_lib as isal
+
+    if (size := int.from_bytes(payload[-4:], "little")) > limit:
+        return None
+    stream = isal.IgzipDecompressor(isal.DECOMP_GZIP)
+    try:
+        body = stream.decompress(payload, size + 1)
+    except isal.IsalError:  # type: ignore[misc]  # its stub calls it an instance
+        return None
+    return body if stream.eof and not stream.unused_data and len(body) == size else None
 
 
 class Inflater:

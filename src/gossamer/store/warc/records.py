@@ -2,11 +2,13 @@
 
 import os
 import re
+import struct
 import time
 from base64 import b32encode
 from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import sha1
+from itertools import pairwise
 from typing import NamedTuple, cast
 
 from isal import isal_zlib
@@ -19,6 +21,15 @@ PROTOCOL_FIELD = "WARC-Protocol"  # of a message that was translated into HTTP/1
 GZIP = 31
 InflateError = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 
+_GZIP_HEAD = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
+_MAX_STORED = 0xFFFF
+_WORTH_SPARING = 4096  # below that, compressing the heads saves a good share of the record
+# gzip, zstd, xz, ZIP, PNG, JPEG, GIF, WOFF, WebP, WebM and MP4 with AVIF
+_COMPRESSED = re.compile(
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|PK\x03\x04|\x89PNG|\xff\xd8\xff|GIF8|wOF[F2]"
+    rb"|RIFF.{4}WEBP|\x1aE\xdf\xa3|.{4}ftyp",
+    re.DOTALL,
+)
 _FRAMING = re.compile(rb"^(transfer-encoding|content-length)[ \t]*:[ \t]*([^\r\n]*)", re.IGNORECASE | re.MULTILINE)
 _CODING = re.compile(rb"^content-encoding[ \t]*:", re.IGNORECASE | re.MULTILINE)
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
@@ -69,7 +80,22 @@ def encode_record(fields: Mapping[str, str], *block: bytes) -> bytes:
         f"WARC/1.1\r\n{lines}WARC-Block-Digest: {digest_label(digest.digest())}\r\n"
         f"Content-Length: {sum(map(len, block))}\r\n\r\n"
     )
-    return isal_zlib.compress(b"".join([head.encode(), *block, b"\r\n\r\n"]), 1, GZIP)
+    record = b"".join([head.encode(), *block, b"\r\n\r\n"])
+    if block and len(block[-1]) >= _WORTH_SPARING and _COMPRESSED.match(block[-1]):
+        return _stored_member(record, len(record) - len(block[-1]) - 3)
+    return isal_zlib.compress(record, 1, GZIP)
+
+
+def _stored_member(data: bytes, first_cut: int) -> bytes:
+    """A gzip member of stored blocks (RFC 1951 3.2.4), which ISA-L has no level for.
+
+    The first cut splits the payload's own gzip mark, which a reader could take for a record's after damage.
+    """
+    parts: list[bytes | memoryview] = [_GZIP_HEAD]
+    cuts = [*range(0, first_cut, _MAX_STORED), *range(first_cut, len(data), _MAX_STORED), len(data)]
+    for start, end in pairwise(cuts):
+        parts += struct.pack("<?HH", end == len(data), end - start, (end - start) ^ 0xFFFF), memoryview(data)[start:end]
+    return b"".join([*parts, struct.pack("<II", isal_zlib.crc32(data), len(data) & 0xFFFFFFFF)])
 
 
 def decode_record(member: bytes) -> WarcRecord:
