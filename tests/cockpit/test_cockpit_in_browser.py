@@ -81,12 +81,12 @@ def test_the_graph_zooms_pans_and_opens_pages(tab, tea):
     tab.locator(".graph").press("0")
     assert dot.bounding_box()["width"] == pytest.approx(before["width"], abs=1)
     tab.locator('[data-dot="0"]').press("Enter")
-    expect(tab.locator(".chosen a")).to_be_focused()
+    expect(tab.locator(".chosen a").first).to_be_focused()
     tab.keyboard.press("Escape")
     expect(tab.locator('[data-dot="0"]')).to_be_focused()
     dot.click()
     url = tab.locator(".chosen .url").inner_text()
-    tab.locator(".chosen a").click()
+    tab.locator(".chosen a").first.click()
     expect(tab.locator("article")).to_contain_text(url)
 
 

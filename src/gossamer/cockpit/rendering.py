@@ -1,6 +1,5 @@
 """Templates to responses. Everything is escaped unless it is marked as our own markup."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
@@ -9,9 +8,10 @@ from fastapi import Depends, Request
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
-from gossamer.cockpit import wording
+from gossamer.cockpit import marking, wording
 from gossamer.cockpit.parameters import Named
 from gossamer.cockpit.plain_words import in_plain_words
+from gossamer.output.rows import flattened
 from gossamer.output.templating import templates_of
 from gossamer.output.window import Window
 from gossamer.spec.types import pattern_in_words
@@ -19,6 +19,7 @@ from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.reading import language_name, listing
 
 ROWS = 50
+HOSTS_OFFERED = 200  # in a filter
 MOST_DOWNLOADED = 200_000  # rows of a list, which are all in memory at once
 
 
@@ -31,21 +32,13 @@ def path_of(name: str) -> str:
     return f"/crawls/{quote(name, safe='')}"
 
 
-def _pieces(text: str, matches: Sequence[tuple[int, int]]) -> Iterator[tuple[str, str]]:
-    """A snippet as pairs of the text before a match and the match."""
-    position = 0
-    for start, end in matches:
-        yield text[position:start], text[start:end]
-        position = end
-    yield text[position:], ""
-
-
 _templates = templates_of("gossamer.cockpit", finalize=lambda value: "" if value is None else value)
-_templates.filters.update(percent="{:.0%}".format, pieces=_pieces, pattern_in_words=pattern_in_words)
+_templates.filters.update(percent="{:.0%}".format, flattened=flattened, pattern_in_words=pattern_in_words)
 _templates.filters.update(
     {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
 )
 _templates.filters.update(plain=in_plain_words)
+_templates.filters.update(at_spans=marking.at_spans, naming=marking.naming, as_phrase=marking.as_phrase)
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
 _templates.globals.update(language_name=language_name, MOST_DOWNLOADED=MOST_DOWNLOADED)
 

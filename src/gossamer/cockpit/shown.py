@@ -14,6 +14,8 @@ from gossamer.cockpit.parameters import Offset
 from gossamer.cockpit.rendering import MOST_DOWNLOADED, ROWS
 from gossamer.output.spreadsheets import Spreadsheet, write_window
 from gossamer.output.window import Window
+from gossamer.output.wording import counted
+from gossamer.workspace.cached_reports import CachedReport
 
 _TYPES = {"csv": "text/csv", "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"}
 _WRITING = threading.Lock()  # more threads would only slow the views
@@ -36,10 +38,15 @@ class ShownRows:
         """An offset and a limit."""
         return (0, MOST_DOWNLOADED) if self.download else (self.offset, on_a_screen)
 
-    def file(self, title: str, window: Window) -> Response | None:
+    def file(self, title: str, window: Window, cached: CachedReport | None = None) -> Response | None:
+        """`cached` is the analysis that the rows come from, if any."""
         if not self.download:
             return None
         words = [*filter(None, [self.request.path_params.get("name")]), title]
+        if cached and not cached.current:
+            words.append("partial")
+            behind = f"The analysis had read {counted(cached.pages, 'page')}, and was not up to date with the crawl."
+            window = replace(window, left_out=[behind, *window.left_out])
         if window.next_offset:
             words.append(f"first-{len(window.items)}")
             cut = f"These are only the first {len(window.items):,} rows. Narrow the filters, or see Downloads."

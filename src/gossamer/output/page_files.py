@@ -53,13 +53,14 @@ def name_of(url: str, suffix: re.Pattern[str] = _PAGE_SUFFIX) -> str:
         filter(None, [suffix.sub("", last) or "index", unquote(parts.query), unquote(parts.fragment).strip("/!")])
     )
     # No folder ends as a file does, so that neither stands in the other's way.
-    names = [_safe(name) + "_" * bool(_PAGE_SUFFIX.search(_safe(name))) for name in folders if name] + [_safe(last)]
+    names = [name + "_" * bool(_PAGE_SUFFIX.search(name)) for name in map(safe_name, filter(None, folders))]
+    names.append(safe_name(last))
     if len("/".join(names).encode()) > _LONGEST_PATH:
         return f"{names[0]}/{_cut(names[-1], _LONGEST_NAME - 10)}{mark_of(url)}"
     return "/".join(names)
 
 
-def _safe(name: str) -> str:
+def safe_name(name: str) -> str:
     name = "".join(letter if letter.isprintable() else "_" for letter in unicodedata.normalize("NFC", name))
     name = _UNSAFE.sub("_", _cut(name, _LONGEST_NAME))
     return f"_{name}" if _DEVICE.match(name) else name

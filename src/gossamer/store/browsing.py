@@ -2,18 +2,33 @@
 
 import heapq
 import re
+import unicodedata
 from dataclasses import dataclass
 from itertools import islice
+from string import punctuation
 from typing import Any, Literal
+from urllib.parse import quote
 
 from gossamer.store.database import first
 from gossamer.store.reader import CrawlReader, Entry, ShardReader
-from gossamer.store.rows import HostRow, Outcome
+from gossamer.store.rows import UNLINKED, HostRow, Outcome
 from gossamer.store.tables import HOSTS
 
-Order = Literal["fetched", "newest", "score", "size"]
-_KEYS = {"fetched": "fetched_at", "newest": "-fetched_at", "score": "-coalesce(score, 0)", "size": "-size"}
-_SORTS = {"fetched": "id", "newest": "id DESC"}  # within a shard, ids follow the clock and need no sorting
+Order = Literal["fetched", "newest", "score", "size", "depth"]
+_KEYS = {
+    "fetched": "coalesce({fetched_at}, 9e999)",
+    "newest": "-coalesce({fetched_at}, 0)",
+    "score": "-coalesce({score}, 0)",
+    "size": "-coalesce({size}, 0)",
+    "depth": f"-({{depth}} % {UNLINKED})",
+}
+_SORTS = {"fetched": "id", "newest": "id DESC"}  # within a shard, captures' ids follow the clock and need no sorting
+_ODD_CASES = {"σ": "ς", "ß": "ẞ", "i": "İ"}  # forms to which no change of case leads
+_CAPTURED = ("title", "fetched_at", "score", "size")
+_COLUMNS = {
+    "captures": {name: name for name in _CAPTURED} | {"depth": "(SELECT depth FROM urls WHERE id = url_id)"},
+    "urls": {name: f"(SELECT {name} FROM captures WHERE id = capture)" for name in _CAPTURED} | {"depth": "depth"},
+}
 
 
 @dataclass(frozen=True)
@@ -26,14 +41,18 @@ class UrlFilter:
     version: int | None = None  # of the spec
     order: Order = "fetched"
 
+    @property
+    def table(self) -> str:
+        return "urls" if self.outcome else "captures"
+
     def conditions(self) -> tuple[str, list[Any]]:
         outcomes = list(Outcome) if self.outcome == "all" else [self.outcome] if self.outcome else []
         where = [f"+outcome IN ({', '.join('?' * len(outcomes))})" if outcomes else "page"]
         values: list[Any] = [*outcomes]
         for word in self.text.split()[:8]:
-            searched = ["url"] if outcomes else ["url", "title"]
-            where.append("(" + " OR ".join(f"{column} LIKE ? ESCAPE '\\'" for column in searched) + ")")
-            values += ["%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"] * len(searched)
+            patterns = _patterns(word)
+            where.append("(" + " OR ".join(test.format_map(_COLUMNS[self.table]) for test, _ in patterns) + ")")
+            values += [pattern for _, pattern in patterns]
         if self.host:
             where.append("(url >= ? AND url < ? OR url >= ? AND url < ?)")
             values += [f"{scheme}://{self.host}{edge}" for scheme in ("http", "https") for edge in "/0"]
@@ -45,15 +64,34 @@ class UrlFilter:
         return " AND ".join(where), values
 
 
+def _patterns(word: str) -> list[tuple[str, str]]:
+    """Tests, each with its pattern. LIKE ignores case only in ASCII, and a URL has other letters percent-encoded."""
+    word = unicodedata.normalize("NFC", word)
+    spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.title(), word.capitalize()}
+    encoded = {quote(each, punctuation, errors="replace") for each in spellings}
+    tests = [("url LIKE ? ESCAPE '\\'", _containing(each)) for each in sorted(encoded)]
+    if word.isascii():
+        return [*tests, ("{title} LIKE ? ESCAPE '\\'", _containing(word))]
+    return [*tests, ("{title} GLOB ?", f"*{''.join(map(_any_case, word))}*")]
+
+
+def _containing(text: str) -> str:
+    return "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
+
+
+def _any_case(letter: str) -> str:
+    forms = {letter, letter.upper(), letter.lower()[0], letter.upper().lower(), *_ODD_CASES.get(letter.lower()[0], "")}
+    return letter if letter == "^" else f"[{''.join(form for form in forms if len(form) == 1)}]"
+
+
 def matching_entries(reader: CrawlReader, wanted: UrlFilter, offset: int, limit: int) -> tuple[list[Entry], int]:
     """A window on the matches, and their number."""
     where, values = wanted.conditions()
-    key = _KEYS[wanted.order]
+    table, key = wanted.table, _KEYS[wanted.order].format_map(_COLUMNS[wanted.table])
     if wanted.outcome:
-        table, query = "urls", f"SELECT id, ?, id FROM urls WHERE {where} ORDER BY id"
+        query = f"SELECT {key}, ?, id FROM urls WHERE {where} ORDER BY 1, id"
     else:
-        order = _SORTS.get(wanted.order, f"{key}, id")
-        table, query = "captures", f"SELECT {key}, ?, url_id FROM captures WHERE {where} ORDER BY {order}"
+        query = f"SELECT {key}, ?, url_id FROM captures WHERE {where} ORDER BY {_SORTS.get(wanted.order, '1, id')}"
     found, total = [], 0
     for shard in reader.shards:
         _define_held(reader, shard)

@@ -34,8 +34,11 @@ def stylesheet_urls(body: bytes, url: str, content_type: str) -> list[str]:
 
 
 def stylesheet_text(body: bytes, content_type: str) -> str:
-    rule = _CHARSET_RULE.match(body)
-    return decode_text(body, media_type(content_type)[1] or (rule[1].decode() if rule else None))
+    return decode_text(body, media_type(content_type)[1] or declared_charset(body))
+
+
+def declared_charset(body: bytes) -> str | None:
+    return rule[1].decode() if (rule := _CHARSET_RULE.match(body)) else None
 
 
 def css_urls(css: str) -> Iterator[str]:

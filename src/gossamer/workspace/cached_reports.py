@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -21,9 +21,9 @@ from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing
 from gossamer.reports.catalogue import listings
 from gossamer.reports.changes.diff import Changes
+from gossamer.reports.entities.index import MentionIndex
 from gossamer.reports.entities.mentions import Mentions
 from gossamer.reports.entities.names import named_in
-from gossamer.reports.graph.graph import Graph
 from gossamer.reports.passages.index import open_passages
 from gossamer.reports.passages.ranking import Ranking
 from gossamer.reports.text.index import open_index
@@ -31,16 +31,15 @@ from gossamer.spec.stores.base import key_of
 from gossamer.store.folder import write_atomically
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.errors import Conflict
+from gossamer.workspace.graphs import GRAPH_OPTIONS, drawn_graph
 from gossamer.workspace.jobs import launched
 from gossamer.workspace.row_blocks import block_of
-
-GraphView = Literal["pages", "content", "hosts"]
 
 _REST = 20  # beside a running crawl, the work rests this many times the processor time that it took
 _LEAST_REST = 5.0
 _REST_AFTER_FAILURE = 30.0
 _AT_ONCE = 6
-_RANKED = 1000
+_LAYOUT = 2  # of the stored values; one with another is made again
 _PAGES_FOR_AN_ENTITY = 5
 _CHANGES_KEPT = 5000  # of each kind
 
@@ -127,7 +126,7 @@ def _stamp(analyser: Analyser, kind: str) -> str:
 
 
 def _path(analyser: Analyser, name: str) -> Path:
-    return analyser.folder / f"cached-{name}.msgpack"
+    return analyser.folder / f"cached-{name}-{_LAYOUT}.msgpack"
 
 
 def _checksum(data: bytes) -> bytes:
@@ -211,18 +210,8 @@ def _meaning(analyser: Analyser) -> None:
         raise GossamerError(f"The search by meaning could not be prepared: {lack}.")
 
 
-def _graph(analyser: Analyser, **options: bool) -> dict[str, Any]:
-    from gossamer.reports.graph.svg import draw
-
-    graph = Graph(analyser, **options)
-    picture = graph.picture()
-    return {
-        "nodes": graph.node_count,
-        "edges": graph.edge_count,
-        "rank": list(graph.rank(_RANKED)),
-        "picture": picture,
-        "svg": draw(picture),
-    }
+def _mentions(analyser: Analyser) -> None:
+    MentionIndex(analyser).rebuild()
 
 
 def _changes(changes: Changes) -> dict[str, Any]:
@@ -241,7 +230,6 @@ _MAKERS: dict[str, Callable[[Analyser], Any]] = {
     "index": _index,
     "passages": _passages,
     "meaning": _meaning,
-    "graph-pages": _graph,
-    "graph-content": partial(_graph, content_links=True),
-    "graph-hosts": partial(_graph, hosts=True),
+    "mentions": _mentions,
+    **{f"graph-{view}": partial(drawn_graph, view=view) for view in GRAPH_OPTIONS},
 }

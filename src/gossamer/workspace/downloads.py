@@ -2,13 +2,16 @@
 
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
 
 import gossamer
 from gossamer.api.reports import opened, report_named, summaries
-from gossamer.errors import require_extra
+from gossamer.errors import UsageError, require_extra
 from gossamer.reports.downloads import Download, Section, as_rows
 from gossamer.reports.export.registry import exports, section_of
 from gossamer.spec.problems import quoted, suggestion
@@ -44,17 +47,21 @@ def downloads() -> dict[str, tuple[str | None, Download]]:
     return {each.file: (report, each) for report, section in _declared() for each in section.downloads}
 
 
-def write_download(campaign: Campaign, file: str, scratch: Path) -> Path:
-    """Write the file into an empty folder. An export that takes several files comes as a ZIP."""
+def write_download(campaign: Campaign, file: str, scratch: Path, query: Sequence[tuple[str, str]] = ()) -> Path:
+    """Write the file into an empty folder. An export that takes several files comes as a ZIP.
+
+    The query may set its report's options, under the names that routes give them.
+    """
     if file not in downloads():
         raise NotFound(f"There is no download called {quoted(file)}. {suggestion(file, list(downloads()))}")
     if extra := downloads()[file][1].extra:
         require_extra(extra, file)
     (folder := scratch / "files").mkdir()
+    arguments = {"location": campaign.location, "file": file, "into": str(folder), "options": _options(file, query)}
     if not _AT_ONCE.acquire(blocking=False):
         raise Conflict("Several downloads are being prepared already. Try again when one has arrived.")
     try:
-        record = BackgroundJob(scratch / "job").run("download", location=campaign.location, file=file, into=str(folder))
+        record = BackgroundJob(scratch / "job").run("download", **arguments)
     finally:
         _AT_ONCE.release()
     record.check()
@@ -63,10 +70,24 @@ def write_download(campaign: Campaign, file: str, scratch: Path) -> Path:
     return Path(shutil.make_archive(str(scratch / file.partition(".")[0]), "zip", folder))
 
 
-def make(location: str, file: str, into: str) -> None:
+def _options(file: str, query: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    report, options = downloads()[file][0], dict[str, Any]()
+    served = report_named(report).served_options() if report else {}
+    for name, text in query:
+        if (option := served.get(name)) and not option.parse:
+            kind = Annotated[str, msgspec.Meta(max_length=option.longest)] if option.kind is str else option.kind
+            try:
+                value = msgspec.convert(text, kind, strict=False)
+            except msgspec.ValidationError as error:
+                raise UsageError(f"{name} cannot be {quoted(text)}: {error}.") from error
+            options[option.name] = [*options.get(option.name, ()), value] if option.repeats else value
+    return options
+
+
+def make(location: str, file: str, into: str, options: dict[str, Any]) -> None:
     name, download = downloads()[file]
     if name is None:
         gossamer.open(location).export(into if file.endswith(".zip") else Path(into, file), **download.options)
     else:
-        with opened(name, location, **download.options) as report:
+        with opened(name, location, **{**options, **download.options}) as report:
             report.write(download.format, str(Path(into, file)))

@@ -3,30 +3,34 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import structs
 
 from gossamer.api.reading import as_read
 from gossamer.errors import UsageError
+from gossamer.offline.analyser import Analyser
 from gossamer.output.rows import Row
 from gossamer.output.window import Window
 from gossamer.page.text.language import LANGUAGE_NAMES
 from gossamer.reasons import Why
 from gossamer.reports.audit.audit import Audit
-from gossamer.reports.audit.kinds import KINDS
+from gossamer.reports.audit.kinds import CHECKS, KINDS
 from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
 from gossamer.reports.catalogue.pages import timestamp
+from gossamer.reports.entities.index import MentionIndex
 from gossamer.reports.look_up import look_up
 from gossamer.reports.text.reading import Text
 from gossamer.reports.text.texts import text_of
-from gossamer.reports.why import stored_body, why
+from gossamer.reports.why import why
 from gossamer.store.reader import CrawlReader
+from gossamer.workspace.articles import article
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.errors import NotFound
+from gossamer.workspace.stored_files import StoredFile, is_text, stored_file
 
-LINKS_LISTED = 100
+LINKS_LISTED = 8
 language_name = LANGUAGE_NAMES.get
 
 
@@ -43,25 +47,45 @@ def gaps(campaign: Campaign, what: str) -> list[str]:
 
 
 def page(campaign: Campaign, url: str) -> Row:
-    """What `why` says of a URL, with its text, its links and the titles of the pages named."""
+    """What `why` says of a URL, with its text and its links."""
     with campaign.reading() as analyser:
-        reader = analyser.reader
-        with _or_not_found():
-            entry = look_up(reader, url)
-        about, links = why(reader, entry.row.url), reader.links_from(entry)
-        text = text_of(analyser, entry.row.url)
-        named = (*about["path"], *about["linked_from"][:LINKS_LISTED], *links[:LINKS_LISTED])
+        return _page(analyser, url)[0]
+
+
+def page_to_read(campaign: Campaign, url: str, query: str, part: int | None) -> Row:
+    """Also its text as an article, and the titles of the pages named."""
+    with campaign.reading() as analyser:
+        about, text = _page(analyser, url)
+        named = (*about["path"], *about["linked_from"][:LINKS_LISTED], *about["links"][:LINKS_LISTED])
         return about | {
-            "stored": entry.capture is not None and entry.capture.warc is not None,
-            "screenshot": bool(entry.capture and reader.shards[entry.shard].screenshot_of(entry.capture)),
-            "links": links,
-            "text": text and text.text,
-            "blocks": [{"kind": block.kind.name.lower(), "text": block.text} for block in text.blocks] if text else [],
-            "language": text and text.language,
-            "date": text and text.date,
-            "author": text and text.author,
-            "neighbours": {other: _glance(reader, other) for other in named},
+            "is_text": is_text(about["content_type"] or "text/html"),
+            "article": text and article(text, query, part),
+            "neighbours": {other: _glance(analyser.reader, other) for other in named},
         }
+
+
+def _page(analyser: Analyser, url: str) -> tuple[Row, Text | None]:
+    reader = analyser.reader
+    with _or_not_found():
+        entry = look_up(reader, url)
+    text = text_of(analyser, entry.row.url)
+    return why(reader, entry.row.url) | {
+        "stored": entry.capture is not None and entry.capture.warc is not None,
+        "screenshot": bool(entry.capture and reader.shards[entry.shard].screenshot_of(entry.capture)),
+        "links": reader.links_from(entry),
+        "text": text and text.text,
+        "language": text and text.language,
+        "date": text and text.date,
+        "author": text and text.author,
+    }, text
+
+
+def links(campaign: Campaign, url: str, direction: Literal["in", "out"], offset: int, limit: int) -> Window:
+    with campaign.crawl._reading() as reader, _or_not_found():
+        entry = look_up(reader, url)
+        urls = list(reader.links_to(entry.row.url)) if direction == "in" else reader.links_from(entry)
+        rows = [{"url": other, **_glance(reader, other)} for other in urls[offset : offset + limit]]
+        return Window(rows, offset, limit, len(urls))
 
 
 def markdown(campaign: Campaign, url: str) -> Row:
@@ -93,13 +117,23 @@ def _glance(reader: CrawlReader, url: str) -> Row:
 
 
 def audit_summary(campaign: Campaign) -> Row:
+    """The checks that found something, and what was not checked."""
     with campaign.reading() as analyser:
         audit = Audit(analyser)
-        kinds = [
-            {"kind": kind, "about": KINDS[kind].meaning, "places": places, "causes": audit.cause_count(kind)}
-            for kind, places in audit.counts().items()
+        found = [
+            {"check": name, "severity": CHECKS[name].severity, "fix": CHECKS[name].fix}
+            | {"about": CHECKS[name].kind.meaning, "places": places, "causes": causes}
+            for name, (places, causes) in audit.by_check().items()
         ]
-        return {"kinds": kinds, "titles": {name: kind.title for name, kind in KINDS.items()}, "gaps": audit.gaps()}
+        titles = {name: check.title for name, check in CHECKS.items()} | {name: k.title for name, k in KINDS.items()}
+        return {"checks": found, "titles": titles, "gaps": audit.gaps()}
+
+
+@contextmanager
+def mentions(campaign: Campaign) -> Iterator[MentionIndex]:
+    """As the cached report of this name last left them."""
+    with campaign.reading() as analyser:
+        yield MentionIndex(analyser)
 
 
 def changes(comparison: Row | None, change: str | None, offset: int, limit: int) -> Window:
@@ -108,9 +142,9 @@ def changes(comparison: Row | None, change: str | None, offset: int, limit: int)
     return Window.of(rows, offset, limit)
 
 
-def body(campaign: Campaign, url: str) -> tuple[bytes, str]:
+def body(campaign: Campaign, url: str) -> StoredFile:
     with campaign.crawl._reading() as reader, _or_not_found():
-        return stored_body(reader, url)
+        return stored_file(reader, url)
 
 
 def screenshot(campaign: Campaign, url: str) -> bytes:

@@ -102,9 +102,9 @@ class Holdings(Closing):
 
 
 def _outside_the_graph(shard: ShardReader) -> Iterator[tuple[str, int, int, float, bytes | None]]:
-    for capture in shard.captures():
-        if capture.url_id is None and capture.warc is not None:
-            yield _CACHE_BUSTER.sub("", capture.url), shard.number, capture.id, capture.fetched_at, capture.sha1
+    query = "SELECT url, id, fetched_at, sha1 FROM captures WHERE url_id IS NULL AND warc NOT NULL ORDER BY id"
+    for url, capture, fetched_at, sha1 in shard.db.execute(query):
+        yield _CACHE_BUSTER.sub("", url), shard.number, capture, fetched_at, sha1
 
 
 def _succeeded(capture: Capture) -> bool:

@@ -1,6 +1,5 @@
 """A crawl's results: one page, what a cached report holds, downloads, and a route for each declared listing."""
 
-import re
 import tempfile
 from collections.abc import AsyncIterator
 from inspect import Parameter, Signature
@@ -8,18 +7,21 @@ from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from starlette.responses import FileResponse
 
 from gossamer.api.reports import Option, listings
 from gossamer.cockpit.access import INERT
 from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Wait
 from gossamer.cockpit.service.shapes import Analysed, Listing
+from gossamer.cockpit.shown import attachment
 from gossamer.output.rows import Row
+from gossamer.output.spreadsheets import mark_as_utf8
 from gossamer.output.window import Window
 from gossamer.workspace import reading
-from gossamer.workspace.cached_reports import GraphView, cached_report, work_for
+from gossamer.workspace.cached_reports import cached_report, work_for
 from gossamer.workspace.downloads import downloads, write_download
+from gossamer.workspace.graphs import GraphView, ranked
 
 routes = APIRouter(prefix="/api/crawls/{name}", tags=["results"])
 
@@ -35,17 +37,16 @@ async def _scratch() -> AsyncIterator[Path]:
 @routes.get("/page")
 def page(campaign: Named, url: str) -> Row:
     """What `gossamer why` says of one URL, with its main text and its links."""
-    return {key: value for key, value in reading.page(campaign, url).items() if key not in ("blocks", "neighbours")}
+    return reading.page(campaign, url)
 
 
 @routes.get("/body", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def body(campaign: Named, url: str) -> Response:
     """A URL's stored body, always labelled as plain text or as bytes, so that no browser runs it."""
-    data, content_type = reading.body(campaign, url)
-    if not re.match(r"text/|[^;]*(xml|json|script)", content_type):
-        return Response(data, headers=INERT | {"Content-Disposition": "attachment"}, media_type=_BYTES)
-    charset = re.search(r"charset=\"?([\w-]{1,40})", content_type, re.ASCII | re.IGNORECASE)
-    return Response(data, headers=INERT, media_type=f"text/plain; charset={charset[1] if charset else 'utf-8'}")
+    data, charset, name = reading.body(campaign, url)
+    if not charset:
+        return Response(data, headers=attachment(name), media_type=_BYTES)
+    return Response(data, headers=INERT, media_type=f"text/plain; charset={charset}")
 
 
 @routes.get("/screenshot", response_class=Response, responses={200: {"content": {"image/png": {}}}})
@@ -58,11 +59,9 @@ def screenshot(campaign: Named, url: str) -> Response:
 def rank(
     campaign: Named, view: GraphView = "pages", offset: Offset = 0, limit: Limit = 100, wait: Wait = 30
 ) -> Analysed:
-    """The first thousand by PageRank. The download rank.csv has them all."""
+    """Pages, or sites, by PageRank."""
     graph = cached_report(campaign, f"graph-{view}", wait=wait)
-    rows = graph.value["rank"] if graph.ready else []
-    cut = ["Only the first thousand are listed: rank.csv has all."] if rows and len(rows) < graph.value["nodes"] else []
-    return Analysed.by(graph, Window.of(rows, offset, limit), [*cut, *reading.gaps(campaign, "graph")])
+    return Analysed.by(graph, ranked(graph.value, "", offset, limit), reading.gaps(campaign, "graph"))
 
 
 @routes.get("/entities")
@@ -93,10 +92,19 @@ def diff(
     "/downloads/{file}",
     response_class=FileResponse,
     responses={200: {"content": {_BYTES: {}}}},
-    description=f"An export, written for this request: {', '.join(downloads())}.",
+    description=f"An export, written for this request: {', '.join(downloads())}. "
+    "A report's file also takes the report's options, such as kind=error or content_links=true.",
 )
-def download(campaign: Named, file: str, scratch: Annotated[Path, Depends(_scratch)]) -> FileResponse:
-    path = write_download(campaign, file, scratch)
+def download(
+    request: Request,
+    campaign: Named,
+    file: str,
+    scratch: Annotated[Path, Depends(_scratch)],
+    excel: Annotated[bool, Query(description="Begin a CSV file with the byte order mark that Excel needs.")] = False,
+) -> FileResponse:
+    path = write_download(campaign, file, scratch, request.query_params.multi_items())
+    if excel and path.suffix == ".csv":
+        mark_as_utf8(path)
     return FileResponse(path, 200, INERT, _BYTES, filename=f"{campaign.name}-{path.name}")
 
 

@@ -74,9 +74,12 @@ class Graph {
     this.choose(-1);
   }
 
-  describe(dot, link, address, facts) {
-    const target = /^https?:\/\//.test(dot.url) ? "page?url=" : "pages?host=";
-    link.href = `${this.box.dataset.base}/${target}${encodeURIComponent(dot.url)}`;
+  describe(dot, link, address, facts, list) {
+    const { base, view } = this.box.dataset;
+    const isPage = /^https?:\/\//.test(dot.url);
+    link.href = `${base}/${isPage ? "page?url=" : "pages?host="}${encodeURIComponent(dot.url)}`;
+    list.href = isPage ? `${base}/graph?${new URLSearchParams({ view, dot: dot.url })}#ranked` : link.href;
+    list.hidden = dot.pages < 2;
     link.textContent = dot.label;
     address.textContent = dot.url;
     const pages = dot.pages > 1 ? `Stands for ${dot.pages.toLocaleString("en")} pages. ` : "";

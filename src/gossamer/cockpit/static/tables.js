@@ -3,7 +3,7 @@ function labelCells() {
   for (const { tHead, tBodies } of document.querySelectorAll("table:has(> thead)")) {
     const names = [...tHead.rows[0].cells].map((cell) => cell.textContent.trim());
     for (const cell of [...tBodies].flatMap((body) => [...body.querySelectorAll(":scope > tr > td")])) {
-      const name = cell.cellIndex && names[cell.cellIndex];
+      const name = !cell.matches(".grow") && names[cell.cellIndex];
       if (name && cell.dataset.label !== name) cell.dataset.label = name;
     }
   }

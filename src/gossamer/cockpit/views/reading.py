@@ -1,21 +1,25 @@
 """Reading a crawl's results. No view waits for an analysis: it shows what there is, and follows the progress."""
 
-from typing import Annotated, Any
+import re
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
+from starlette.responses import RedirectResponse
 
-from gossamer.cockpit.parameters import Offset, Root, Text
-from gossamer.cockpit.rendering import ROWS, View
-from gossamer.cockpit.shown import Shown
+from gossamer.cockpit.access import name_in
+from gossamer.cockpit.parameters import Named, Offset, Root, Text
+from gossamer.cockpit.rendering import HOSTS_OFFERED, ROWS, View
+from gossamer.cockpit.shown import Shown, attachment
 from gossamer.errors import has_extra
+from gossamer.output.page_files import name_of
 from gossamer.workspace import reading, watching
-from gossamer.workspace.cached_reports import GraphView, cached_report
+from gossamer.workspace.cached_reports import cached_report
 from gossamer.workspace.downloads import sections
+from gossamer.workspace.errors import Conflict
 
 routes = APIRouter(prefix="/crawls/{name}")
 
-_HOSTS_OFFERED = 200
-_LANGUAGES = 1000
+_FIELDS = 40  # of items, on a screen
 
 
 @routes.get("/pages")
@@ -30,55 +34,54 @@ def pages(
 ) -> Response:
     chosen: dict[str, Any] = {"q": q, "host": host, "outcome": outcome, "version": version or None, "sort": sort}
     found = view.listing("pages", *shown.span(), **chosen)
-    hosts = watching.host_names(view.campaign, _HOSTS_OFFERED)
+    hosts = watching.host_names(view.campaign, HOSTS_OFFERED)
     return shown.file("pages", found) or view.render("pages.html", pages=found, chosen=chosen, hosts=hosts)
 
 
 @routes.get("/page")
-def page(view: View, url: str) -> Response:
-    about = reading.page(view.campaign, url)
-    return view.render("page.html", page=about, listed=reading.LINKS_LISTED)
+def page(view: View, url: str, q: Text = "", part: Annotated[int | None, Query(ge=1, le=10**9)] = None) -> Response:
+    about = reading.page_to_read(view.campaign, url, q, part)
+    return view.render("page.html", page=about, q=q, listed=reading.LINKS_LISTED)
 
 
-@routes.get("/search")
-def search(view: View, q: Text = "", host: Text = "", language: Text = "", offset: Offset = 0) -> Response:
-    values = _text_values(view, q=q, host=host, language=language)
-    results = view.listing("search", offset, 20, query=q, host=host, language=language)
-    return view.render("search.html", results=results, **values)
+@routes.get("/text")
+def text(campaign: Named, url: str) -> Response:
+    page = reading.markdown(campaign, url)
+    headers = attachment(f"{name_of(page['url']).rpartition('/')[2]}.md")
+    return Response(page["text"].encode(errors="replace"), headers=headers, media_type="text/markdown")
 
 
-@routes.get("/words")
-def words(view: View, host: Text = "", language: Text = "", every: bool = False, offset: Offset = 0) -> Response:
-    values = _text_values(view, host=host, language=language, every=every)
-    options = {"host": host, "language": language, "stop_words": not every, "min_length": 1 if every else 2}
-    return view.render("words.html", words=view.listing("words", offset, 25, **options), **values)
+@routes.get("/links")
+def links(view: View, shown: Shown, url: str, direction: Literal["in", "out"]) -> Response:
+    found = reading.links(view.campaign, url, direction, *shown.span())
+    values = {"links": found, "url": url, "direction": direction}
+    return shown.file(f"links-{direction}", found) or view.render("links.html", **values)
 
 
-def _text_values(view: View, **chosen: object) -> dict[str, Any]:
-    cached, languages = cached_report(view.campaign, "index"), view.listing("languages", 0, _LANGUAGES).items
-    hosts = watching.host_names(view.campaign, _HOSTS_OFFERED)
-    return {"cached": cached, "chosen": chosen, "hosts": hosts, "languages": languages}
+@routes.get("/archived")
+def archived(request: Request, campaign: Named, url: str) -> Response:
+    """Archived scripts run, so they get a server and origins of their own. That server listens on loopback only."""
+    from gossamer.workspace.replays import archived_link
 
-
-@routes.get("/graph")
-def graph(view: View, which: Annotated[GraphView, Query(alias="view")] = "pages") -> Response:
-    return view.render("graph.html", view=which, cached=cached_report(view.campaign, f"graph-{which}"))
-
-
-@routes.get("/audit")
-def audit(view: View, kind: str | None = None, cause: str | None = None, offset: Offset = 0) -> Response:
-    cached, rows = cached_report(view.campaign, "audit"), None
-    if kind and cause:
-        rows = view.listing("audit", offset, kind=kind, cause=cause)
-    elif kind:
-        rows = view.listing("audit/causes", offset, kind=kind)
-    summary = reading.audit_summary(view.campaign)
-    return view.render("audit.html", cached=cached, summary=summary, kind=kind, cause=cause, rows=rows)
+    if not re.fullmatch(r"localhost|127(\.\d+){3}|::1", name_in(request.headers["host"]) or ""):
+        raise Conflict(
+            "Archived pages are shown only to a browser on the server's own machine. "
+            "From another, take the WACZ file from Downloads and open it in ReplayWeb.page."
+        )
+    return RedirectResponse(archived_link(campaign, url), 303)
 
 
 @routes.get("/posts")
-def posts(view: View, offset: Offset = 0) -> Response:
-    return view.render("posts.html", posts=view.listing("posts", offset))
+def posts(view: View, shown: Shown) -> Response:
+    found = view.listing("posts", *shown.span())
+    return shown.file("posts", found) or view.render("posts.html", posts=found)
+
+
+@routes.get("/items")
+def items(view: View, shown: Shown) -> Response:
+    found = view.listing("items", *shown.span())
+    fields = list({name: None for item in found.items for name in item})
+    return shown.file("items", found) or view.render("items.html", items=found, fields=fields, most_fields=_FIELDS)
 
 
 @routes.get("/changes")

@@ -11,7 +11,7 @@ from gossamer.errors import GossamerError
 from gossamer.offline.analyser import Analyser
 from gossamer.reports.audit.findings import FIELDS, SEVERITIES, FindingStore, Group
 from gossamer.reports.audit.gaps import NO_PAGES, UNREADABLE, Gap, lacking
-from gossamer.reports.audit.kinds import CHECKS, checks_of, chosen_checks, chosen_kinds, kinds_of, needs_of
+from gossamer.reports.audit.kinds import CHECKS, chosen_checks, chosen_kinds, kinds_of, needs_of
 from gossamer.reports.audit.running import run_checks, stale_kinds
 from gossamer.reports.audit.settings import AuditSettings, Config, read_settings
 from gossamer.reports.audit.source import Source
@@ -60,15 +60,15 @@ class Audit:
 
     @property
     def _store(self) -> FindingStore:
-        return self._chosen if self.has_baseline or len(self.checks) < len(checks_of(self.kinds)) else self._all
+        return self._new if self.has_baseline else self._all
 
     @cached_property
-    def _chosen(self) -> FindingStore:
+    def _new(self) -> FindingStore:
         """Only the findings of the chosen checks that the baseline lacks."""
         from gossamer.reports.audit.baseline import only_new
 
-        chosen, checks = FindingStore(None), set(self.checks)
-        rows = (row for kind in self.kinds for row in self._all.rows(kind) if row["check"] in checks)
+        chosen = FindingStore(None)
+        rows = (row for kind in self.kinds for row in self._all.rows(kind, self.checks))
         known = map(self.source.restate, self._known_rows())
         new = ({**row, "fix": CHECKS[row["check"]].fix} for row in only_new(rows, known))
         with chosen.transaction():
@@ -104,18 +104,18 @@ class Audit:
         """By kind, then by page and line."""
         kinds = self._among(kind)
         if len(kinds) == 1:
-            return self._store.rows(kinds[0], cause, page, offset, limit)
-        while kinds and cause is None and page is None and offset >= (whole := self._store.totals(kinds[0])[0]):
+            return self._store.rows(kinds[0], self.checks, cause, page, offset, limit)
+        while kinds and cause is None and page is None and offset >= (whole := self._totals(kinds[0])[0]):
             kinds, offset = kinds[1:], offset - whole
-        rows = (row for each in kinds for row in self._store.rows(each, cause, page))
+        rows = (row for each in kinds for row in self._store.rows(each, self.checks, cause, page))
         return islice(rows, offset, None if limit is None else offset + limit)
 
     def groups(self, kind: str | None = None, offset: int = 0, limit: int | None = None) -> list[Group]:
         """The findings by cause: by kind, then the most severe and the largest first."""
         groups: list[Group] = []
         for each in self._among(kind):
-            groups += self._store.groups(each, offset, None if limit is None else limit - len(groups))
-            offset = max(offset - self._store.totals(each)[1], 0)
+            groups += self._store.groups(each, self.checks, offset, None if limit is None else limit - len(groups))
+            offset = max(offset - self._totals(each)[1], 0)
         return groups
 
     def repairs(self, limit: int = 10, checks: Iterable[str] | None = None) -> list[Group]:
@@ -130,9 +130,12 @@ class Audit:
     def _among(self, kind: str | None) -> list[str]:
         return self.kinds if kind is None else [each for each in chosen_kinds(kind) if each in self.kinds]
 
+    def _totals(self, kind: str) -> tuple[int, int]:
+        return self._store.totals(kind, self.checks)
+
     def counts(self) -> dict[str, int]:
         """The number of places for each kind that has any."""
-        return {kind: places for kind in self.kinds if (places := self._store.totals(kind)[0])}
+        return {kind: places for kind in self.kinds if (places := self._totals(kind)[0])}
 
     def by_check(self) -> dict[str, tuple[int, int]]:
         """The numbers of places and of causes, for each check that has any."""
@@ -148,7 +151,12 @@ class Audit:
         return sum(int(self._all.note(f"ignored {check}") or 0) for check in self.checks)
 
     def cause_count(self, kind: str) -> int:
-        return self._store.totals(kind)[1]
+        return self._totals(kind)[1]
+
+    def _places(self, cause: str | None) -> int:
+        if cause is None:
+            return sum(self.counts().values())
+        return sum(self._store.places(kind, self.checks, cause) for kind in self.kinds)
 
     def gaps(self) -> list[Gap]:
         """What the audit cannot vouch for, and how to change that."""

@@ -71,3 +71,9 @@ class Check(NamedTuple):
     find: Callable[[CheckRun], Iterable[Finding]]  # checks that share a function are run in one call of it
     needs: tuple[Analysis, ...] = ()  # those of all checks are made first, in one pass over the archive
     gaps: Gaps = no_gaps  # what the crawl did not gather for it
+
+    @property
+    def title(self) -> str:
+        if self.name == self.kind.name:
+            return self.kind.title
+        return self.name.replace("_", " ").capitalize().replace("json ld", "JSON-LD")

@@ -35,6 +35,11 @@ WHERE (name, family, cause) IN (SELECT name, family, cause FROM counted WHERE si
 _GRADE = f"CASE severity {' '.join(f'WHEN {name!r} THEN {grade}' for grade, name in enumerate(SEVERITIES))} END"
 
 
+def _among(checks: Sequence[str]) -> str:
+    """Names of declared checks, never a user's text."""
+    return f"+name IN ({', '.join(map(repr, checks))})"
+
+
 class Group(NamedTuple):
     kind: str
     cause: str
@@ -93,9 +98,16 @@ class FindingStore(DerivedFile):
         run("DROP TABLE temp.fresh")
 
     def rows(
-        self, kind: str, cause: str | None = None, page: str | None = None, offset: int = 0, limit: int | None = None
+        self,
+        kind: str,
+        checks: Sequence[str],
+        cause: str | None = None,
+        page: str | None = None,
+        offset: int = 0,
+        limit: int | None = None,
     ) -> Iterator[dict[str, Any]]:
         where, values = ["f.kind = ?" if cause is None and page is None else "+f.kind = ?"], [kind]
+        where.append(_among(checks))
         if cause is not None:
             where.append("f.cause IN (SELECT id FROM causes WHERE kind = ? AND cause = ?)")
             values += [kind, cause]
@@ -106,10 +118,12 @@ class FindingStore(DerivedFile):
         for row in self.db.execute(query, (*values, -1 if limit is None else limit, offset)):
             yield dict(zip(FIELDS, row, strict=True))
 
-    def groups(self, kind: str, offset: int = 0, limit: int | None = None) -> Iterator[Group]:
+    def groups(self, kind: str, checks: Sequence[str], offset: int = 0, limit: int | None = None) -> Iterator[Group]:
         """The most severe first, and then the largest."""
         order = "ORDER BY grade, places DESC, cause LIMIT ? OFFSET ?"
-        return self._groups(f"WHERE kind = ? {order}", kind, -1 if limit is None else limit, offset)
+        return self._groups(
+            f"WHERE kind = ? AND {_among(checks)} {order}", kind, -1 if limit is None else limit, offset
+        )
 
     def widest(self, kind: str, check: str, limit: int) -> Iterator[Group]:
         """A check's causes that touch the most pages."""
@@ -122,12 +136,16 @@ class FindingStore(DerivedFile):
             row = self.db.execute(f"{_ROWS} WHERE f.id = ?", (example,)).fetchone()
             yield Group._make([*group, dict(zip(FIELDS, row, strict=True))])
 
-    def totals(self, kind: str) -> tuple[int, int]:
+    def totals(self, kind: str, checks: Sequence[str]) -> tuple[int, int]:
         """The numbers of places and of causes."""
         places, causes = self.db.execute(
-            "SELECT total(places), count(*) FROM causes WHERE kind = ?", (kind,)
+            f"SELECT total(places), count(*) FROM causes WHERE kind = ? AND {_among(checks)}", (kind,)
         ).fetchone()
         return int(places), causes
+
+    def places(self, kind: str, checks: Sequence[str], cause: str) -> int:
+        query = f"SELECT total(places) FROM causes WHERE kind = ? AND cause = ? AND {_among(checks)}"
+        return int(first(self.db, query, kind, cause))
 
     def totals_by_check(self, kind: str) -> dict[str, tuple[int, int]]:
         query = "SELECT name, sum(places), count(*) FROM causes WHERE kind = ? GROUP BY name"

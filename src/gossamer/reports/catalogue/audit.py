@@ -95,7 +95,7 @@ class Findings(Listing):
     def window(self, offset: int, limit: int) -> Window:
         audit = Audit(self.analyser, self.kind)
         rows = audit.rows(cause=self.cause, offset=offset, limit=limit + 1)
-        return Window.starting(rows, offset, limit, None if self.cause else sum(audit.counts().values()))
+        return Window.starting(rows, offset, limit, audit._places(self.cause))
 
     def notes(self) -> list[str]:
         return Audit(self.analyser).not_checked()

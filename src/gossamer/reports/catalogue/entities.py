@@ -8,13 +8,12 @@ from gossamer.errors import UsageError
 from gossamer.output.rows import write_rows
 from gossamer.output.wording import counted
 from gossamer.reports.base import Report, Row, Section, as_rows, option
-from gossamer.reports.entities.mentions import Mentions
+from gossamer.reports.entities.mentions import PASSAGES, Mentions
 from gossamer.reports.entities.names import Named, Names, named_in
 from gossamer.reports.entities.reading import NAMES
 from gossamer.spec.options import build_spec
 
 _PAGE_COLUMNS = ("url", "title", "name", "uri", "mentions", "passages")
-_PASSAGES = 20
 
 
 class Entities(Report):
@@ -72,7 +71,7 @@ class Entities(Report):
     def _pages(self) -> list[Row]:
         rows: list[Row] = [
             {"url": page.url, "title": page.title or None, "name": named.name, "uri": named.uri}
-            | {"mentions": mentioned.times, "passages": page.passages_of(named, _PASSAGES)}
+            | {"mentions": mentioned.times, "passages": page.passages_of(named, PASSAGES)}
             for page in self.mentions
             for named, mentioned in page.names.items()
         ]

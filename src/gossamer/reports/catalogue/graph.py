@@ -16,6 +16,7 @@ from gossamer.reports.graph.view import GraphOptions
 _FILES = [
     Download("graph.graphml", "GraphML"),
     Download("graph.tsv", "Edge list"),
+    Download("graph.csv", "CSV"),
     Download("graph.dot", "DOT"),
     Download("graph.svg", "SVG picture"),
     Download("graph.pcrawler.txt", "PCrawler", format="pcrawler"),

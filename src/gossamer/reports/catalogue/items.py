@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from gossamer.crawler.status import status_of
 from gossamer.errors import UsageError, require_extra
 from gossamer.output.file_names import chosen_format, file_named
 from gossamer.output.rows import ROW_FORMATS, write_rows
 from gossamer.output.wording import counted
-from gossamer.reports.base import Report, Row, option
+from gossamer.reports.base import Report, Row, Window, option
 from gossamer.reports.downloads import Download, Section, as_rows
 from gossamer.reports.items.reading import columns_of, keyed_items, typed
 
@@ -39,6 +40,12 @@ class Items(Report):
 
     def rows(self) -> Iterator[Row]:
         return (item for _, item in self._keyed())
+
+    def window(self, offset: int, limit: int) -> Window:
+        if self.having is not None:
+            return super().window(offset, limit)
+        items = (item for _, item in keyed_items(self.reader, offset))
+        return Window.starting(items, offset, limit, status_of(self.reader).items or 0)
 
     def notes(self) -> list[str]:
         if not self.reader.folder.manifest.scraper:

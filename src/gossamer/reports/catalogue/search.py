@@ -72,9 +72,18 @@ class Search(Report):
         return [*self._notes, *super().notes()]
 
     def rows(self) -> list[Row]:
-        scope = host_filter(self.host and self.host.strip()), known_language(self.language) if self.language else ANY
         limit, offset = _LARGEST if self.limit is None else min(self.limit, _LARGEST), min(self.offset, _LARGEST)
-        return (self._passages if self.passages else self._pages)(scope, limit, offset)
+        return (self._passages if self.passages else self._pages)(self._scope(), limit, offset)
+
+    def _scope(self) -> tuple[str, str]:
+        return host_filter(self.host and self.host.strip()), known_language(self.language) if self.language else ANY
+
+    def _total(self) -> int | None:
+        """Every passage matches a question more or less."""
+        if self.passages:
+            return None
+        query = parse_query(self.query).shown
+        return open_index(self.analyser).count(query, *self._scope()) if query else 0
 
     def _pages(self, scope: tuple[str, str], limit: int, offset: int) -> list[Row]:
         index, query, rows = open_index(self.analyser), parse_query(self.query), []
@@ -113,7 +122,7 @@ class Search(Report):
 
     def window(self, offset: int, limit: int) -> Window:
         part = replace(self, offset=offset, limit=limit + 1)
-        window = Window.starting(part, offset, limit)
+        window = Window.starting(part, offset, limit, self._total())
         self._notes, self.summary = part._notes, part.summary
         return window
 

@@ -10,7 +10,7 @@ from typing import Literal
 from gossamer.output.rows import write_rows
 from gossamer.page import words as lists
 from gossamer.page.text.language import known_language
-from gossamer.reports.base import Listing, Report, Row, Section, as_rows, option
+from gossamer.reports.base import Listing, Report, Row, Section, Window, as_rows, option
 from gossamer.reports.catalogue.hosts import host_filter
 from gossamer.reports.text.index import UNKNOWN_LANGUAGE, open_index
 from gossamer.reports.text.reading import TEXT
@@ -78,10 +78,20 @@ class Words(Report):
 
     def _rows(self, index: TextIndex, host: str, language: str) -> Iterator[Row]:
         group: Row = {self.by: host if self.by == "host" else language} if self.by else {}
-        left_out = self._ignored | _stop_words(index, host, language) if self.stop_words else self._ignored
+        left_out = self._left_out(index, host, language)
         for word, count, pages in index.words(host, language):
             if word not in left_out and len(word) >= self.min_length:
                 yield {**group, "word": word, "count": count, "pages": pages}
+
+    def _left_out(self, index: TextIndex, host: str, language: str) -> set[str]:
+        return self._ignored | _stop_words(index, host, language) if self.stop_words else self._ignored
+
+    def window(self, offset: int, limit: int) -> Window:
+        if self.by or self.top:
+            return super().window(offset, limit)
+        index, scope = open_index(self.analyser), (self._host, self._language)
+        total = index.distinct_words(*scope, self.min_length, self._left_out(index, *scope))
+        return Window.of(self.rows(), offset, limit, total)
 
 
 class Languages(Listing):

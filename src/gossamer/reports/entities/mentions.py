@@ -14,6 +14,7 @@ from gossamer.reports.entities.names import Named, Names, named_in
 from gossamer.reports.entities.passages import Passages
 from gossamer.reports.entities.reading import LONGEST_TEXT, NAMES, PageNames
 
+PASSAGES = 20  # that are listed of one page
 _MOST_NAMESAKES = 50
 
 

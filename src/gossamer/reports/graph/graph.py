@@ -149,14 +149,25 @@ class Graph:
 
     def picture(self, limit: int = PICTURE_LIMIT) -> "Picture":
         """A layout of at most `limit` dots. A larger graph is summarised, by host if it has many."""
-        from gossamer.reports.graph.link_ends import hosts_with_pages
-        from gossamer.reports.graph.picture import MANY_HOSTS, picture_of
+        from gossamer.reports.graph.picture import picture_of
 
-        crowded = self._reader.tally().pages > limit and hosts_with_pages(self._reader) > MANY_HOSTS
-        if crowded and not (self.options.hosts or self.options.entities):
+        if self._is_drawn_by_host(limit):
             options = asdict(self.options) | {"hosts": True, "anchors": False}
             return Graph(self._analyser, **options).picture(limit)
         return picture_of(self._view, self._measures, limit, self.options)
+
+    def _is_drawn_by_host(self, limit: int) -> bool:
+        from gossamer.reports.graph.link_ends import hosts_with_pages
+        from gossamer.reports.graph.picture import MANY_HOSTS
+
+        crowded = self._reader.tally().pages > limit and hosts_with_pages(self._reader) > MANY_HOSTS
+        return crowded and not (self.options.hosts or self.options.entities)
+
+    def _folded(self) -> dict[str, list[int]]:
+        """What the dots of `picture` stand for, unless they are the hosts of a graph of pages."""
+        from gossamer.reports.graph.picture import folded_into
+
+        return {} if self._is_drawn_by_host(PICTURE_LIMIT) else folded_into(self._view, self._measures, PICTURE_LIMIT)
 
     def write(
         self, target: str | os.PathLike[str] | IO[bytes], format: str | None = None, *, nodes: bool = False

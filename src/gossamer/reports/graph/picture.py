@@ -102,6 +102,15 @@ def picture_of(view: View, measures: Measures, limit: int, options: GraphOptions
     return Picture(caption, dots, lines, legend)
 
 
+def folded_into(view: View, measures: Measures, limit: int) -> dict[str, list[int]]:
+    """For each dot's name, the nodes that it stands for, by their places in the order of rank."""
+    if not measures.size:
+        return {}
+    hubs = _choose_hubs(measures, limit)
+    owners = _fold(measures, hubs)[measures.best_first]
+    return {view.name(int(hub)): np.flatnonzero(owners == dot).tolist() for dot, hub in enumerate(hubs)}
+
+
 def _choose_hubs(measures: Measures, limit: int) -> Vector:
     """The best node of each of the largest components, and the best of the rest, in order of rank."""
     leaders = [leader for _, leader in measures.component_leaders(strong=False)[: limit // 3]]

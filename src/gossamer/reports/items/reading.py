@@ -16,15 +16,19 @@ _EXACT_AS_FLOAT, _INT64 = 2**53, 2**63
 Columns = dict[str, type]
 
 
-def keyed_items(reader: CrawlReader) -> Iterator[tuple[str, Row]]:
+def keyed_items(reader: CrawlReader, skipped: int = 0) -> Iterator[tuple[str, Row]]:
     """Each item, after a text that names its request, its handler and its place among what that yielded."""
     scraped = reader.tally().scraped
     for shard in reader.shards if scraped else ():
         assert scraped
         for url, name, lines in stored_items(shard, scraped.generation):
+            if skipped >= (count := lines.count(b"\n") + 1):
+                skipped -= count
+                continue
             call = sha1(f"{url} {name}".encode()).hexdigest()[:24]
             items = json.loads(b"[%b]" % lines.replace(b"\n", b","))
-            yield from ((f"{call}-{place}", item) for place, item in enumerate(items, 1))
+            yield from ((f"{call}-{place}", item) for place, item in enumerate(items[skipped:], skipped + 1))
+            skipped = 0
 
 
 def columns_of(items: Iterable[Row]) -> Columns:

@@ -1,5 +1,6 @@
 """The derived databases of a crawl's text: site templates, and the index for search and word counts."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from gossamer.store.database import first
 ANY = ""  # as a host or a language: all of them
 TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 MATCH_START, MATCH_END = "\x02", "\x03"
+_IN_SCOPE = "CROSS JOIN pages ON id = texts.rowid AND ?2 IN ('', host) AND ?3 IN ('', language)"
 
 
 class TemplateFile(DerivedFile):
@@ -146,6 +148,12 @@ class TextIndex(PageIndex):
         query = "SELECT word, count, pages FROM words WHERE host = ? AND language = ? ORDER BY count DESC, word"
         return self.db.execute(query, (host, language))
 
+    def distinct_words(self, host: str, language: str, min_length: int, without: Iterable[str]) -> int:
+        count = "SELECT count(*) FROM words WHERE host = ? AND language = ? AND length(word) >= ?"
+        among = f"{count} AND word IN (SELECT value FROM json_each(?))"
+        scope = (host, language, min_length)
+        return int(first(self.db, count, *scope) - first(self.db, among, *scope, json.dumps(list(without))))
+
     def languages(self, host: str) -> list[tuple[str, int, int]]:
         query = "SELECT language, pages, words FROM totals WHERE host = ? AND language != '' AND words ORDER BY 3 DESC"
         return self.db.execute(query, (host,)).fetchall()
@@ -165,12 +173,15 @@ class TextIndex(PageIndex):
 
     def best(self, query: str, host: str, language: str, limit: int, offset: int) -> list[tuple[int, float]]:
         """The ids and scores of the best matches of an FTS5 query. A word in the title counts as ten in the text."""
-        scope = "CROSS JOIN pages ON id = texts.rowid AND ?2 IN ('', host) AND ?3 IN ('', language)"
         sql = (
-            f"SELECT texts.rowid, -bm25(texts, 10, 1) FROM texts {scope if host or language else ''} "
+            f"SELECT texts.rowid, -bm25(texts, 10, 1) FROM texts {_IN_SCOPE if host or language else ''} "
             "WHERE texts MATCH ?1 ORDER BY 2 DESC, 1 LIMIT ?4 OFFSET ?5"
         )
         return self.db.execute(sql, (query, host, language, limit, offset)).fetchall()
+
+    def count(self, query: str, host: str, language: str) -> int:
+        joined, scope = (_IN_SCOPE, (host, language)) if host or language else ("", ())
+        return int(first(self.db, f"SELECT count(*) FROM texts {joined} WHERE texts MATCH ?1", query, *scope))
 
     def highlighted(self, query: str, page_id: int) -> tuple[str, str, str]:
         """A match's URL, title and text, the last with MATCH_START and MATCH_END around what matched."""
