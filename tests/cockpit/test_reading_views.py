@@ -23,6 +23,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 FORMULA = '=HYPERLINK("http://a.test/","Größe")'
 ENGLISH = "The garden is quiet in the morning, and Ada Lovelace walks there with her kettle before the rain begins."
 GERMAN = "Der Garten ist am Morgen sehr ruhig, und die Kinder spielen dort gerne mit dem Wasser aus der kettle."
+GERMAN += " Der Garten ist ein schöner Garten für die kettle."
 LATIN = '<meta charset="iso-8859-1"><title>Latin</title><p>Grüße aus Köln, où il fait déjà beau.'
 STRUCTURED = f"""<h2>Brewing</h2>
 <ol start=3><li>Warm the pot<ul><li>with care</li></ul></li><li>Add the leaves</li></ol>
@@ -39,7 +40,7 @@ def library():
     animals = "aal bär dachs elch fuchs gans hase igel kauz luchs maus nerz otter pfau rabe schaf taube uhu wolf ziege"
     zoo = "".join(f"<p>Wir haben den {name} und auch die {name}familie gesehen.</p>" for name in animals.split())
     routes = {
-        "/de": article("Über den Garten", f"<p>{GERMAN}</p><p>Der Garten ist ein schöner Garten für die kettle.</p>{zoo}", "de"),
+        "/de": article("Über den Garten", f"<p>{GERMAN}</p>{zoo}", "de"),
         "/formula": page(FORMULA, text="Nothing is worked out here, though it may look so."),
         "/brewing": article("Brewing", f"{STRUCTURED}<img src=/absent.png>"),
         "/long": article("The mill", f"{filler}<p>At last the samovars were polished.</p>"),
@@ -206,7 +207,7 @@ def test_the_graph_is_downloaded_as_shown_and_its_dots_open(tab, service):
     with SyntheticWeb(pages=220) as web:
         gossamer.crawl(web.seeds, service.root / "web", delay=0)
     edges = set()
-    for view in ("pages", "content"):
+    for view in ("content", "pages"):
         tab.goto(f"/crawls/web/graph?view={view}")
         heading = tab.locator("h2", has_text="links").inner_text()
         edges.add(count := downloaded(tab, link(tab, "Download GraphML")).count("<edge "))
