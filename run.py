@@ -18,10 +18,20 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
 
+def ingredients() -> list[Path]:
+    """The files whose change calls for a new installation: the requirements, and whatever is compiled."""
+    import tomllib
+
+    project = ROOT / "pyproject.toml"
+    typed = tomllib.loads(project.read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]["hooks"]["custom"]
+    modules = [ROOT / "src" / f"{name.replace('.', '/')}.py" for name in typed["cython"]]
+    return [project, ROOT / "requirements.lock", *modules, *sorted((ROOT / "src").rglob("*.[ch]"))]
+
+
 def install(extras: str) -> None:
-    recipe = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.lock"))
-    receipt = ENVIRONMENT / f"installed{extras}-{hashlib.sha256(recipe).hexdigest()[:16]}"
-    if receipt.exists():
+    recipe = b"".join(path.read_bytes() for path in ingredients())
+    receipt, digest = ENVIRONMENT / f"installed{extras}", hashlib.sha256(recipe).hexdigest()
+    if receipt.exists() and receipt.read_text() == digest:
         return
     print(f"Installing into {ENVIRONMENT}; this happens once.", file=sys.stderr)
     if not PYTHON.exists():
@@ -30,7 +40,7 @@ def install(extras: str) -> None:
     if subprocess.call([*pip, "-c", "requirements.lock", "-e", f".{extras}"], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's messages above say why.")
     compileall.compile_dir(ROOT / "src", quiet=2)  # as pip does for the other packages
-    receipt.touch()
+    receipt.write_text(digest)
 
 
 def main(arguments: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Builds the wheel, installs it in a clean environment outside the checkout, and uses it as a new user would.
 
-python .ci/check_package.py           the wheel
+python .ci/check_package.py           the wheel, with a compiler and without
 python .ci/check_package.py --full    also `pip install` from a git URL (of HEAD), and each extra alone
 """
 
@@ -216,12 +216,20 @@ class Installation:
         check(found == set(web.page_urls()), f"the crawl found {len(found)} of {PAGES} pages")
 
 
+def build_wheel(installed: Installation, into: Path, *, compiled: bool) -> Path:
+    installed.run("pip", "wheel", "--no-deps", "-w", into, ROOT, **({} if compiled else {"CC": "no-such-compiler"}))
+    [wheel] = into.glob("*.whl")
+    check(wheel.name.endswith("-none-any.whl") != compiled, f"{wheel.name} should {'not ' * compiled}be pure Python")
+    check_contents(wheel)
+    return wheel
+
+
 def check_contents(wheel: Path) -> None:
     source = ROOT / "src"
     files = {path.relative_to(source).as_posix() for path in (source / "gossamer").rglob("*") if path.is_file()}
-    wanted = {name for name in files if "__pycache__" not in name} | {"gossamer/py.typed"}
+    wanted = {name for name in files if "__pycache__" not in name and not name.endswith(".so")} | {"gossamer/py.typed"}
     with zipfile.ZipFile(wheel) as archive:
-        shipped = {name for name in archive.namelist() if ".dist-info/" not in name}
+        shipped = {name for name in archive.namelist() if ".dist-info/" not in name and not name.endswith(".so")}
     check(shipped == wanted, f"the wheel lacks {sorted(wanted - shipped)} and adds {sorted(shipped - wanted)}")
 
 
@@ -292,6 +300,21 @@ def check_missing_extras(installed: Installation, web: SyntheticWeb) -> None:
         check("pip install" in last and f"[{extra}]" in last, f"`{line}` does not say what to install:\n{output}")
 
 
+def check_pure(installed: Installation, wheel: Path) -> None:
+    def answers(build: str, seed: str) -> list[list[str]]:
+        check(f"({build}" in installed.use("--version"), f"--version does not say {build}")
+        installed.use(f"crawl {seed} -o {build}/out --delay 0 --preset audit")
+        lines = ["graph {}", "audit {} --format csv", "corpus {} --format txt"]
+        return [
+            sorted(installed.use(line.format(f"{build}/out")).replace(f"{build}/", "").splitlines()) for line in lines
+        ]
+
+    with SyntheticWeb(hosts=1, pages=60) as web:
+        expected = answers("compiled", web.seeds[0])
+        installed.run("pip", "install", "--no-compile", "--no-deps", "--force-reinstall", wheel)
+        check(answers("pure", web.seeds[0]) == expected, "the two builds give different answers")
+
+
 def check_extra(extra: str, installed: Installation, web: SyntheticWeb) -> None:
     installed.crawl(web)
     installed.use(NEEDS[extra].format(seed=web.seeds[0]))
@@ -306,9 +329,8 @@ def main() -> None:
         scratch = Path(name)
         step("Building the wheel")
         installed = Installation(scratch / "wheel")
-        installed.run("pip", "wheel", "--no-deps", "-w", scratch, ROOT)
-        [wheel] = scratch.glob("*.whl")
-        check_contents(wheel)
+        wheel = build_wheel(installed, scratch / "compiled", compiled=True)
+        pure = build_wheel(installed, scratch / "pure", compiled=False)
         for requirement in [wheel, f"git+{ROOT.as_uri()}"] if full else [wheel]:
             step(f"Installing {requirement}")
             installed = installed if requirement == wheel else Installation(scratch / "git")
@@ -319,6 +341,8 @@ def main() -> None:
             step("Running every command on a terminal")
             check_terminal(installed)
             check_missing_extras(installed, web)
+            step("Installing without a compiler, and comparing the answers")
+            check_pure(installed, pure)
             shutil.rmtree(installed.work.parent)
         for extra in NEEDS if full else ():
             step(f"Installing and using the {extra} extra alone")

@@ -8,7 +8,8 @@ from support import shared
 from gossamer.page.page import Page
 from gossamer.page.places import places
 from gossamer.web.css import stylesheet_urls
-from gossamer.web.html import MAX_LINKS, is_html, page_feeds, parse_html, read_page
+from gossamer.web.html import MAX_LINKS, page_feeds, read_page
+from gossamer.web.parsing import is_html, parse_html
 
 SITE = "http://site.test"
 UTF8 = "text/html; charset=utf-8"

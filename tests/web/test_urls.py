@@ -147,6 +147,22 @@ def test_relative_paths_resolve_as_the_url_parser_has_it(folders, steps):
     assert resolve_all([href], base, "utf-8").urls == expected
 
 
+hosts = st.lists(st.sampled_from(["a", "b-", "xn--a", "xn--bcher-kva", "0x1", "1", "", "B", "c:80"]), max_size=3).map(
+    ".".join
+)
+
+
+@settings(max_examples=500)
+@given(st.sampled_from(["", "/", "//", "http://", "https://"]), hosts, segments, st.text("?a=%+/.:' ", max_size=4))
+def test_links_from_the_root_or_a_host_resolve_as_the_url_parser_has_it(start, host, steps, query):
+    base, href = f"{SITE}/d/p?q", start + "/".join([host, *steps]) + query
+    try:
+        expected = [normalise(href, base)]
+    except InvalidUrl:
+        expected = []
+    assert resolve_all([href], base, "utf-8").urls == expected
+
+
 def test_location_bytes_are_opaque():
     assert location_url(b"/caf\xc3\xa9", SITE) == f"{SITE}/caf%C3%A9"
     assert location_url(b"/caf\xe9?a=%20 \xe9", SITE) == f"{SITE}/caf%E9?a=%20%20%E9"

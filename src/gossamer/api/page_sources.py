@@ -17,7 +17,7 @@ from gossamer.store.documents import has_text
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.reader import CrawlReader
 from gossamer.store.rows import Outcome
-from gossamer.web.html import is_html
+from gossamer.web.parsing import is_html
 from gossamer.web.routes import typed_page_url
 
 MAX_BYTES = 100_000_000

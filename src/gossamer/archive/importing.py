@@ -17,8 +17,8 @@ from gossamer.store.folder import STATUS_FILE
 from gossamer.store.layout import deal_buckets
 from gossamer.store.warc.foreign import exchanges
 from gossamer.web.domains import bundled_suffixes
-from gossamer.web.html import is_html
 from gossamer.web.messages import parse_head
+from gossamer.web.parsing import is_html
 
 Location = str | os.PathLike[str]
 _MOST_SEEDS = 1000

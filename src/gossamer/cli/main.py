@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gossamer import __version__
-from gossamer.api import summaries
+from gossamer.api import is_compiled, summaries
 from gossamer.cli.pipes import whether_read_or_not
 from gossamer.errors import OUT_OF_MEMORY, GossamerError, is_out_of_memory, without_passwords
 from gossamer.output.escaping import terminal_block
@@ -141,11 +141,25 @@ class LazyGroup(click.Group):
                 formatter.write_dl([(name.ljust(9), line) for name, line in section.items()])
 
 
+def _show_version(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked and not context.resilient_parsing:
+        build = "compiled" if is_compiled() else "pure Python: a C compiler at installation makes it faster"
+        click.echo(f"gossamer, version {__version__} ({build})")
+        context.exit()
+
+
 _debug_option = click.option("--debug", is_flag=True, expose_value=False, help="Show a traceback with an error.")
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(__version__, prog_name="gossamer")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version and exit.",
+)
 @_debug_option
 def gossamer() -> None:
     """One polite crawl, every answer: link graph, audit, corpus and archive.

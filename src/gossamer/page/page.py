@@ -22,7 +22,7 @@ def _on_demand(compute: "Callable[[Page], Any]") -> Any:
 
 def _parse(page: "Page") -> "Document":
     from gossamer.web.data import data_tree
-    from gossamer.web.html import parse_html
+    from gossamer.web.parsing import parse_html
 
     tree = data_tree(page.body, page.content_type)
     return parse_html(page.body, page.content_type) if tree is None else tree
@@ -61,7 +61,7 @@ class Page:
         for name in [name for name, value in known.items() if isinstance(value, cached_property)]:
             del known[name]
         if _reading:
-            known.update(_read=_reading, document=_reading.document)
+            known.update(document=_reading.document, _read=_reading)
 
     def __repr__(self) -> str:
         shown = (f"{name}={getattr(self, name)!r}" for name in ("url", "requested_url", "status", "depth", "title"))

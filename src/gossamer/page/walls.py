@@ -9,7 +9,7 @@ from typing import NamedTuple
 from turbohtml import Document
 
 from gossamer.page.wall_signs import IN_PLACE, REFUSALS, VENDORS, WORDINGS, Wall
-from gossamer.web.html import is_html, parse_html
+from gossamer.web.parsing import is_html, parse_html
 
 _TITLE = re.compile(rb"<title[^>]*>([^<]{0,300})", re.IGNORECASE)
 _ANCHOR = re.compile(rb"<a\s", re.IGNORECASE)

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from turbohtml import Document, Element
-
 from gossamer.web.link_header import header_links
-from gossamer.web.markup import base_url, is_inert
+from gossamer.web.markup import anchor_hrefs, base_url, is_inert, related
 from gossamer.web.resolver import resolve_all
+from gossamer.web.scan.tags import AnyElement, Markup
 
 MAX_CANONICALS, MAX_TRANSLATIONS = 10, 500
 _CARD_NAMES = frozenset({"og:image", "og:image:url", "og:image:secure_url"})
@@ -26,10 +25,10 @@ class Translation(NamedTuple):
     line: int | None
 
 
-def canonicals(document: Document, url: str, headers: Mapping[str, str]) -> list[Canonical]:
+def canonicals(document: Markup, url: str, headers: Mapping[str, str]) -> list[Canonical]:
     """Those of the markup, and then of the Link header."""
     found = []
-    for link in document.select("link[rel~=canonical i]")[:MAX_CANONICALS]:
+    for link in related(document, "link[rel]", "canonical")[:MAX_CANONICALS]:
         if not is_inert(link):
             href, base = link.attr("href") or "", base_url(document, url)
             found.append(Canonical(*_resolved(href, base, document.encoding), link.source_line))
@@ -37,10 +36,10 @@ def canonicals(document: Document, url: str, headers: Mapping[str, str]) -> list
     return [*found, *(Canonical(*_resolved(href, url), None) for href in sent)][:MAX_CANONICALS]
 
 
-def translations(document: Document, url: str, headers: Mapping[str, str]) -> list[Translation]:
+def translations(document: Markup, url: str, headers: Mapping[str, str]) -> list[Translation]:
     """The hreflang links of the markup and of the Link header."""
     found = []
-    if elements := document.select("link[hreflang][rel~=alternate i]")[:MAX_TRANSLATIONS]:
+    if elements := related(document, "link[hreflang]", "alternate")[:MAX_TRANSLATIONS]:
         base = base_url(document, url)
         for link in elements:
             if not is_inert(link):
@@ -56,21 +55,21 @@ def _resolved(href: str, base: str, encoding: str | None = None) -> tuple[str, s
     return href[:1000], next(iter(resolve_all([href], base, encoding or "utf-8").urls), None)
 
 
-def card_image(meta: Element) -> str | None:
+def card_image(meta: AnyElement) -> str | None:
     """The og:image that a `<meta>` names, as written."""
     if (meta.attr("property") or meta.attr("name") or "").lower() in _CARD_NAMES:
         return (meta.attr("content") or "").strip() or None
     return None
 
 
-def card_images(document: Document, url: str) -> list[str]:
-    named = (card_image(meta) for meta in document.iter_elements("meta") if not is_inert(meta))
+def card_images(document: Markup, url: str) -> list[str]:
+    named = (card_image(meta) for meta in document.select("meta") if not is_inert(meta))
     return resolve_all(filter(None, named), base_url(document, url), document.encoding or "utf-8").urls
 
 
-def anchored_links(document: Document, targets: Mapping[str, str]) -> Iterator[str]:
+def anchored_links(document: Markup, targets: Mapping[str, str]) -> Iterator[str]:
     """The URLs to which a link with a fragment leads. `targets` maps each href, cut at its "#", to its URL."""
-    for link in document.select("a[href*='#']:not([href^='#'])"):
-        target, _, fragment = (link.attr("href") or "").partition("#")
-        if fragment and target in targets:
+    for href in anchor_hrefs(document):
+        target, _, fragment = href.partition("#")
+        if target and fragment and target in targets:
             yield targets[target]

@@ -1,17 +1,27 @@
-"""Read a fetched page: one parse gives everything that steering a crawl needs."""
+"""Read a fetched page: one pass gives everything that steering a crawl needs."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from turbohtml import Document, Element, Namespace, XPath, parse
+from turbohtml import Document
 
-from gossamer.web.charsets import decode_text, media_type, xml_encoding
 from gossamer.web.link_header import TypedLink, header_links
-from gossamer.web.markup import LINK_TAGS, asset_targets, base_url, is_inert, link_target
+from gossamer.web.markup import (
+    LINK_TAGS,
+    LOADING,
+    anchor_hrefs,
+    asset_targets,
+    base_url,
+    is_foreign,
+    is_inert,
+    link_target,
+    related,
+)
 from gossamer.web.messages import lines_of
+from gossamer.web.parsing import build_tree, read_markup
 from gossamer.web.relations import (
     EMBEDDING_TAGS,
     QUOTING_TAGS,
@@ -24,6 +34,7 @@ from gossamer.web.relations import (
 from gossamer.web.resolver import resolve_all
 from gossamer.web.route_links import linked_routes
 from gossamer.web.routes import document_of, route_in, with_route
+from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.shells import has_empty_root, is_empty_shell
 from gossamer.web.urls import MAX_URL_LENGTH, origin_of
 from gossamer.web.visibility import Visibility
@@ -31,33 +42,21 @@ from gossamer.web.visibility import Visibility
 MAX_LINKS = 50_000  # distinct ones on a page; as many as a sitemap may list
 MAX_TITLE_LENGTH = 1000
 
-_XHTML = "application/xhtml+xml"
-_UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown")
-_HTML_START = re.compile(
-    r"\s*(?:<\?xml[^>]*>\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+)?html|<!--"
-    r"|<(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p|meta)[\s>])",
-    re.IGNORECASE | re.DOTALL,
-)
-# In XHTML these can close themselves; an HTML parser would take the rest of the page for their text.
-_SELF_CLOSED = re.compile(rb"<(script|style|title|textarea|iframe|noscript|a)(\s[^<>]*)?/>")
 _ROUTE_MARK = re.compile("#[/!]")
-_ANCHOR_HREFS = XPath("//a/@href")
+_LINKS = ", ".join(LINK_TAGS)
 _POINTING_TAGS = (*QUOTING_TAGS, *EMBEDDING_TAGS)
-_NOTABLE_TAGS = (
-    *("meta", "link", "base", "area", "frame", "iframe", "template", "svg", "noscript"),
-    *_POINTING_TAGS,
-)
+_NOTABLE = ", ".join(("meta[http-equiv], link[rel], base, area, frame, iframe, template, svg", *_POINTING_TAGS))
 _FEW = 8
 _MOST_LINKS_OF_A_SHELL = 10
-_NOSCRIPTS_EXAMINED = 100  # each repair may move most of the page
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _OUR_NAMES = ("robots", "gossamer")
 
 
 @dataclass(slots=True)
 class PageReading:
-    document: Document
+    markup: Markup
     source: bytes
+    content_type: str = ""
     title: str = ""
     links: list[str] = field(default_factory=list)  # distinct, normalised, in document order
     invalid: list[str] = field(default_factory=list)  # as written
@@ -73,64 +72,26 @@ class PageReading:
     links_cut: int = 0
 
     @property
+    def document(self) -> Document:
+        """The tree, which is built now if a scan has served so far."""
+        if not isinstance(self.markup, Document):
+            self.markup = build_tree(self.source, self.content_type)
+        return self.markup
+
+    @property
     def followed(self) -> list[str]:
         return [url for url in self.links if url not in self.honeypots]
 
     def may_spell(self, word: bytes) -> bool:
         """Whether the markup holds an ASCII word: far cheaper to ask than a search of the tree that finds nothing."""
-        return word in self.source or (self.document.encoding or "").upper().startswith("UTF-16")
-
-
-def is_html(content_type: str, body: bytes | None = None) -> bool:
-    """Without a usable type the body decides; until there is one, it may be HTML."""
-    essence = media_type(content_type)[0]
-    if essence not in _UNKNOWN_TYPES:
-        return essence in ("text/html", _XHTML)
-    return body is None or _HTML_START.match(decode_text(body[:1024])) is not None
-
-
-def parse_html(body: bytes, content_type: str) -> Document:
-    """The tree a browser would build. The encoding is the BOM's, the header's, the page's own, or else detected."""
-    document = _build_tree(body, content_type, positions=True)
-    _close_nested_noscripts(document)
-    return document
-
-
-def _build_tree(body: bytes, content_type: str, positions: bool) -> Document:
-    essence, label = media_type(content_type)
-    if essence == _XHTML:
-        body = _SELF_CLOSED.sub(rb"<\1\2></\1>", without_own_dtd(body))
-    if label is None and (essence == _XHTML or b"charset" not in body[:1024].lower()):
-        label = xml_encoding(body)
-    try:
-        return _parse(body, label, positions)
-    except LookupError:
-        return _parse(body, None, positions)
-
-
-def without_own_dtd(xhtml: bytes) -> bytes:
-    """A doctype in XML may declare entities, which an HTML parser would take for the body. Lines stay as they are."""
-    if subset := re.search(rb"<!DOCTYPE[^>\[]*+(\[.*?\])\s*>", xhtml[:20_000], re.DOTALL):
-        return xhtml[: subset.start(1)] + re.sub(rb"[^\r\n]", b" ", subset[1]) + xhtml[subset.end(1) :]
-    return xhtml
-
-
-def _close_nested_noscripts(document: Document) -> None:
-    """In a browser the first end tag closes them all, so what follows a nested noscript is shown."""
-    for inner in document.find_all("noscript", limit=_NOSCRIPTS_EXAMINED):
-        if isinstance(outer := inner.parent, Element) and outer.tag == "noscript":
-            outer.insert_after(*inner.next_siblings)
-
-
-def _parse(body: bytes, label: str | None, positions: bool) -> Document:
-    return parse(body, encoding=label, detect_encoding=True, positions=positions, allow_declarative_shadow_roots=False)
+        return word in self.source or (self.markup.encoding or "").upper().startswith("UTF-16")
 
 
 def read_page(
     body: bytes, url: str, content_type: str, *, headers: Mapping[str, str] | None = None, assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    return read_document(_build_tree(body, content_type, positions=False), body, url, headers or {}, assets)
+    return read_document(read_markup(body, content_type), body, url, headers or {}, assets, content_type)
 
 
 class Head(NamedTuple):
@@ -139,12 +100,12 @@ class Head(NamedTuple):
     nofollow: bool
 
 
-def read_head(document: Document, headers: Mapping[str, str]) -> Head:
+def read_head(document: Markup, headers: Mapping[str, str]) -> Head:
     """What a page says of itself, without the cost of its links."""
     title, directives = None, _directives_in(headers)
-    for element in document.iter_elements(("title", "meta")):
+    for element in document.select("title, meta[name]"):
         if element.tag == "title":
-            if title is None and element.namespace is Namespace.HTML and not is_inert(element):
+            if title is None and not is_foreign(element) and not is_inert(element):
                 title = element.text
         elif (element.attr("name") or "").strip().lower() in _OUR_NAMES and element.attr("http-equiv") is None:
             content = "" if is_inert(element) else element.attr("content") or ""
@@ -154,14 +115,14 @@ def read_head(document: Document, headers: Mapping[str, str]) -> Head:
 
 
 def read_document(
-    document: Document, body: bytes, url: str, headers: Mapping[str, str], assets: bool = False
+    document: Markup, body: bytes, url: str, headers: Mapping[str, str], assets: bool = False, content_type: str = ""
 ) -> PageReading:
-    page = PageReading(document, body)
+    page = PageReading(document, body, content_type)
     page.title, page.noindex, page.nofollow = read_head(document, headers)
     base = canonical = None
-    has_only_anchors, noscripts = True, 0
-    pointers: list[tuple[Element, str]] = []
-    for element in document.iter_elements(_NOTABLE_TAGS):
+    has_only_anchors = True
+    pointers: list[tuple[AnyElement, str]] = []
+    for element in document.select(_NOTABLE):
         tag = element.tag
         if tag == "link":
             rel = element.attr("rel")
@@ -173,17 +134,13 @@ def read_document(
         elif tag in _POINTING_TAGS:
             if href := quoted_or_embedded(element):
                 pointers.append((element, href))
-        elif tag == "noscript":
-            noscripts += 1
         elif tag == "base":
             base = base or base_url(document, url)
-        elif tag == "template" or (element.find("a") if tag == "svg" else link_target(element)) is not None:
+        elif tag == "template" or (element.select_one("a") if tag == "svg" else link_target(element)) is not None:
             has_only_anchors = False
 
-    if noscripts > 1:
-        _close_nested_noscripts(document)
     base, encoding = base or url, document.encoding or "utf-8"
-    hrefs = cast("list[str]", _ANCHOR_HREFS(document)) if has_only_anchors else [href for _, href in _links(document)]
+    hrefs = anchor_hrefs(document) if has_only_anchors else _link_targets(document)
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     routes_elsewhere: list[str] = []
     if _ROUTE_MARK.search("".join(hrefs)):
@@ -191,7 +148,7 @@ def read_document(
     page.links = links[:MAX_LINKS]
     page.invalid = [href[: MAX_URL_LENGTH + 1] for href in invalid[:MAX_LINKS]]  # still visibly too long
     page.links_cut = len(links) + len(invalid) - len(page.links) - len(page.invalid)
-    if marked := document.select("a[rel~=nofollow i]"):
+    if marked := related(document, "a[rel]", "nofollow"):
         page.discouraged = _only_from(marked, hrefs, page.targets)
         visibility = Visibility()
         page.honeypots = _only_from([link for link in marked if visibility.is_hidden(link)], hrefs, page.targets)
@@ -200,14 +157,15 @@ def read_document(
     if (others := list(unlinked)) or "link" in headers or "refresh" in headers:
         page.declared = _beside_links(page, url, resolve_all(others, base, encoding).urls + header_pages(headers, url))
     page.declared += routes_elsewhere[:MAX_LINKS]
-    page.empty_shell = is_shell(document, len(links))
+    # A scan's text comes in smaller pieces, so it may count for less.
+    page.empty_shell = is_shell(document, len(links)) and is_shell(page.document, len(links))
     if assets:
-        loaded = (href for each in document.iter_elements() for href in asset_targets(each) if not is_inert(each))
+        loaded = (href for each in document.select(LOADING) for href in asset_targets(each) if not is_inert(each))
         page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
     return page
 
 
-def is_shell(document: Document, links: int) -> bool:
+def is_shell(document: Markup, links: int) -> bool:
     return (links <= _MOST_LINKS_OF_A_SHELL and is_empty_shell(document)) or has_empty_root(document)
 
 
@@ -222,7 +180,7 @@ def _with_routes(page: PageReading, url: str, hrefs: list[str], links: list[str]
 
 def canonical_of(document: Document, url: str, headers: Mapping[str, str]) -> str | None:
     """What `read_document` gives as `canonical`, without the cost of the links."""
-    hrefs = (link.attr("href") for link in document.select("link[rel~=canonical i]") if not is_inert(link))
+    hrefs = (link.attr("href") for link in related(document, "link[rel]", "canonical") if not is_inert(link))
     return _canonical(
         next(filter(None, hrefs), None), base_url(document, url), document.encoding or "utf-8", url, headers
     )
@@ -251,7 +209,7 @@ def _beside_links(page: PageReading, url: str, named: list[str]) -> list[str]:
 
 
 def page_feeds(
-    document: Document, url: str, only: str | None = None, headers: Mapping[str, str] | None = None
+    document: Markup, url: str, only: str | None = None, headers: Mapping[str, str] | None = None
 ) -> list[str]:
     """The feeds and sitemaps that a page announces, or `only` its "feeds" or "sitemaps"."""
 
@@ -265,7 +223,7 @@ def page_feeds(
     return urls[:MAX_LINKS]
 
 
-def _typed_link(element: Element) -> TypedLink:
+def _typed_link(element: AnyElement) -> TypedLink:
     relations = (element.attr("rel") or "").lower().split() if element.tag == "link" else ["alternate"]
     return TypedLink(element.attr("href") or "", relations, element.attr("type") or "")
 
@@ -277,16 +235,16 @@ def links_in(document: Document, url: str, selector: str) -> list[str]:
     return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls
 
 
-def _links(document: Document) -> list[tuple[Element, str]]:
-    has_templates = document.find("template") is not None
+def _link_targets(document: Markup) -> list[str]:
+    has_templates = document.select_one("template") is not None
     return [
-        (element, href)
-        for element in document.iter_elements(LINK_TAGS)
+        href
+        for element in document.select(_LINKS)
         if (href := link_target(element)) is not None and not (has_templates and is_inert(element))
     ]
 
 
-def _only_from(anchors: list[Element], hrefs: list[str], targets: dict[str, str]) -> set[str]:
+def _only_from(anchors: Sequence[AnyElement], hrefs: list[str], targets: dict[str, str]) -> set[str]:
     """The URLs to which these anchors lead, and no other of the page's `hrefs`."""
     own = (href for anchor in anchors if (href := link_target(anchor)) is not None and not is_inert(anchor))
     if not (theirs := Counter(targets.get(href.partition("#")[0]) for href in own)):

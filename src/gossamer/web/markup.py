@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import cast
 
-from turbohtml import Document, Element
+from turbohtml import Document, Element, Namespace, XPath
 
 from gossamer.web.css import Span, css_spans, css_urls
+from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.urls import InvalidUrl, normalise
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
@@ -40,6 +43,8 @@ _ONLY_WITH = {
     "param": ("name", re.compile("^(?:movie|src|filename)$", re.I)),
 }
 _OF_CUSTOM_ELEMENTS = ("src", "srcset", "poster")  # such as amp-img and model-viewer
+# A selector for every element that may load something.
+LOADING = "[style], [src], [srcset], [poster], [background], style, link, object, param, image, feImage, use, script"
 _CUSTOM_FRAMES = ("amp-iframe", "turbo-frame", "include-fragment")
 _FRAMES = dict.fromkeys(("frame", "iframe", "embed", *_CUSTOM_FRAMES), "src") | {"object": "data"}
 _LAZY_FRAME = ("data-src", "data-lazy-src")
@@ -48,19 +53,29 @@ _INCLUDES = (
     "[hx-get]:is([hx-trigger^=load], [hx-trigger*=revealed], [hx-trigger*=intersect]), "
     "[data-include*='.htm'], [w3-include-html]"
 )
+_ANCHOR_HREFS = XPath("//a/@href")
+_SPACE = re.compile(r"[ \t\n\f\r]+")
 _REFRESH = re.compile(r"\s*+[0-9.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.I | re.S | re.ASCII)
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)", re.ASCII)
 _SRCSET_DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*+\)?)*+")
 
 
-def is_inert(element: Element) -> bool:
+def is_inert(element: AnyElement) -> bool:
     """A template's content is not part of the page, unless the template declares a shadow tree."""
-    return element.closest("template:not([shadowrootmode])") is not None
+    return (
+        element.closest("template:not([shadowrootmode])") is not None
+        if isinstance(element, Element)
+        else element.is_inert
+    )
 
 
-def base_url(document: Document, url: str) -> str:
+def is_foreign(element: AnyElement) -> bool:
+    return element.namespace is not Namespace.HTML if isinstance(element, Element) else element.is_foreign
+
+
+def base_url(document: Markup, url: str) -> str:
     """The first `<base href>` counts. If it is unusable, the page's own URL does."""
-    for element in document.find_all("base"):
+    for element in document.select("base"):
         href = element.attr("href")
         if href is not None and not is_inert(element):
             try:
@@ -70,7 +85,21 @@ def base_url(document: Document, url: str) -> str:
     return url
 
 
-def link_target(element: Element) -> str | None:
+def anchor_hrefs(document: Markup) -> list[str]:
+    return cast("list[str]", _ANCHOR_HREFS(document)) if isinstance(document, Document) else document.values("a[href]")
+
+
+def related(document: Markup, selector: str, relation: str) -> list[AnyElement]:
+    """Of the elements that a simple selector finds, those whose `rel` has this word."""
+    return [each for each in document.select(selector) if relation in _relations(each.attr("rel"))]
+
+
+@lru_cache(maxsize=256)
+def _relations(rel: str | None) -> list[str]:
+    return _SPACE.split((rel or "").lower())
+
+
+def link_target(element: AnyElement) -> str | None:
     """Where one of the LINK_TAGS leads, as written."""
     tag = element.tag
     if tag in ("a", "area"):
@@ -91,7 +120,7 @@ def refresh_target(content: str) -> str | None:
     return target if target.strip() else None
 
 
-def asset_targets(element: Element) -> Iterator[str]:
+def asset_targets(element: AnyElement) -> Iterator[str]:
     """What an element loads, as written."""
     for name in asset_attributes(element.tag, element.attr):
         yield from (span.url for span in url_spans(name, element.attr(name) or ""))

@@ -9,9 +9,10 @@ from turbohtml import Document
 
 from gossamer.web.charsets import media_type
 from gossamer.web.guessed_assets import guessed_assets
-from gossamer.web.html import MAX_LINKS, parse_html
+from gossamer.web.html import MAX_LINKS
 from gossamer.web.link_header import header_links
 from gossamer.web.markup import asset_targets, base_url, frame_targets, is_inert
+from gossamer.web.parsing import parse_html
 from gossamer.web.resolver import resolve_all
 from gossamer.web.scripts import files_beside, import_map, import_spans, is_bare, static_imports
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from turbohtml import Element
-
 from gossamer.web.link_header import TypedLink, header_links, header_url
 from gossamer.web.markup import refresh_target
 from gossamer.web.messages import lines_of
+from gossamer.web.scan.tags import AnyElement
 
 QUOTING_TAGS = ("blockquote", "q", "ins", "del")
 EMBEDDING_TAGS = {"object": "data", "embed": "src"}
@@ -44,7 +43,7 @@ def kind_of_list(link: TypedLink) -> str | None:
     )
 
 
-def quoted_or_embedded(element: Element) -> str | None:
+def quoted_or_embedded(element: AnyElement) -> str | None:
     """The source of a quotation or an edit, or the page that an `object` or `embed` shows."""
     if element.tag not in EMBEDDING_TAGS:
         return element.attr("cite")

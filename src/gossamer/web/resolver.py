@@ -1,4 +1,4 @@
-"""Resolve a page's links. The pages of a site repeat each other's, so the answers are remembered."""
+"""Resolve a page's links. The pages of a site repeat each other's, so the answers are remembered. Compiled."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,12 @@ from gossamer.web.urls import MAX_URL_LENGTH, InvalidUrl, OtherScheme, normalise
 
 _MOST_REMEMBERED = 4_000_000  # bytes, roughly
 _ENTRY_OVERHEAD = 150
-# Steps up, then names that the URL parser would leave as they are.
-_PLAIN_PATH = re.compile(r"((?:\.\./)*+)((?:[\w~-][\w.~-]*+/?)++)", re.ASCII)
+# A site, the root or steps up; then names and a query. The URL parser would leave each of them as it is.
+_PLAIN = re.compile(
+    r"(?:(https?://(?:(?!xn--)[a-z0-9-]++\.)*+(?!xn--)[a-z][a-z0-9-]*+/)|(/)|((?:\.\./)*+)(?=[\w~-]))"
+    r"((?:[\w~-][\w.~-]*+/?)*+(?:\?[\w.~/=&%+:,;-]*+)?)",
+    re.ASCII,
+)
 
 
 class _Memory:
@@ -42,40 +46,49 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
     """Resolve against a normalised `base`. Other schemes than http(s) are neither URLs nor invalid."""
     base = base.partition("#")[0]  # it may be a route
     path = base.partition("?")[0]
-    in_folder = _memory.table(folder := path[: path.rindex("/") + 1])
-    on_origin = _memory.table(origin_of(base))
+    folder, origin = path[: path.rindex("/") + 1], origin_of(base)
+    in_folder: dict[str, str] = _memory.table(folder)
+    on_origin: dict[str, str] = _memory.table(origin)
     targets: dict[str, str] = {}
-    urls = []
-    invalid: dict[str, None] = {}
-    for href in dict.fromkeys(hrefs):
-        target = href.partition("#")[0] if "#" in href else href
-        if target in targets and target[-1:] > " ":  # a space counts before a fragment, but not at the end
+    urls: dict[str, bool] = {}
+    invalid: dict[str, bool] = {}
+    href: str
+    for href in hrefs:
+        cut = href.find("#")
+        target: str = href if cut < 0 else href[:cut]
+        # A space counts before a fragment, but not at the end.
+        if target in targets and (not target or target[-1] > " "):
             continue
         url = (in_folder.get(target) or on_origin.get(target)) if target else base
         if url is None:
-            plain = _plainly(target, folder)
+            plain = _plainly(target, folder, origin)
             try:
                 url = plain or normalise(href, base, encoding)
             except OtherScheme:
                 continue
             except InvalidUrl:
-                invalid[href] = None
+                invalid[href] = True
                 continue
             if plain or _is_same_for_neighbours(target):
                 table = on_origin if target.startswith(("/", "https://", "http://")) else in_folder
                 table[target] = url
                 _memory.size += len(target) + len(url) + _ENTRY_OVERHEAD
         targets[target] = url
-        urls.append(url)
-    return Resolved(list(dict.fromkeys(urls)), list(invalid), targets)
+        urls[url] = True
+    return Resolved(list(urls), list(invalid), targets)
 
 
-def _plainly(target: str, folder: str) -> str | None:
-    """The commonest kind of relative link needs no parser."""
-    if not (plain := _PLAIN_PATH.fullmatch(target)):
+def _plainly(target: str, folder: str, origin: str) -> str | None:
+    """The commonest kinds of link need no parser."""
+    if not (plain := _PLAIN.fullmatch(target)):
         return None
-    above = folder.rsplit("/", min(plain.end(1) // 3, folder.count("/") - 3) + 1)[0]
-    url = f"{above}/{plain[2]}"
+    site, root, steps, rest = plain.groups()
+    if site or root:
+        url = target if site else origin + target
+    elif steps:
+        url = folder.rsplit("/", min(len(steps) // 3, folder.count("/") - 3) + 1)[0] + "/" + rest
+    else:
+        url = folder + rest
     return url if len(url) <= MAX_URL_LENGTH else None
 
 

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from turbohtml import Element
+from gossamer.web.scan.tags import AnyElement, is_element
 
 _ZERO = r"0(?:\.0+)?(?:[a-z]+|%)?\s*(?:[;!]|$)"
 _HIDING_STYLE = re.compile(
@@ -27,9 +27,9 @@ class Visibility:
     """Judges the links of one document. Each ancestor is examined once."""
 
     def __init__(self) -> None:
-        self._places: dict[Element, _Place] = {}
+        self._places: dict[AnyElement, _Place] = {}
 
-    def is_hidden(self, link: Element) -> bool:
+    def is_hidden(self, link: AnyElement) -> bool:
         """Whether no reader could find this link. One in a collapsed menu can be found."""
         if link.tag != "a":
             return False
@@ -37,13 +37,13 @@ class Visibility:
             return True
         return self._place_of(link) is _Place.HIDDEN
 
-    def _place_of(self, link: Element) -> _Place:
+    def _place_of(self, link: AnyElement) -> _Place:
         unknown = []
-        parent = link.parent
-        while isinstance(parent, Element) and parent.tag != "body" and parent not in self._places:
+        parent: object = link.parent
+        while is_element(parent) and parent.tag != "body" and parent not in self._places:
             unknown.append(parent)
             parent = parent.parent
-        place = self._places.get(parent, _Place.SHOWN) if isinstance(parent, Element) else _Place.SHOWN
+        place = self._places.get(parent, _Place.SHOWN) if is_element(parent) else _Place.SHOWN
         for element in reversed(unknown):
             if place is _Place.MENU or _opens(element):
                 place = _Place.MENU
@@ -53,24 +53,24 @@ class Visibility:
         return place
 
 
-def _hides(element: Element) -> bool:
+def _hides(element: AnyElement) -> bool:
     hidden = element.attr("hidden")
     if hidden is not None and hidden.lower() != "until-found":
         return True
     return _HIDING_STYLE.search(element.attr("style") or "") is not None
 
 
-def _opens(element: Element) -> bool:
+def _opens(element: AnyElement) -> bool:
     if element.tag in _OPENING_TAGS or element.attr("aria-labelledby") or element.attr("popover") is not None:
         return True
     return _OPENING_NAME.search(f"{element.attr('class')} {element.attr('id')} {element.attr('role')}") is not None
 
 
-def _is_blank(link: Element) -> bool:
+def _is_blank(link: AnyElement) -> bool:
     """Nothing to see or click. A class, id, style or label may stand for an icon drawn by CSS."""
     if link.text.strip() or any(link.attr(name) for name in ("class", "id", "style", "title", "aria-label")):
         return False
     return all(
         child.tag == "img" and child.attr("width") in ("0", "1") and child.attr("height") in ("0", "1")
-        for child in link.iter_elements()
+        for child in link.select("*")
     )

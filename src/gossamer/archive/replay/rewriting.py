@@ -13,8 +13,8 @@ from turbohtml.rewrite import Element, rewrite
 from gossamer.web.charsets import decode_text, media_type
 from gossamer.web.css import Span, css_spans, stylesheet_text
 from gossamer.web.guessed_assets import lazy_spans
-from gossamer.web.html import is_html, parse_html
 from gossamer.web.markup import asset_attributes, base_url, refresh_target, url_spans
+from gossamer.web.parsing import is_html, parse_html
 from gossamer.web.scripts import import_map, import_spans, is_bare
 from gossamer.web.urls import InvalidUrl, normalise, trimmed
 

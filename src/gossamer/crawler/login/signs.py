@@ -11,8 +11,9 @@ from gossamer.fetch.results import Response
 from gossamer.frontier.actions.logout import is_logout, may_speak_of_logout
 from gossamer.page.wall_signs import Wall
 from gossamer.page.walls import wall_at, wall_named_by
-from gossamer.web.html import is_html, links_in, parse_html
+from gossamer.web.html import links_in
 from gossamer.web.markup import base_url
+from gossamer.web.parsing import is_html, parse_html
 from gossamer.web.urls import InvalidUrl, normalise, pairs_of, target_of
 
 

@@ -11,8 +11,8 @@ from gossamer.fetch.transport import Request
 from gossamer.frontier.actions.addresses import action_in
 from gossamer.reasons import Why
 from gossamer.spec.settings import CrawlSettings
-from gossamer.web.html import parse_html
 from gossamer.web.markup import base_url
+from gossamer.web.parsing import parse_html
 from gossamer.web.resolver import resolve_all
 from gossamer.web.urls import hostname_of, origin_of
 

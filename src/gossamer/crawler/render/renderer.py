@@ -24,7 +24,8 @@ from gossamer.frontier.frontier import Frontier
 from gossamer.page.walls import wall_at
 from gossamer.reasons import Reason, Why
 from gossamer.store.rows import Purpose
-from gossamer.web.html import PageReading, is_html, read_page
+from gossamer.web.html import PageReading, read_page
+from gossamer.web.parsing import is_html
 from gossamer.web.routes import document_of
 from gossamer.web.urls import host_of
 

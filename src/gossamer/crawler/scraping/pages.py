@@ -4,8 +4,9 @@ from gossamer.fetch.results import Rendering, Response
 from gossamer.page.page import Page
 from gossamer.store.rows import Capture, Tally, UrlRow
 from gossamer.web.data import is_data
-from gossamer.web.html import is_html, read_head
+from gossamer.web.html import read_head
 from gossamer.web.keys import parse_key
+from gossamer.web.parsing import is_html
 
 
 def page_from(row: UrlRow, response: Response, capture: Capture) -> Page:

@@ -11,8 +11,8 @@ from gossamer.page.wall_signs import Wall
 from gossamer.page.walls import may_ask_something, wall_named_by
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
-from gossamer.web.html import is_html
 from gossamer.web.messages import declared_length
+from gossamer.web.parsing import is_html
 from gossamer.web.urls import InvalidUrl, target_of
 
 _MOST_BYTES = 400_000

@@ -137,7 +137,7 @@ class EffectWriter:
         if self._settings.check_external:
             from gossamer.web.citations import anchored_links
 
-            anchored = dict.fromkeys(anchored_links(reading.document, reading.targets))
+            anchored = dict.fromkeys(anchored_links(reading.markup, reading.targets))
             cited = cited + [url for url in anchored if is_outside(url) and url not in reading.honeypots][:MAX_LINKS]
         else:
             cited = [url for url in cited if not is_outside(url)]

@@ -13,8 +13,8 @@ from gossamer.fetch.results import Failure, Response
 from gossamer.fetch.transport import Request, Send
 from gossamer.page.walls import raw_title
 from gossamer.store.rows import Purpose
-from gossamer.web.html import is_html
 from gossamer.web.messages import PASSING_REDIRECTS
+from gossamer.web.parsing import is_html
 from gossamer.web.url_listing import latest_meaning
 
 _MEANINGFUL = ("x-robots-tag", "link", "refresh", "content-language")

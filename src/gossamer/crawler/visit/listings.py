@@ -27,7 +27,7 @@ class Listed(NamedTuple):
 def of_page(settings: CrawlSettings, row: UrlRow, reading: PageReading, headers: Mapping[str, str]) -> list[str]:
     if settings.only_listed and not row.found & Found.SEED:
         return []
-    return page_feeds(reading.document, row.url, settings.only_listed, headers)
+    return page_feeds(reading.markup, row.url, settings.only_listed, headers)
 
 
 def read_listing(settings: CrawlSettings, row: UrlRow, capture: Capture, body: bytes) -> Listed:

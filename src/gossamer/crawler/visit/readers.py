@@ -20,8 +20,9 @@ from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import Capture, Found, Outcome, Purpose, UrlRow
 from gossamer.web.charsets import media_type
 from gossamer.web.data import is_json, read_json
-from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, is_html, read_page, says_noindex
+from gossamer.web.html import MAX_LINKS, MAX_TITLE_LENGTH, PageReading, header_pages, read_page, says_noindex
 from gossamer.web.markup import link_target
+from gossamer.web.parsing import is_html
 from gossamer.web.routes import with_route
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ def _is_json_page(row: UrlRow, content_type: str) -> bool:
 def _add_citations(contents: Contents, reading: PageReading, body: Body, settings: CrawlSettings) -> None:
     from gossamer.web.citations import canonicals, card_images, translations
 
-    document, url = reading.document, body.row.url
+    document, url = reading.markup, body.row.url
     if settings.check_assets and reading.may_spell(b"og:image"):
         contents.assets = list(dict.fromkeys(contents.assets + card_images(document, url)))
     named = [each.url for each in canonicals(document, url, body.headers)]
@@ -118,7 +119,7 @@ def _read_frame(body: Body) -> Contents:
     reading = read_page(body.data, body.row.url, body.capture.content_type, assets=True)
     _add_needs(contents := Contents(), reading, body)
     if contents.needs:  # what it shows may be the page that it forwards to
-        onward = filter(None, map(link_target, reading.document.iter_elements("meta")))
+        onward = filter(None, map(link_target, reading.markup.select("meta")))
         contents.needs.frames += filter(None, (reading.targets.get(each.partition("#")[0]) for each in onward))
     return contents
 
@@ -154,7 +155,7 @@ def _read_document(body: Body, content_type: str, document: Converted) -> Conten
     if not document.html:
         return Contents(fault=document.fault)
     capture, reading = body.capture, read_page(document.html, body.row.url, content_type, headers=body.headers)
-    heading = reading.document.select_one("h1")
+    heading = reading.markup.select_one("h1")
     capture.title = reading.title or (tidy(heading.text)[:MAX_TITLE_LENGTH] if heading else "")
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
     return Contents(reading, document.html, declared=reading.declared, fault=document.fault or _links_cut(reading))

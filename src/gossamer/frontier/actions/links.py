@@ -10,15 +10,14 @@ from gossamer.frontier.actions.words import is_a, segments_of
 from gossamer.web.urls import target_of
 
 if TYPE_CHECKING:
-    from turbohtml import Element
-
     from gossamer.web.html import PageReading
+    from gossamer.web.scan.tags import AnyElement
 
 
 def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> list[str]:
     wanted = set(urls)
     acting, labelled, named = [], defaultdict[str, set[str]](set), set[str]()
-    for link in reading.document.select("a[href]"):
+    for link in reading.markup.select("a[href]"):
         address, _, fragment = (link.attr("href") or "").partition("#")
         if (url := reading.targets.get(address)) not in wanted:
             continue
@@ -34,9 +33,9 @@ def acting_links(page_url: str, reading: "PageReading", urls: Iterable[str]) -> 
     return acting
 
 
-def label_of(link: "Element") -> str:
+def label_of(link: "AnyElement") -> str:
     """Empty for a bare icon."""
-    picture = link.find("img")
+    picture = link.select_one("img")
     for text in (link.text, link.attr("title"), link.attr("aria-label"), picture and picture.attr("alt")):
         if text and (words := re.findall(r"[^\W\d]\w*", text[:80].lower())):
             return "-".join(words)
@@ -48,10 +47,8 @@ def _may_command(label: str) -> bool:
     return not label or is_a("sure label", label) or (is_a("label", label) and label != "buy-now")
 
 
-def _is_sent_by_script(link: "Element") -> bool:
+def _is_sent_by_script(link: "AnyElement") -> bool:
     """Frameworks send such a link as a POST or a DELETE, or ask first."""
-    if len(link.attrs) == 1:
-        return False
     method = link.attr("data-method") or link.attr("data-turbo-method") or "get"
     asks = link.attr("data-confirm") or link.attr("data-turbo-confirm") or "confirm(" in (link.attr("onclick") or "")
     return method.lower() != "get" or bool(asks)

@@ -14,7 +14,7 @@ from gossamer.frontier.traps.content import content_of
 from gossamer.frontier.traps.novelty import digest
 from gossamer.store.rows import Capture
 from gossamer.store.tables import ShardTables
-from gossamer.web.html import parse_html
+from gossamer.web.parsing import parse_html
 
 _HASH = re.compile(r"\b(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,64}\b")
 _MOST_BYTES = 2_000_000

@@ -10,7 +10,7 @@ from gossamer.store.database import columns, first
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import ELSEWHERE, Found, Outcome, RobotsRow, UrlRow
 from gossamer.store.tables import URLS, unpack_ids
-from gossamer.web.html import is_html
+from gossamer.web.parsing import is_html
 
 if TYPE_CHECKING:
     from gossamer.web.url_listing import UrlListing

@@ -14,7 +14,7 @@ from gossamer.reports.audit.scratch import scratch_in
 from gossamer.reports.audit.settings import AuditSettings
 from gossamer.reports.audit.source import Source
 from gossamer.store.reader import CrawlReader
-from gossamer.web.html import is_html
+from gossamer.web.parsing import is_html
 
 
 def stale_kinds(analyser: Analyser, store: FindingStore, kinds: Sequence[str], settings: AuditSettings) -> list[str]:

@@ -11,7 +11,7 @@ from gossamer.reports.audit import not_found
 from gossamer.reports.audit.queries import found_as
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
-from gossamer.web.html import is_html
+from gossamer.web.parsing import is_html
 from gossamer.web.urls import origin_of, target_of
 
 _HOME = re.compile(r"/(?:(?:index|default|home)(?:\.\w+)?)?(?:\?.*)?")

@@ -13,7 +13,7 @@ from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.nesting import Problem, nesting_problems
 from gossamer.reports.audit.standing import viewed_page
-from gossamer.web.html import without_own_dtd
+from gossamer.web.parsing import without_own_dtd
 from gossamer.web.urls import host_of
 
 MAX_PROBLEMS = 100  # for one page

@@ -18,7 +18,7 @@ from gossamer.page.facts import FACTS
 from gossamer.reports.downloads import Download, Section
 from gossamer.reports.export.base import Export, Exported
 from gossamer.store.reader import PageEntry
-from gossamer.web.html import is_html
+from gossamer.web.parsing import is_html
 from gossamer.web.routes import route_in
 from gossamer.web.urls import origin_of
 
