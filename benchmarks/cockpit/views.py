@@ -3,12 +3,14 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from contextlib import closing, contextmanager, suppress
+from html import unescape
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -17,10 +19,12 @@ from crawls import FULL_SPEED, GOSSAMER, options
 from measure import check, table
 from playwright.sync_api import sync_playwright
 
+import gossamer
 from gossamer.crawler.render.browser import find_chromium
 from gossamer.testing import SyntheticWeb
 
 HOSTS = 20
+ITEMS_A_PAGE = 100
 TOKEN = os.urandom(12).hex()
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
 ENVIRONMENT |= {"GOSSAMER_TOKEN": TOKEN, "GOSSAMER_MODEL": "none"}
@@ -60,37 +64,69 @@ def make_crawls(root, size):
             subprocess.run(crawl_command(web, root / name, *focus), env=ENVIRONMENT, check=True)
 
 
+def listing(page):
+    yield from ({"url": page.url, "place": place, "title": page.title} for place in range(ITEMS_A_PAGE))
+    yield from (page.follow(url, listing) for url in page.links)
+
+
+def make_items(folder, size):
+    with SyntheticWeb(pages=size // ITEMS_A_PAGE, process=True) as web:
+        gossamer.scrape(web.seeds, listing, folder, delay=0)
+
+
+def first_link(address, path, pattern):
+    return unescape(re.search(f'href="([^"]*{pattern}[^"]*)"', get(address, path).decode())[1])
+
+
 def views_of(address, size):
+    """Every view in the menu, and then the costly ways of asking for them."""
     newest = json.loads(get(address, "/api/crawls/large/pages?sort=newest&limit=1"))["items"][0]["url"]
     home = json.loads(get(address, "/api/crawls/large"))["seeds"][0]
+    menu = re.search('<nav class="menu".*?</nav>', get(address, "/crawls/large").decode(), re.DOTALL)[0]
     paths = {
-        "overview": "",
-        **{name: f"/{name}" for name in ("sites", "queue", "pages", "graph", "audit", "words", "posts")},
-        **{name: f"/{name}" for name in ("downloads", "edit", "versions")},
+        **{path[1:] or "overview": path for path in re.findall('href="/crawls/large([^"]*)"', menu)},
         "pages, last": f"/pages?offset={size - 50}",
         "pages, by score": "/pages?sort=score",
+        "pages, by depth": "/pages?sort=depth",
         "pages, filtered": "/pages?q=comet",
-        "pages, no match": "/pages?q=absent",
+        "pages, no match": "/pages?" + urlencode({"q": "über"}),
         "pages, one site": "/pages?" + urlencode({"host": urlsplit(home).netloc}),
         "every address": "/pages?outcome=all",
+        "every address, filtered and sorted": "/pages?outcome=all&q=comet&sort=size",
         "a home page": "/page?" + urlencode({"url": home}),
-        "a deep page": "/page?" + urlencode({"url": newest}),
-        "search": "/search?q=comet+nebula",
+        "its links in": "/links?" + urlencode({"url": home, "direction": "in"}),
+        "a deep page, marked": "/page?" + urlencode({"url": newest, "q": "the"}),
+        "its history": "/history?" + urlencode({"url": newest}),
+        "search, two words": "/search?q=comet+nebula",
         "search, word on every page": "/search?q=the",
+        "graph, without menus": "/graph?view=content",
+        "graph, by site": "/graph?view=hosts",
+        "graph, a dot": "/graph?" + urlencode({"dot": home}),
         "audit, one kind": "/audit?kind=metadata",
-        "changes": "/changes?since=small",
+        "audit, one check": "/audit?kind=missing_description",
+        "an entity": "/entity?called=comet",
+        "changes, since another crawl": "/changes?since=small",
+        "rounds": "/rounds",
     }
-    return {"campaigns": "/"} | {name: f"/crawls/large{path}" for name, path in paths.items()}
+    others = {"campaigns": "/", "new": "/new", "bin": "/bin", "items, last": f"/crawls/items/items?offset={size - 50}"}
+    return others | {name: f"/crawls/large{path}" for name, path in paths.items()}
+
+
+def wait_for_analyses(address, views):
+    for name, path in views.items():
+        began = time.monotonic()
+        while b"note working" in (shown := get(address, path)):
+            time.sleep(0.5)
+        assert b"The analysis failed" not in shown, path
+        if (waited := time.monotonic() - began) > 1:
+            print(f"{name} was ready after {waited:.0f} s", flush=True)
 
 
 def time_views(root, size, repeats):
     with serving(root) as (server, address):
-        for route in ("search?q=a&", "audit?", "rank?", "diff?since=small&"):
-            began = time.monotonic()
-            while not (rows := json.loads(get(address, f"/api/crawls/large/{route}wait=60")))["current"]:
-                assert not any("Error" in note for note in rows["notes"]), rows["notes"]
-            print(f"{route.partition('?')[0]} was ready after {time.monotonic() - began:.0f} s", flush=True)
-        for name, path in views_of(address, size).items():
+        wait_for_analyses(address, views := views_of(address, size))
+        views["audit, one cause"] = first_link(address, views["audit, one check"], "cause=")
+        for name, path in views.items():
             times, cpu = [], sum(server.cpu_times()[:2])
             for _ in range(repeats):
                 began = time.perf_counter()
@@ -148,6 +184,8 @@ def main():
             root = Path(given.keep or scratch, "views")
             if not (root / "large").exists():
                 make_crawls(root, given.size)
+            if not (root / "items").exists():
+                make_items(root / "items", given.size)
             table(rows := list(time_views(root, given.size, given.repeats)))
             claims["every view answers within 300 ms"] = all(row["slowest ms"] < 300 for row in rows)
         if given.rounds:

@@ -43,7 +43,9 @@ def library():
         "/de": article("Über den Garten", f"<p>{GERMAN}</p>{zoo}", "de"),
         "/formula": page(FORMULA, text="Nothing is worked out here, though it may look so."),
         "/brewing": article("Brewing", f"{STRUCTURED}<img src=/absent.png>"),
-        "/long": article("The mill", f"{filler}<p>At last the samovars were polished.</p>"),
+        "/long": article(
+            "The mill", f"<p>The floor is polished.</p>{filler}<p>At last the samovars were polished.</p>"
+        ),
         "/latin": Response(200, {"Content-Type": "text/html"}, LATIN.encode("latin-1")),
         "/latin.txt": Response(200, {"Content-Type": "text/plain"}, "Grüße aus Köln".encode("latin-1")),
         "/files/Pr%C3%BCfung%202.pdf": Response(200, {"Content-Type": "application/pdf"}, pdf("A test.")),
@@ -118,9 +120,10 @@ def test_a_hit_opens_with_its_lists_and_tables_at_the_match(tab, site):
     visit(tab, "/search?q=samovar+polish")
     link(tab, "The mill").click()
     expect(tab.locator("article mark")).to_have_text(["samovars", "polished"])
+    expect(tab.locator("#match")).to_have_text("samovars")
     expect(tab.locator("#match")).to_be_in_viewport()
     link(tab, "Previous").first.click()
-    expect(tab.locator(".text p").first).to_contain_text("Entry 0 ")
+    expect(tab.locator(".text p").first).to_have_text("The floor is polished.")
 
 
 def test_words_of_one_language_stay_in_that_language(tab, site):

@@ -1,9 +1,10 @@
 """A page's text for reading: its lists, quotations and tables nested again, and a search's matches marked."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from gossamer.page.blocks import Block, Kind
-from gossamer.reports.text.marking import Marked, marked
+from gossamer.reports.text.marking import Marked, best_match, marked, spans_of
 from gossamer.reports.text.reading import Text
 
 BLOCKS_AT_ONCE = 4000
@@ -18,7 +19,7 @@ class Element:
     children: list["Element"] = field(default_factory=list)
     text: Marked = field(default_factory=list)
     number: int | None = None  # of a list's item or a table
-    is_target: bool = False  # its first match is where a link from a search leads
+    target: int | None = None  # the piece of its text to which a link from a search leads
 
 
 @dataclass
@@ -37,16 +38,34 @@ def article(text: Text, query: str, part: int | None) -> Article:
     cells = [block.text.split("\t") if block.kind is Kind.ROW else [block.text] for block in blocks]
     pieces = iter(marked(query, text.title or "", [cell for row in cells for cell in row]))
     texts = [[next(pieces) for _ in row] for row in cells]
-    matches = [[match.lower() for cell in row for match in cell[1::2]] for row in texts]
-    best = max(range(len(blocks)), key=lambda at: len({match[:5] for match in matches[at]}), default=0)
+    matches, best = _matches(texts)
     parts = -(-len(blocks) // BLOCKS_AT_ONCE) or 1
-    part = min(part or best // BLOCKS_AT_ONCE + 1, parts)
+    part = min(part or (best.block if best else 0) // BLOCKS_AT_ONCE + 1, parts)
     tree = _Tree()
     for at in range(len(blocks))[(part - 1) * BLOCKS_AT_ONCE :][:BLOCKS_AT_ONCE]:
         leaves = tree.add(blocks[at], texts[at])
-        if at == best and matches[at]:
-            next(leaf for leaf in leaves if leaf.text[1:]).is_target = True
-    return Article(tree.root.children, part, parts, sum(map(len, matches)))
+        if best and at == best.block:
+            leaves[best.cell].target = best.piece
+    return Article(tree.root.children, part, parts, matches)
+
+
+class _Place(NamedTuple):
+    block: int
+    cell: int
+    piece: int
+
+
+def _matches(texts: list[list[Marked]]) -> tuple[int, _Place | None]:
+    """How many there are, and the one that a search's snippet shows."""
+    whole, spans, places, length = [], list[tuple[int, int]](), list[_Place](), 0
+    for block, row in enumerate(texts):
+        for cell, pieces in enumerate(row):
+            if pieces[1:]:
+                spans += [(length + start, length + end) for start, end in spans_of(pieces)]
+                places += [_Place(block, cell, piece) for piece in range(1, len(pieces), 2)]
+            whole.append("".join(pieces))
+            length += len(whole[-1]) + 1
+    return len(spans), places[best_match(" ".join(whole), spans)] if spans else None
 
 
 class _Tree:

@@ -13,14 +13,14 @@ from gossamer.page.text.language import known_language
 from gossamer.reports.base import Report, Row, Window, argument, option
 from gossamer.reports.catalogue.hosts import host_filter
 from gossamer.reports.text.index import GAP, open_index
+from gossamer.reports.text.marking import REACH, best_match, spans_of
 from gossamer.reports.text.queries import parse_query, question_query
 from gossamer.reports.text.rows import CHUNK_COLUMNS
 from gossamer.reports.text.store import ANY, MATCH_END, MATCH_START
 
 _MATCH = re.compile(f"{MATCH_START}([^{MATCH_END}]*){MATCH_END}")
-_SNIPPET = 220  # characters
 _LEAD = 60  # characters before the first match
-_CANDIDATES = 300  # matches that may start a snippet
+_SNIPPET = _LEAD + REACH
 _LARGEST = 2**62
 
 
@@ -130,15 +130,8 @@ class Search(Report):
 def _snippet(marked: str) -> tuple[str, list[tuple[int, int]]]:
     """The stretch of the text with the most different matches."""
     pieces = _MATCH.split(marked.translate({9: " ", 10: " "}) if marked.isascii() else re.sub("[\t\n]", " ", marked))
-    text, spans, place = "".join(pieces), [], 0
-    for before, match in zip(pieces[::2], pieces[1::2], strict=False):
-        spans.append((place + len(before), place := place + len(before) + len(match)))
-
-    def variety(number: int) -> int:
-        reach = spans[number][0] + _SNIPPET - _LEAD
-        return len({text[start:end].lower()[:5] for start, end in spans[number : number + 12] if end <= reach})
-
-    first = spans[max(range(min(len(spans), _CANDIDATES)), key=variety)][0] if spans else 0
+    text, spans = "".join(pieces), spans_of(pieces)
+    first = spans[best_match(text, spans)][0] if spans else 0
     start = 0 if first <= _LEAD else text.find(" ", first - _LEAD, first) + 1 or first - _LEAD
     end = min(len(text), start + _SNIPPET)
     if end < len(text):
