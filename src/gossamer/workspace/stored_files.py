@@ -12,7 +12,7 @@ from gossamer.reports.why import stored_body
 from gossamer.store.reader import CrawlReader
 from gossamer.web.charsets import decode_text, media_type, xml_encoding
 from gossamer.web.css import declared_charset
-from gossamer.web.html import is_html, parse_html
+from gossamer.web.parsing import is_html, parse_html
 
 _TEXTUAL = re.compile(r"text/.*|.*[/+](xml|json|(x-)?(java|ecma)script)")
 _SUFFIX = re.compile(r"(\.\w{1,8})?$", re.ASCII)
