@@ -12,7 +12,7 @@ from gossamer import Status, __version__
 from gossamer.cockpit.access import AccessControl, Policy
 from gossamer.cockpit.errors import Failure, handle
 from gossamer.cockpit.service import crawls, managing, metrics, results, specs
-from gossamer.cockpit.views import reading, setting_up, structure, texts, watching
+from gossamer.cockpit.views import changes, reading, setting_up, structure, texts, watching
 from gossamer.errors import GossamerError
 from gossamer.spec import CrawlSpec
 from gossamer.spec.schema import components
@@ -44,7 +44,7 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     app.state.workspace = workspace
     for routes in (specs.routes, crawls.routes, managing.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
-    for routes in (watching.routes, setting_up.routes, reading.routes, texts.routes, structure.routes):
+    for routes in (watching.routes, changes.routes, setting_up.routes, reading.routes, texts.routes, structure.routes):
         app.include_router(routes, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("gossamer.cockpit", "static")]))
     return AccessControl(app, policy)

@@ -42,7 +42,7 @@ def charts(samples: Sequence[Sample]) -> dict[str, Chart]:
     found = {
         "rate": _stacked(times, {("Pages a second", "accent"): _rates(samples)}),
         "outcomes": _stacked(times, {key: counts for key, counts in bands.items() if any(counts) or key[1] == "good"}),
-        "queue": _stacked(times, {("Queued", "accent"): [sample.outcomes.get("queued", 0) for sample in samples]}),
+        "queue": _stacked(times, {("Queued", "accent"): [sample.waiting for sample in samples]}),
     }
     scored = {sample.seconds: sample.harvest for sample in samples if sample.harvest is not None}
     if len(scored) > 1:
@@ -55,7 +55,9 @@ def _rates(samples: Sequence[Sample]) -> list[float]:
     for sample in samples[1:]:
         while sample.seconds - samples[earlier + 1].seconds >= _SMOOTHING:
             earlier += 1
-        rates.append(max(0, sample.pages - samples[earlier].pages) / (sample.seconds - samples[earlier].seconds))
+        then = samples[earlier]
+        pages = max(0, sample.pages - then.pages) + max(0, sample.revisited - then.revisited)
+        rates.append(pages / (sample.seconds - then.seconds))
     return [rates[0], *rates]
 
 

@@ -21,6 +21,14 @@ def _campaign(name: str, workspace: Root) -> Campaign:
 
 
 Named = Annotated[Campaign, Depends(_campaign)]
+Round = Annotated[int | None, Query(ge=1, le=10**9, description="The number of a round; the crawl itself is 1.")]
+
+
+def _in_round(campaign: Named, round: Round = None) -> Campaign:
+    return campaign.in_round(round)
+
+
+InRound = Annotated[Campaign, Depends(_in_round)]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="Rows to skip.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Rows to give at most.")]
 Text = Annotated[str, Query(max_length=1000)]

@@ -1,5 +1,6 @@
 """Templates to responses. Everything is escaped unless it is marked as our own markup."""
 
+import time
 from dataclasses import dataclass
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
@@ -8,7 +9,7 @@ from fastapi import Depends, Request
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
-from gossamer.cockpit import marking, wording
+from gossamer.cockpit import advice, marking, wording
 from gossamer.cockpit.parameters import Named
 from gossamer.cockpit.plain_words import in_plain_words
 from gossamer.output.rows import flattened
@@ -17,6 +18,7 @@ from gossamer.output.window import Window
 from gossamer.spec.types import pattern_in_words
 from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.reading import language_name, listing
+from gossamer.workspace.remedies import higher_limits
 
 ROWS = 50
 HOSTS_OFFERED = 200  # in a filter
@@ -41,6 +43,8 @@ _templates.filters.update(plain=in_plain_words)
 _templates.filters.update(at_spans=marking.at_spans, naming=marking.naming, as_phrase=marking.as_phrase)
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
 _templates.globals.update(language_name=language_name, MOST_DOWNLOADED=MOST_DOWNLOADED)
+_templates.filters.update(since=wording.since, until=wording.until)
+_templates.globals.update(advice=advice, higher_limits=higher_limits, now=time.time)
 
 
 def render(template: str, status_code: int = 200, /, **values: Any) -> HTMLResponse:
@@ -62,6 +66,7 @@ class CrawlView:
         here, query = "/".join([base, *section]), {**self.request.query_params, "offset": None}
         values.update(campaign=self.campaign, spec=self.campaign.crawl.spec, base=base, section="".join(section))
         values["status"] = values.get("status") or self.campaign.status()
+        values["is_steered"] = self.campaign.is_steered(values["status"])
         return render(template, status_code, changed=lambda **changes: address(here, **query | changes), **values)
 
 

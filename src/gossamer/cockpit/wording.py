@@ -1,17 +1,17 @@
 """The crawler's terms and numbers, as someone who has never seen a terminal would say them."""
 
 import json
+import math
 import re
+import time
 from datetime import UTC, datetime
 from typing import Any
 
-STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped"}
+STATES = {"new": "Not started", "waiting": "Scheduled", "interrupted": "Stopped", "changed": "Ready to continue"}
+STATES |= {"limited": "At its limit", "held": "Held up", "watching": "Watching"}
 STOP_REASONS = {
     "complete": "Everything in reach has been fetched.",
-    "max_pages": "It reached its limit of pages. Raise the limit and continue to get more.",
     "max_time": "It reached its time limit. Continue for another run of that length.",
-    "max_total_bytes": "It reached its download limit. Raise the limit and continue to get more.",
-    "max_known_urls": "It reached its limit of known addresses. Raise the limit and continue to get more.",
     "budget": "This refresh has made all its requests. Later ones reach the rest.",
     "end_date": "Its end date has passed.",
     "hosts_unavailable": "The sites that are left do not answer, have put up a wall, or asked to be left alone.",
@@ -20,47 +20,25 @@ STOP_REASONS = {
     "killed": "The crawler ended abruptly. What it fetched is safe: continue when you like.",
     "seeds_failed": "None of the starting addresses could be fetched.",
 }
-# Stops that running again would not get past: the field to change, and the button that leads there.
-LIMITS = {
-    "max_pages": ("crawlSettings.maxPages", "Raise the limit"),
-    "max_total_bytes": ("crawlSettings.maxTotalBytes", "Raise the limit"),
-    "max_known_urls": ("crawlSettings.maxKnownUrls", "Raise the limit"),
-    "end_date": ("crawlEndDate", "Move the end date"),
-    "seeds_failed": ("htmlCrawlSpec.seedURLs", "Change the addresses"),
-}
-# What to do about each kind of gap, and the field of the settings that does it.
-REMEDIES = {
-    "queued": ("Continue to fetch them.", None),
-    "unfinished": ("Continue the crawl.", None),
-    "failed": ("Continue to try them again.", None),
-    "due": ("Continue to ask for them.", None),
-    "stale": ("Continue to try them again.", None),
-    "cut": ("Continue to try them again.", None),
-    "wall": ("Continue once it has lifted. If it is an ordinary page, say so", "crawlSettings.notWall"),
-    "max_bytes": ("Raise the limit", "crawlSettings.maxBytes"),
-    "max_depth": ("Raise the limit", "crawlSettings.maxDepth"),
-    "max_pages_per_host": ("Raise the limit", "crawlSettings.maxPagesPerHost"),
-    "unrendered": ("Run pages in a browser", "crawlSettings.render"),
-    "routes": ("Run pages in a browser", "crawlSettings.render"),
-    "not_rendered": ("Always run pages in a browser", "crawlSettings.render"),
-    "render_failed": ("Continue to try them again.", None),
-    "render_timeout": ("Allow more time", "crawlSettings.timeout"),
-    "max_scrolls": ("Raise the limit", "crawlSettings.maxScrolls"),
-    "wait_for": ("Change what is waited for", "crawlSettings.waitFor"),
-    "click": ("Change what is clicked", "crawlSettings.click"),
-    "redirected_seed": ("Add that site", "crawlSettings.allow"),
-    "action": ("Follow such links", "crawlSettings.followActions"),
-    "view": ("Fetch every view", "crawlSettings.allViews"),
-    "copy": ("Fetch every view", "crawlSettings.allViews"),
-    "trap": ("Name addresses that are not traps", "crawlSettings.notTrap"),
-    "out_of_scope": ("Go further", "crawlSettings.scope"),
-}
 BOTTLENECKS = {
-    "politeness": ("Politeness", "The crawl pauses between requests, and for longer after errors or slow answers."),
+    "politeness": ("Politeness", "The crawl pauses between its requests to a site."),
+    "crawl_delay": ("The site's wish", "Its robots.txt asks for pauses between requests."),
+    "retry_after": ("The site's wish", "It asked for a wait before the next request."),
+    "errors": ("Errors", "A site that fails, or shows a wall, is given ever longer rests."),
+    "slow_answers": ("A slow site", "It is given rests, since its answers have become slow."),
     "network": ("The network", "Most of the time goes on waiting for the sites to answer."),
     "cpu": ("The processor", "Pages arrive as fast as this computer can read them."),
     "rendering": ("The browser", "Most of the time goes on running the pages' scripts."),
     "disk": ("The disk", "Pages arrive faster than the disk can store them."),
+}
+OUTLOOKS = {
+    "about": "At the pace of late, and unless many more pages turn up.",
+    "at_most": "A limit ends it by then, if the pace holds. It may end sooner.",
+    "early": "It has not run for long enough to tell.",
+    "growing": "It still finds new addresses as it goes.",
+    "uneven": "Its pace changes too much to tell.",
+    "held": "That depends on the sites that hold it up.",
+    "paused": "The clock stands still until you resume.",
 }
 # Each outcome's name and its colour's.
 OUTCOMES = {
@@ -76,6 +54,7 @@ OUTCOMES = {
     "out_of_scope": ("Out of scope", "quiet"),
     "queued": ("Queued", "accent"),
 }
+_ROUNDING = ((60, 5), (300, 30), (3600, 60), (86400, 600), (math.inf, 3600))  # seconds below which, and to which
 _PARTS = {"subject": "On the subject", "entity": "Name", "application": "Kind of site"}
 
 
@@ -83,7 +62,46 @@ def ending(status: Any) -> str | None:
     """Why the crawl stopped."""
     if status.stop_reason == "complete" and not status.complete:
         return "It has tried everything in reach, but some of it is missing."
+    if status.stop_reason in ("max_pages", "max_total_bytes", "max_known_urls"):
+        return "It reached its limit."
     return STOP_REASONS.get(status.stop_reason) or status.error
+
+
+def standing(status: Any, is_steered: bool = False) -> str:
+    """Its state, but a run that ended with work left is not finished. It takes a status or a row of the list."""
+    said = status if isinstance(status, dict) else {name: getattr(status, name) for name in status.__struct_fields__}
+    if said["state"] == "waiting" and said["next_round_at"]:
+        return "watching"
+    if is_steered and said["state"] in ("finished", "failed"):
+        return "changed"
+    if said["state"] == "finished" and (said["queued"] or said["stop_reason"] in ("max_time", "hosts_unavailable")):
+        return "held" if said["stop_reason"] in ("hosts_unavailable", "offline") else "limited"
+    return str(said["state"])
+
+
+def bottleneck(status: Any) -> tuple[str, str]:
+    """What holds a site up now counts for more than the run's average."""
+    waits_for = status.waits_for
+    if status.holds and status.bottleneck == "politeness":
+        waits_for = "retry_after" if status.holds[0].asked_until else "errors"
+    return BOTTLENECKS.get(waits_for) or BOTTLENECKS[status.bottleneck]
+
+
+def outlook(progress: Any) -> str:
+    """No more exact than an estimate can be."""
+    if (seconds := progress.seconds_left) is None:
+        return "Paused" if progress.outlook == "paused" else "The end is not yet in sight"
+    step = next(step for below, step in _ROUNDING if seconds < below)
+    left = duration(step * math.ceil(seconds / step) or step)
+    return f"About {left} left" if progress.outlook == "about" else f"At most {left} left"
+
+
+def since(timestamp: float) -> str:
+    return duration(max(1, round(time.time() - timestamp)))
+
+
+def until(timestamp: float) -> str:
+    return duration(max(1, round(timestamp - time.time())))
 
 
 def state_name(state: str) -> str:

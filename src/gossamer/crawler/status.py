@@ -81,6 +81,11 @@ class Status(Struct, kw_only=True):
         return dict(msgspec.to_builtins(self))
 
 
+def revisited(status: Status) -> int:
+    """The known URLs that this round has dealt with."""
+    return sum(count for name, count in status.revisits.items() if name not in (Revisit.DUE, Revisit.DEFERRED))
+
+
 def read_status(folder: CrawlFolder) -> Status:
     with CrawlReader(folder) as reader:
         return status_of(reader)
@@ -97,7 +102,7 @@ def status_from(running: bool, saved: dict[str, Any], tally: Tally, folder: Craw
     spec, round_ = folder.spec(), folder.round
     if round_ > 1 and saved.get("round", 1) < round_:  # no run of this round has said anything yet
         saved = {"state": "running"}
-    status = _saved_status(saved)
+    status = saved_status(saved)
     if status.state == "new" and tally.outcomes:  # status.json is lost, but the counts tell the state
         is_at_limit = tally.pages >= (spec.crawl_settings.max_pages or math.inf)
         ending = "complete" if not tally.outcomes.get(Outcome.QUEUED) else "max_pages" if is_at_limit else None
@@ -111,7 +116,7 @@ def status_from(running: bool, saved: dict[str, Any], tally: Tally, folder: Craw
     return status
 
 
-def _saved_status(saved: dict[str, Any]) -> Status:
+def saved_status(saved: dict[str, Any]) -> Status:
     try:
         return msgspec.convert(saved, Status)
     except msgspec.ValidationError:

@@ -5,13 +5,15 @@ from typing import Self
 import msgspec
 from msgspec import Struct
 
-from gossamer.crawler.status import Status
+from gossamer.crawler.status import Status, revisited
 from gossamer.store.folder import CrawlFolder
+from gossamer.store.rows import Outcome, Revisit
 
 TIMELINE_FILE = "timeline.json"
 _EVERY = 1.0
 _MOST_SAMPLES = 160
 _RECENT = 10  # never thinned, so that the present rate can be read from them
+_ASKED = (Outcome.FETCHED, Outcome.REDIRECT, Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR)
 
 
 class Sample(Struct, array_like=True):
@@ -19,6 +21,17 @@ class Sample(Struct, array_like=True):
     pages: int
     outcomes: dict[str, int]
     harvest: float | None
+    revisited: int = 0  # in the latest round
+    due: int = 0
+
+    @property
+    def waiting(self) -> int:
+        return self.outcomes.get(Outcome.QUEUED, 0) + self.due
+
+    @property
+    def steps(self) -> int:
+        """URLs that have been asked for."""
+        return self.revisited + sum(self.outcomes.get(outcome, 0) for outcome in _ASKED)
 
 
 class Timeline:
@@ -38,7 +51,8 @@ class Timeline:
         seconds = round(self._earlier_runs + status.seconds, 2)
         if self.samples and seconds - self.samples[-1].seconds < (0.01 if last else _EVERY):
             return False
-        self.samples.append(Sample(seconds, status.pages, dict(status.outcomes), status.harvest))
+        revisits = revisited(status), status.revisits.get(Revisit.DUE, 0)
+        self.samples.append(Sample(seconds, status.pages, dict(status.outcomes), status.harvest, *revisits))
         if len(self.samples) > _MOST_SAMPLES:
             widest_gap = 4 * (seconds - self.samples[0].seconds) / _MOST_SAMPLES
             kept = self.samples[:1]

@@ -123,14 +123,19 @@ def _most_repeats(reader: CrawlReader) -> int:
 
 
 def _remedy(shape: str) -> str:
-    """The option that leaves out the shape's URLs."""
-    path, _, query = shape[shape.index("/") :].partition("?")
-    pattern = "^https?://[^/]+" + _as_regex(path, "[^?]*")
+    """The option that leaves out the shape's URLs, on any site."""
+    return f"--exclude {shlex.quote(pattern_of(shape[shape.index('/') :]))}"
+
+
+def pattern_of(shape: str) -> str:
+    site, _, target = shape.partition("/")
+    path, _, query = f"/{target}".partition("?")
+    pattern = "^https?://" + (rf"(www\.)?{re.escape(site)}" if site else "[^/]+") + _as_regex(path, "[^?]*")
     names = [_as_regex(each, "[^&;]*") for each in query.split("&")]
     # A shape sorts its parameters, and a URL may have them in any order.
     either = names[0] if len(names) == 1 else f"({'|'.join(names)})"
     pattern += r"\?" + "[&;]".join([either] * len(names)) + "$" if query else "$"
-    return f"--exclude {shlex.quote('re:' + pattern)}"
+    return f"re:{pattern}"
 
 
 def _as_regex(text: str, anything: str) -> str:

@@ -22,6 +22,9 @@ class Outcome(StrEnum):
     INVALID = "invalid"
 
 
+FAILURES: Final = (Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR, Outcome.BLOCKED, Outcome.REFUSED)
+
+
 class Revisit(StrEnum):
     """What a round has made of a URL that an earlier one had an answer for."""
 

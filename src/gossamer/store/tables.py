@@ -163,6 +163,11 @@ class ShardTables(Closing):
     def queue_length(self, host: int) -> int:
         return int(first(self.db, "SELECT count(*) FROM urls WHERE host = ? AND outcome = 'queued'", host))
 
+    def requests_waiting(self, host: int) -> int:
+        """Its queue, and what this round has yet to ask for again."""
+        due = "SELECT count(*) FROM due WHERE host = ? AND priority NOT NULL"
+        return self.queue_length(host) + (first(self.db, due, host) if self.round > 1 else 0)
+
     def robots(self, origin: str) -> RobotsRow | None:
         row = self.db.execute(f"SELECT {columns(RobotsRow)} FROM robots WHERE origin = ?", (origin,)).fetchone()
         return row and RobotsRow(*row)

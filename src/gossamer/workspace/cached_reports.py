@@ -19,6 +19,7 @@ from gossamer.output.rows import Row
 from gossamer.reports.analyses import analyse
 from gossamer.reports.audit.settings import read_settings
 from gossamer.reports.base import Listing
+from gossamer.reports.budget import shape_rows
 from gossamer.reports.catalogue import listings
 from gossamer.reports.changes.diff import Changes
 from gossamer.reports.entities.index import MentionIndex
@@ -33,7 +34,7 @@ from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.errors import Conflict
 from gossamer.workspace.graphs import GRAPH_OPTIONS, drawn_graph
 from gossamer.workspace.jobs import launched
-from gossamer.workspace.row_blocks import block_of
+from gossamer.workspace.row_blocks import KEPT, block_of, keep_latest
 
 _REST = 20  # beside a running crawl, the work rests this many times the processor time that it took
 _LEAST_REST = 5.0
@@ -41,6 +42,7 @@ _REST_AFTER_FAILURE = 30.0
 _AT_ONCE = 6
 _LAYOUT = 2  # of the stored values; one with another is made again
 _PAGES_FOR_AN_ENTITY = 5
+_SHAPES_KEPT = 5000
 _CHANGES_KEPT = 5000  # of each kind
 
 
@@ -64,13 +66,21 @@ class CachedReport(Struct):
 
 
 def cached_report(
-    campaign: Campaign, kind: str, *, wait: float = 0, other: Campaign | None = None, asked: Row | None = None
+    campaign: Campaign,
+    kind: str,
+    *,
+    wait: float = 0,
+    other: Campaign | None = None,
+    asked: Row | None = None,
+    rounds: tuple[int, int] | None = None,
 ) -> CachedReport:
     """What is stored, after having a newer one begun if it is due. Waits for that at most `wait` seconds.
 
-    `asked` holds the arguments of `block_of`, for a report's own rows.
+    `asked` holds the arguments of `block_of`, for a report's own rows. A diff takes `other`, or two `rounds`.
     """
     name = f"{kind}-{key_of(other.location)}" if other else kind
+    if rounds:
+        name = f"rounds-{rounds[0]}-{rounds[1]}"
     if asked:  # what was refused in one round, such as its diff, may be had in the next
         name = f"{kind}-{key_of(f'{asked} {campaign.status().round}')}"
     job, deadline = campaign.job(name), time.monotonic() + wait
@@ -96,10 +106,11 @@ def cached_report(
             elif stored.unreadable:
                 error, rest = stored.unreadable, max(rest, _REST_AFTER_FAILURE)
             if time.time() >= ended + rest:
-                if asked and launched("report") >= _AT_ONCE:
+                if (asked or rounds) and launched("report") >= _AT_ONCE:
                     raise Conflict("Several reports are being worked out already. Try again when one is done.")
                 places: Row = {"location": campaign.location, "other": other and other.location}
-                job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, asked=asked, **places)
+                which: Row = {"asked": asked, "rounds": rounds, "round": campaign.round}
+                job.launch("report", kind=kind, name=name, beside_a_crawl=crawling, **which, **places)
                 active, error, record.progress = True, None, None
         if current or not active or (crawling and stored.stamp) or time.monotonic() >= deadline:
             progress = (record.progress or ("Starting", 0, 0)) if active and not current else None
@@ -149,8 +160,10 @@ def make(
     beside_a_crawl: bool,
     progress: Progress,
     asked: Row | None = None,
+    rounds: tuple[int, int] | None = None,
+    round: int | None = None,
 ) -> None:
-    crawl = gossamer.open(location)
+    crawl = gossamer.open(location, round=round)
     with crawl._analysing(workers=1 if beside_a_crawl else None, progress=progress) as analyser:
         if beside_a_crawl:
             for shard in analyser.reader.shards:
@@ -162,9 +175,10 @@ def make(
                 stamp += before.stamp()
         if asked:
             value = block_of(analyser, **asked)
-        elif other:
-            value = _changes(changes := earlier.diff(crawl))
-            unread = changes.unreadable
+        elif other or rounds:
+            changes = gossamer.open(location, round=rounds[1]).diff(since=rounds[0]) if rounds else earlier.diff(crawl)
+            value, unread = _changes(changes), changes.unreadable
+            keep_latest(analyser.folder.glob("cached-rounds-*"), KEPT - 1)
         elif kind in _MAKERS:
             value = _MAKERS[kind](analyser)
         else:
@@ -214,6 +228,11 @@ def _mentions(analyser: Analyser) -> None:
     MentionIndex(analyser).rebuild()
 
 
+def _shapes(analyser: Analyser) -> dict[str, Any]:
+    rows = list(shape_rows(analyser.reader))
+    return {"rows": rows[:_SHAPES_KEPT], "total": len(rows), "requests": sum(row["requests"] for row in rows)}
+
+
 def _changes(changes: Changes) -> dict[str, Any]:
     counts: Counter[str] = Counter()
     rows = []
@@ -229,6 +248,7 @@ def _changes(changes: Changes) -> dict[str, Any]:
 _MAKERS: dict[str, Callable[[Analyser], Any]] = {
     "index": _index,
     "passages": _passages,
+    "shapes": _shapes,
     "meaning": _meaning,
     "mentions": _mentions,
     **{f"graph-{view}": partial(drawn_graph, view=view) for view in GRAPH_OPTIONS},

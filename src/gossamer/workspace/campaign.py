@@ -1,5 +1,7 @@
 """One crawl of a workspace, and the controls for it."""
 
+import copy
+import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -18,7 +20,7 @@ from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
 from gossamer.web.patterns import pattern_from_words
 from gossamer.workspace.admission import admitted, named_hosts
 from gossamer.workspace.credentials import Credentials, held_for, logs_in, typed_sources
-from gossamer.workspace.errors import Conflict, CredentialsNeeded
+from gossamer.workspace.errors import Conflict, CredentialsNeeded, NotFound
 from gossamer.workspace.jobs import BackgroundJob, wait_until
 
 __all__ = ["ACTIVE_STATES", "Campaign", "Sample", "check_runnable"]
@@ -33,8 +35,20 @@ class Campaign:
         self.name, self.location, self.public_only = name, location, public_only
         self.crawl = gossamer.open(location)
         self.on_cluster = is_shared(location)
+        self.round: int | None = None  # if it stands for one that is over
         self._jobs = jobs
         self._seen = Timeline()
+
+    def in_round(self, number: int | None) -> "Campaign":
+        """For reading: the crawl as that round left it."""
+        if number is None or number == (latest := self.crawl._place.spec_folder().round):
+            return self
+        if number > latest:
+            raise NotFound(f"{self.name} has no round {number}. Its latest is round {latest}.")
+        earlier = copy.copy(self)
+        earlier.crawl, earlier.round = gossamer.open(self.location, round=number), number
+        earlier._jobs = self._jobs / f"round-{number}"
+        return earlier
 
     def job(self, name: str = "crawl") -> BackgroundJob:
         return BackgroundJob(self._jobs / name)
@@ -54,11 +68,17 @@ class Campaign:
                 status.state, status.stop_reason, status.error = "failed", "error", record.error
         return status
 
+    def is_steered(self, status: Status) -> bool:
+        """Whether the spec has changed since a run ended, so that how it ended may no longer hold."""
+        if self.on_cluster or status.stop_reason in (None, "error"):
+            return False
+        return status.spec != str(CrawlFolder(self.location).read_json(STATUS_FILE).get("spec") or status.spec)
+
     @property
-    def spec_of_last_run(self) -> str | None:
-        """Where it is not the one in force, a finished crawl may have more to do."""
-        folder = CrawlFolder(self.location)
-        return self.crawl.spec.id if self.on_cluster else folder.read_json(STATUS_FILE).get("spec")
+    def previous(self) -> str | None:
+        """The location of the crawl that this one is a recrawl of."""
+        previous = not self.on_cluster and CrawlFolder(self.location).manifest.previous
+        return os.path.normpath(Path(self.location, previous)) if previous else None
 
     def timeline(self, status: Status) -> list[Sample]:
         """A cluster's crawl keeps no timeline, so it has what this server has seen of it."""

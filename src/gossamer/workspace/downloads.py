@@ -61,7 +61,7 @@ def write_download(campaign: Campaign, file: str, scratch: Path, query: Sequence
     if not _AT_ONCE.acquire(blocking=False):
         raise Conflict("Several downloads are being prepared already. Try again when one has arrived.")
     try:
-        record = BackgroundJob(scratch / "job").run("download", **arguments)
+        record = BackgroundJob(scratch / "job").run("download", round=campaign.round, **arguments)
     finally:
         _AT_ONCE.release()
     record.check()
@@ -84,10 +84,11 @@ def _options(file: str, query: Sequence[tuple[str, str]]) -> dict[str, Any]:
     return options
 
 
-def make(location: str, file: str, into: str, options: dict[str, Any]) -> None:
+def make(location: str, file: str, into: str, options: dict[str, Any], round: int | None) -> None:
     name, download = downloads()[file]
     if name is None:
-        gossamer.open(location).export(into if file.endswith(".zip") else Path(into, file), **download.options)
+        crawl = gossamer.open(location, round=round)
+        crawl.export(into if file.endswith(".zip") else Path(into, file), **download.options)
     else:
-        with opened(name, location, **{**options, **download.options}) as report:
+        with opened(name, location, round=round, **{**options, **download.options}) as report:
             report.write(download.format, str(Path(into, file)))

@@ -136,12 +136,6 @@ def mentions(campaign: Campaign) -> Iterator[MentionIndex]:
         yield MentionIndex(analyser)
 
 
-def changes(comparison: Row | None, change: str | None, offset: int, limit: int) -> Window:
-    """A window on a comparison that `cached_report` gave."""
-    rows = [row for row in comparison["rows"] if change in (None, row["change"])] if comparison else []
-    return Window.of(rows, offset, limit)
-
-
 def body(campaign: Campaign, url: str) -> StoredFile:
     with campaign.crawl._reading() as reader, _or_not_found():
         return stored_file(reader, url)

@@ -152,8 +152,7 @@ class Workspace:
 
     def predecessor(self, campaign: Campaign) -> str | None:
         """The name of the crawl that this one is a recrawl of, if that is here too."""
-        previous = not campaign.on_cluster and CrawlFolder(campaign.location).manifest.previous
-        place = os.path.normpath(Path(campaign.location, previous)) if previous else None
+        place = campaign.previous
         return next((name for name in self.names() if self._place(name) == place), None) if place else None
 
     @contextmanager

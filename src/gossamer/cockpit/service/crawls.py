@@ -8,7 +8,7 @@ from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Text
 from gossamer.cockpit.service.shapes import STATUS_CONTENT, Listing, NewCrawl, Recrawl, Steering
 from gossamer.output.rows import Row
 from gossamer.output.window import Window
-from gossamer.workspace import campaign_list, watching
+from gossamer.workspace import campaign_list, changes, watching
 
 routes = APIRouter(prefix="/api/crawls", tags=["crawls"])
 
@@ -54,6 +54,13 @@ def resume(campaign: Named, retry_failed: bool = False) -> Row:
     return campaign_list.summary(campaign)
 
 
+@routes.post("/{name}/refresh", responses={200: STATUS_CONTENT})
+def refresh(campaign: Named) -> Row:
+    """Begin a new round. For a schedule, steer `refresh_every` first. 409 while a round is under way."""
+    campaign.resume(refresh=True)
+    return campaign_list.summary(campaign)
+
+
 @routes.post("/{name}/stop", responses={200: STATUS_CONTENT})
 def stop(campaign: Named) -> Row:
     """Have the crawler commit its work and exit. 409 if the crawl is not running."""
@@ -80,6 +87,12 @@ def recrawl(campaign: Named, workspace: Root, response: Response, wanted: Recraw
 def versions(campaign: Named, offset: Offset = 0, limit: Limit = 100) -> Listing:
     """Each version of the spec, with what it changed and the pages and posts gathered under it."""
     return Listing.of(Window.of(watching.versions(campaign), offset, limit))
+
+
+@routes.get("/{name}/rounds")
+def rounds(campaign: Named, offset: Offset = 0, limit: Limit = 100) -> Listing:
+    """The crawl and its refreshes, the latest first."""
+    return Listing.of(changes.rounds(campaign, campaign.status(), offset, limit))
 
 
 @routes.get("/{name}/queue")

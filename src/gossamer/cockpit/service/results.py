@@ -12,13 +12,14 @@ from starlette.responses import FileResponse
 
 from gossamer.api.reports import Option, listings
 from gossamer.cockpit.access import INERT
-from gossamer.cockpit.parameters import Limit, Named, Offset, Root, Wait
+from gossamer.cockpit.parameters import InRound, Limit, Named, Offset, Root, Round, Wait
 from gossamer.cockpit.service.shapes import Analysed, Listing
 from gossamer.cockpit.shown import attachment
+from gossamer.errors import UsageError
 from gossamer.output.rows import Row
 from gossamer.output.spreadsheets import mark_as_utf8
 from gossamer.output.window import Window
-from gossamer.workspace import reading
+from gossamer.workspace import changes, reading
 from gossamer.workspace.cached_reports import cached_report, work_for
 from gossamer.workspace.downloads import downloads, write_download
 from gossamer.workspace.graphs import GraphView, ranked
@@ -35,13 +36,13 @@ async def _scratch() -> AsyncIterator[Path]:
 
 
 @routes.get("/page")
-def page(campaign: Named, url: str) -> Row:
+def page(campaign: InRound, url: str) -> Row:
     """What `gossamer why` says of one URL, with its main text and its links."""
     return reading.page(campaign, url)
 
 
 @routes.get("/body", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def body(campaign: Named, url: str) -> Response:
+def body(campaign: InRound, url: str) -> Response:
     """A URL's stored body, always labelled as plain text or as bytes, so that no browser runs it."""
     data, charset, name = reading.body(campaign, url)
     if not charset:
@@ -50,14 +51,14 @@ def body(campaign: Named, url: str) -> Response:
 
 
 @routes.get("/screenshot", response_class=Response, responses={200: {"content": {"image/png": {}}}})
-def screenshot(campaign: Named, url: str) -> Response:
+def screenshot(campaign: InRound, url: str) -> Response:
     """The picture of a page, in a crawl that keeps them."""
     return Response(reading.screenshot(campaign, url), headers=INERT, media_type="image/png")
 
 
 @routes.get("/rank")
 def rank(
-    campaign: Named, view: GraphView = "pages", offset: Offset = 0, limit: Limit = 100, wait: Wait = 30
+    campaign: InRound, view: GraphView = "pages", offset: Offset = 0, limit: Limit = 100, wait: Wait = 30
 ) -> Analysed:
     """Pages, or sites, by PageRank."""
     graph = cached_report(campaign, f"graph-{view}", wait=wait)
@@ -65,7 +66,7 @@ def rank(
 
 
 @routes.get("/entities")
-def entities(campaign: Named, offset: Offset = 0, limit: Limit = 100, wait: Wait = 30) -> Analysed:
+def entities(campaign: InRound, offset: Offset = 0, limit: Limit = 100, wait: Wait = 30) -> Analysed:
     """For each entity in the spec, how many pages mention it, and those that do so most."""
     index = cached_report(campaign, "index", wait=wait)
     return Analysed.by(index, Window.of(index.value or [], offset, limit), reading.gaps(campaign, "count"))
@@ -75,17 +76,23 @@ def entities(campaign: Named, offset: Offset = 0, limit: Limit = 100, wait: Wait
 def diff(
     campaign: Named,
     workspace: Root,
-    since: Annotated[str, Query(description="The name of the earlier crawl.")],
+    since: Annotated[str | None, Query(description="The name of the earlier crawl.")] = None,
+    since_round: Round = None,
+    round: Round = None,
     change: Literal["added", "removed", "changed", "broken"] | None = None,
     offset: Offset = 0,
     limit: Limit = 100,
     wait: Wait = 30,
 ) -> Analysed:
-    """What differs from an earlier crawl, as `gossamer diff` lists it."""
-    compared = cached_report(campaign, "diff", wait=wait, other=(older := workspace.campaign(since)))
-    notes = [*(compared.value["left_out"] if compared.ready else ()), *reading.gaps(older, "older crawl")]
-    notes += reading.gaps(campaign, "newer crawl")
-    return Analysed.by(compared, reading.changes(compared.value, change, offset, limit), notes)
+    """What differs from an earlier crawl, or else between two rounds (the last two), as `gossamer diff` lists it."""
+    if since is None:
+        comparison = changes.of_rounds(campaign, since_round, round)
+    elif since_round:
+        raise UsageError("since names another crawl, and since_round a round of this one. Give only one of them.")
+    else:
+        comparison = changes.Comparison(workspace.campaign(since), campaign.in_round(round))
+    turned = ["since_round is the later round, so this lists the changes up to it."] * comparison.is_turned
+    return Analysed.by(*comparison.changes(change, offset, limit, wait), turned)
 
 
 @routes.get(
@@ -97,7 +104,7 @@ def diff(
 )
 def download(
     request: Request,
-    campaign: Named,
+    campaign: InRound,
     file: str,
     scratch: Annotated[Path, Depends(_scratch)],
     excel: Annotated[bool, Query(description="Begin a CSV file with the byte order mark that Excel needs.")] = False,
@@ -111,12 +118,12 @@ def download(
 def _add_listing(route: str) -> None:
     declared = listings()[route]
 
-    def answer(campaign: Named, offset: int, limit: int, wait: float = 0, **options: Any) -> Listing:
+    def answer(campaign: InRound, offset: int, limit: int, wait: float = 0, **options: Any) -> Listing:
         cached, notes = work_for(campaign, declared, options, wait)
         window = reading.listing(campaign, route, offset, limit, **options)
         return Analysed.by(cached, window, notes) if cached else Listing.of(window)
 
-    parameters = [("campaign", Named, Parameter.empty), *starmap(_parameter, declared.served_options().items())]
+    parameters = [("campaign", InRound, Parameter.empty), *starmap(_parameter, declared.served_options().items())]
     parameters += [("offset", Offset, 0), ("limit", Limit, declared.window_size)]
     parameters += [("wait", Wait, 30)] if declared.needs else []
     answer.__signature__ = Signature(  # type: ignore[attr-defined]

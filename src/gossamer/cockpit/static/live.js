@@ -7,7 +7,7 @@ import { update } from "./patch.js";
 const LEAST_WAIT = 1500;
 const REST = 30; // times as long as the server took, so that watching costs a crawl little
 
-const regions = (page) => [...page.querySelectorAll("[data-live]")];
+const regions = (page) => [...page.querySelectorAll("[data-live]:not([data-live] *)")];
 const shown = new Map(regions(document).map((region) => [region.id, region.innerHTML]));
 let pressed = false;
 addEventListener("pointerdown", () => (pressed = true));
@@ -54,13 +54,20 @@ function refreshNow() {
 // A button marked data-in-place sends its form without leaving the page, so the focus and the view stay.
 async function submitInPlace(form, button, say) {
   const body = new URLSearchParams(new FormData(form, button));
-  try {
-    const response = await fetch(form.getAttribute("action"), { method: "POST", body, redirect: "manual" });
-    if (response.status >= 400) say((await parsed(response)).querySelector("main p").textContent, 10);
-  } catch {
-    say("The server does not answer, so nothing was done.", 10);
-  }
+  const response = await fetch(form.getAttribute("action"), { method: "POST", body }).catch(() => null);
+  const page = response && (await parsed(response));
   button.removeAttribute("aria-busy");
+  if (!response) {
+    say("The server does not answer, so nothing was done.", 10);
+  } else if (response.ok) {
+    // It leads back to this campaign, unless more is needed first, such as a login.
+    if (!location.pathname.startsWith(new URL(response.url).pathname)) location.assign(response.url);
+  } else if (page.querySelector("main form")) {
+    button.removeAttribute("data-in-place");
+    form.requestSubmit(button);
+  } else {
+    say(page.querySelector("main p").textContent, 10);
+  }
   refreshNow();
 }
 

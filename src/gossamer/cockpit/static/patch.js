@@ -52,12 +52,15 @@ const purposeOf = (stop) => idOf(stop) ?? stop.getAttribute("href") ?? `${stop.n
 export function update(region, fresh) {
   const stops = () => [...region.querySelectorAll(STOPS)];
   const focused = document.activeElement;
-  const hadFocus = region.contains(focused);
+  const hadFocus = focused !== region && region.contains(focused);
   const [place, purpose] = [stops().indexOf(focused), purposeOf(focused)];
 
+  const chosen = region.value; // of a menu
+  region.hidden = fresh.hidden;
   // Scripts keep state on the elements of some regions, which must therefore be new ones.
   if (region.dataset.live === "whole") region.replaceChildren(...fresh.childNodes);
   else patchChildren(region, fresh);
+  if (chosen) region.value = chosen;
 
   if (!hadFocus || (focused.isConnected && purposeOf(focused) === purpose)) return;
   const now = stops();

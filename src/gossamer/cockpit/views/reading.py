@@ -7,13 +7,12 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.responses import RedirectResponse
 
 from gossamer.cockpit.access import name_in
-from gossamer.cockpit.parameters import Named, Offset, Root, Text
-from gossamer.cockpit.rendering import HOSTS_OFFERED, ROWS, View
+from gossamer.cockpit.parameters import Named, Text
+from gossamer.cockpit.rendering import HOSTS_OFFERED, View
 from gossamer.cockpit.shown import Shown, attachment
 from gossamer.errors import has_extra
 from gossamer.output.page_files import name_of
 from gossamer.workspace import reading, watching
-from gossamer.workspace.cached_reports import cached_report
 from gossamer.workspace.downloads import sections
 from gossamer.workspace.errors import Conflict
 
@@ -82,19 +81,6 @@ def items(view: View, shown: Shown) -> Response:
     found = view.listing("items", *shown.span())
     fields = list({name: None for item in found.items for name in item})
     return shown.file("items", found) or view.render("items.html", items=found, fields=fields, most_fields=_FIELDS)
-
-
-@routes.get("/changes")
-def changes(view: View, workspace: Root, since: str = "", change: str = "", offset: Offset = 0) -> Response:
-    since = since or workspace.predecessor(view.campaign) or ""
-    compared = cached_report(view.campaign, "diff", other=workspace.campaign(since)) if since else None
-    values = {
-        "cached": compared,
-        "rows": reading.changes(compared.value if compared else None, change or None, offset, ROWS),
-        "others": [name for name in workspace.names() if name != view.campaign.name],
-        "can_recrawl": workspace.can_create,
-    }
-    return view.render("changes.html", since=since, change=change, **values)
 
 
 @routes.get("/downloads")

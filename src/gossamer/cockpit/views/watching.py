@@ -5,17 +5,19 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Response
 from starlette.responses import RedirectResponse
 
-from gossamer.api.crawling import seed_failures
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.errors import first_message, status_of
 from gossamer.cockpit.form import LABELS
 from gossamer.cockpit.parameters import Named, Offset, Root, Text
 from gossamer.cockpit.rendering import ROWS, View, address, path_of, render
+from gossamer.cockpit.shown import Shown
 from gossamer.cockpit.wording import sentence
 from gossamer.errors import UsageError
 from gossamer.output.window import Window
 from gossamer.spec.options import build_spec
-from gossamer.workspace import campaign_list, watching
+from gossamer.workspace import budget, campaign_list, remedies, watching
+from gossamer.workspace.campaign import ACTIVE_STATES
+from gossamer.workspace.progress import progress
 
 routes = APIRouter()
 
@@ -50,13 +52,19 @@ def overview(view: View) -> Response:
 
 
 def _overview(view: View, status_code: int = 200, **typed: str) -> Response:
-    status = view.campaign.status()
+    campaign, status = view.campaign, view.campaign.status()
+    samples = campaign.timeline(status)
+    has_ended = status.stop_reason is not None and (status.state not in ACTIVE_STATES or bool(status.next_round_at))
     values: dict[str, Any] = {
         "status": status,
-        "charts": charts(view.campaign.timeline(status)),
-        "hosts": view.listing("hosts", 0, _GLIMPSE),
+        "charts": charts(samples),
+        "progress": progress(campaign, status, samples)
+        if status.state in ("running", "paused") and not has_ended
+        else None,
+        "gaps": remedies.gaps(campaign, status) if has_ended and status.stop_reason != "seeds_failed" else [],
+        "hosts": view.listing("hosts", 0, _GLIMPSE, causes=True),
         "queue": watching.queue(view.campaign, 0, _GLIMPSE),
-        "failures": seed_failures(view.campaign.crawl) if status.stop_reason == "seeds_failed" else {},
+        "failures": remedies.seed_failures(campaign) if has_ended and not campaign.is_steered(status) else [],
         "log": watching.log_tail(view.campaign, 12),
     }
     return view.render("overview.html", status_code, typed=typed, **values)
@@ -88,19 +96,41 @@ def steer(
     return RedirectResponse(f"{path_of(view.campaign.name)}#steer", 303)
 
 
-@routes.post("/crawls/{name}/recrawl")
-def recrawl(campaign: Named, workspace: Root) -> Response:
-    return RedirectResponse(path_of(workspace.recrawl(campaign).name), 303)
+@routes.post("/crawls/{name}/remedy")
+def remedy(campaign: Named, gap: Typed, max_pages: Typed = "") -> Response:
+    remedies.close_gap(campaign, gap, max_pages)
+    return RedirectResponse(path_of(campaign.name), 303)
+
+
+@routes.post("/crawls/{name}/correct")
+def correct(campaign: Named, wrong: Typed, right: Typed) -> Response:
+    remedies.correct_seed(campaign, wrong, right)
+    return RedirectResponse(path_of(campaign.name), 303)
+
+
+@routes.get("/crawls/{name}/budget")
+def where_it_went(view: View, shown: Shown) -> Response:
+    cached, shapes = budget.shapes(view.campaign, *shown.span())
+    values = {"cached": cached, "shapes": shapes, "pattern_of": budget.pattern_of}
+    return shown.file("budget", shapes) or view.render("budget.html", **values)
+
+
+@routes.post("/crawls/{name}/avoid")
+def avoid(campaign: Named, shape: Annotated[str, Form(max_length=10_000)]) -> Response:
+    campaign.add("exclude", budget.pattern_of(shape))
+    return RedirectResponse(f"{path_of(campaign.name)}/budget", 303)
 
 
 @routes.get("/crawls/{name}/sites")
-def sites(view: View, q: Text = "", offset: Offset = 0) -> Response:
-    return view.render("sites.html", q=q, hosts=view.listing("hosts", offset, q=q))
+def sites(view: View, shown: Shown, q: Text = "") -> Response:
+    hosts = view.listing("hosts", *shown.span(), q=q, causes=True)
+    return shown.file("sites", hosts) or view.render("sites.html", q=q, hosts=hosts)
 
 
 @routes.get("/crawls/{name}/queue")
-def queue(view: View, offset: Offset = 0) -> Response:
-    return view.render("queue.html", queue=watching.queue(view.campaign, offset, ROWS))
+def queue(view: View, shown: Shown) -> Response:
+    queued = watching.queue(view.campaign, *shown.span())
+    return shown.file("queue", queued) or view.render("queue.html", queue=queued)
 
 
 @routes.get("/crawls/{name}/versions")

@@ -29,10 +29,10 @@ def seed_entry(reader: CrawlReader, seed: str, settings: CrawlSettings) -> Entry
     return reader.find(clean_url(document_of(seed) if settings.rendering == "never" else seed, settings.strip_param))
 
 
-def failed_seeds(folder: CrawlFolder) -> dict[str, SeedFailure]:
+def failed_seeds(folder: CrawlFolder, among_first: int | None = None) -> dict[str, SeedFailure]:
     failures, settings = {}, folder.spec().crawl_settings
     with CrawlReader(folder) as reader:
-        for seed in folder.spec().get_seed_urls():
+        for seed in folder.spec().get_seed_urls()[:among_first]:
             entry = seed_entry(reader, seed, settings)
             end = reader.redirect_chain(entry)[-1] if entry else None
             if end is None or end.row.outcome == Outcome.FETCHED or (folder.manifest.part and not end.row.host):

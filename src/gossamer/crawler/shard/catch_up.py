@@ -17,7 +17,7 @@ from gossamer.frontier.hosts import Host
 from gossamer.frontier.retries import may_pass
 from gossamer.reasons import Why
 from gossamer.spec.redo import Redo, redo_after
-from gossamer.store.rows import UNLINKED, Found, Outcome, Purpose
+from gossamer.store.rows import FAILURES, UNLINKED, Found, Outcome, Purpose, UrlRow
 from gossamer.store.tables import ShardTables
 from gossamer.store.writer import ShardWriter
 from gossamer.web.html import read_page
@@ -154,10 +154,29 @@ class SpecCatchUp:
         else:
             yield from self._urls.rejudge(_JUDGED_BY_SPEC)
         yield from self._state.queue_seeds()
+        earlier = {
+            seed for number in range(applied or self._spec, self._spec) for seed in folder.spec(number).get_seed_urls()
+        }
+        for seed in earlier.difference(spec.get_seed_urls()):
+            self._forget_if_failed(seed)
+            yield
         if redos and Redo.READ in redos[0]:
             yield from self._reread()
         if redos and Redo.RENDER in redos[0]:
             yield from self._requeue_unrendered()
+
+    def _forget_if_failed(self, seed: str) -> None:
+        """A mistyped seed that has been taken out of the spec is no failure of the crawl."""
+        chain: list[UrlRow] = []
+        url: str | None = self._urls.rules.clean(seed)
+        while url and (row := self._store.find(url)) and row.found == Found.SEED and row not in chain:
+            if chain and url in self._state.spec.get_seed_urls():
+                return
+            chain.append(row)
+            url = self._store.capture(row.capture).redirect_to if row.capture else None
+        for row in chain if chain and chain[-1].outcome in FAILURES else ():
+            self._urls.drop_capture(row)
+            self._urls.forget_sighting(row, Why.UNLINKED)
 
     def _recall(self) -> Iterator[None]:
         """Some link evidence is rebuilt from the archive before any request goes out, and the rest during the crawl."""

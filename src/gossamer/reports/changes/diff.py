@@ -86,7 +86,7 @@ class Changes:
         with ExitStack() as opened:
             old, new = (opened.enter_context(CrawlReader(folder)) for folder in self._folders)
             pool, pairing = opened.enter_context(EditPool()), Pairing(old, new)
-            if _age(new) < _age(old):
+            if last_looked(new) < last_looked(old):
                 self._notes.append("The first crawl is the newer one, so all is reversed: what was added is removed.")
             broken = newly_broken(old, new, pairing.is_added)
             for pair in pairing:
@@ -195,7 +195,7 @@ def detail_of(edits: list[Edit], pages: int = 0) -> str:
     return where + said + (f", and {len(others):,} more" if others else "")
 
 
-def _age(crawl: CrawlReader) -> tuple[float, int]:
+def last_looked(crawl: CrawlReader) -> tuple[float, int]:
     """When it last looked at its sites."""
     latest = max(first(shard.db, "SELECT max(fetched_at) FROM captures") or 0.0 for shard in crawl.shards)
     return max(latest, started_at(crawl.folder, number) if (number := crawl.folder.round) > 1 else 0.0), number

@@ -1,0 +1,95 @@
+"""How far a run has got, and how long it has to go if that can be told from its latest stretch."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from gossamer.crawler.status import Status, revisited
+from gossamer.crawler.timeline import Sample
+from gossamer.spec.model import CrawlSpec
+from gossamer.workspace.campaign import Campaign
+
+_LEAST_SECONDS, _MOST_SECONDS, _LEAST_STEPS = 6.0, 120.0, 10  # of a stretch that says something
+_FEW_NEW = 0.25  # URLs found for each one that is dealt with
+_UNEVEN = 2.0  # between the paces of a stretch's halves
+_HOSTS_LOOKED_AT = 200
+
+Outlook = Literal["about", "at_most", "early", "growing", "uneven", "held", "paused"]
+
+
+class Progress(NamedTuple):
+    outlook: Outlook
+    done: int
+    goal: int  # as far as it is known
+    seconds_left: float | None = None  # with the outlooks `about` and `at_most`
+
+
+def progress(campaign: Campaign, status: Status, samples: Sequence[Sample]) -> Progress:
+    return estimate(status, campaign.crawl.spec, samples, lambda: _longest_queue(campaign))
+
+
+def estimate(status: Status, spec: CrawlSpec, samples: Sequence[Sample], least_left: Callable[[], float]) -> Progress:
+    """`least_left` gives the seconds that politeness alone needs for the queue."""
+    settings, done = spec.crawl_settings, status.pages
+    room = math.inf if settings.max_pages is None else max(settings.max_pages - done, 0)
+    if status.round > 1:
+        done, room = revisited(status), math.inf
+    goal = done + int(min(status.queued, room))
+    if status.state == "paused":
+        return Progress("paused", done, goal)
+
+    to_the_queues_end, to_a_limit = math.inf, math.inf
+    stretch = _latest_stretch(status, samples)
+    outlook: Outlook = "held" if status.holds else "growing" if stretch else "early"
+    if stretch and not status.holds:
+        first, last = stretch[0], stretch[-1]
+        seconds, shrunk = last.seconds - first.seconds, first.waiting - last.waiting
+        if not _is_even(stretch):
+            outlook = "uneven"
+        else:
+            if shrunk >= (1 - _FEW_NEW) * (last.steps - first.steps) and not spec.api_crawl_spec.keywords:
+                to_the_queues_end = max(status.queued * seconds / shrunk, least_left())
+            if last.pages > first.pages:
+                to_a_limit = room * seconds / (last.pages - first.pages)
+
+    latest = min((settings.max_time or math.inf) - status.seconds, (spec.ends_at or math.inf) - time.time())
+    # The queue may run dry before a limit that it does not reach, and these limits may end the run before either.
+    is_open = to_the_queues_end == math.inf and status.queued < room
+    may_end_sooner = is_open or bool(settings.max_total_bytes or settings.max_known_urls)
+    if (expected := min(to_the_queues_end, to_a_limit)) < latest:
+        return Progress("at_most" if may_end_sooner else "about", done, goal, expected)
+    if latest < math.inf:
+        return Progress("at_most", done, goal, max(latest, 0.0))
+    return Progress(outlook, done, goal)
+
+
+def _latest_stretch(status: Status, samples: Sequence[Sample]) -> Sequence[Sample]:
+    """The last third of this run, within bounds. Empty while too little has happened."""
+    if not samples:
+        return ()
+    last, least = samples[-1], min(max(status.seconds / 3, _LEAST_SECONDS), _MOST_SECONDS)
+    for start in reversed(range(len(samples) - 2)):
+        seconds = last.seconds - samples[start].seconds
+        if seconds >= status.seconds - 1:
+            break
+        if seconds >= least and last.steps - samples[start].steps >= _LEAST_STEPS:
+            return samples[start:]
+    return ()
+
+
+def _is_even(stretch: Sequence[Sample]) -> bool:
+    first, last = stretch[0], stretch[-1]
+    middle = min(stretch[1:-1], key=lambda sample: abs(2 * sample.seconds - first.seconds - last.seconds))
+    paces = [
+        (end.steps - start.steps) / (end.seconds - start.seconds) for start, end in ((first, middle), (middle, last))
+    ]
+    return max(paces) <= _UNEVEN * min(paces)
+
+
+def _longest_queue(campaign: Campaign) -> float:
+    """Hosts run side by side, so the pace falls as they finish, and the one with the most to do ends the run."""
+    with campaign.crawl._reading() as reader:
+        query = f"SELECT id, delay FROM hosts WHERE waiting NOT NULL ORDER BY delay DESC LIMIT {_HOSTS_LOOKED_AT}"
+        hosts = [(shard, host, delay) for shard in reader.shards for host, delay in shard.db.execute(query) if delay]
+        return max((float(delay * shard.requests_waiting(host)) for shard, host, delay in hosts), default=0.0)
