@@ -25,7 +25,8 @@ def ingredients() -> list[Path]:
     project = ROOT / "pyproject.toml"
     typed = tomllib.loads(project.read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]["hooks"]["custom"]
     modules = [ROOT / "src" / f"{name.replace('.', '/')}.py" for name in typed["cython"]]
-    return [project, ROOT / "requirements.lock", *modules, *sorted((ROOT / "src").rglob("*.[ch]"))]
+    native = [*(ROOT / "src").rglob("*.[ch]"), *(ROOT / "src").rglob("*.pxd")]
+    return [project, ROOT / "requirements.lock", *modules, *sorted(native)]
 
 
 def install(extras: str) -> None:

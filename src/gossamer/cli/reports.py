@@ -35,6 +35,9 @@ def report_command(name: str, run: Callable[..., int | None] | None = None) -> c
     declared, present = report_named(name), run or _PRESENTERS.get(name, _write)
 
     def callback(require_complete: bool, format_: str | None = None, **options: Any) -> int | None:
+        from gossamer.api.process import tune_process
+
+        tune_process()
         code = 0
         with whether_read_or_not():
             code = present(name, format_=format_, **options) or 0

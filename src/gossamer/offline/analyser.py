@@ -152,13 +152,15 @@ class Analyser(Closing):
             name = f"{re.sub(r'[^A-Za-z0-9_-]', '_', name)[-60:]}-{zlib.crc32(name.encode(errors='replace')):08x}"
         return self.file(f"pages-{name}", ResultStore, kept=analysis.kept)
 
-    def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
-        """Each page's result, in the order they were stored, after an update."""
+    def results(
+        self, analysis: Analysis, origin: str | None = None, after: int = 0, wanted: Callable[[str], bool] = bool
+    ) -> Iterator[Result]:
+        """Each page's result, in the order they were stored, after an update. It is None if its URL is not wanted."""
         self.update(analysis)
         if self._is_readable(analysis):
             unpack = unpacker(analysis.result)
             for number, url, data in self._store(analysis).values(after, origin):
-                yield Result(number, url, unpack(data))
+                yield Result(number, url, unpack(data) if wanted(url) else None)
 
     def result(self, analysis: Analysis, url: str) -> Any:
         """One page's stored result, or None."""

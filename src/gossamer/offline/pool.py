@@ -9,6 +9,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from itertools import chain, islice
 
 from gossamer.bounded import submit_ahead
+from gossamer.crawler.memory import tune_memory
 from gossamer.errors import GossamerError
 from gossamer.offline.batches import Answers, Batch, run_batch
 from gossamer.page.analysis import PageFunction
@@ -74,6 +75,7 @@ def _can_travel(functions: Sequence[PageFunction]) -> bool:
 
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for all
+    tune_memory()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -15,7 +16,7 @@ from gossamer.output.table import write_table
 Row = dict[str, Any]
 
 ROW_FORMATS = ("table", "jsonl", "json", "csv", "tsv")
-_CONTROLS_THAT_JSON_ALLOWS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
+_CONTROLS_THAT_JSON_ALLOWS = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def write_rows(
@@ -79,7 +80,9 @@ def text_size(row: Mapping[str, Any]) -> int:
 
 def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False, default=str)
-    return (line if line.isprintable() else line.translate(_CONTROLS_THAT_JSON_ALLOWS)) + "\n"
+    if "\x7f" in line or not line.isascii():
+        line = _CONTROLS_THAT_JSON_ALLOWS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+    return line + "\n"
 
 
 def flattened(value: Any) -> Any:

@@ -59,13 +59,15 @@ class Block(Struct, array_like=True, omit_defaults=True, gc=False):
 
 def plain_text(blocks: list[Block]) -> str:
     """A line for each block."""
-    return "\n".join(block.text for block in blocks)
+    return "\n".join([block.text for block in blocks])
 
 
 def tidy(text: str) -> str:
     """One line, in NFC, without control characters."""
-    text = " ".join(text.split())
-    if not text.isprintable():
-        text = " ".join(UNSEEN.sub("", text).split())
+    text = text.replace("\n", " ").strip(" ")
+    if "  " in text or not text.isprintable():  # no other white space is printable
+        text = " ".join(text.split())
+        if not text.isprintable():
+            text = " ".join(UNSEEN.sub("", text).split())
     # unicodedata takes quadratic time on a pile of combining marks.
     return text if text.isascii() else normalize("NFC", text)

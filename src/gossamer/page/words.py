@@ -27,6 +27,10 @@ _SIMPLE_WORD = re.compile(r"[^\W_]++(?:(?:['’_·]|(?<=\d)[.,](?=\d))[^\W_]++)*
 _NOT_SIMPLE = re.compile("[^\x00-\u02ff\u0400-\u0482\u2010-\u20cf\u2100-\u2bff]")
 _SHAPE_OF = dict.fromkeys(ascii_letters, "a") | dict.fromkeys(digits, "0") | {"'": "'", "_": "'", ".": ".", ",": "."}
 _SHAPES = "".join(_SHAPE_OF.get(chr(byte), " ") for byte in range(256)).encode()
+_IS_ALPHANUMERIC = bytes(byte in b"a0" for byte in range(256))
+_JOINING_MARK, _DECIMAL_MARK = re.compile(rb"'(?<=[a0]')(?=[a0])"), re.compile(rb"\.(?<=0\.)(?=0)")  # among shapes
+_ASCII = bytes(range(128))
+_FEW_OTHERS = 100  # distinct characters beyond ASCII, each of which costs a pass
 _UNSPACED_RUN = rf"([{UNSPACED}][{UNSPACED}\p{{M}}]*)"
 
 # The published English list also holds "information", "system" and "world", which are what a site is about.
@@ -78,12 +82,20 @@ def is_unspaced(text: str) -> bool:
 
 
 def count_words(text: str) -> int:
-    """As many as `split_words` gives. In lines of ASCII they are counted without being made, which is far quicker."""
-    lines = text.split("\n")
-    shapes = " ".join(["", *filter(str.isascii, lines)]).encode().translate(_SHAPES)
-    shapes = shapes.replace(b"0.0", b"000").replace(b"0.0", b"000").replace(b"0", b"a")  # twice, since they overlap
-    shapes = shapes.replace(b"a'a", b"aaa").replace(b"a'a", b"aaa")
-    return sum(map(shapes.count, (b" a", b".a", b"'a"))) + len(split_words("\n".join(filterfalse(str.isascii, lines))))
+    """As many as `split_words` gives. In simple scripts they are counted without being made, which is far quicker."""
+    if not text.isascii():
+        others = set(text.encode(errors="replace").translate(None, _ASCII).decode())
+        if len(others) > _FEW_OTHERS or _NOT_SIMPLE.search("".join(others)):
+            lines = text.split("\n")
+            made = split_words("\n".join(filterfalse(str.isascii, lines)))
+            return len(made) + count_words("\n".join(filter(str.isascii, lines)))
+        for other in others:
+            shape = "0" if other.isdecimal() else "a" if other.isalnum() else "'" if other in "’·" else " "
+            text = text.replace(other, shape)
+    shapes = text.encode(errors="replace").translate(_SHAPES)
+    bits = int.from_bytes(shapes.translate(_IS_ALPHANUMERIC))
+    runs = (bits ^ bits << 8).bit_count() // 2  # each has two edges
+    return runs - len(_JOINING_MARK.findall(shapes)) - len(_DECIMAL_MARK.findall(shapes))
 
 
 def fold(text: str) -> str:

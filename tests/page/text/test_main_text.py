@@ -168,7 +168,7 @@ def test_words(text, words):
 
 
 @settings(derandomize=True, max_examples=500, deadline=None)
-@given(st.text("aZ19.,'_- \né语", max_size=30))
+@given(st.text("aZ19.,'_- \né语’·—²ж\u0301", max_size=30))
 def test_words_are_counted_as_they_are_split(text):
     assert count_words(text) == len(split_words(text))
 

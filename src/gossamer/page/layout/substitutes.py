@@ -1,10 +1,11 @@
 """The elements that are not read as they stand: controls and gutters, formulas, masked addresses, streamed parts."""
 
 from itertools import chain, islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from turbohtml import Document, Element, Node
 
+from gossamer.page.layout.classes import classes_in
 from gossamer.page.layout.code import GUTTER_CLASSES, counts_lines, is_gutter
 from gossamer.page.layout.formulas import FORMULA_CLASSES, FORMULAS, formula_in
 from gossamer.page.layout.marks import around_note
@@ -30,18 +31,16 @@ _COPIERS = ":is(a, span, div, button):is([class*=copy i], [class*=clipboard i])"
 _COPY_LABELS = ("copy", "copied", "copy code", "copy to clipboard")
 
 
-def substitutes(root: Document | Element) -> dict[Node, Substitute]:
-    found = _substitutes_in(root)
+def substitutes(root: Document | Element, classes: frozenset[str]) -> dict[Node, Substitute]:
+    found = _substitutes_in(root, classes)
     for holder, rest in swallowed(root):
-        found |= _substitutes_in(rest) | {holder: rest}
+        found |= _substitutes_in(rest, classes_in(rest)) | {holder: rest}
     return found
 
 
-def _substitutes_in(root: Document | Element) -> dict[Node, Substitute]:
+def _substitutes_in(root: Document | Element, classes: frozenset[str]) -> dict[Node, Substitute]:
     """Where two kinds claim an element, the earlier has it."""
-    # A search for a class costs as much as listing them all, so only those that the page has are searched for.
-    names = " ".join(set(cast("list[str]", root.xpath("descendant-or-self::*/@class"))))
-    classes, lowered = set(names.split()), names.lower()
+    lowered = " ".join(classes).lower()
 
     def having(wanted: frozenset[str], *others: str) -> list[Element]:
         return [

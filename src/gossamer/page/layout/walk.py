@@ -1,3 +1,4 @@
+# cython: annotation_typing=False
 """Cut a page into blocks of text, as a browser lays them out: each word once, in order, never glued."""
 
 from collections.abc import Iterable, Iterator
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from turbohtml import Document, Element, Node, Text
 
 from gossamer.page.blocks import CELL_END, CODE, HEADING, LINE_BREAK, PARAGRAPH, ROW, Block, Span, tidy
+from gossamer.page.layout.classes import classes_in
 from gossamer.page.layout.code import syntax_of
 from gossamer.page.layout.marks import around_subscript, around_superscript, image_in
 from gossamer.page.layout.shaping import shape, share_out
@@ -54,6 +56,7 @@ class Layout(NamedTuple):
     blocks: list[Block]
     regions: list[Region]  # inner before outer
     pictures: list[Picture]
+    classes: frozenset[str]  # of all the page's elements
 
 
 def lay_out(root: Document | Element, only: Iterable[Element] | None = None, without: Iterable[Element] = ()) -> Layout:
@@ -73,8 +76,8 @@ class _Walk:
     """Keeps its own stack, because pages nest deeper than Python recurses."""
 
     def __init__(self, root: Document | Element) -> None:
-        self.substitutes = substitutes(root)
-        self._layout = Layout([], [], [])
+        self._layout = Layout([], [], [], classes_in(root))
+        self.substitutes = substitutes(root, self._layout.classes)
         self._blocks = self._layout.blocks
         self._parts: list[str] = []
         self._spans: list[Span] = []

@@ -9,13 +9,17 @@ from turbohtml import Document, Element, Node
 
 from gossamer.page.blocks import Block
 from gossamer.page.documents.kinds import DOCUMENT_TYPES, PDF
+from gossamer.page.layout.classes import with_classes
 from gossamer.page.layout.walk import Layout, Region
 from gossamer.page.page import Page
 from gossamer.web.charsets import media_type
 
 MAX_ANCHOR = 200  # characters
-_TITLES = "h1, h2, h3, h4, h5, h6, dt"
-_BOXES = "aside, .note, .warning, .tip, .caution, .important, .admonition, .example, .sidebar, .callout, .alert"
+_TITLE_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt")
+_TITLES = ", ".join(_TITLE_TAGS)
+_BOXES = frozenset(
+    ["note", "warning", "tip", "caution", "important", "admonition", "example", "sidebar", "callout", "alert"]
+)
 _REACH = 12  # nodes between an empty anchor and the block that it stands for
 _PERMALINK, _OWN, _BEFORE, _AROUND = range(4)  # of a block's anchors, the first kind wins
 
@@ -35,6 +39,7 @@ def mark_landmarks(page: Page, layout: Layout, numbers: Sequence[int], blocks: S
 class _Landmarks:
     def __init__(self, document: Document, layout: Layout, numbers: Sequence[int], blocks: Sequence[Block]) -> None:
         self._document, self._numbers, self._blocks = document, numbers, blocks
+        self._classes = layout.classes
         self._regions: dict[Node, Region] = {region.element: region for region in layout.regions}
 
     def mark_pages(self) -> None:
@@ -43,7 +48,7 @@ class _Landmarks:
                 self._blocks[place].anchor = f"page={element.attr('data-page')}"
 
     def mark_boxes(self) -> None:
-        for element in self._document.select(_BOXES):
+        for element in [*self._document.select("aside"), *with_classes(self._document, self._classes, _BOXES)]:
             if len(places := self._places(element)) < len(self._blocks):
                 for place in places:
                     self._blocks[place].boxed = True
@@ -77,9 +82,9 @@ class _Landmarks:
         else:
             title = self._block_after(element)
             kind, places = _BEFORE, self._places(title)
-        links = title.select("a[href^='#']") if title and places and title.matches(_TITLES) else ()
-        if any(unquote(link.attr("href") or "")[1:] == name for link in links):
-            return _PERMALINK, places
+        for link in title.iter_elements("a") if title and places and title.tag in _TITLE_TAGS else ():
+            if (href := link.attr("href") or "").startswith("#") and unquote(href)[1:] == name:
+                return _PERMALINK, places
         # What holds all of the text names no place in it.
         return kind, range(0) if kind == _AROUND and len(places) == len(self._blocks) else places
 

@@ -36,8 +36,11 @@ class PageText(Struct, array_like=True, gc=False):
     @property
     def language(self) -> str | None:
         """The language of most of the prose."""
+        blocks = self.blocks or self.comments
+        if len(named := {block.language for block in blocks}) == 1:
+            return named.pop() or None
         sizes: Counter[str] = Counter()
-        for block in self.blocks or self.comments:
+        for block in blocks:
             if block.language:
                 sizes[block.language] += 1 if block.kind is Kind.CODE else len(block.text)
         return max(sizes, key=sizes.__getitem__, default=None)

@@ -1,7 +1,7 @@
 """A site's template: the blocks that its pages repeat. One page alone cannot show them."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 from gossamer.page.blocks import Block, Kind
@@ -44,11 +44,10 @@ def learn_template(outlines: Iterable[Outline]) -> set[int]:
     return {key for key, count in counts.items() if count >= max(_MIN_PAGES, _MIN_SHARE * len(distinct))}
 
 
-def without_template(blocks: list[Block], template: Collection[int]) -> list[Block]:
+def without_template(blocks: list[Block], repeated: list[bool]) -> list[Block]:
     """Drop the template around the text, and its sentences within. A recurring label such as "Returns" stays."""
-    if not template:
+    if not any(repeated):
         return blocks
-    repeated = [text_key(block.text) in template for block in blocks]
     own = [number for number, again in enumerate(repeated) if not again]
     if not own:
         return []

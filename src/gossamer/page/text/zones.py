@@ -72,6 +72,8 @@ def zones_of(layout: Layout, prose: list[int]) -> list[Zone]:
     named: list[tuple[Region, Zone]] = []
     for region in reversed(layout.regions):
         element = region.element
+        if not element.attrs and element.tag not in _TAGS:
+            continue
         if marks := _declared(element.tag, element.attr("role"), element.attr("class"), element.attr("id")):
             stated, suggested = marks
             share = (before[region.end] - before[region.start]) / (before[-1] or 1)

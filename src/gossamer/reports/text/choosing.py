@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -68,9 +69,8 @@ class Chooser:
         def text(url: str, page: Text) -> str:
             """With the template, which one of two hosts may have too few pages to show."""
             page = self._templates.with_language(url, page)
-            return plain_text(
-                [block for block in page.blocks + page.comments * self.comments if not self._objection(block)]
-            )
+            blocks = page.blocks + page.comments * self.comments
+            return plain_text([block for block in blocks if not self._objection(block)] if self._filters else blocks)
 
         results = self.analyser.results(self.analysis)
         pages = ((url, text(url, page), page.canonical) for _, url, page in results if self.is_included(url))
@@ -114,12 +114,18 @@ class Chooser:
         is_new_cluster = self._seen.add(text_key(f"cluster {copy.original if copy else url}"))
         return _EXACT if not is_new_text else None if is_new_cluster else _NEAR
 
+    @property
+    def _filters(self) -> bool:
+        return self.prose_only or bool(self.languages)
+
     def _objection(self, block: Block) -> str | None:
         if self.prose_only and block.kind in (Kind.CODE, Kind.ROW):
             return "in code and tables"
         return "in other languages" if self.languages and block.language not in self.languages else None
 
     def _wanted(self, blocks: list[Block]) -> list[Block]:
+        if not self._filters:
+            return blocks
         kept: list[Block] = []
         for reason, run in groupby(blocks, self._objection):
             alike = list(run)
@@ -148,6 +154,6 @@ class Chooser:
 
 def _words_by_language(blocks: list[Block]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for language, run in groupby(blocks, key=lambda block: block.language):
+    for language, run in groupby(blocks, key=attrgetter("language")):
         counts[language or "und"] += count_words(plain_text(list(run)))
     return counts

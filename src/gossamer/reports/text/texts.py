@@ -1,7 +1,7 @@
 """The main text of a crawl's pages, without each site's template."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import lru_cache
 from itertools import islice
@@ -13,7 +13,15 @@ from gossamer.bounded import batched
 from gossamer.offline.analyser import Analyser, Result
 from gossamer.page.analysis import Analysis
 from gossamer.page.documents.kinds import HTML
-from gossamer.page.text.template import SAMPLE_PAGES, Outline, learn_template, outline, sections_of, without_template
+from gossamer.page.text.template import (
+    SAMPLE_PAGES,
+    Outline,
+    learn_template,
+    outline,
+    sections_of,
+    text_key,
+    without_template,
+)
 from gossamer.reports.text.reading import TEXT, Text
 from gossamer.reports.text.store import PageIndex, TemplateFile
 from gossamer.store.rounds import has_open_round
@@ -30,6 +38,7 @@ class _Sample(NamedTuple):
 class _Section(NamedTuple):
     keys: set[int]  # of its template's blocks
     language: str | None  # of most of its pages
+    lengths: set[int] | None = None  # of those blocks, which spares hashing the others
 
 
 class Templates:
@@ -48,11 +57,15 @@ class Templates:
             self._relearn(f"{folder.round} {self._analyser.identity(self._analysis)} {has_open_round(folder)}")
         while True:
             with self.file.transaction():
-                batch = list(islice(unseen_results(self._analyser, self._analysis, self.file), _BATCH))
-                if not batch:
+                grown, last = set[str](), None
+                results = unseen_results(self._analyser, self._analysis, self.file, lambda url: any(self._open(url)))
+                for number, url, page in islice(results, _BATCH):
+                    grown.update(self._sample(url, page) if page else ())
+                    last = number
+                if last is None:
                     break
-                self._learn([(url, page) for _, url, page in batch], batch[-1].number)
-                self.file.set_note("after", str(batch[-1].number))
+                self._learn(grown, last)
+                self.file.set_note("after", str(last))
         self._section.cache_clear()
 
     def _relearn(self, state: str) -> None:
@@ -63,35 +76,44 @@ class Templates:
             self.file.clear()
             last = self._analyser.last_number(self._analysis)
             for batch in batched(in_order_found(self._analyser, self._analysis), lambda _: 1, _BATCH):
-                self._learn(batch, last)
+                self._learn({section for url, page in batch for section in self._sample(url, page)}, last)
             notes = {"edition": self._analyser.identity(self._analysis), "after": str(last), "round": state}
             for note in notes.items():
                 self.file.set_note(*note)
 
-    def _learn(self, batch: list[tuple[str, Text]], number: int) -> None:
-        grown = set()
-        for url, page in batch:
-            for section in sections_of(url) if page.content_type == HTML else ():
-                if page.blocks and self.file.sample_size(section) < SAMPLE_PAGES:
-                    self.file.add_sample(section, url, msgpack.encode(_Sample(outline(page.blocks), page.language)))
-                    grown.add(section)
+    def _open(self, url: str) -> list[str]:
+        """Those of its sections whose samples have room."""
+        return [section for section in sections_of(url) if self.file.sample_size(section) < SAMPLE_PAGES]
+
+    def _sample(self, url: str, page: Text) -> list[str]:
+        """Returns the sections whose samples the page has joined."""
+        if sections := self._open(url) if page.content_type == HTML and page.blocks else []:
+            sample = msgpack.encode(_Sample(outline(page.blocks), page.language))
+            for section in sections:
+                self.file.add_sample(section, url, sample)
+        return sections
+
+    def _learn(self, grown: set[str], number: int) -> None:
         for section in grown:
             samples = [msgpack.decode(data, type=_Sample) for data in self.file.outlines(section)]
             languages = Counter(sample.language for sample in samples if sample.language)
             keys = learn_template(sample.outline for sample in samples)
-            learnt = _Section(keys, max(sorted(languages), key=languages.__getitem__, default=None))
+            lengths = {sample.outline[key] for sample in samples for key in keys & sample.outline.keys()}
+            learnt = _Section(keys, max(sorted(languages), key=languages.__getitem__, default=None), lengths)
             if learnt != self._stored(section):
                 self.file.set_template(section, msgpack.encode(learnt), number)
 
     def _stored(self, section: str) -> _Section:
         is_ours = self.file.note("edition") == self._analyser.identity(self._analysis)  # if it is not refreshed
         data = self.file.template(section) if is_ours else None
-        return msgpack.decode(data, type=_Section) if data else _Section(set(), None)
+        return msgpack.decode(data, type=_Section) if data else _Section(set(), None, set())
 
     def with_language(self, url: str, page: Text) -> Text:
         """A text too short to tell its language has that of its part of the site."""
+        if any(block.language for block in page.blocks or page.comments):
+            return page
         usual = (self._section(each).language for each in reversed(sections_of(url)))
-        if page.language or not (language := next(filter(None, usual), None)):
+        if not (language := next(filter(None, usual), None)):
             return page
         blocks, comments = (
             [structs.replace(b, language=language) for b in part] for part in (page.blocks, page.comments)
@@ -100,18 +122,24 @@ class Templates:
 
     def strip(self, url: str, page: Text) -> Text:
         page = self.with_language(url, page)
-        sections = sections_of(url) if page.content_type == HTML else ()
-        template = set[int]().union(*(self._section(each).keys for each in sections))
-        return structs.replace(page, blocks=without_template(page.blocks, template))
+        sections = [self._section(each) for each in sections_of(url)] if page.content_type == HTML else []
+        repeated = [False] * len(page.blocks)
+        for keys, _, lengths in sections:
+            for number, block in enumerate(page.blocks if keys else ()):
+                if (lengths is None or len(block.text) in lengths) and text_key(block.text) in keys:
+                    repeated[number] = True
+        return structs.replace(page, blocks=without_template(page.blocks, repeated))
 
 
-def unseen_results(analyser: Analyser, analysis: Analysis, file: TemplateFile | PageIndex) -> Iterator[Result]:
+def unseen_results(
+    analyser: Analyser, analysis: Analysis, file: TemplateFile | PageIndex, wanted: Callable[[str], bool] = bool
+) -> Iterator[Result]:
     """The results after the file's note "after". A file made from other results is emptied first."""
     edition = analyser.identity(analysis)
     if file.note("edition") != edition:
         file.clear()
         file.set_note("edition", edition)
-    return analyser.results(analysis, after=int(file.note("after") or 0))
+    return analyser.results(analysis, after=int(file.note("after") or 0), wanted=wanted)
 
 
 def in_order_found(analyser: Analyser, analysis: Analysis) -> Iterator[tuple[str, Text]]:
