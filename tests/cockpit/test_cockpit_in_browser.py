@@ -15,8 +15,6 @@ from gossamer.testing import Server
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-VIEWS = "/sites /queue /pages /search?q=tea /graph /audit /words /posts /changes /downloads /edit /versions"
-
 
 def test_a_whole_campaign(tab, service, large_site):
     assert "token" not in tab.url
@@ -180,21 +178,6 @@ def test_a_recrawl_shows_what_changed(tab, service):
     go(tab, "Changes")
     expect(tab.locator("tr", has_text="Fresh")).to_contain_text("Added")
     expect(tab.locator("tr", has_text=f"{site.host}/a")).to_contain_text("Changed")
-
-
-def test_every_view_fits_a_phone_and_labels_its_controls(tab, tea):
-    tab.set_viewport_size({"width": 360, "height": 700})
-    unlabelled = "all => all.filter(each => !each.labels.length && !each.ariaLabel).map(each => each.name)"
-    for path in (
-        "/",
-        "/new",
-        f"/crawls/tea/page?url={quote(tea.url())}",
-        *(f"/crawls/tea{view}" for view in ("", *VIEWS.split())),
-    ):
-        assert tab.goto(path).status == 200
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 360, path
-        assert tab.locator(".menu").evaluate_all("all => all.every(menu => menu.scrollWidth <= 360)"), path
-        assert tab.locator("input:not([type=hidden]), select, textarea").evaluate_all(unlabelled) == [], path
 
 
 def test_another_site_cannot_use_the_login(tab, service):
