@@ -15,6 +15,7 @@ _BADGES = """(main, states) => {
 }"""
 
 
+@pytest.mark.timeout(900)
 def test_every_view_in_the_menus_is_accessible(tab, tea):
     tab.goto("/crawls/tea")
     paths = tab.locator(".bar a, .menu a").evaluate_all("all => all.map(link => link.pathname)")

@@ -6,14 +6,17 @@ import json
 import re
 from operator import itemgetter
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
+from urllib.request import urlopen
 
+import psutil
 import pytest
 from cockpit_browser import assert_accessible, download, downloaded, go, press, shown_rows
 from cockpit_sites import MARKUP, page
 from document_files import pdf
 from openpyxl import load_workbook
 from shops import listing, products, shop
+from support import eventually
 
 import gossamer
 from gossamer.testing import Response, Server, SyntheticWeb
@@ -204,6 +207,36 @@ def test_an_archived_page_runs_apart_from_the_cockpit(tab, service, site):
     assert "Not in this archive" in heading.evaluate(ask, service.origin)
     from_afar = service.ask("GET", f"/crawls/library/archived?url={quote(site.url())}", Host="192.0.2.1")
     assert from_afar.status == 409 and b"WACZ" in from_afar.body
+
+
+def test_the_archive_follows_its_crawl_and_ends_with_it(service):
+    def replayed(url):
+        link = service.ask("GET", f"/crawls/growing/archived?url={quote(url)}").headers["Location"]
+        return f"http://127.0.0.1:{urlsplit(link).port}/{url}"
+
+    with Server({"/": page("First", ("/second", "Next")), "/second": page("Second")}) as site:
+        gossamer.crawl(site.url(), service.root / "growing", delay=0, max_pages=1)
+        first = replayed(site.url())
+        gossamer.crawl(site.url(), service.root / "growing", delay=0, max_pages=2)
+    for address, title in {replayed(site.url("/second")): b"Second", first: b"First"}.items():
+        with urlopen(address) as answer:
+            assert title in answer.read()
+    server, port = psutil.Process(service.process.pid), urlsplit(first).port
+    assert service.ask("DELETE", "/api/crawls/growing").status == 200
+    eventually(lambda: port not in [each.laddr.port for each in server.net_connections() if each.status == "LISTEN"])
+
+
+def test_odd_text_is_marked_and_odd_filters_are_plain_text(service):
+    body = "<p>東京の喫茶店でお茶を飲む。</p><pre>a\x1fb\x02c\x03 green</pre><p>tea, and more</p>" + "<ul><li>deep" * 60
+    with Server({"/": article("[^Σίσυφος]*", body)}) as site:
+        gossamer.crawl(site.url(), service.root / "odd", delay=0)
+    for query, marks in {"喫茶店": ["喫茶店"], '"green tea"': ["green", "tea"], "-": [], "absent": []}.items():
+        shown = service.ask("GET", f"/crawls/odd/page?url={quote(site.url())}&q={quote(query)}").body.decode()
+        assert re.findall("<mark[^>]*>(.*?)</mark>", shown) == marks and shown.count("deep") == 60
+    for words, total in {"[^ΣΊΣΥΦΟΣ]*": 1, "σ?σ": 0, "σ*φ": 0}.items():
+        assert service.get(f"/api/crawls/odd/pages?q={quote(words)}")["total"] == total
+    for file, named in {"audit.csv?kind=odd": "odd", "graph.csv?content_links=perhaps": "perhaps"}.items():
+        assert named in service.ask("GET", f"/api/crawls/odd/downloads/{file}").json["error"]["message"]
 
 
 def test_the_graph_is_downloaded_as_shown_and_its_dots_open(tab, service):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
+_LONGEST = 300  # only a title is longer
+
 
 def at_spans(text: str, spans: Sequence[tuple[int, int]]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *chain(*spans), len(text)])]
@@ -17,4 +19,4 @@ def naming(text: str, name: str) -> list[str]:
 
 def as_phrase(passage: str) -> str:
     """The query that finds a passage."""
-    return '"' + re.sub('["“”„…]', " ", passage).strip() + '"'
+    return '"' + re.sub('["“”„…]', " ", passage[:_LONGEST]).strip() + '"'

@@ -118,11 +118,6 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def gap(gap: Any) -> str:
-    """Of the remedies, only continuing needs no command line."""
-    return sentence(gap.description if gap.remedy and (gap.remedy.option or gap.remedy.see) else str(gap))
-
-
 def size(count: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
         if count < 999.5:
