@@ -8,6 +8,7 @@ from turbohtml import parse
 from gossamer.api.specs import SUGGESTIONS
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.form import LABELS, SpecForm
+from gossamer.cockpit.plain_words import in_plain_words
 from gossamer.cockpit.rendering import render
 from gossamer.crawler.status import Status
 from gossamer.crawler.timeline import Timeline
@@ -73,3 +74,15 @@ def test_a_long_crawl_keeps_a_short_even_timeline():
     resumed = Timeline(timeline.samples)
     resumed.add(Status(seconds=4, pages=3 * 19_999 + 2))
     assert charts(resumed.samples)["rate"].series[0].latest == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("message", "plain"),
+    [
+        ("deeper than --max-depth 2", "deeper than “Links from the start” 2"),
+        ("crawlSettings.hosts[1].delay: '--delay' is bad.", "“Exceptions for single sites”: '--delay' is bad."),
+        ("http://a.test/--delay is slow; --workers helps.", "http://a.test/--delay is slow."),
+    ],
+)
+def test_messages_name_labels_and_leave_what_was_typed(message, plain):
+    assert in_plain_words(message) == plain

@@ -8,7 +8,7 @@ from serving import serving
 
 import gossamer
 from gossamer.cockpit.access import MAX_BODY
-from gossamer.cockpit.views import reading, setting_up, watching
+from gossamer.cockpit.app import VIEWS
 from gossamer.testing import Server
 
 FORM = "application/x-www-form-urlencoded"
@@ -16,7 +16,7 @@ FORM = "application/x-www-form-urlencoded"
 
 def test_every_route_needs_the_token(service, tea):
     routes = [(method, path) for path, item in service.get("/openapi.json")["paths"].items() for method in item]
-    views = (route for module in (reading, setting_up, watching) for route in module.routes.routes)
+    views = (route for module in VIEWS for route in module.routes.routes)
     routes += [(method, route.path) for route in views for method in route.methods]
     assert len(routes) > 40
     for method, path in routes:

@@ -40,7 +40,7 @@ def with_files_read(options: Mapping[str, Any], notify: Notify) -> dict[str, Any
             return entry
         if is_blank(name) or is_web_address(name):
             return entry
-        return entry | {"source": _label(name), "terms": _terms_of(file_page(name, notify), name)}
+        return entry | {"source": _label(name), "terms": terms_of(file_page(name, notify), name)}
 
     given = {name: options[name] for name in OPTIONS if not is_blank(options.get(name))}
     return {**options, **{name: list(map(read, weighted("source")(_named(each)))) for name, each in given.items()}}
@@ -80,7 +80,7 @@ def with_pages_fetched(
             if terms := example.terms or known.get(url := example.source):
                 return replace(example, terms=terms)
             try:
-                return replace(example, terms=_terms_of(seed_page(folders[url], url, fetcher.notify), url))
+                return replace(example, terms=terms_of(seed_page(folders[url], url, fetcher.notify), url))
             except GossamerError as error:
                 field = f"--{name}" if name in options else f"{KEYWORDS[name].path}[{place}].source"
                 raise InvalidSpec([Problem(field, str(error))]) from error
@@ -93,7 +93,7 @@ def _examples(spec: CrawlSpec, option: str) -> tuple[ExamplePreference, ...]:
     return config.examples if option == "like" else config.counter_examples
 
 
-def _terms_of(page: Page, name: str) -> tuple[str, ...]:
+def terms_of(page: Page, name: str) -> tuple[str, ...]:
     if not (terms := key_terms(page, read_any(page))):
         hint = "If scripts make its text, add --render." if is_web_address(name) else "Choose another."
         raise UsageError(f"{name} has no words to learn a topic from. {hint}")

@@ -1,19 +1,18 @@
 """What every request passes first: its host, origin, token and size are checked, and its answer is hardened."""
 
-import hmac
 import ipaddress
 import re
 import time
-from dataclasses import dataclass, field
-from urllib.parse import quote, urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gossamer.cockpit.errors import error_response, is_service
+from gossamer.cockpit import sign_in
+from gossamer.cockpit.errors import error_response, handle, is_for_a_person, is_service
+from gossamer.cockpit.sign_in import Policy
 
 MAX_BODY = 8_000_000
 _TOO_LARGE = f"The request is larger than {MAX_BODY // 1_000_000} MB. Crawl very long lists from the command line."
@@ -27,17 +26,6 @@ _HEADERS = {
     "Cache-Control": "private, no-cache",
 }
 INERT = {"Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'; sandbox allow-downloads"}
-
-
-@dataclass(frozen=True)
-class Policy:
-    token: str = field(repr=False)
-    names: frozenset[str]  # that the Host header may give, besides IP addresses
-    cookie: str  # browsers share cookies between ports, so each server has its own name
-
-    @property
-    def session(self) -> str:
-        return hmac.new(self.token.encode(), b"cockpit session", "sha256").hexdigest()
 
 
 def name_in(host: str) -> str | None:
@@ -69,10 +57,14 @@ class AccessControl:
                     headers.setdefault(name, value)
             await send(message)
 
-        answer = self._early_answer(Request(scope)) or self._app
+        request = Request(scope, limited)
+        try:
+            answer = await self._early_answer(request) or self._app
+        except HTTPException as error:  # a form that cannot be read
+            answer = handle(request, error)
         await answer(scope, limited, hardened)
 
-    def _early_answer(self, request: Request) -> Response | None:
+    async def _early_answer(self, request: Request) -> Response | None:
         path, length = request.scope["path"], request.headers.get("content-length", "")
         if not self._knows(request.headers.get("host", "")):
             return error_response(request, 421, "This server does not go by that name. Start it with --allow-host.")
@@ -80,14 +72,20 @@ class AccessControl:
             return None
         if _is_foreign(request):
             return error_response(request, 403, "This request came from another site, so it was refused.")
-        if request.method == "GET" and not is_service(request) and "token" in request.query_params:
-            return self._log_in(request)
-        if not self._is_authorised(request):
-            message = "Send the server's token as `Authorization: Bearer TOKEN`." if is_service(request) else ""
-            return error_response(request, 401, message, headers={"WWW-Authenticate": "Bearer"})
-        if length.isdecimal() and int(length) > MAX_BODY:
-            return error_response(request, 413, _TOO_LARGE)
-        return None
+        if request.method == "GET" and is_for_a_person(request) and "token" in request.query_params:
+            return sign_in.with_the_link(request, self._policy)
+        is_our_form = request.method == "POST" and "origin" in request.headers and not is_service(request)
+        if is_our_form and path == "/sign-out":
+            return sign_in.signing_out(request, self._policy)
+        is_too_large = length.isdecimal() and int(length) > MAX_BODY
+        if self._is_authorised(request):
+            return error_response(request, 413, _TOO_LARGE) if is_too_large else None
+        if is_our_form and not is_too_large:
+            return await sign_in.with_a_form(request, self._policy, MAX_BODY)
+        if is_for_a_person(request):
+            return sign_in.asking(request)
+        message = "Send the server's token as `Authorization: Bearer TOKEN`."
+        return error_response(request, 401, message, headers={"WWW-Authenticate": "Bearer"})
 
     def _knows(self, host: str) -> bool:
         """Another site can point its own name at this server (DNS rebinding). It cannot do so with an address."""
@@ -101,20 +99,10 @@ class AccessControl:
     def _is_authorised(self, request: Request) -> bool:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
-            return _same(token.strip(), self._policy.token)
+            return self._policy.is_token(token)
         # A browser names the origin of whatever changes something, so a cookie without one is not from our pages.
         from_a_page = request.method in ("GET", "HEAD") or "origin" in request.headers
-        return from_a_page and _same(request.cookies.get(self._policy.cookie, ""), self._policy.session)
-
-    def _log_in(self, request: Request) -> Response:
-        """Swap the token in the address for a cookie."""
-        if not _same(request.query_params["token"].strip(), self._policy.token):
-            return error_response(request, 401, "That is not this server's token.")
-        rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-        response = RedirectResponse("/" + quote(request.scope["path"].lstrip("/")) + (rest and f"?{rest}"), 303)
-        secure = request.scope["scheme"] == "https"
-        response.set_cookie(self._policy.cookie, self._policy.session, httponly=True, samesite="lax", secure=secure)
-        return response
+        return from_a_page and self._policy.is_signed_in(request)
 
 
 def _is_foreign(request: Request) -> bool:
@@ -126,7 +114,3 @@ def _is_foreign(request: Request) -> bool:
         )
     elsewhere = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
     return elsewhere and (headers.get("sec-fetch-dest") != "document" or is_service(request))
-
-
-def _same(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(errors="replace"), secret.encode())

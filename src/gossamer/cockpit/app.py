@@ -9,14 +9,28 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from gossamer import Status, __version__
-from gossamer.cockpit.access import AccessControl, Policy
+from gossamer.cockpit.access import AccessControl
 from gossamer.cockpit.errors import Failure, handle
 from gossamer.cockpit.service import crawls, managing, metrics, results, specs
-from gossamer.cockpit.views import changes, reading, setting_up, structure, texts, watching
+from gossamer.cockpit.sign_in import Policy
+from gossamer.cockpit.views import (
+    campaigns,
+    changes,
+    logging_in,
+    reading,
+    renaming,
+    setting_up,
+    structure,
+    texts,
+    versions,
+    watching,
+)
 from gossamer.errors import GossamerError
 from gossamer.spec import CrawlSpec
 from gossamer.spec.schema import components
 from gossamer.workspace.root import Workspace
+
+VIEWS = (campaigns, renaming, setting_up, logging_in, versions, watching, changes, reading, texts, structure)
 
 
 class _Application(FastAPI):
@@ -44,7 +58,7 @@ def create_app(workspace: Workspace, policy: Policy) -> ASGIApp:
     app.state.workspace = workspace
     for routes in (specs.routes, crawls.routes, managing.routes, results.routes, metrics.routes):
         app.include_router(routes, responses={"4XX": {"model": Failure, "description": "The request was refused."}})
-    for routes in (watching.routes, changes.routes, setting_up.routes, reading.routes, texts.routes, structure.routes):
-        app.include_router(routes, include_in_schema=False)
+    for views in VIEWS:
+        app.include_router(views.routes, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("gossamer.cockpit", "static")]))
     return AccessControl(app, policy)

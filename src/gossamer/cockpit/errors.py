@@ -7,13 +7,13 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from gossamer.cockpit.rendering import render
+from gossamer.cockpit.rendering import address, path_of, render
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec import InvalidSpec, SpecConflict
 from gossamer.spec.problems import Problem
-from gossamer.workspace.errors import Conflict, NotFound
+from gossamer.workspace.errors import Conflict, CredentialsNeeded, NotFound
 
 _CODES = {413: "too_large", 421: "unknown_host", 422: "invalid"}  # the rest go by HTTP's names
 _PLAINER = {"Not Found": "There is nothing at this address.", "Method Not Allowed": "This route has no such method."}
@@ -40,6 +40,11 @@ def is_service(request: Request) -> bool:
     return bool(path.startswith("/api/") or path in ("/api", "/metrics", "/openapi.json"))
 
 
+def is_for_a_person(request: Request) -> bool:
+    """A browser also follows links to the service, for files."""
+    return not is_service(request) or "text/html" in request.headers.get("accept", "")
+
+
 def error_response(
     request: Request,
     status: int,
@@ -47,12 +52,12 @@ def error_response(
     problems: Sequence[Problem] = (),
     headers: Mapping[str, str] | None = None,
 ) -> Response:
-    if is_service(request) and "text/html" not in request.headers.get("accept", ""):
+    if not is_for_a_person(request):
         listed = [FieldProblem(field=_encodable(field), message=_encodable(text)) for field, text in problems]
         code = _CODES.get(status, HTTPStatus(status).name.lower())
         error = Error(status=status, code=code, message=_encodable(message), problems=listed)
         return JSONResponse(Failure(error=error).model_dump(), status, headers)
-    response = render("login.html" if status == 401 else "error.html", status, code=status, message=message)
+    response = render("error.html", status, code=status, message=message)
     response.headers.update(headers or {})
     return response
 
@@ -69,6 +74,8 @@ def first_message(error: UsageError) -> str:
 
 
 def handle(request: Request, error: Exception) -> Response:
+    if isinstance(error, CredentialsNeeded) and not is_service(request):
+        return RedirectResponse(address(f"{path_of(error.name)}/log-in", then=error.action), 303)
     if isinstance(error, GossamerError):
         return error_response(request, status_of(error), str(error), getattr(error, "problems", ()))
     if isinstance(error, HTTPException):

@@ -2,10 +2,13 @@
 
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated, Any
 from urllib.parse import quote, urlencode
 
 from fastapi import Depends, Request
+from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from gossamer import __version__
@@ -17,6 +20,7 @@ from gossamer.output.templating import templates_of
 from gossamer.output.window import Window
 from gossamer.spec.types import pattern_in_words
 from gossamer.workspace.campaign import ACTIVE_STATES
+from gossamer.workspace.credentials import TOKEN_PREFIX
 from gossamer.workspace.reading import language_name, listing
 from gossamer.workspace.remedies import higher_limits
 
@@ -34,12 +38,18 @@ def path_of(name: str) -> str:
     return f"/crawls/{quote(name, safe='')}"
 
 
+def _time(timestamp: str | float, as_: str = "moment") -> Markup:
+    """In UTC, until times.js has put it in the browser's zone."""
+    when = datetime.fromisoformat(timestamp) if isinstance(timestamp, str) else datetime.fromtimestamp(timestamp, UTC)
+    text = wording.moment(timestamp) if as_ == "moment" else wording.moment(timestamp).partition(",")[0]
+    return Markup('<time datetime="{}" data-as="{}">{}</time>').format(when.isoformat(timespec="seconds"), as_, text)
+
+
 _templates = templates_of("gossamer.cockpit", finalize=lambda value: "" if value is None else value)
 _templates.filters.update(percent="{:.0%}".format, flattened=flattened, pattern_in_words=pattern_in_words)
-_templates.filters.update(
-    {name: getattr(wording, name) for name in ("size", "duration", "rate", "moment", "bare", "setting")}
-)
-_templates.filters.update(plain=in_plain_words)
+_templates.filters.update({name: getattr(wording, name) for name in ("size", "duration", "rate", "bare")})
+_templates.filters.update(plain=in_plain_words, moment=_time, day=partial(_time, as_="day"))
+_templates.globals.update(TOKEN_PREFIX=TOKEN_PREFIX)
 _templates.filters.update(at_spans=marking.at_spans, naming=marking.naming, as_phrase=marking.as_phrase)
 _templates.globals.update(address=address, path_of=path_of, wording=wording, version=__version__, ACTIVE=ACTIVE_STATES)
 _templates.globals.update(language_name=language_name, MOST_DOWNLOADED=MOST_DOWNLOADED)

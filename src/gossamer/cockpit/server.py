@@ -11,8 +11,9 @@ from urllib.parse import quote
 
 import uvicorn
 
-from gossamer.cockpit.access import Policy, name_in
+from gossamer.cockpit.access import name_in
 from gossamer.cockpit.app import create_app
+from gossamer.cockpit.sign_in import Policy
 from gossamer.errors import UsageError
 from gossamer.workspace.jobs import TOKEN_VARIABLE
 from gossamer.workspace.root import Workspace

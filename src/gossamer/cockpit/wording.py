@@ -1,6 +1,5 @@
 """The crawler's terms and numbers, as someone who has never seen a terminal would say them."""
 
-import json
 import math
 import re
 import time
@@ -145,15 +144,3 @@ def moment(timestamp: str | float) -> str:
 
 def bare(url: str) -> str:
     return re.sub(r"^https?://", "", url)
-
-
-def setting(value: Any) -> str:
-    """A value from a spec."""
-    if isinstance(value, dict):
-        parts = (f"weight {part:g}" if key == "weight" else setting(part) for key, part in value.items())
-        return ", ".join(parts)
-    if isinstance(value, list):
-        return "; ".join(map(setting, value))
-    if value is None or isinstance(value, bool):
-        return {None: "not set", True: "on", False: "off"}[value]
-    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -18,6 +18,7 @@ _Row = tuple[str, list[str]]  # where it stands, and its cells
 _QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "„": "“", "«": "»", "`": "`"}
 _CELL_BOUNDARY = re.compile(r'^(?:https?://)?[^/]*[;,|]|/[;,|]|[;,|](?:["\s]|https?://)|"[;,|]|\s|\.html?[,|]', re.I)
 _BULLET = re.compile(r"(?:[-*•]|[0-9]+[.)])\s+")
+_FILE_NAME = re.compile(r"[^/]+\.(?:pdf|docx?|xlsx?|pptx?|html?|php|aspx?|txt|xml|csv|jpe?g|png|gif)", re.IGNORECASE)
 _URL_START = re.compile(r"https?://", re.IGNORECASE)
 _HEADING = re.compile(
     r"(?:(?:seed|start|page|site|web|full|allowed)[ _-]?)?"
@@ -38,6 +39,25 @@ def read_seeds(data: bytes) -> Listing:
 
 def read_domains(data: bytes) -> Listing:
     return _read(data, domain_name)
+
+
+def addresses_in(line: str) -> list[str]:
+    """Those typed on one line. A word that is no address stays with the one before it, as in `my file.pdf`."""
+    found: list[str] = []
+    for word in (part.rstrip(",;") for each in line.split() for part in _parts(each)):
+        is_file_name = _FILE_NAME.fullmatch(word) and found and re.search(r"[^/]/[^/]+$", found[-1])
+        if found and word and (is_file_name or not _rank(word if "://" in word else word.partition("/")[0])):
+            found[-1] += f" {word}"
+        elif word:
+            found.append(word)
+    return found
+
+
+def _parts(word: str) -> list[str]:
+    """A comma may belong to a path or a query, but not to a host."""
+    words = [word] if "?" in word else re.split(r"[,;](?=https?://)", word)
+    pieces = (re.fullmatch(r"((?:\w+://)?[^/?#]*)(.*)", each, re.DOTALL) for each in words)
+    return [part for each in pieces if each for part in (re.sub("[,;]", " ", each[1]) + each[2]).split()]
 
 
 def _read(data: bytes, convert: Callable[[str], str]) -> Listing:

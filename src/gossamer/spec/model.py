@@ -139,7 +139,7 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
     url_patterns: tuple[PatternPreference, ...] = option(
         (), FINER, "Address patterns", "URLs to prefer.", Redo.RANK,
         flag="--pattern", metavar="PATTERN[=WEIGHT]...", expand=weighted("pattern"),
-        hint="With * as a wildcard, or re: and a regex.",
+        hint="Plain text, with * as a wildcard. A regex begins with re:",
     )  # fmt: skip
     application_scopes: tuple[ApplicationScope, ...] = option(
         (), FINER, "Kinds of site", "blog, news, forum, wiki, shop, docs or social.", Redo.RANK,
@@ -156,9 +156,9 @@ class OnlineAnalysisConfig(Part, frozen=True, kw_only=True):
         hint="A word, a phrase or a URI.", order=-2,
     )  # fmt: skip
     examples: tuple[ExamplePreference, ...] = option(
-        (), FINER, "Pages like these", "A page or document that shows the topic.", Redo.RANK,
-        flag="--like", metavar="URL|FILE[=WEIGHT]...", expand=weighted("source"), order=-1,
-        hint="If you change an address, clear its words.",
+        (), FOCUS, "Pages like these", "A page or document that shows the topic.", Redo.RANK,
+        flag="--like", metavar="URL|FILE[=WEIGHT]...", expand=weighted("source"), order=-2,
+        hint="Their key words are learnt on saving. You can edit those, or clear them to learn again.",
     )  # fmt: skip
     counter_examples: tuple[ExamplePreference, ...] = option(
         (), FINER, "But not like these", "One that shows what is not wanted.", Redo.RANK,
@@ -198,11 +198,11 @@ class CrawlSpec(Part, frozen=True, kw_only=True):
     )
     crawl_start_date: Start | None = option(
         None, SCHEDULE, "First day", "Wait for this day (UTC), or a time such as '2031-03-14 09:30'.", Redo.RANK,
-        flag="--start-date", expand=in_own_zone,
+        flag="--start-date", expand=in_own_zone, hint="The campaign waits until then.",
     )  # fmt: skip
     crawl_end_date: End | None = option(
         None, SCHEDULE, "Last day", "Stop at the end of this day (UTC), or at such a time.", Redo.RANK,
-        flag="--end-date", expand=in_own_zone,
+        flag="--end-date", expand=in_own_zone, hint="Without a time, until that day is over.",
     )  # fmt: skip
     api_crawl_spec: ApiCrawlSpec = ApiCrawlSpec()
     html_crawl_spec: HtmlCrawlSpec = HtmlCrawlSpec()

@@ -16,7 +16,9 @@ FOCUS = Section(
     "What to look for",
     "Promising links are followed first. A weight runs from 0 to 1, and is 1 if left empty.",
 )
-FINER = Section("Focus", "Finer preferences", "Give examples, favour addresses or kinds of site, drop weak links.")
+FINER = Section(
+    "Focus", "Finer preferences", "Give counter-examples, favour addresses or kinds of site, drop weak links."
+)
 SCHEDULE = Section("Campaign", "Schedule", "Start later, stop on a day, or keep looking for changes.")
 SEARCHES = Section(
     "Campaign", "Keyword searches", "Search social media, wikis and feeds, keep the posts, and crawl what they link to."
@@ -24,7 +26,7 @@ SEARCHES = Section(
 SCOPE = Section(
     "What to crawl",
     "Scope",
-    "Widen or narrow what may be fetched. One entry a line; a pattern has * as a wildcard, or is a regex.",
+    "Widen or narrow what may be fetched. One entry a line: plain text, with * as a wildcard, or re: and a regex.",
 )
 GATHER = Section(
     "What to gather",

@@ -73,7 +73,7 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         (), SCOPE, "Only addresses that match", "Crawl only matching URLs (re:..., glob:...).", example="*/news/*"
     )
     exclude: tuple[Pattern, ...] = option(
-        (), SCOPE, "Never addresses that match", "Never request matching URLs.", example="*.pdf"
+        (), SCOPE, "Never addresses that match", "Never request matching URLs.", example="?page="
     )
     strip_param: tuple[Name, ...] = option(
         (), SCOPE, "Parameters to drop from addresses", "Drop this query parameter from URLs.", example="utm_*"
@@ -162,7 +162,7 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
         "Use HTTP/2 wherever TLS offers it. Default: only where a server refuses HTTP/1.1.",
     )  # fmt: skip
     # Names only, such as "auth" or "header:X-Key": the values are given again on every run.
-    secrets: tuple[str, ...] = option((), POLITENESS, "Logins", hint="Set on the command line.", kept_only=True)
+    secrets: tuple[str, ...] = option((), POLITENESS, "Other logins", hint="Set on the command line.", kept_only=True)
 
     sitemaps: bool = option(
         False, GATHER, "Also fetch what sitemaps and feeds list", "Also queue what sitemaps and feeds list.", Redo.READ,
@@ -233,7 +233,8 @@ class CrawlSettings(Part, frozen=True, kw_only=True):
     api_sources: tuple[ApiSource, ...] = option(
         (), SEARCHES, "Where to search", "Where it searches: mastodon, hackernews, mediawiki or feed.",
         flag="--source", metavar="TYPE[=URL]...", expand=sources,
-        hint="Mastodon and MediaWiki need an address; a feed, one with {keyword} in it.",
+        hint="Mastodon and MediaWiki need an address; a feed, one with {keyword} in it. "
+        "mastodon-search needs a token, which is never stored.",
     )  # fmt: skip
 
     @property

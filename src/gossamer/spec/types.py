@@ -74,6 +74,14 @@ def is_web_address(text: str) -> bool:
     return text.lstrip().lower().startswith(("http://", "https://"))
 
 
+def with_scheme(text: str) -> str:
+    """A bare domain gets the scheme that it would as a seed. Whatever is wrong with it is left to the field."""
+    try:
+        return text if "://" in text else f"{typed_page_url(text).partition(':')[0]}://{text}"
+    except InvalidUrl:
+        return text
+
+
 def example_url(text: str) -> str:
     if not is_web_address(text):
         remedy = "A file can be named only on the command line or in Python."

@@ -23,10 +23,12 @@ _MOST_LOOKED_UP = 32
 
 def admit(spec: CrawlSpec, current: CrawlSpec | None = None, *, public_only: bool = False) -> None:
     """Raise InvalidSpec for what may not be asked. What `current` has was put there by someone who was allowed to."""
-    current = current or CrawlSpec()
-    problems = [*_reaching_inwards(spec, current), *(_private_targets(spec, current) if public_only else ())]
-    if problems:
+    if problems := admission_problems(spec, current or CrawlSpec(), public_only=public_only):
         raise InvalidSpec(problems)
+
+
+def admission_problems(spec: CrawlSpec, current: CrawlSpec, *, public_only: bool) -> list[Problem]:
+    return [*_reaching_inwards(spec, current), *(_private_targets(spec, current) if public_only else ())]
 
 
 def admitted(
@@ -96,9 +98,9 @@ def _private_targets(spec: CrawlSpec, current: CrawlSpec) -> Iterator[Problem]:
                 yield Problem(fields[host], f"{host} is not a public address, so it cannot be crawled. {_OPERATOR}")
 
 
-def admit_login(page: str, field: str, *, public_only: bool) -> None:
-    if public_only and _is_private(host := host_of(page)):
-        raise InvalidSpec([Problem(field, f"{host} is not a public address, so it cannot be asked. {_OPERATOR}")])
+def login_problems(page: str, field: str, *, public_only: bool) -> Iterator[Problem]:
+    if page and public_only and _is_private(host := host_of(page)):
+        yield Problem(field, f"{host} is not a public address, so it cannot be asked. {_OPERATOR}")
 
 
 def _is_private(host: str) -> bool:

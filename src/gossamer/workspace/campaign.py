@@ -14,10 +14,11 @@ from gossamer.crawler.status import LIVE_STATES, Status
 from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
+from gossamer.spec.lists import addresses_in
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.moments import in_words
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
-from gossamer.web.patterns import pattern_from_words
+from gossamer.web.patterns import pattern_from_words, pattern_in_words
 from gossamer.workspace.admission import admitted, named_hosts
 from gossamer.workspace.credentials import Credentials, held_for, logs_in, typed_sources
 from gossamer.workspace.errors import Conflict, CredentialsNeeded, NotFound
@@ -177,20 +178,23 @@ class Campaign:
     def add(self, kind: str, value: str) -> CrawlSpec:
         """Steer by one more seed, topic, entity or pattern to exclude, and keep those that the spec has."""
         if kind == "seed":
-            return self.steer(seeds=[value])
+            return self.steer(seeds=addresses_in(value) or [value])
         if not value.strip():
             raise UsageError("Type what to add.")
         value = pattern_from_words(value) if kind == "exclude" else value
 
-        def extended(history: list[CrawlSpec]) -> CrawlSpec:
-            present = {
-                "topic": history[-1].online_analysis_config.topic_preferences,
-                "entity": history[-1].online_analysis_config.entity_preferences,
-                "exclude": history[-1].crawl_settings.exclude,
-            }
-            return self._checked(history, None, (), {kind: [*present[kind], value]})
+        return self.crawl._revise(
+            lambda history: self._checked(history, None, (), {kind: [*_wishes(history[-1], kind), value]})
+        )
 
-        return self.crawl._revise(extended)
+    def drop(self, kind: str, name: str) -> None:
+        """Take out a topic, entity, example or pattern to exclude, by what it is called."""
+
+        def without(history: list[CrawlSpec]) -> CrawlSpec:
+            kept = [wish for wish, called in _wishes(history[-1], kind).items() if called != name]
+            return self._checked(history, None, (), {kind: kept})
+
+        self.crawl._revise(without)
 
     def revive(self) -> None:
         """Start a scheduled campaign's crawler again, if it went down with the machine."""
@@ -210,8 +214,13 @@ class Campaign:
             held.login_fields = {}
         return held
 
+    @property
+    def login_page(self) -> str:
+        """It is no secret, so the last run's job still names it after the server has restarted."""
+        return held_for(self.location).login_page or self.job().record.arguments.get("login") or ""
+
     def handed_to_a_run(self, action: str) -> dict[str, Any]:
-        """The arguments of a crawler's job. They name the login's page, so that it need not be typed again."""
+        """The arguments of a crawler's job. `action` is what to do once the credentials that it lacks are typed."""
         spec, held = self.crawl.spec, self.credentials
         if held.lacks_login(spec) or held.lacks_tokens(spec):
             raise CredentialsNeeded(self.name, action)
@@ -221,6 +230,19 @@ class Campaign:
 
     def _wait_while(self, *states: str) -> None:
         wait_until(lambda: self.status().state not in states, _PATIENCE)
+
+
+def _wishes(spec: CrawlSpec, kind: str) -> dict[Any, str]:
+    """The entries of the option `kind`, each with what it is called."""
+    online = spec.online_analysis_config
+    by_kind: dict[str, dict[Any, str]] = {
+        "topic": {each: each.topic_identifier for each in online.topic_preferences},
+        "entity": {each: each.name for each in online.entity_preferences},
+        "like": {each: each.source for each in online.examples},
+        "unlike": {each: each.source for each in online.counter_examples},
+        "exclude": {each: pattern_in_words(each) for each in spec.crawl_settings.exclude},
+    }
+    return by_kind[kind]
 
 
 def check_runnable(spec: CrawlSpec) -> None:

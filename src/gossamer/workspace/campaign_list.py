@@ -26,13 +26,17 @@ _at_rest: WeakKeyDictionary[Campaign, tuple[object, Row]] = WeakKeyDictionary()
 
 
 def matching(workspace: Workspace, q: str = "", state: str = "", sort: Order = "name") -> list[Row]:
+    return filtered(sorted((row_of(workspace, name) for name in workspace.names()), key=_KEYS[sort]), q, state)
+
+
+def filtered(rows: list[Row], q: str, state: str) -> list[Row]:
     """Those in that state whose name or first seeds have every word of `q`."""
 
     def is_wanted(row: Row) -> bool:
         text = " ".join([row["name"], *row["seeds"]]).casefold()
         return state in ("", row["state"]) and all(word in text for word in q.casefold().split())
 
-    return sorted(filter(is_wanted, (row_of(workspace, name) for name in workspace.names())), key=_KEYS[sort])
+    return list(filter(is_wanted, rows))
 
 
 def row_of(workspace: Workspace, name: str) -> Row:

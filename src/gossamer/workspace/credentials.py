@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from gossamer.bounded import BoundedDict
 from gossamer.crawler.login.form import PASSWORD_ROLE as PASSWORD_ROLE
 from gossamer.crawler.login.form import USER_ROLE as USER_ROLE
 from gossamer.spec.model import CrawlSpec
@@ -13,6 +14,7 @@ from gossamer.spec.stores.base import key_of
 from gossamer.web.urls import InvalidUrl, origin_of, seed_url
 
 FORM_LOGIN = ("login", "login-field")  # as a spec's `secrets` name it
+TOKEN_PREFIX = "GOSSAMER_SOURCE_"
 
 
 @dataclass(repr=False)
@@ -41,6 +43,7 @@ class Credentials:
 
 
 _held: dict[str, Credentials] = {}
+drafts: BoundedDict[str, Credentials] = BoundedDict(100)  # of forms that have not been saved yet, by ticket
 
 
 def held_for(location: str) -> Credentials:
@@ -58,7 +61,7 @@ def logs_in(spec: CrawlSpec) -> bool:
 def token_variable(url: str | None) -> str | None:
     """For a typed token. It is named after the service's origin, so a changed address is never sent it."""
     try:
-        return f"GOSSAMER_SOURCE_{key_of(origin_of(seed_url(url or '')))[:16].upper()}"
+        return TOKEN_PREFIX + key_of(origin_of(seed_url(url or "")))[:16].upper()
     except InvalidUrl:
         return None
 

@@ -50,11 +50,11 @@ def no_jobs_in(folder: Path) -> Iterator[None]:
     """For moving their crawl. This server's analyses of it are ended, and begun again when they are next wanted."""
     with _launching:
         for stem, child in list(_children.items()):
-            if stem.parent == folder and (job := BackgroundJob(stem)).record.task == "report":
+            if folder in stem.parents and (job := BackgroundJob(stem)).record.task == "report":
                 child.kill()
                 child.wait()
                 job.save(Record())
-        if any(FileLock(path).is_held() for path in folder.glob("*.lock")):
+        if any(FileLock(path).is_held() for path in folder.rglob("*.lock")):
             raise Conflict("This crawl is still being worked on. Try again in a moment.")
         yield
 

@@ -1,4 +1,4 @@
-"""The list of campaigns, and watching and controlling one."""
+"""Watching and controlling a campaign."""
 
 from typing import Annotated, Any, Literal
 
@@ -7,15 +7,13 @@ from starlette.responses import RedirectResponse
 
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.errors import first_message, status_of
-from gossamer.cockpit.form import LABELS
-from gossamer.cockpit.parameters import Named, Offset, Root, Text
-from gossamer.cockpit.rendering import ROWS, View, address, path_of, render
+from gossamer.cockpit.form.checking import warnings_about
+from gossamer.cockpit.parameters import Named, Text
+from gossamer.cockpit.rendering import View, path_of
 from gossamer.cockpit.shown import Shown
 from gossamer.cockpit.wording import sentence
 from gossamer.errors import UsageError
-from gossamer.output.window import Window
-from gossamer.spec.options import build_spec
-from gossamer.workspace import budget, campaign_list, remedies, watching
+from gossamer.workspace import budget, remedies, watching
 from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.progress import progress
 
@@ -23,27 +21,6 @@ routes = APIRouter()
 
 Typed = Annotated[str, Form()]
 _GLIMPSE = 6
-
-
-@routes.get("/")
-def home(workspace: Root, offset: Offset = 0) -> Response:
-    if workspace.single:
-        return RedirectResponse(path_of(workspace.names()[0]), 303)
-    return _home(workspace, offset)
-
-
-def _home(workspace: Root, offset: int, status_code: int = 200, typed: str = "", error: str = "") -> Response:
-    crawls = Window.of(campaign_list.matching(workspace), offset, ROWS)
-    values = {"workspace": workspace, "crawls": crawls, "typed": typed, "error": error}
-    return render("home.html", status_code, changed=lambda **query: address("/", **query), **values)
-
-
-@routes.post("/")
-def start_at_once(workspace: Root, url: Typed = "") -> Response:
-    try:
-        return RedirectResponse(path_of(workspace.create(None, build_spec(None, url.split(), {})).name), 303)
-    except UsageError as error:
-        return _home(workspace, 0, status_of(error), url, sentence(first_message(error)))
 
 
 @routes.get("/crawls/{name}")
@@ -65,6 +42,7 @@ def _overview(view: View, status_code: int = 200, **typed: str) -> Response:
         "hosts": view.listing("hosts", 0, _GLIMPSE, causes=True),
         "queue": watching.queue(view.campaign, 0, _GLIMPSE),
         "failures": remedies.seed_failures(campaign) if has_ended and not campaign.is_steered(status) else [],
+        "doubts": [each for each in warnings_about(campaign.crawl.spec) if each.field != "crawlEndDate"],
         "log": watching.log_tail(view.campaign, 12),
     }
     return view.render("overview.html", status_code, typed=typed, **values)
@@ -94,6 +72,12 @@ def steer(
     except UsageError as error:
         return _overview(view, status_of(error), kind=kind, value=value, error=sentence(first_message(error)))
     return RedirectResponse(f"{path_of(view.campaign.name)}#steer", 303)
+
+
+@routes.post("/crawls/{name}/drop")
+def drop(campaign: Named, wish: Annotated[str, Form(pattern="^(topic|entity|like|unlike|exclude) ")]) -> Response:
+    campaign.drop(*wish.split(" ", 1))
+    return RedirectResponse(f"{path_of(campaign.name)}#steer", 303)
 
 
 @routes.post("/crawls/{name}/remedy")
@@ -131,9 +115,3 @@ def sites(view: View, shown: Shown, q: Text = "") -> Response:
 def queue(view: View, shown: Shown) -> Response:
     queued = watching.queue(view.campaign, *shown.span())
     return shown.file("queue", queued) or view.render("queue.html", queue=queued)
-
-
-@routes.get("/crawls/{name}/versions")
-def versions(view: View, saved: str = "") -> Response:
-    values = {"versions": watching.versions(view.campaign), "labels": LABELS, "saved": saved}
-    return view.render("versions.html", **values)
