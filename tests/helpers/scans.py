@@ -4,20 +4,18 @@ from dataclasses import fields
 
 from gossamer.web.html import read_document
 from gossamer.web.markup import is_foreign, is_inert
-from gossamer.web.parsing import parse_html, read_markup
-from gossamer.web.scan.tags import Tag
+from gossamer.web.parsing import parse_html, scan_markup
 
 URL = "http://site.test/d/p"
 
 
 def is_scanned(body, content_type="text/html"):
-    return isinstance(read_markup(body, content_type), Tag)
+    return scan_markup(body, content_type) is not None
 
 
 def compare(body, content_type="text/html"):
     """Whether the scan took the page. Fails if it then differs in any element, or in what a crawl reads."""
-    scan = read_markup(body, content_type)
-    if not isinstance(scan, Tag):
+    if (scan := scan_markup(body, content_type)) is None:
         return False
     tree = parse_html(body, content_type)
     assert scan.encoding == tree.encoding

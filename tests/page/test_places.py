@@ -1,7 +1,8 @@
 """Where a page names other URLs, and the names that it offers."""
 
+from gossamer.page.excerpt import excerpt_of
 from gossamer.page.page import Page
-from gossamer.page.places import anchors, fragment_resolves, places
+from gossamer.page.places import fragment_resolves, places
 
 SITE = "http://site.test"
 
@@ -53,6 +54,7 @@ def test_every_way_of_naming_a_url_is_found():
 
 
 def test_fragments():
-    names = anchors(page_of('<a name="old.spot"></a><h2 id="café">x</h2><input name=nope>'))
+    page = page_of('<a name="old.spot"></a><h2 id="café">x</h2><input name=nope>')
+    names = excerpt_of(page.document, page.url).anchors()
     fragments = ["old.spot", "", ":~:text=x", "caf%C3%A9", "TOP", "nope"]
     assert [fragment for fragment in fragments if not fragment_resolves(fragment, names)] == ["nope"]

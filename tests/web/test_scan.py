@@ -7,7 +7,7 @@ from support import shared
 
 from gossamer.api import is_compiled
 from gossamer.web.html import read_page
-from gossamer.web.parsing import read_markup
+from gossamer.web.parsing import scan_markup
 
 pytestmark = pytest.mark.skipif(not is_compiled(), reason="gossamer was installed without a compiler")
 
@@ -56,7 +56,7 @@ def test_reopened_formatting_cannot_multiply_a_page_without_bound():
 
 def test_a_selector_that_a_scan_cannot_answer_is_refused():
     with pytest.raises(ValueError, match="only"):
-        read_markup(b"<p class=a>", "text/html").select("p.a")
+        scan_markup(b"<p class=a>", "text/html").select("p.a")
 
 
 def test_scan_and_parser_agree_on_tag_soup():

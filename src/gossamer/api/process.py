@@ -14,6 +14,6 @@ def tune_process() -> None:
 
 @cache
 def take_over_process() -> None:
-    """For a program that does nothing but crawl, and that tells its user about failed seeds itself."""
+    """For a program that does nothing but crawl or audit, and that tells its user about failed seeds itself."""
     logging.getLogger("gossamer").addHandler(logging.NullHandler())
     tune_process()

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 
 from gossamer.checking.static_site import StaticSite
 from gossamer.checking.strays import Stray, strays
-from gossamer.page.facts import headings
+from gossamer.page.excerpt import Excerpt, excerpt_of
 from gossamer.page.page import Page
-from gossamer.page.places import Place, anchors, fragment_resolves, located, written_urls
+from gossamer.page.places import fragment_resolves, written_urls
 from gossamer.reports.audit.not_found import says_not_found
 from gossamer.web.css import stylesheet_urls
 from gossamer.web.html import is_shell
-from gossamer.web.markup import base_url
+from gossamer.web.markup import related
 from gossamer.web.resolver import resolve_all
 from gossamer.web.routes import route_in
 from gossamer.web.visibility import Visibility
@@ -28,7 +28,7 @@ class Sieve:
         self.site = site
         self.titles: dict[str, str] = {}
         self.anchors: dict[str, set[str]] = {}
-        self.places: dict[str, list[Place]] = {}  # only those in doubt
+        self.doubted: dict[str, Excerpt] = {}  # with only the links and assets that are in doubt
         self.outside: set[str] = set()  # the URLs of other sites
         self.strays: dict[str, list[Stray]] = {}
         self.odd: set[str] = set()  # a link to such a page may be broken although the file is there
@@ -52,36 +52,39 @@ class Sieve:
                 continue
             if _has_honeypots(page := self.site.page(url)):
                 return False
-            self._learn(page)
-            self._sift(page)
+            self._learn(url, excerpt := excerpt_of(page._markup, url))
+            self._sift(page, excerpt)
             progress("Reading pages", len(self.titles), len(self.titles) + len(self._queue))
         for url in self._mistaken:
-            self._sift(self.site.page(url))
-        fragments = (place for places in self.places.values() for place in places if place.fragment)
-        return not any(route_in(f"#{place.fragment}") for place in fragments)
+            self._sift(page := self.site.page(url), excerpt_of(page._markup, url))
+        fragments = (
+            each for page in self.doubted.values() for own in page.mentions().fragments.values() for each in own
+        )
+        return not any(route_in(f"#{fragment}") for fragment in fragments)
 
-    def _learn(self, page: Page) -> None:
-        names = self.anchors[page.url] = anchors(page)
-        awaited, linking = self._awaited.pop(page.url, ()), self._linked_from.pop(page.url, ())
-        self._mistaken.update(url for name, url in awaited if name not in names and not fragment_resolves(name, names))
-        title, h1 = headings(page.document)
-        self.titles[page.url] = title.text if title else ""
-        if any(says_not_found(text) for text in {each.text for each in (title, h1) if each}):
-            self.odd.add(page.url)
+    def _learn(self, url: str, excerpt: Excerpt) -> None:
+        names = self.anchors[url] = excerpt.anchors()
+        awaited, linking = self._awaited.pop(url, ()), self._linked_from.pop(url, ())
+        self._mistaken.update(
+            page for name, page in awaited if name not in names and not fragment_resolves(name, names)
+        )
+        self.titles[url] = excerpt.title
+        if any(map(says_not_found, {excerpt.title, excerpt.h1})):
+            self.odd.add(url)
             self._mistaken.update(linking)
 
-    def _sift(self, page: Page) -> None:
-        written = written_urls(document := page.document)
+    def _sift(self, page: Page, excerpt: Excerpt) -> None:
+        written = written_urls(document := page._markup)
         hrefs = dict.fromkeys([href for _, href, _ in written])
-        urls, invalid, targets = resolve_all(hrefs, base_url(document, page.url), document.encoding or "utf-8")
+        urls, invalid, targets = resolve_all(hrefs, excerpt.base, excerpt.encoding)
         failing = self._meet(urls, page.url)
         doubts = {*invalid, *self._lost_fragments(page.url, hrefs, targets)}
         if failing:
             doubts.update(href for href in hrefs if targets.get(href.partition("#")[0]) in failing)
         if doubts:
-            self.places[page.url] = located(page, [each for each in written if each[1] in doubts])
+            self.doubted[page.url] = excerpt.only(doubts)
         self.strays[page.url] = strays(self.site, page, written)
-        if is_shell(document, len(urls)):
+        if is_shell(document, len(urls)) and is_shell(page.document, len(urls)):
             self.shells.add(page.url)
 
     def _meet(self, urls: list[str], page: str = "") -> set[str]:
@@ -115,4 +118,4 @@ class Sieve:
 
 
 def _has_honeypots(page: Page) -> bool:
-    return any(map(Visibility().is_hidden, page.document.select("a[rel~=nofollow i]")))
+    return any(map(Visibility().is_hidden, related(page._markup, "a[rel]", "nofollow")))

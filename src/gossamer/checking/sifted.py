@@ -1,7 +1,6 @@
 """What the sieve has read, as the crawl and the analyses that an audit of broken links expects. It has no archive."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -11,7 +10,7 @@ from gossamer.checking.static_site import StaticSite
 from gossamer.crawler.status import Status
 from gossamer.offline.analyser import Analyser, Progress, Result
 from gossamer.page.analysis import Analysis
-from gossamer.page.places import ANCHORS, REFERENCES
+from gossamer.page.excerpt import EXCERPT, Excerpt
 from gossamer.reasons import Why
 from gossamer.spec.options import build_spec
 from gossamer.store.folder import STATUS_FILE, CrawlFolder
@@ -80,7 +79,6 @@ class SiftedAnalyser(Analyser):
     def __init__(self, reader: CrawlReader, sieve: Sieve, progress: Progress | None) -> None:
         super().__init__(reader, progress=progress)
         self._sieve = sieve
-        self._analysed = lru_cache(maxsize=1024)(lambda analysis, url: analysis.function(sieve.site.page(url)))
 
     def update(self, *analyses: Analysis) -> int:
         return 0
@@ -89,15 +87,16 @@ class SiftedAnalyser(Analyser):
         return ""
 
     def count(self, analysis: Analysis) -> int:
-        return len(self._listed(analysis))
-
-    def _listed(self, analysis: Analysis) -> list[str]:
-        return sorted(self._sieve.places if analysis is REFERENCES else self._sieve.odd)
+        return len(self._sieve.doubted.keys() | self._sieve.odd)
 
     def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
-        return (Result(number, url, self.result(analysis, url)) for number, url in enumerate(self._listed(analysis), 1))
+        listed = sorted(self._sieve.doubted.keys() | self._sieve.odd)
+        for number, url in enumerate(listed, 1):
+            doubted = self._sieve.doubted.get(url) or Excerpt.unpacked(self.result(EXCERPT, url)).only(set())
+            yield Result(number, url, doubted.packed() if analysis is EXCERPT else self.result(analysis, url))
 
     def result(self, analysis: Analysis, url: str) -> Any:
-        if analysis is ANCHORS or url not in self._sieve.anchors:
-            return self._sieve.anchors.get(url)
-        return self._sieve.places.get(url, []) if analysis is REFERENCES else self._analysed(analysis, url)
+        return self._computed(analysis, url)
+
+    def of_page(self, analysis: Analysis, url: str) -> Any:
+        return analysis.function(self._sieve.site.page(url)) if url in self._sieve.titles else None

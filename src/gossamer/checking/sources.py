@@ -13,7 +13,8 @@ from gossamer.checking.sieve import Sieve
 from gossamer.checking.static_site import MAX_FILE_BYTES, Answer, StaticSite, is_markdown
 from gossamer.checking.strays import Stray, strays
 from gossamer.checking.tree import Kind
-from gossamer.page.places import anchors, written_urls
+from gossamer.page.excerpt import excerpt_of
+from gossamer.page.places import written_urls
 from gossamer.reports.audit.by_design import fails_by_design
 from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.gaps import UNFETCHED, Gap, Remedy
@@ -74,7 +75,7 @@ class CheckedFolder(CheckedSite):
 
     def _find_strays(self, run: CheckRun) -> Iterator[tuple[str, list[Stray]]]:
         for url in {document_of(each.row.url) for each in run.analyser.reader.pages() if self._file_at(each.row.url)}:
-            yield url, strays(self._site, page := self._site.page(url), written_urls(page.document))
+            yield url, strays(self._site, page := self._site.page(url), written_urls(page._markup))
 
     def reword(self, finding: Finding) -> Finding | None:
         if finding.page is None and finding.url == self._site.base.url and finding.check == "broken_link":
@@ -100,7 +101,8 @@ class CheckedFolder(CheckedSite):
         """It also tries a fragment in lower case, and has each anchor with a prefix."""
         url, _, fragment = (finding.url or "").partition("#")
         name = unquote(fragment).removeprefix("user-content-")
-        return not anchors(self._site.page(self._site.same_as(url) or url)).isdisjoint({name, name.lower()})
+        page = self._site.page(self._site.same_as(url) or url)
+        return not excerpt_of(page._markup, url).anchors().isdisjoint({name, name.lower()})
 
     def restate(self, row: Mapping[str, Any]) -> Mapping[str, Any]:
         file = _printable(self._file_at(page := row.get("page")))

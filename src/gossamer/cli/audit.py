@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import gossamer
+from gossamer.api.process import take_over_process
 from gossamer.api.reports import opened, report_named
 from gossamer.cli.output import FINDINGS_EXIT_CODE, say
 from gossamer.cli.pipes import whether_read_or_not
@@ -22,6 +23,7 @@ _AUDIT: Any = report_named("audit")
 def _present(name: str, folder: str, format_: str | None, output: str | None, **options: Any) -> int:
     format_ = chosen_format(format_, output, _AUDIT.suffixes)
     report: Any
+    take_over_process()
     with progress_bar() as progress, opened(name, folder, progress=progress, **options) as report:
         code = present_audit(report, format_, output)
         if report.failing and (unread := report.analyser.unreadable()):

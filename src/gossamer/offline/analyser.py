@@ -4,14 +4,15 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from gossamer import __version__
+from gossamer.bounded import batched
 from gossamer.errors import GossamerError, UsageError
-from gossamer.offline.batches import unpacker
+from gossamer.offline.batches import pack, run_batch, unpacker
 from gossamer.offline.cache import DerivedFile, derived_folder, identity_of, is_damage
 from gossamer.offline.pool import Done, run_batches
 from gossamer.offline.results import ResultStore, StoredResult
@@ -49,6 +50,7 @@ class Analyser(Closing):
         self._files: dict[str, DerivedFile] = {}
         self._readers: dict[tuple[str, str], tuple[ResultStore, Callable[[bytes], Any]]] = {}
         self._used: dict[str, Analysis] = {}
+        self._computed = lru_cache(maxsize=1024)(self.of_page)
         self._tried: set[str] = set()
         self._passed_over: dict[str, str] = {}
 
@@ -119,9 +121,13 @@ class Analyser(Closing):
         # partial() gives each function an identity of its own, even if two analyses share it.
         functions: dict[PageFunction, Analysis] = {partial(each.function): each for each in stale.values()}
         stores = {function: self._store(analysis) for function, analysis in functions.items()}
+        for function, analysis in functions.items():
+            if analysis.from_crawl:
+                for results in batched(self._kept_by_crawl(analysis, {function: stores[function]}), lambda _: 1, 500):
+                    stores[function].put(results)
         tasks = partial(missing, self.reader, stores, [key for key, each in functions.items() if each.documents])
         total, done = sum(1 for _ in tasks()), 0
-        for batch, answers in self._run(tasks()):
+        for batch, answers in self._run(tasks()) if total else ():
             for function, column in zip(batch.functions, zip(*answers, strict=True), strict=True):
                 pairs = zip((page.capture for page in batch.pages), column, strict=True)
                 stores[function].put(StoredResult(page.url, page.fetched_at, *answer) for page, answer in pairs)
@@ -131,6 +137,11 @@ class Analyser(Closing):
             store.finish({shard.number: shard.commit_number for shard in self.reader.shards})
         self._tried |= {self.identity(analysis) for analysis in stale.values()}
         return done
+
+    def _kept_by_crawl(self, analysis: Analysis, stores: dict[PageFunction, ResultStore]) -> Iterator[StoredResult]:
+        for shard, capture, _ in missing(self.reader, stores, ()):
+            if analysis.from_crawl and (result := analysis.from_crawl(self.reader.shards[shard], capture)):
+                yield StoredResult(capture.url, capture.fetched_at, pack(result), None)
 
     def _run(self, tasks: Iterable[Task]) -> Done:
         return run_batches(in_batches(self.reader, tasks), self.workers, self.executor)
@@ -172,6 +183,21 @@ class Analyser(Closing):
         store, unpack = self._readers[key]
         data = store.value(url)
         return None if data is None else unpack(data)
+
+    def result_now(self, analysis: Analysis, url: str) -> Any:
+        """For an analysis that few pages may need: unless it has been updated, this one page is read."""
+        return self.result(analysis, url) if analysis.name in self._used else self._computed(analysis, url)
+
+    def of_page(self, analysis: Analysis, url: str) -> Any:
+        """A result that is not stored. None if the URL is no page, or if that fails, which `unreadable` then tells."""
+        entry = self.reader.find(url)
+        if not (entry and entry.capture and entry.capture.page):
+            return None
+        [batch] = in_batches(self.reader, [Task(entry.shard, entry.capture, (analysis.function,))])
+        [[answer]] = run_batch(batch, self.reader.shards[entry.shard])
+        if answer.value is None:
+            self._passed_over[url] = str(answer.error)
+        return answer.value and unpacker(analysis.result)(answer.value)
 
     def urls(self, analysis: Analysis) -> Iterator[str]:
         """Of the pages that have a stored result."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -118,6 +119,7 @@ def _plain_value(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} cannot be stored; return numbers, text, lists or dicts")
 
 
+@lru_cache(maxsize=64)
 def unpacker(kind: Any = Any) -> Callable[[bytes], Any]:
     decode = msgspec.msgpack.Decoder(kind).decode
 

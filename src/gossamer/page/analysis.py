@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gossamer.page.page import Page
+
+if TYPE_CHECKING:
+    from gossamer.store.rows import Capture
+    from gossamer.store.tables import ShardTables
 
 PageFunction = Callable[[Page], Any]
 
@@ -19,3 +23,4 @@ class Analysis:
     result: Any = Any  # the type to read results back as
     documents: bool = False  # it is also given the documents, converted to HTML
     kept: bool = True  # or else its results last only as long as the analyser
+    from_crawl: "Callable[[ShardTables, Capture], Any] | None" = None  # a page's result, if the crawl has kept it

@@ -8,6 +8,7 @@ from msgspec import Struct
 from turbohtml import Document, Element
 
 from gossamer.page.analysis import Analysis
+from gossamer.page.headings import MAX_TEXT, Stated, first_shown, headings, stated
 from gossamer.page.page import Page
 from gossamer.page.stubs import FEW_WORDS, Onward, onward
 from gossamer.web.citations import Canonical, canonicals, translations
@@ -19,15 +20,10 @@ IMAGE_TYPES = ("jpeg", "png", "gif", "svg", "webp", "avif", "other")
 
 _IMAGE_TYPE = re.compile(r"^data:image/(\w+)|^[^?#]*\.(\w+)(?:[?#]|$)")
 _SPELLINGS = {"jpg": "jpeg", "jpe": "jpeg", "jfif": "jpeg", "pjpeg": "jpeg", "apng": "png", "svgz": "svg"}
-_MAX_TEXT, _MAX_PAGER = 1000, 30
+_MAX_PAGER = 30
 _PREVIOUS, _NEXT = ":is(link, a):is([rel~=prev i], [rel~=previous i])[href]", "link[rel~=next i][href]"
 _PAGER_TEXT = re.compile(r"\W*(?:(?:page\s)?\d{1,4}|(?:next|older)(?:\s(?:page|posts|entries))?)\W*", re.IGNORECASE)
 _BARS_SEARCH = "meta:is([name=googlebot i], [name=bingbot i])[content*=noindex i]"
-
-
-class Stated(Struct, array_like=True, gc=False):
-    text: str
-    line: int | None
 
 
 class Facts(Struct, array_like=True, gc=False):
@@ -50,11 +46,11 @@ class Facts(Struct, array_like=True, gc=False):
 def facts(page: Page) -> Facts:
     document = page.document
     title, h1 = headings(document)
-    description = _first(document, "meta[name=description i]")
-    refresh = _first(document, "meta[http-equiv=refresh i]:not(noscript *)")
+    description = first_shown(document, "meta[name=description i]")
+    refresh = first_shown(document, "meta[http-equiv=refresh i]:not(noscript *)")
     return Facts(
         title,
-        _stated(description, description.attr("content") if description else None),
+        stated(description, description.attr("content") if description else None),
         h1,
         canonicals(document, page.url, page.headers),
         len(page.words),
@@ -63,43 +59,26 @@ def facts(page: Page) -> Facts:
         onward(page),
         next(iter(_targets(page, document.select(_PREVIOUS)[:1])), None),
         _targets(page, [*document.select(_NEXT), *filter(_turns_the_page, document.select("a[href]"))][:_MAX_PAGER]),
-        _first(document, _BARS_SEARCH) is not None,
+        first_shown(document, _BARS_SEARCH) is not None,
         document.find("frameset") is not None or (len(page.words) < FEW_WORDS and _awaits_scripts(document)),
         document.find("script") is not None,
         _audience(page),
     )
 
 
-FACTS = Analysis("facts", facts, "7", result=Facts)
-
-
-def headings(document: Document) -> tuple[Stated | None, Stated | None]:
-    """The title and the first h1."""
-    title, h1 = _first(document, "title:not(svg *)"), _first(document, "h1")
-    heading = (h1.text.strip() or " ".join(img.attr("alt") or "" for img in h1.iter_elements("img"))) if h1 else None
-    return _stated(title, title.text if title else None), _stated(h1, heading)
-
-
-def _first(document: Document, selector: str) -> Element | None:
-    element = document.select_one(selector)
-    return None if element is None or is_inert(element) else element
-
-
-def _stated(element: Element | None, text: str | None) -> Stated | None:
-    text = " ".join((text or "")[: 4 * _MAX_TEXT].split())[:_MAX_TEXT]
-    return Stated(text, element.source_line) if element and text else None
+FACTS = Analysis("facts", facts, "8", result=Facts)
 
 
 def _awaits_scripts(document: Document) -> bool:
     """A heading and a paragraph make a short page, unless the place for its content is empty."""
-    has_prose = _first(document, "h1 ~ p:not(:empty):not(noscript *)") is not None
+    has_prose = first_shown(document, "h1 ~ p:not(:empty):not(noscript *)") is not None
     return is_empty_shell(document) and (not has_prose or has_empty_root(document))
 
 
 def _audience(page: Page) -> str:
     links = translations(page.document, page.url, page.headers)
     own = [each.code.lower() for each in links if each.url == page.url]
-    return min(own) if own else " ".join(sorted({f"not {each.code.lower()}" for each in links}))[:_MAX_TEXT]
+    return min(own) if own else " ".join(sorted({f"not {each.code.lower()}" for each in links}))[:MAX_TEXT]
 
 
 def _turns_the_page(link: Element) -> bool:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from gossamer.page.requests import Handler, Link, Request
     from gossamer.web.forms import Fields
     from gossamer.web.html import PageReading
+    from gossamer.web.scan.tags import Markup
 
 
 def _on_demand(compute: "Callable[[Page], Any]") -> Any:
@@ -69,7 +70,8 @@ class Page:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copied tree forgets its encoding, and copied elements their tree."""
-        return {"html": self.html} | {k: v for k, v in vars(self).items() if k not in ("navigation", "_layout")}
+        left_out = ("navigation", "_layout", "_markup")
+        return {"html": self.html} | {name: value for name, value in vars(self).items() if name not in left_out}
 
     @cached_property
     def _read(self) -> "PageReading":
@@ -79,6 +81,15 @@ class Page:
         if is_json(self.content_type):
             return read_json(self.body, self.url, self.content_type, self.headers)
         return read_document(self.document, self.body, self.url, self.headers)
+
+    @cached_property
+    def _markup(self) -> "Markup":
+        """For what a scan can answer. The tree serves if it is there anyway."""
+        from gossamer.web.data import is_json, is_xml
+        from gossamer.web.parsing import scan_markup
+
+        needs_no_scan = "document" in vars(self) or is_json(self.content_type) or is_xml(self.content_type)
+        return (None if needs_no_scan else scan_markup(self.body, self.content_type)) or self.document
 
     @cached_property
     def _layout(self) -> "Layout":

@@ -1,32 +1,27 @@
-"""Where a page names other URLs, in a form that is cheap to store, and the names that others can point at."""
+"""Where a page names other URLs, in a form that is cheap to store, and whether a fragment finds its name."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
-from turbohtml import Document, Element
+from turbohtml import Element
 
 from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
 from gossamer.web.citations import card_image
-from gossamer.web.css import css_urls
 from gossamer.web.html import MAX_LINKS
-from gossamer.web.markup import LINK_TAGS, asset_attributes, asset_targets, base_url, is_inert, link_target
-from gossamer.web.resolver import resolve_all
-from gossamer.web.urls import trimmed
+from gossamer.web.markup import LINK_TAGS, LOADING, asset_attributes, asset_targets, base_url, is_inert, link_target
+from gossamer.web.resolver import fragment_as_read, resolve_all
+from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.visibility import Visibility
 
-_CANDIDATES = (
-    "a, area, meta:is([http-equiv], [property^='og:image'], [name^='og:image']), link, style, image, use, param, "
-    "[src], [srcset], [poster], [data], [background], [style*='(']"
-)
+_CANDIDATES = f"a, area, meta, {LOADING}"
 _UNWRITTEN = ("wikilink2", "missing wiki", "createlinktext")  # by DokuWiki, Trac and PmWiki
 _MAX_TEXT = 200
 _MAX_LABEL = 500  # before its white space is collapsed
-_MAX_REMEMBERED_SHEET = 200_000
 
-Written = tuple[Element, str, bool]  # where a URL stands, as it is written, and whether it is an asset's
+Written = tuple[AnyElement, str, bool]  # where a URL stands, as it is written, and whether it is an asset's
 
 
 class Place(Struct, array_like=True, omit_defaults=True, gc=False):
@@ -45,20 +40,14 @@ class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     invitation: bool = False  # a wiki's link to a page that is yet to be written
 
 
-@lru_cache(maxsize=16)
-def _sheet_urls(sheet: str) -> tuple[str, ...]:
-    """A site repeats its inline stylesheets on every page."""
-    return tuple(css_urls(sheet))
-
-
 @lru_cache(maxsize=256)
 def _is_loading(rel: str | None) -> bool:
     return bool(asset_attributes("link", {"rel": rel, "href": "any"}.get))
 
 
-def written_urls(document: Document) -> list[Written]:
-    elements = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
-    if document.find("template"):
+def written_urls(document: Markup) -> list[Written]:
+    elements: Sequence[AnyElement] = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
+    if document.select_one("template"):
         elements = [element for element in elements if not is_inert(element)]
     named: list[Written] = []
     for element in elements:
@@ -67,9 +56,6 @@ def written_urls(document: Document) -> list[Written]:
             named.append((element, href, False))  # nine in ten
             continue
         if tag == "link" and not _is_loading(element.attr("rel")):  # a manual has several on every page
-            continue
-        if tag == "style" and len(sheet := element.text) < _MAX_REMEMBERED_SHEET:
-            named += [(element, raw, True) for raw in _sheet_urls(sheet)]
             continue
         if tag in LINK_TAGS and (href := link_target(element)) is not None:
             named.append((element, href, False))
@@ -81,13 +67,19 @@ def written_urls(document: Document) -> list[Written]:
 
 def places(page: Page) -> list[Place]:
     """Every occurrence, in document order. Other schemes than http(s), such as mailto, are left out."""
-    return located(page, written_urls(page.document), page.navigation)
+    return _located(page.document, page.url, page.navigation)
 
 
-def located(page: Page, named: list[Written], regions: Iterable[Element] = ()) -> list[Place]:
-    """The links within `regions` are marked as navigation."""
-    document = page.document
-    base, encoding = base_url(document, page.url), document.encoding or "utf-8"
+def places_of(page: Page, urls: Container[str]) -> list[Place]:
+    """Those of some URLs, and the invalid ones. None is marked as navigation, so that no tree is needed."""
+    return _located(page._markup, page.url, urls=urls)
+
+
+def _located(
+    document: Markup, url: str, regions: Iterable[Element] = (), urls: Container[str] | None = None
+) -> list[Place]:
+    named = written_urls(document)
+    base, encoding = base_url(document, url), document.encoding or "utf-8"
     resolved = resolve_all([raw for _, raw, _ in named], base, encoding)
     known, invalid = resolved.targets.get, set(resolved.invalid)
     navigation = {link for region in regions for link in region.iter_elements("a")}
@@ -96,7 +88,7 @@ def located(page: Page, named: list[Written], regions: Iterable[Element] = ()) -
     for element, raw, asset in named:
         written, _, fragment = raw.partition("#")
         target = known(written)
-        if target is None and raw not in invalid:
+        if (raw not in invalid) if target is None else (urls is not None and target not in urls):
             continue
         text = " ".join(element.text[:_MAX_TEXT].split()) if element.tag == "a" else ""
         place = Place(
@@ -105,9 +97,7 @@ def located(page: Page, named: list[Written], regions: Iterable[Element] = ()) -
             (element.source_col or 0) + 1,
             text or _label(element)[:_MAX_TEXT],
             element in navigation,
-            fragment
-            if not fragment or (fragment.isprintable() and fragment[-1] != " ")
-            else trimmed(f"#{fragment}")[1:],
+            fragment and fragment_as_read(fragment),
         )
         if rel := element.attr("rel"):
             place.rel = rel.lower()
@@ -119,24 +109,13 @@ def located(page: Page, named: list[Written], regions: Iterable[Element] = ()) -
     return found
 
 
-def _label(element: Element) -> str:
+def _label(element: AnyElement) -> str:
     """A link's text, or failing that the words that stand in for it."""
     text = "og:image" if element.tag == "meta" and card_image(element) else ""
     if element.tag == "a":
-        text = element.text.strip() or " ".join(image.attr("alt") or "" for image in element.iter_elements("img"))
+        text = element.text.strip() or " ".join(image.attr("alt") or "" for image in element.select("img"))
     text = text.strip() or element.attr("alt") or element.attr("aria-label") or element.attr("title") or ""
     return " ".join(text[:_MAX_LABEL].split())
-
-
-def anchors(page: Page) -> set[str]:
-    """The names that a fragment can point at: any `id`, and the `name` of an `a`."""
-    has_templates = page.document.find("template") is not None
-    names = set()
-    for element in page.document.select("[id], a[name]"):
-        if not (has_templates and is_inert(element)):
-            names.add(element.attr("id") or "")
-            names.add(element.attr("name") or "" if element.tag == "a" else "")
-    return names - {""}
 
 
 def fragment_resolves(fragment: str, names: set[str]) -> bool:
@@ -146,5 +125,4 @@ def fragment_resolves(fragment: str, names: set[str]) -> bool:
     return not fragment or fragment in names or decoded in names or decoded.lower() == "top"
 
 
-REFERENCES = Analysis("references", places, "4", result=list[Place])
-ANCHORS = Analysis("anchors", anchors, result=set[str])
+REFERENCES = Analysis("references", places, "5", result=list[Place])

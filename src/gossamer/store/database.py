@@ -57,7 +57,8 @@ CREATE TABLE outbox (
   target INTEGER, sequence INTEGER, epoch INTEGER, messages BLOB, changed INTEGER NOT NULL,
   PRIMARY KEY (target, sequence));
 CREATE INDEX outbox_changed ON outbox (changed);
-{migrations.SHAPES}{migrations.DECLARED}{migrations.COOKIES}{migrations.ROUNDS}{migrations.CALLS}"""
+{migrations.SHAPES}{migrations.DECLARED}{migrations.COOKIES}{migrations.ROUNDS}{migrations.CALLS}
+{migrations.EXCERPTS}"""
 
 
 def columns(row_type: type[Struct], prefix: str = "") -> str:

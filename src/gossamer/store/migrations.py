@@ -49,14 +49,19 @@ CREATE TABLE calls (
 CREATE INDEX calls_ready ON calls (generation) WHERE state = 1;
 CREATE INDEX calls_changed ON calls (changed);
 """
+EXCERPTS = """
+CREATE TABLE excerpts (capture INTEGER PRIMARY KEY, version TEXT, data BLOB, changed INTEGER NOT NULL);
+CREATE INDEX excerpts_changed ON excerpts (changed);
+"""
 STEPS = {
     2: Step(
-        f"""{SHAPES}{DECLARED}{COOKIES}{ROUNDS}{CALLS}
+        f"""{SHAPES}{DECLARED}{COOKIES}{ROUNDS}{CALLS}{EXCERPTS}
         UPDATE urls SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE robots SET reason = typed_reason(reason, outcome) WHERE reason NOT NULL;
         UPDATE hosts SET note = typed_reason(note, NULL) WHERE note NOT NULL;
         """,
-        "CREATE TEMP TABLE declared (source INTEGER PRIMARY KEY, targets BLOB)",
+        """CREATE TEMP TABLE declared (source INTEGER PRIMARY KEY, targets BLOB);
+        CREATE TEMP TABLE excerpts (capture INTEGER PRIMARY KEY, version TEXT, data BLOB)""",
     ),
 }
 FORMAT = max(STEPS)

@@ -137,6 +137,12 @@ class ShardTables(Closing):
         """Ids of the pages that it names without linking to them."""
         return unpack_ids(first(self.db, "SELECT targets FROM declared WHERE source = ?", source))
 
+    def excerpt(self, capture_id: int, version: str) -> bytes | None:
+        data: bytes | None = first(
+            self.db, "SELECT data FROM excerpts WHERE capture = ? AND version = ?", capture_id, version
+        )
+        return data
+
     def assets(self, source: int) -> tuple[int, ...]:
         """Ids of what a page or stylesheet embeds, if the spec asked for assets."""
         return unpack_ids(first(self.db, "SELECT assets FROM links WHERE source = ?", source))

@@ -156,6 +156,10 @@ class ShardWriter(ShardTables):
         row = (source, pack_ids(targets), self.commit_number)
         self.db.execute("INSERT OR REPLACE INTO declared VALUES (?, ?, ?)", row)
 
+    def set_excerpt(self, capture_id: int, version: str, data: bytes) -> None:
+        row = (capture_id, version, data, self.commit_number)
+        self.db.execute("INSERT OR REPLACE INTO excerpts VALUES (?, ?, ?, ?)", row)
+
     def clear_links(self, source: int) -> None:
         self.set_links(source, [])
         self.db.execute("UPDATE declared SET targets = x'', changed = ? WHERE source = ?", (self.commit_number, source))

@@ -47,6 +47,8 @@ def css_urls(css: str) -> Iterator[str]:
 
 def css_spans(css: str) -> Iterator[Span]:
     """A span includes its quotes. Its URL has the CSS escapes undone."""
+    if "(" not in css and "@" not in css:  # as most style attributes are
+        return
     in_image_set = False
     for token in _TOKEN.finditer(css):
         kind = token.lastgroup

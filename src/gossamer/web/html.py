@@ -11,17 +11,16 @@ from turbohtml import Document
 from gossamer.web.link_header import TypedLink, header_links
 from gossamer.web.markup import (
     LINK_TAGS,
-    LOADING,
-    anchor_hrefs,
-    asset_targets,
     base_url,
     is_foreign,
     is_inert,
     link_target,
+    link_targets,
+    loaded_by,
     related,
 )
 from gossamer.web.messages import lines_of
-from gossamer.web.parsing import build_tree, read_markup
+from gossamer.web.parsing import build_tree, scan_markup
 from gossamer.web.relations import (
     EMBEDDING_TAGS,
     QUOTING_TAGS,
@@ -43,9 +42,8 @@ MAX_LINKS = 50_000  # distinct ones on a page; as many as a sitemap may list
 MAX_TITLE_LENGTH = 1000
 
 _ROUTE_MARK = re.compile("#[/!]")
-_LINKS = ", ".join(LINK_TAGS)
 _POINTING_TAGS = (*QUOTING_TAGS, *EMBEDDING_TAGS)
-_NOTABLE = ", ".join(("meta[http-equiv], link[rel], base, area, frame, iframe, template, svg", *_POINTING_TAGS))
+_NOTABLE = ", ".join(("link[rel]", "base", *_POINTING_TAGS))
 _FEW = 8
 _MOST_LINKS_OF_A_SHELL = 10
 _VALUED_DIRECTIVES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
@@ -60,6 +58,7 @@ class PageReading:
     title: str = ""
     links: list[str] = field(default_factory=list)  # distinct, normalised, in document order
     invalid: list[str] = field(default_factory=list)  # as written
+    hrefs: list[str] = field(default_factory=list)  # every link, as written
     targets: dict[str, str] = field(default_factory=dict)  # from each href, cut at its "#", to its URL
     honeypots: set[str] = field(default_factory=set)  # those of `links` that are only ever hidden and nofollow
     discouraged: set[str] = field(default_factory=set)  # those of `links` that are only ever nofollow
@@ -91,7 +90,8 @@ def read_page(
     body: bytes, url: str, content_type: str, *, headers: Mapping[str, str] | None = None, assets: bool = False
 ) -> PageReading:
     """Read the page at a normalised URL. Its assets are listed only if `assets` is true."""
-    return read_document(read_markup(body, content_type), body, url, headers or {}, assets, content_type)
+    markup = scan_markup(body, content_type) or build_tree(body, content_type)
+    return read_document(markup, body, url, headers or {}, assets, content_type)
 
 
 class Head(NamedTuple):
@@ -120,7 +120,6 @@ def read_document(
     page = PageReading(document, body, content_type)
     page.title, page.noindex, page.nofollow = read_head(document, headers)
     base = canonical = None
-    has_only_anchors = True
     pointers: list[tuple[AnyElement, str]] = []
     for element in document.select(_NOTABLE):
         tag = element.tag
@@ -136,11 +135,9 @@ def read_document(
                 pointers.append((element, href))
         elif tag == "base":
             base = base or base_url(document, url)
-        elif tag == "template" or (element.select_one("a") if tag == "svg" else link_target(element)) is not None:
-            has_only_anchors = False
 
     base, encoding = base or url, document.encoding or "utf-8"
-    hrefs = anchor_hrefs(document) if has_only_anchors else _link_targets(document)
+    hrefs = page.hrefs = link_targets(document)
     links, invalid, page.targets = resolve_all(hrefs, base, encoding)
     routes_elsewhere: list[str] = []
     if _ROUTE_MARK.search("".join(hrefs)):
@@ -160,8 +157,7 @@ def read_document(
     # A scan's text comes in smaller pieces, so it may count for less.
     page.empty_shell = is_shell(document, len(links)) and is_shell(page.document, len(links))
     if assets:
-        loaded = (href for each in document.select(LOADING) for href in asset_targets(each) if not is_inert(each))
-        page.assets = resolve_all(loaded, base, encoding).urls[:MAX_LINKS]
+        page.assets = resolve_all(loaded_by(document), base, encoding).urls[:MAX_LINKS]
     return page
 
 
@@ -233,15 +229,6 @@ def links_in(document: Document, url: str, selector: str) -> list[str]:
     inside = (link for element in document.select(selector) for link in element.iter_elements(LINK_TAGS, True))
     hrefs = (href for link in inside if (href := link_target(link)) is not None and not is_inert(link))
     return resolve_all(hrefs, base_url(document, url), document.encoding or "utf-8").urls
-
-
-def _link_targets(document: Markup) -> list[str]:
-    has_templates = document.select_one("template") is not None
-    return [
-        href
-        for element in document.select(_LINKS)
-        if (href := link_target(element)) is not None and not (has_templates and is_inert(element))
-    ]
 
 
 def _only_from(anchors: Sequence[AnyElement], hrefs: list[str], targets: dict[str, str]) -> set[str]:

@@ -7,6 +7,7 @@ from typing import cast
 
 from turbohtml import Document, Element, Namespace, XPath
 
+from gossamer.bounded import BoundedDict
 from gossamer.web.css import Span, css_spans, css_urls
 from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.urls import InvalidUrl, normalise
@@ -54,6 +55,10 @@ _INCLUDES = (
     "[data-include*='.htm'], [w3-include-html]"
 )
 _ANCHOR_HREFS = XPath("//a/@href")
+_BESIDE_ANCHORS = "area, frame, iframe, meta[http-equiv], template, svg"
+_UNKNOWN: tuple[str, ...] = ("",)
+_LONGEST_REMEMBERED, _LONGEST_REMEMBERED_SHEET = 500, 200_000
+_loaded_by_tag: BoundedDict[bytes, tuple[str, ...]] = BoundedDict(2000)  # a site repeats its tags on every page
 _SPACE = re.compile(r"[ \t\n\f\r]+")
 _REFRESH = re.compile(r"\s*+[0-9.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*=\s*)?(.*)", re.I | re.S | re.ASCII)
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)", re.ASCII)
@@ -87,6 +92,38 @@ def base_url(document: Markup, url: str) -> str:
 
 def anchor_hrefs(document: Markup) -> list[str]:
     return cast("list[str]", _ANCHOR_HREFS(document)) if isinstance(document, Document) else document.values("a[href]")
+
+
+def link_targets(document: Markup) -> list[str]:
+    """Where a page's links lead, as written and in order."""
+    if not any(map(_is_more_than_anchors, document.select(_BESIDE_ANCHORS))):
+        return anchor_hrefs(document)
+    has_templates = document.select_one("template") is not None
+    return [
+        href
+        for element in document.select(", ".join(LINK_TAGS))
+        if (href := link_target(element)) is not None and not (has_templates and is_inert(element))
+    ]
+
+
+def _is_more_than_anchors(element: AnyElement) -> bool:
+    holds_links = element.tag in ("template", "svg")
+    return (element.select_one(", ".join(LINK_TAGS)) if holds_links else link_target(element)) is not None
+
+
+def loaded_by(document: Markup) -> list[str]:
+    """What a page's elements load, as written and in order."""
+    loaded: list[str] = []
+    for element in document.select(LOADING):
+        if isinstance(element, Element) or element.tag == "style":
+            targets = tuple(asset_targets(element))
+        elif (targets := _loaded_by_tag.get(written := element.markup, _UNKNOWN)) is _UNKNOWN:
+            targets = tuple(asset_targets(element))
+            if len(written) < _LONGEST_REMEMBERED:
+                _loaded_by_tag[written] = targets
+        if targets and not is_inert(element):
+            loaded += targets
+    return loaded
 
 
 def related(document: Markup, selector: str, relation: str) -> list[AnyElement]:
@@ -125,7 +162,13 @@ def asset_targets(element: AnyElement) -> Iterator[str]:
     for name in asset_attributes(element.tag, element.attr):
         yield from (span.url for span in url_spans(name, element.attr(name) or ""))
     if element.tag == "style":
-        yield from css_urls(element.text)
+        sheet = element.text
+        yield from _sheet_urls(sheet) if len(sheet) < _LONGEST_REMEMBERED_SHEET else css_urls(sheet)
+
+
+@lru_cache(maxsize=16)
+def _sheet_urls(sheet: str) -> tuple[str, ...]:
+    return tuple(css_urls(sheet))
 
 
 def asset_attributes(tag: str, attribute: Callable[[str], str | None]) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from turbohtml import Document, Element, parse
 
 from gossamer.web.charsets import decode_text, media_type, xml_encoding
-from gossamer.web.scan.tags import Markup, scan_html
+from gossamer.web.scan.tags import Scan, scan_html
 
 _XHTML = "application/xhtml+xml"
 _UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown")
@@ -32,9 +32,9 @@ def parse_html(body: bytes, content_type: str) -> Document:
     return build_tree(body, content_type, positions=True)
 
 
-def read_markup(body: bytes, content_type: str, *, positions: bool = False) -> Markup:
-    """A scan, which costs a tenth; or the tree, where the scan cannot vouch for the same answers."""
-    return scan_html(*_prepared(body, content_type)) or build_tree(body, content_type, positions=positions)
+def scan_markup(body: bytes, content_type: str) -> Scan | None:
+    """It costs a tenth of the tree. None where it cannot vouch for the same answers."""
+    return scan_html(*_prepared(body, content_type))
 
 
 def build_tree(body: bytes, content_type: str, *, positions: bool = False) -> Document:

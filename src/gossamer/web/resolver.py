@@ -78,6 +78,22 @@ def resolve_all(hrefs: Iterable[str], base: str, encoding: str) -> Resolved:
     return Resolved(list(urls), list(invalid), targets)
 
 
+def fragments_by_url(hrefs: list[str], targets: dict[str, str]) -> dict[str, list[str]]:
+    """The distinct fragments of the links to each URL."""
+    found: dict[str, list[str]] = {}
+    href: str
+    for href in dict.fromkeys([href for href in hrefs if "#" in href]):
+        target, _, fragment = href.partition("#")
+        if (url := targets.get(target)) and (fragment := fragment_as_read(fragment)):
+            found.setdefault(url, []).append(fragment)
+    return found
+
+
+def fragment_as_read(fragment: str) -> str:
+    """Without what the URL parser drops."""
+    return fragment if fragment.isprintable() and not fragment.endswith(" ") else trimmed("#" + fragment)[1:]
+
+
 def _plainly(target: str, folder: str, origin: str) -> str | None:
     """The commonest kinds of link need no parser."""
     if not (plain := _PLAIN.fullmatch(target)):

@@ -15,6 +15,7 @@ from gossamer.fetch.results import Response
 from gossamer.frontier.actions.addresses import is_static
 from gossamer.frontier.actions.links import acting_links
 from gossamer.frontier.frontier import Frontier
+from gossamer.page import excerpt
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
 from gossamer.store.rows import UNLINKED, Capture, Found, Outcome, Purpose, UrlRow
@@ -70,6 +71,8 @@ class EffectWriter:
         duplicate = record(self._store, response, capture)
         row.capture, row.host = capture.id, host.row.id
         host.row.pages += capture.page
+        if contents and contents.excerpt:
+            self._store.set_excerpt(capture.id, excerpt.VERSION, contents.excerpt)
         urls.settle(row, outcome, reason)
         if outcome == Outcome.HTTP_ERROR and row.found & Found.SEED and self._settings.reads_listings:
             self._survey.around(row)  # a site without a home page may still have sitemaps

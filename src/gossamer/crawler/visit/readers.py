@@ -14,6 +14,7 @@ from gossamer.page.blocks import tidy
 from gossamer.page.documents.kinds import may_be_document, named_type, source_in
 from gossamer.page.documents.markup import Converted
 from gossamer.page.documents.pages import CONVERTER
+from gossamer.page.excerpt import excerpt_of
 from gossamer.page.page import Page
 from gossamer.reasons import Reason, Why
 from gossamer.spec.settings import CrawlSettings
@@ -36,6 +37,7 @@ class Contents:
 
     reading: PageReading | None = None  # if it is a page or a document
     html: bytes = b""  # that it was made from
+    excerpt: bytes = b""  # of a page, for the audit
     chosen: list[str] | None = None  # by the request's handler
     vouched_for: bool = False  # that handler is the user's own, so what it chose is no action and no view
     found: int = 0  # further bits for its links
@@ -80,6 +82,7 @@ def _read_html(body: Body, settings: CrawlSettings) -> Contents:
     capture.page, capture.title = True, reading.title
     capture.noindex, capture.nofollow = reading.noindex, reading.nofollow
     contents.fault = _links_cut(reading)
+    contents.excerpt = excerpt_of(reading.markup, row.url, reading.hrefs).packed()
     if settings.assets:
         _add_needs(contents, reading, body)
     if settings.check_assets or settings.check_external:

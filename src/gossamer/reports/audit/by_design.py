@@ -2,8 +2,8 @@
 
 import re
 
-_PLACEHOLDER = r"https?://(?:[^/]*\.)?example\.(?:com|net|org)(?::\d+)?/"  # reserved for examples (RFC 2606)
-_SERVICES = (
+_PLACEHOLDER = re.compile(r"https?://(?:[^/]*\.)?example\.(?:com|net|org)(?::\d+)?/")  # reserved by RFC 2606
+_SERVICES = re.compile(
     r"/cdn-cgi/(?!image)"  # Cloudflare's own: a script rewrites them, they are bait, or only its edge has them
     r"|/(?:xmlrpc|wp-comments-post|wp-trackback)\.php$"  # they take only POST
     r"|[?&]redlink=1(?:&|$)"  # a wiki's invitation to write the page
@@ -12,4 +12,4 @@ _SERVICES = (
 
 
 def fails_by_design(url: str, *, is_outside: bool = False) -> bool:
-    return bool(re.search(_SERVICES, url) or (is_outside and re.match(_PLACEHOLDER, url)))
+    return bool(_SERVICES.search(url) or (is_outside and _PLACEHOLDER.match(url)))

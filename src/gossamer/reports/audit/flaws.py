@@ -27,7 +27,7 @@ class Flaw(NamedTuple):
     text: str | None = None
 
 
-def flaw_at(element: Element, check: str, detail: str, cause: str, url: str | None = None, text: str = "") -> Flaw:
+def flaw_at(element: AnyElement, check: str, detail: str, cause: str, url: str | None = None, text: str = "") -> Flaw:
     line, column = element.position or (None, None)
     return Flaw(check, detail, cause, line, None if column is None else column + 1, url, clip(text, 200) or None)
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from gossamer.page.facts import FACTS
-from gossamer.page.places import ANCHORS, fragment_resolves
+from gossamer.page.places import fragment_resolves
 from gossamer.reports.audit.check import CheckRun
 from gossamer.reports.audit.gaps import Gap
-from gossamer.reports.audit.queries import result_for
+from gossamer.reports.audit.queries import excerpt_for, result_for
 from gossamer.reports.audit.suggestions import meant_anchor
 from gossamer.reports.audit.targets import Fault, Target
 
@@ -24,8 +24,18 @@ _SCRIPTED = Gap("scripted_anchors", "{urls} with an anchor that only a script co
 class Fragments:
     def __init__(self, run: CheckRun, judge: Callable[[str], Target]) -> None:
         self._analyser, self._leave_out, self._judge = run.analyser, run.leave_out, judge
-        self._anchors = lru_cache(maxsize=2048)(lambda url: result_for(run.analyser, ANCHORS, url))
+        self._anchors = lru_cache(maxsize=2048)(self._read_anchors)
         self._fault = lru_cache(maxsize=4096)(self._look_for)
+
+    def _read_anchors(self, url: str) -> set[str] | None:
+        return excerpt.anchors() if (excerpt := excerpt_for(self._analyser, url)) else None
+
+    def not_plainly_in(self, target: Target, fragments: list[str]) -> list[str]:
+        """Those for which `fault` has to be asked."""
+        if not (target.page or target.html):
+            return []
+        names = () if target.fragment else self._anchors(target.final) or ()
+        return [fragment for fragment in fragments if fragment not in names]
 
     def fault(self, target: Target, fragment: str) -> Fault | None:
         fragment = target.fragment or fragment

@@ -1,14 +1,22 @@
 """Judges each place where one URL names another. All the checks of links share this one pass."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
-from gossamer.page.facts import FACTS
-from gossamer.page.places import ANCHORS, REFERENCES, Place
+from gossamer.page.analysis import Analysis
+from gossamer.page.excerpt import EXCERPT, Mentions
+from gossamer.page.places import Place, places_of
 from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.fragments import Fragments
 from gossamer.reports.audit.gaps import AUDIT_PRESET, UNKNOWN, Gap
-from gossamer.reports.audit.queries import found_as, sitemap_entries, sitemap_translations, stylesheets
+from gossamer.reports.audit.queries import (
+    excerpt_for,
+    excerpts,
+    found_as,
+    sitemap_entries,
+    sitemap_translations,
+    stylesheets,
+)
 from gossamer.reports.audit.soft_404 import soft_404s
 from gossamer.reports.audit.standing import Standing, standing_of, viewed_page
 from gossamer.reports.audit.suggestions import Suggester
@@ -17,7 +25,8 @@ from gossamer.store.reader import Entry
 from gossamer.store.rows import Found
 from gossamer.web.urls import host_of
 
-NEEDS = (REFERENCES, ANCHORS, FACTS)
+NEEDS = (EXCERPT,)
+_MOST_CLEARED = 50_000
 _UNASKED_ASSETS = Gap("unasked_assets", "{urls} of images, styles and scripts", AUDIT_PRESET)
 
 
@@ -32,15 +41,16 @@ class LinkCheck:
         self._fragments = Fragments(run, self._judge)
         self._note_link = lru_cache(maxsize=50_000)(lambda url: scratch.add("linked", url))
         self._has_soft_404s = False
+        self._cleared_links, self._cleared_assets = set[str](), set[str]()
         self._checks_assets = (settings := analyser.reader.folder.spec().crawl_settings).assets or settings.check_assets
 
     def __iter__(self) -> Iterator[Finding]:
         for url, evidence in soft_404s(self._analyser):
             self._scratch.add("soft", url, evidence)
             self._has_soft_404s = True
-        total = self._analyser.count(REFERENCES)
-        for done, (_, page, places) in enumerate(self._analyser.results(REFERENCES), 1):
-            yield from self._on_page(page, places)
+        total = self._analyser.count(EXCERPT)
+        for done, (page, excerpt) in enumerate(excerpts(self._analyser), 1):
+            yield from self._on_page(page, excerpt.mentions())
             if done % 500 == 0 or done == total:
                 self._analyser.progress("Checking links", done, total)
         yield from self._in_stylesheets()
@@ -56,35 +66,64 @@ class LinkCheck:
             return target._replace(faults=(*target.faults, fault), html=False, page=False)
         return target
 
-    def _on_page(self, page: str, places: list[Place]) -> Iterator[Finding]:
-        judge = self._judge
+    def _on_page(self, page: str, mentions: Mentions) -> Iterator[Finding]:
+        """Only a page on which something may be wrong is read again, for lines and texts."""
+        doubts = {place.url for place in self._uncleared(mentions) if self._is_in_doubt(page, place)}
+        if not (doubts or mentions.has_invalid):
+            return
         if original := viewed_page(self._analyser, page):  # what they share is the original's fault
-            shared = {place.url for place in self._analyser.result(REFERENCES, original) or ()} | {page}
-            places = [place for place in places if place.url not in shared]
-        for place in places:
-            if place.invalid:
+            shared = (theirs := excerpt_for(self._analyser, original)) and theirs.mentions()
+            doubts -= {page, *(shared.links + shared.assets if shared else ())}
+        for place in self._places(page, doubts):
+            if not place.invalid:
+                yield from self._at(page, place)
+            elif not original or place.url not in {each.url for each in self._places(original, set())}:
                 detail = "not a valid URL"
                 yield _finding(Fault("invalid_url", detail, f"{detail}: {place.url}"), place.url, page, place)
-                continue
-            target = judge(place.url)
-            if target.faults or (target.found & Found.LISTED and target.final != page):
-                self._note_link(place.url)
-                self._note_link(target.final)
-            for fault in () if place.invitation else target.faults:
-                if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
-                    fault = fault._replace(suggestion=self._meant(place, page))
-                if fault.kind == BROKEN and (relative := self._written_for_the_top(place.url, page)):
-                    fault = fault._replace(family=f'"{relative}" is relative, and works only from a folder higher up')
-                yield _finding(fault, place.url, page, place)
-            if place.honeypot and target.found & Found.HONEYPOT:
-                detail = "hidden from people and marked nofollow"
-                fault = Fault("honeypot", detail, f"{detail}: {place.url}", f"{detail}, on {host_of(page)}")
-                yield _finding(fault, place.url, page, place)
-            elif target.unchecked:
-                is_unasked = place.asset and not self._checks_assets
-                self._leave_out(place.url, _UNASKED_ASSETS if is_unasked else target.unchecked)
-            elif not place.asset and (place.fragment or place.rel or target.detour):
-                yield from self._working_link(page, place, target)
+
+    def _places(self, page: str, urls: set[str]) -> list[Place]:
+        return self._analyser.of_page(Analysis("", partial(places_of, urls=urls), result=list[Place]), page) or []
+
+    def _uncleared(self, mentions: Mentions) -> Iterator[Place]:
+        """Stand-ins for a page's places, at their worst."""
+        yield from (Place(url, None, 0, "") for url in mentions.links if url not in self._cleared_links)
+        yield from (Place(url, None, 0, "", asset=True) for url in mentions.assets if url not in self._cleared_assets)
+        yield from (Place(url, None, 0, "", rel="nofollow", honeypot=True) for url in mentions.nofollow)
+        for url, fragments in mentions.fragments.items():
+            for fragment in self._fragments.not_plainly_in(self._judge(url), fragments):
+                yield Place(url, None, 0, "", fragment=fragment)
+
+    def _is_in_doubt(self, page: str, place: Place) -> bool:
+        target = self._judge(place.url)
+        if target.faults or any(self._at(page, place)):
+            return True
+        if not (place.fragment or place.rel) and target.final != page:  # then it is as good on any other page
+            cleared = self._cleared_assets if place.asset else self._cleared_links
+            if len(cleared) > _MOST_CLEARED:
+                cleared.clear()
+            cleared.add(place.url)
+        return False
+
+    def _at(self, page: str, place: Place) -> Iterator[Finding]:
+        target = self._judge(place.url)
+        if target.faults or (target.found & Found.LISTED and target.final != page):
+            self._note_link(place.url)
+            self._note_link(target.final)
+        for fault in () if place.invitation else target.faults:
+            if fault.kind in (BROKEN, "soft_404") and not (place.asset or target.outside):
+                fault = fault._replace(suggestion=self._meant(place, page))
+            if fault.kind == BROKEN and (relative := self._written_for_the_top(place.url, page)):
+                fault = fault._replace(family=f'"{relative}" is relative, and works only from a folder higher up')
+            yield _finding(fault, place.url, page, place)
+        if place.honeypot and target.found & Found.HONEYPOT:
+            detail = "hidden from people and marked nofollow"
+            fault = Fault("honeypot", detail, f"{detail}: {place.url}", f"{detail}, on {host_of(page)}")
+            yield _finding(fault, place.url, page, place)
+        elif target.unchecked:
+            is_unasked = place.asset and not self._checks_assets
+            self._leave_out(place.url, _UNASKED_ASSETS if is_unasked else target.unchecked)
+        elif not place.asset and (place.fragment or place.rel or target.detour):
+            yield from self._working_link(page, place, target)
 
     def _working_link(self, page: str, place: Place, target: Target) -> Iterator[Finding]:
         if place.fragment and (fault := self._fragments.fault(target, place.fragment)):

@@ -40,6 +40,11 @@ def _stable_words(text: str) -> list[str]:
     return [word for word in words if word.isalpha() or word == "404"]
 
 
+def are_titled_alike(one: Wording, other: Wording) -> bool:
+    echoes = one.echoes | other.echoes
+    return [word for word in one.title if word not in echoes] == [word for word in other.title if word not in echoes]
+
+
 def resembles(page: Wording, not_found: Wording, *, title_is_telling: bool) -> bool:
     """Compare a page with what the host answered for a made-up URL.
 
@@ -52,10 +57,9 @@ def resembles(page: Wording, not_found: Wording, *, title_is_telling: bool) -> b
         for difference in (not_found.words - page.words, page.words - not_found.words)
     )
     size = not_found.words.total()
-    titles = [[word for word in side.title if word not in echoes] for side in (page, not_found)]
-    if not size or titles[0] != titles[1]:
+    if not size or not are_titled_alike(page, not_found):
         return False
-    if title_is_telling and titles[0]:
+    if title_is_telling and not echoes.issuperset(page.title):
         return lacking <= size / 2 and added <= size / 2 + 3
     return lacking == 0 and added <= 3
 

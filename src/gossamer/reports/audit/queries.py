@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gossamer.offline.analyser import Analyser
 from gossamer.page.analysis import Analysis
+from gossamer.page.excerpt import EXCERPT, Excerpt
 from gossamer.page.page import Page
 from gossamer.store.database import columns, first
 from gossamer.store.reader import CrawlReader, Entry
@@ -25,7 +26,7 @@ def found_as(crawl: CrawlReader, bits: int) -> Iterator[Entry]:
 
 def result_for(analyser: Analyser, analysis: Analysis, url: str) -> Any:
     """A page's result, or else that of stored HTML which is no page of the crawl. None if there is neither."""
-    if (result := analyser.result(analysis, url)) is not None:
+    if (result := analyser.result_now(analysis, url)) is not None:
         return result
     entry = analyser.reader.find(url)
     capture = entry.capture if entry and entry.row.outcome == Outcome.FETCHED else None
@@ -34,6 +35,14 @@ def result_for(analyser: Analyser, analysis: Analysis, url: str) -> Any:
     headers, body = analyser.reader.shards[entry.shard].response(capture)
     is_readable = is_html(capture.content_type, body)
     return analysis.function(Page(url, body, capture.content_type, headers)) if is_readable else None
+
+
+def excerpts(analyser: Analyser, origin: str | None = None) -> Iterator[tuple[str, Excerpt]]:
+    return ((url, Excerpt.unpacked(data)) for _, url, data in analyser.results(EXCERPT, origin))
+
+
+def excerpt_for(analyser: Analyser, url: str) -> Excerpt | None:
+    return Excerpt.unpacked(data) if (data := result_for(analyser, EXCERPT, url)) else None
 
 
 def anything_works_under(crawl: CrawlReader, start: str) -> bool:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from gossamer.offline.analyser import Analyser
+from gossamer.page.excerpt import EXCERPT, Excerpt
 from gossamer.page.facts import FACTS, Facts, facts
 from gossamer.page.page import Page
 from gossamer.reports.audit import not_found
-from gossamer.reports.audit.queries import found_as
+from gossamer.reports.audit.queries import excerpts, found_as
 from gossamer.store.reader import CrawlReader, Entry
 from gossamer.store.rows import Found, Outcome
 from gossamer.web.parsing import is_html
@@ -35,16 +36,11 @@ def soft_404s(analyser: Analyser) -> Iterator[tuple[str, str]]:
         url, onward = entry.row.url, entry.capture and entry.capture.redirect_to
         if onward and onward == catch_alls.get(origin_of(url)) and _is_catch_all(entry, onward):
             yield url, f"redirects to {onward}, as a made-up URL does"
-    for _, url, page in analyser.results(FACTS):
-        for heading in (page.title, page.h1):
-            is_short = page.words <= not_found.SHORT
-            if (
-                heading
-                and is_short
-                and not_found.says_not_found(heading.text)
-                and not _ERROR_URL.search(target_of(url))
-            ):
-                yield url, f'answers 200 but says "{heading.text[:80]}"'
+    for url, excerpt in excerpts(analyser):
+        for heading in filter(not_found.says_not_found, dict.fromkeys([excerpt.title, excerpt.h1])):
+            page: Facts | None = analyser.result_now(FACTS, url)
+            if page and page.words <= not_found.SHORT and not _ERROR_URL.search(target_of(url)):
+                yield url, f'answers 200 but says "{heading[:80]}"'
 
 
 def _probe_redirects(crawl: CrawlReader) -> dict[str, str]:
@@ -68,19 +64,22 @@ def _like(analyser: Analyser, probe: Entry) -> Iterator[tuple[str, str]]:
     model = _read(crawl, probe)
     if model is None or not probe.capture or probe.capture.status not in (200, 404, 410):
         return
-    title = model.facts.title and model.facts.title.text
+    title = model.facts.title.text if model.facts.title else None
     # A title tells only if it is an error message, or is not one that the site's pages have anyway.
-    usual = [page.title and page.title.text for page in analyser.sample(FACTS, origin, 50)]
-    home = analyser.result(FACTS, f"{origin}/")
-    is_usual = usual.count(title) > len(usual) / 2 or (home and home.title and home.title.text == title)
-    if title and home and home.title:  # the name that was asked for, beside the site's
+    usual = [Excerpt.unpacked(each).title or None for each in analyser.sample(EXCERPT, origin, 50)]
+    home = (start := analyser.result(EXCERPT, f"{origin}/")) and Excerpt.unpacked(start).title
+    is_usual = usual.count(title) > len(usual) / 2 or (home and home == title)
+    if title and home:  # the name that was asked for, beside the site's
         own = set(model.wording.title) - model.wording.echoes
-        is_usual = is_usual or own <= set(not_found.wording(origin, home.title.text, "").title)
+        is_usual = is_usual or own <= set(not_found.wording(origin, home, "").title)
     telling = bool(title) and (not_found.says_not_found(title or "") or not is_usual)
     size = model.facts.words
-    for _, url, page in analyser.results(FACTS, origin):
-        has_title = telling and page.title and page.title.text == title
-        if (not has_title and abs(page.words - size) > 12) or _HOME.fullmatch(target_of(url)):
+    for url, excerpt in excerpts(analyser, origin):
+        if not not_found.are_titled_alike(not_found.wording(url, excerpt.title, ""), model.wording):
+            continue
+        page: Facts | None = analyser.result_now(FACTS, url)
+        has_title = telling and excerpt.title == title
+        if not page or (not has_title and abs(page.words - size) > 12) or _HOME.fullmatch(target_of(url)):
             continue
         entry = crawl.find(url)
         # Where every unknown URL gets the start page, the start page itself is not at fault.

@@ -35,7 +35,7 @@ def pages_standing(analyser: Analyser) -> Iterator[tuple[str, Facts, Standing]]:
 
 def standing_of(analyser: Analyser, url: str, facts: Facts | None = None, *, as_copy: bool = False) -> Standing:
     """With `as_copy`, having the same bytes as another page does not count."""
-    crawl, facts = analyser.reader, facts or analyser.result(FACTS, url)
+    crawl, facts = analyser.reader, facts or analyser.result_now(FACTS, url)
     entry = crawl.find(url)
     if not facts or not entry or not entry.capture or facts.forwards or viewed_page(analyser, url):
         return Standing.REPEATS
@@ -51,10 +51,10 @@ def standing_of(analyser: Analyser, url: str, facts: Facts | None = None, *, as_
 
 def viewed_page(analyser: Analyser, url: str) -> str | None:
     """The page that this one is with a parameter added, such as ?replytocom=7, by its canonical link and its text."""
-    facts: Facts | None = analyser.result(FACTS, url) if "?" in url else None
+    facts: Facts | None = analyser.result_now(FACTS, url) if "?" in url else None
     if not facts or not facts.canonicals or (original := facts.canonicals[0].url) in (None, url):
         return None
-    theirs: Facts | None = analyser.result(FACTS, original or "")
+    theirs: Facts | None = analyser.result_now(FACTS, original or "")
     if not theirs or _title(theirs) != _title(facts) or re.search(_LATER_PAGE, url):
         return None
     return original if abs(theirs.words - facts.words) <= 20 + facts.words / 10 else None
@@ -89,7 +89,7 @@ def _continues(analyser: Analyser, entry: Entry, facts: Facts) -> bool:
     found_on = analyser.reader.shards[entry.shard].url(parent).url if parent else None
     unnumbered = re.sub(r"[?&]p=\d+$", "", url)  # p may be a post's number too, so the titles must tell
     for earlier in {facts.previous, found_on if found_on and _are_akin(url, found_on) else None, unnumbered} - {url}:
-        before: Facts | None = analyser.result(FACTS, earlier) if earlier else None
+        before: Facts | None = analyser.result_now(FACTS, earlier) if earlier else None
         if not earlier or not before or _unnumbered(_title(before)) != _unnumbered(_title(facts)):
             continue
         points_back, points_on = earlier == facts.previous, url in before.pager

@@ -57,6 +57,7 @@ class Targets:
         self._crawl = crawl
         self._stripped = crawl.folder.spec().crawl_settings.strip_param
         self._works_under = lru_cache(maxsize=4096)(lambda folder: anything_works_under(crawl, folder))
+        self._has_pages = lru_cache(maxsize=4096)(self._look_for_pages)
 
     def cleaned(self, url: str) -> str:
         """As the crawl stores it."""
@@ -71,6 +72,8 @@ class Targets:
         outside = not row.purpose & Purpose.PAGE and not (capture and capture.page)
         if row.outcome != Outcome.FETCHED and fails_by_design(url, is_outside=outside and not self._is_crawled(url)):
             return Target(row.url)
+        if entry.row.outcome == Outcome.OUT_OF_SCOPE and not row.hops and row.found != Found.HONEYPOT:  # most URLs are
+            return Target(row.url, (), UNFETCHED[Outcome.OUT_OF_SCOPE], found=row.found, outside=outside)
         faults = [fault for fault in (self._redirect_fault(chain), self._end_fault(chain)) if fault]
         unchecked = UNFETCHED.get(Outcome(row.outcome))
         if row.outcome == Outcome.REDIRECT and not faults:
@@ -168,7 +171,10 @@ class Targets:
 
     def _is_crawled(self, url: str) -> bool:
         """Whether its host has pages in the crawl."""
-        host = self._crawl.shards[self._crawl.folder.layout.shard_of(url)].host(host_of(url))
+        return self._has_pages(origin_of(url) + "/")
+
+    def _look_for_pages(self, root: str) -> bool:
+        host = self._crawl.shards[self._crawl.folder.layout.shard_of(root)].host(host_of(root))
         return bool(host and host.pages)
 
 

@@ -16,7 +16,7 @@ except ImportError:
             return None
 
 
-__all__ = ["AnyElement", "Markup", "Tag", "is_element", "scan_html"]
+__all__ = ["AnyElement", "Markup", "Scan", "Tag", "is_element", "scan_html"]
 
 # Code that takes these keeps to what `Tag` offers.
 Markup = Document | Scan

@@ -7,7 +7,8 @@ from unicodedata import east_asian_width
 from gossamer.output.escaping import clip
 from gossamer.output.wording import counted
 from gossamer.page.analysis import Analysis
-from gossamer.page.facts import FACTS, Stated
+from gossamer.page.facts import FACTS
+from gossamer.page.headings import Stated
 from gossamer.page.page import Page
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind, Severity
 from gossamer.reports.audit.flaws import MAX_FLAWS, is_unseen, text_of

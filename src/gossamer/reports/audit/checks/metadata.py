@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from gossamer.output.escaping import clip
-from gossamer.page.facts import FACTS, Facts, Stated
+from gossamer.page.facts import FACTS, Facts
+from gossamer.page.headings import Stated
 from gossamer.reports.audit.check import Check, CheckRun, Finding, Kind
 from gossamer.reports.audit.indexing import Indexing
 from gossamer.reports.audit.scratch import Scratch
