@@ -12,12 +12,13 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from crawls import FULL_SPEED, options, real_seeds, scratch_crawl
+from crawls import FULL_SPEED, GOSSAMER, options, real_seeds, scratch_crawl
 from measure import check, measure, table
 
 from gossamer.testing import SyntheticWeb
 
 RIVALS = Path(__file__).resolve().with_name("rivals")
+MOST_MB = 150
 VENV = Path(os.environ.get("RIVALS_VENV") or Path(tempfile.gettempdir(), "gossamer-rivals"))
 
 
@@ -25,13 +26,16 @@ VENV = Path(os.environ.get("RIVALS_VENV") or Path(tempfile.gettempdir(), "gossam
 class Sites:
     seeds: list[str]
     concurrency: int
+    targets: list[tuple[str, str, float]]  # ours, a rival, and how many times as fast
+    answers: dict[str, float]  # commands on gossamer's folder, and the crawls of wget2 that they may cost
     ca_file: str | None = None
 
 
 @contextmanager
 def real_sites(size):
     seeds = real_seeds()[: size or 4]
-    yield Sites(seeds, 8 * len(seeds))
+    targets = [("gossamer", "scrapy", 10), ("gossamer", "wget2", 0.8)]
+    yield Sites(seeds, 8 * len(seeds), targets, {"audit --kind broken": 1, "corpus": 6})
 
 
 @contextmanager
@@ -39,7 +43,7 @@ def broad_web(size):
     # An address for each host spares every crawler DNS, and five pages keep each within 8 requests to a host.
     plan = {"pages": 5, "tls": True, "gzip": True, "latency": 0.1, "page_size": 240_000}
     with SyntheticWeb(hosts=size or 1000, addressing="addresses", process=True, **plan) as web:
-        yield Sites(web.seeds, 128, web.ca_file)
+        yield Sites(web.seeds, 128, [("gossamer-1-worker", "wget2", 1.25)], {}, web.ca_file)
 
 
 def rivals_python():
@@ -58,6 +62,12 @@ def run_gossamer(sites, crawl, *arguments):
     # The others follow no `<link>` element, so a page that only one of those names is not counted.
     linked = {*sites.seeds, *(target for source, target in crawl.edges() if source != target)}
     return usage, [url for url in crawl.pages() if url in linked]
+
+
+def answer_time(crawl, line):
+    command, *arguments = line.split()
+    shutil.rmtree(crawl.folder / "derived", ignore_errors=True)
+    return measure([GOSSAMER, command, crawl.folder, *arguments, "-o", crawl.scratch / "answer.jsonl"]).cpu
 
 
 def run_script(script, sites, crawl):
@@ -97,10 +107,12 @@ CRAWLERS = {
 
 
 def compare(sites, names, repeats):
-    runs, pages = {name: [] for name in names}, {}
+    runs, pages, answers = {name: [] for name in names}, {}, {name: [] for name in sites.answers}
     for name in names * repeats:
         with scratch_crawl(sites.seeds) as crawl:
             usage, urls = CRAWLERS[name](sites, crawl)
+            for answer in answers if name == "gossamer" else ():
+                answers[answer].append(answer_time(crawl, answer))
         runs[name].append(usage)
         pages[name] = set(map(page_key, urls))
     cpu = {name: statistics.median(usage.cpu for usage in runs[name]) for name in names}
@@ -124,7 +136,22 @@ def compare(sites, names, repeats):
         for kind, urls in (("lacks", reference - pages[name]), ("adds", pages[name] - reference)):
             if urls:
                 print(f"{name} {kind} {len(urls)} pages, such as {', '.join(sorted(urls)[:3])}")
-    return bool(reference) and all(found == reference for found in pages.values())
+    claims = {"every crawler got the same pages": reference and all(found == reference for found in pages.values())}
+    for ours, rival, least in sites.targets:
+        if ours in cpu and rival in cpu:
+            ratio = cpu[rival] / cpu[ours]
+            claims[f"{ours} is {ratio:.2f} times as fast as {rival}; at least {least}"] = ratio >= least
+    if one := runs.get("gossamer-1-worker"):
+        peak = max(usage.peak("memory") for usage in one)
+        claims[f"one worker takes {peak:.0f} MB; at most {MOST_MB}"] = peak <= MOST_MB
+    for line, times in answers.items():
+        if times and "wget2" in cpu:
+            seconds, most = statistics.median(times), sites.answers[line]
+            crawls = seconds / cpu["wget2"]
+            claims[f"`{line}` takes {seconds:.2f} s, or {crawls:.2f} of wget2's crawls; at most {most}"] = (
+                crawls <= most
+            )
+    return claims
 
 
 def main():
@@ -133,7 +160,7 @@ def main():
         scenarios=(",".join(SCENARIOS), "which to run"),
         crawlers=(",".join(CRAWLERS), "which to run; the first one's pages are the reference"),
         size=(0, "sites or hosts; 0 is the first 4 real sites, and 1,000 hosts for the broad crawl"),
-        repeats=(1, "runs of each crawler; times are medians"),
+        repeats=(5, "runs of each crawler; times are medians"),
     )
     scenarios, names = given.scenarios.split(","), given.crawlers.split(",")
     if unknown := (set(scenarios) - set(SCENARIOS)) | (set(names) - set(CRAWLERS)):
@@ -142,7 +169,7 @@ def main():
     for scenario in scenarios:
         with SCENARIOS[scenario](given.size) as sites:
             print(f"## {scenario}: {len(sites.seeds):,} hosts, {os.cpu_count()} cores\n", flush=True)
-            claims[f"{scenario}: every crawler got the same pages"] = compare(sites, names, given.repeats)
+            claims |= {f"{scenario}: {claim}": held for claim, held in compare(sites, names, given.repeats).items()}
     check(claims)
 
 

@@ -9,6 +9,7 @@ from gossamer.frontier.hosts import HostBoard
 from gossamer.frontier.ranking import NON_PAGE_PRIORITY, Ranker
 from gossamer.frontier.rules import Rules, Verdict
 from gossamer.frontier.scope import site_of
+from gossamer.frontier.seen import Seen
 from gossamer.page.documents.kinds import DOCX, PDF, may_be_document, named_type
 from gossamer.reasons import Reason, Why
 from gossamer.store.calls import CallTable
@@ -19,13 +20,10 @@ from gossamer.web.charsets import media_type
 from gossamer.web.messages import GONE
 from gossamer.web.urls import MAX_URL_LENGTH, host_of
 
-_SEEN_BYTES = 10_000_000  # for each of the cache's two generations
-_SEEN_ENTRY_BYTES = 200
 _REVISITS = 2
 _MOST_CREDIT, _CREDIT_PER_STEP = 200.0, 0.05  # pages whose gains may be passed on at once
 _MOST_GAINS = 50_000
 _NOTABLE_CHANGE = 0.01
-_Seen = tuple[int, int, int, bool]  # id, depth, found, and whether evidence about it still counts
 _OPEN = frozenset({"", ELSEWHERE, Outcome.QUEUED, Outcome.OUT_OF_SCOPE, Outcome.SKIPPED, Outcome.TRAP})
 
 
@@ -50,45 +48,38 @@ class UrlTable:
 
     def configure(self, rules: Rules, spec: int, ranker: Ranker) -> None:
         self.rules, self.spec, self.ranker = rules, spec, ranker
-        self._seen: dict[str, _Seen] = {}
-        self._seen_before: dict[str, _Seen] = {}
-        self._seen_bytes = 0
+        self._seen = Seen()
 
     def discover_links(
         self, urls: Sequence[str], found: int, source: UrlRow, evidence: Mapping[str, bytes] | None = None
     ) -> list[int]:
         """Ids for a page's links. Most were seen lately and say nothing new, and cost one look-up."""
-        ids, depth, self.fresh = [], source.depth + 1, []
-        for url in urls:
-            seen = self._seen.get(url) or self._seen_before.get(url)
-            if (
-                seen
-                and seen[1] <= depth
-                and seen[2] & found == found
-                and not (seen[3] and evidence and url in evidence)
-            ):
-                ids.append(seen[0])
-                continue
-            clean = self.rules.clean(url)
-            known = self._store.find(clean)
+        depth, store, self.fresh = source.depth + 1, self._store, []
+        ids, news = self._seen.ids(urls, depth, found, evidence or ())
+        cleaned = [self.rules.clean(urls[place]) for place in news]
+        unknown, added = store.unknown(cleaned), list[UrlRow]()
+        for place, clean in zip(news, cleaned, strict=True):
+            if clean in unknown:
+                unknown.remove(clean)
+                known = None
+            else:
+                store.insert_urls(added)
+                known = store.find(clean)
             heeded = evidence is not None and self._heeds_evidence(clean, known)
-            says = evidence.get(url) if heeded and evidence is not None else None
-            row = self._note(known, Message(clean, None, depth, found, 0, says), source)
-            self._remember(url, (row.id, row.depth, row.found, heeded))
-            ids.append(row.id)
+            says = evidence.get(urls[place]) if heeded and evidence is not None else None
+            if known:
+                row = self._note(known, Message(clean, None, depth, found, 0, says), source)
+            else:
+                added.append(row := self._first_met(UrlRow(0, clean, found, depth, parent=source.id), source, says))
+            self._seen.remember(urls[place], (row.id, row.depth, row.found, heeded))
+            ids[place] = row.id
+        store.insert_urls(added)
         self._pass_on_gains()
         return ids
 
     def _heeds_evidence(self, url: str, row: UrlRow | None) -> bool:
         undecided = row is None or row.outcome in (Outcome.QUEUED, Outcome.SKIPPED, ELSEWHERE)
         return undecided and not self.rules.scope.excludes(url)
-
-    def _remember(self, url: str, facts: _Seen) -> None:
-        if self._seen_bytes > _SEEN_BYTES:
-            self._seen_before, self._seen, self._seen_bytes = self._seen, {}, 0
-        if url not in self._seen:
-            self._seen_bytes += len(url) + _SEEN_ENTRY_BYTES
-        self._seen[url] = facts
 
     def add_evidence(self, url: str, evidence: bytes) -> None:
         """Weigh a known URL again, in the light of one more link to it."""
@@ -146,14 +137,19 @@ class UrlTable:
     def _discover(self, sighting: Message, source: UrlRow | None) -> UrlRow:
         return self._note(self._store.find(sighting.url), sighting, source)
 
+    def _first_met(self, row: UrlRow, source: UrlRow | None, evidence: bytes | None) -> UrlRow:
+        """The caller inserts it."""
+        self.fresh.append(row.url)
+        self._place(row, source, evidence)
+        self._store.admit_url(row)
+        return row
+
     def _note(self, row: UrlRow | None, sighting: Message, source: UrlRow | None) -> UrlRow:
         found, depth, hops, evidence = sighting.found, sighting.depth, sighting.hops, sighting.evidence
         parent = source.id if source else None
         if row is None:
-            row = UrlRow(0, sighting.url, found, depth, parent=parent, hops=hops)
-            self.fresh.append(row.url)
-            self._place(row, source, evidence)
-            self._store.add_url(row)
+            row = self._first_met(UrlRow(0, sighting.url, found, depth, parent=parent, hops=hops), source, evidence)
+            self._store.insert_urls([row])
             return row
         gained = depth < row.depth or hops < row.hops or found & ~row.found
         if not gained and (evidence is None or row.outcome not in _OPEN):
@@ -328,7 +324,6 @@ class UrlTable:
         row.found, row.depth, row.parent, row.attempts = 0, UNREACHED, None, 0
         self.settle(row, *((ELSEWHERE, None) if row.outcome == ELSEWHERE else (Outcome.SKIPPED, why())))
         self._seen.clear()
-        self._seen_before.clear()
 
     def rerank(self, row: UrlRow) -> None:
         """Follow a change in the ranker's mind about a queued or skipped URL. The rules are as they were."""

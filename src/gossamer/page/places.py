@@ -1,7 +1,6 @@
 """Where a page names other URLs, in a form that is cheap to store, and whether a fragment finds its name."""
 
 from collections.abc import Container, Iterable, Sequence
-from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -11,7 +10,15 @@ from gossamer.page.analysis import Analysis
 from gossamer.page.page import Page
 from gossamer.web.citations import card_image
 from gossamer.web.html import MAX_LINKS
-from gossamer.web.markup import LINK_TAGS, LOADING, asset_attributes, asset_targets, base_url, is_inert, link_target
+from gossamer.web.markup import (
+    LINK_TAGS,
+    LOADING,
+    asset_targets,
+    base_url,
+    is_inert,
+    is_loading,
+    link_target,
+)
 from gossamer.web.resolver import fragment_as_read, resolve_all
 from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.visibility import Visibility
@@ -40,11 +47,6 @@ class Place(Struct, array_like=True, omit_defaults=True, gc=False):
     invitation: bool = False  # a wiki's link to a page that is yet to be written
 
 
-@lru_cache(maxsize=256)
-def _is_loading(rel: str | None) -> bool:
-    return bool(asset_attributes("link", {"rel": rel, "href": "any"}.get))
-
-
 def written_urls(document: Markup) -> list[Written]:
     elements: Sequence[AnyElement] = document.select(_CANDIDATES)[: 4 * MAX_LINKS]
     if document.select_one("template"):
@@ -55,7 +57,7 @@ def written_urls(document: Markup) -> list[Written]:
         if tag == "a" and (href := element.attr("href")) is not None and not element.attr("style"):
             named.append((element, href, False))  # nine in ten
             continue
-        if tag == "link" and not _is_loading(element.attr("rel")):  # a manual has several on every page
+        if tag == "link" and not is_loading(element.attr("rel")):  # a manual has several on every page
             continue
         if tag in LINK_TAGS and (href := link_target(element)) is not None:
             named.append((element, href, False))

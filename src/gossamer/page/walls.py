@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from turbohtml import Document
 from gossamer.page.wall_signs import IN_PLACE, REFUSALS, VENDORS, WORDINGS, Wall
 from gossamer.web.parsing import is_html, parse_html
 
-_TITLE = re.compile(rb"<title[^>]*>([^<]{0,300})", re.IGNORECASE)
-_ANCHOR = re.compile(rb"<a\s", re.IGNORECASE)
+_TITLE = re.compile(rb"<(?i:title)[^>]*>([^<]{0,300})")  # a plain first character is found far faster
+_ANCHOR = re.compile(rb"<[aA]\s")
 _FEW_LINKS, _LINKS_OF_A_WALL = 3, 15
 _BARE, _SHORT, _IN_A_TEMPLATE = 350, 1200, 4000  # characters of text
 _LABELS = 100  # the text of a form and nothing else
@@ -20,7 +20,6 @@ _LARGEST, _A_TEMPLATE, _A_SCRIPT = 400_000, 60_000, 10_000  # bytes
 _PASSWORD = "input[type=password i]"
 _RELOADS = re.compile(rb"location(?:\.href)? ?=[^=]|location\.(?:reload|replace)")
 _ASKS = re.compile(rb"<(?:script|form|iframe|button|input|meta http-equiv=.?refresh)", re.IGNORECASE)
-_ANY_MARK = re.compile(b"|".join(mark.pattern for mark, _ in IN_PLACE.values()))
 _ANNOUNCES = re.compile(r"will be (?:down|unavailable|offline|closed)")
 
 
@@ -83,7 +82,8 @@ def wall_at(url: str, status: int, headers: Mapping[str, str], body: bytes, *, r
     is_likely = is_likely or _may_stand_in_place(body)
     if not (is_likely or _heading_search().search(raw_title(body).decode(errors="replace").lower())):
         return None
-    wall = wall_in(status, headers.get("content-type", ""), body, repeated=repeated)
+    judge = _wall_in_short if len(body) < _A_SCRIPT else wall_in
+    wall = judge(status, headers.get("content-type", ""), body, repeated=repeated)
     if wall and status == 200 and _pattern(rf"(?<![a-z])(?:{WORDINGS[wall].name})(?![a-z])").search(_words_of(url)):
         return None
     return wall
@@ -94,10 +94,9 @@ def _words_of(url: str) -> str:
 
 
 def _may_stand_in_place(body: bytes) -> bool:
-    if len(body) > _A_TEMPLATE or not _ANY_MARK.search(body):
-        return False
-    source = body.decode(errors="replace").lower()
-    return any(_pattern(words).search(source) for mark, words in IN_PLACE.values() if mark.search(body))
+    marked = [words for mark, words in IN_PLACE.values() if len(body) <= _A_TEMPLATE and mark.search(body)]
+    source = body.decode(errors="replace").lower() if marked else ""
+    return any(_pattern(words).search(source) for words in marked)
 
 
 def wall_in(status: int, content_type: str, body: bytes, *, repeated: bool) -> Wall | None:
@@ -117,6 +116,9 @@ def wall_in(status: int, content_type: str, body: bytes, *, repeated: bool) -> W
     is_form = document.select_one("textarea, input[type=email]") and not document.select_one(_PASSWORD)
     in_place = (wall for wall, (mark, words) in IN_PLACE.items() if mark.search(body) and _pattern(words).search(text))
     return None if len(text) > _SHORT or is_form else next(in_place, None)
+
+
+_wall_in_short = lru_cache(maxsize=32)(wall_in)  # a site's error pages are mostly one
 
 
 def _is_a_challenge(status: int, body: bytes, text: str, links: int) -> bool:

@@ -67,9 +67,25 @@ class ShardWriter(ShardTables):
         self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (key, encoded, self.commit_number))
 
     def add_url(self, row: UrlRow) -> None:
+        self.admit_url(row)
+        self.insert_urls([row])
+
+    def admit_url(self, row: UrlRow) -> None:
+        """Number and count a new row, which must then be inserted before anything looks for it."""
         row.id = self._last_url = self._last_url + 1
-        self.db.execute(_INSERT_URL, (*astuple(row), self.commit_number))
         self._count(row, fate_of(row))
+
+    def insert_urls(self, admitted: list[UrlRow]) -> None:
+        """Empties the list."""
+        if admitted:
+            self.db.executemany(_INSERT_URL, [(*astuple(row), self.commit_number) for row in admitted])
+            admitted.clear()
+
+    def unknown(self, urls: list[str]) -> set[str]:
+        """Those that have no row, in one query."""
+        query = "SELECT url FROM json_each(?) CROSS JOIN urls ON url = value"
+        known = self.db.execute(query, (msgspec.json.encode(urls).decode(),)).fetchall() if urls else ()
+        return set(urls).difference([url for (url,) in known])
 
     def update_url(self, row: UrlRow) -> None:
         outcome, former = stored_fate(self.db, row.id)

@@ -45,9 +45,15 @@ def css_urls(css: str) -> Iterator[str]:
     return (span.url for span in css_spans(css))
 
 
+def may_name_urls(css: str) -> bool:
+    """Few style attributes do, and this is far quicker to ask."""
+    lowered = css.lower()
+    return "url(" in lowered or "@import" in lowered or "image-set(" in lowered
+
+
 def css_spans(css: str) -> Iterator[Span]:
     """A span includes its quotes. Its URL has the CSS escapes undone."""
-    if "(" not in css and "@" not in css:  # as most style attributes are
+    if not may_name_urls(css):
         return
     in_image_set = False
     for token in _TOKEN.finditer(css):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from turbohtml import Document
@@ -126,9 +127,10 @@ def read_document(
         if tag == "link":
             rel = element.attr("rel")
             if rel and rel != "stylesheet" and (href := element.attr("href")):
-                if names_a_page(relations := rel.lower().split(), element.attr("type")):
+                is_page, is_canonical = _meaning_of(rel, element.attr("type"))
+                if is_page:
                     pointers.append((element, href))
-                if not canonical and "canonical" in relations and not is_inert(element):
+                if is_canonical and not canonical and not is_inert(element):
                     canonical = href
         elif tag in _POINTING_TAGS:
             if href := quoted_or_embedded(element):
@@ -159,6 +161,12 @@ def read_document(
     if assets:
         page.assets = resolve_all(loaded_by(document), base, encoding).urls[:MAX_LINKS]
     return page
+
+
+@lru_cache(maxsize=256)
+def _meaning_of(rel: str, media_type: str | None) -> tuple[bool, bool]:
+    """Whether a `<link>` names a page, and whether that is the canonical one."""
+    return names_a_page(relations := rel.lower().split(), media_type), "canonical" in relations
 
 
 def is_shell(document: Markup, links: int) -> bool:

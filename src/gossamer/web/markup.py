@@ -8,7 +8,7 @@ from typing import cast
 from turbohtml import Document, Element, Namespace, XPath
 
 from gossamer.bounded import BoundedDict
-from gossamer.web.css import Span, css_spans, css_urls
+from gossamer.web.css import Span, css_spans, css_urls, may_name_urls
 from gossamer.web.scan.tags import AnyElement, Markup
 from gossamer.web.urls import InvalidUrl, normalise
 
@@ -45,7 +45,10 @@ _ONLY_WITH = {
 }
 _OF_CUSTOM_ELEMENTS = ("src", "srcset", "poster")  # such as amp-img and model-viewer
 # A selector for every element that may load something.
-LOADING = "[style], [src], [srcset], [poster], [background], style, link, object, param, image, feImage, use, script"
+_LOADING_WITHOUT_STYLE = (
+    "[src], [srcset], [poster], [background], style, link, object, param, image, feImage, use, script"
+)
+LOADING = f"[style], {_LOADING_WITHOUT_STYLE}"
 _CUSTOM_FRAMES = ("amp-iframe", "turbo-frame", "include-fragment")
 _FRAMES = dict.fromkeys(("frame", "iframe", "embed", *_CUSTOM_FRAMES), "src") | {"object": "data"}
 _LAZY_FRAME = ("data-src", "data-lazy-src")
@@ -114,8 +117,11 @@ def _is_more_than_anchors(element: AnyElement) -> bool:
 def loaded_by(document: Markup) -> list[str]:
     """What a page's elements load, as written and in order."""
     loaded: list[str] = []
-    for element in document.select(LOADING):
-        if isinstance(element, Element) or element.tag == "style":
+    has_styles = isinstance(document, Document) or may_name_urls(" ".join(document.values("[style]")))
+    for element in document.select(LOADING if has_styles else _LOADING_WITHOUT_STYLE):
+        if (tag := element.tag) == "link" and not is_loading(element.attr("rel")) and element.attr("style") is None:
+            continue  # a manual has several on every page
+        if isinstance(element, Element) or tag == "style":
             targets = tuple(asset_targets(element))
         elif (targets := _loaded_by_tag.get(written := element.markup, _UNKNOWN)) is _UNKNOWN:
             targets = tuple(asset_targets(element))
@@ -169,6 +175,12 @@ def asset_targets(element: AnyElement) -> Iterator[str]:
 @lru_cache(maxsize=16)
 def _sheet_urls(sheet: str) -> tuple[str, ...]:
     return tuple(css_urls(sheet))
+
+
+@lru_cache(maxsize=256)
+def is_loading(rel: str | None) -> bool:
+    """Of a `<link>`."""
+    return _ASSET_RELS.search(rel or "") is not None
 
 
 def asset_attributes(tag: str, attribute: Callable[[str], str | None]) -> list[str]:

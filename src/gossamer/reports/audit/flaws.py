@@ -9,6 +9,7 @@ from gossamer.output.escaping import clip
 from gossamer.page.analysis import Analysis
 from gossamer.reports.audit.check import CheckRun, Finding
 from gossamer.reports.audit.standing import Standing, standing_of
+from gossamer.web.scan.tags import AnyElement
 from gossamer.web.urls import host_of
 
 MAX_FLAWS = 100  # of one check on one page
@@ -28,7 +29,7 @@ class Flaw(NamedTuple):
 
 
 def flaw_at(element: AnyElement, check: str, detail: str, cause: str, url: str | None = None, text: str = "") -> Flaw:
-    line, column = element.position or (None, None)
+    line, column = element.source_line, element.source_col
     return Flaw(check, detail, cause, line, None if column is None else column + 1, url, clip(text, 200) or None)
 
 

@@ -4,11 +4,10 @@ import os
 import re
 import struct
 import time
-from base64 import b32encode
 from collections.abc import Mapping
 from functools import lru_cache
 from hashlib import sha1
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple, cast
 
 from isal import isal_zlib
@@ -21,6 +20,7 @@ PROTOCOL_FIELD = "WARC-Protocol"  # of a message that was translated into HTTP/1
 GZIP = 31
 InflateError = cast(type[Exception], isal_zlib.error)  # its stub calls it an instance
 
+_BASE32 = ["".join(pair) for pair in product("ABCDEFGHIJKLMNOPQRSTUVWXYZ234567", repeat=2)]
 _GZIP_HEAD = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _MAX_STORED = 0xFFFF
 _WORTH_SPARING = 4096  # below that, compressing the heads saves a good share of the record
@@ -68,7 +68,9 @@ def _whole_second(epoch: int) -> str:
 
 
 def digest_label(digest: bytes) -> str:
-    return "sha1:" + b32encode(digest).decode()
+    """In base 32, ten bits at a time: `base64.b32encode` takes longer than the hash of a page."""
+    bits = int.from_bytes(digest)
+    return "sha1:" + "".join([_BASE32[bits >> shift & 1023] for shift in range(8 * len(digest) - 10, -1, -10)])
 
 
 def encode_record(fields: Mapping[str, str], *block: bytes) -> bytes:

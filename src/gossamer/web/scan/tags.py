@@ -24,7 +24,7 @@ AnyElement = Element | Tag
 
 _ESCAPE = b"\x1b"  # with which ISO-2022-JP gives ASCII bytes other meanings
 _UNLIKE_ASCII = ("UTF-16LE", "UTF-16BE", "replacement")
-_PRESCANNED = 1024
+_PRESCANNED, _SHORT = 1024, 200
 
 
 def is_element(node: object) -> TypeGuard[AnyElement]:
@@ -95,6 +95,13 @@ def _decode(text: str, place: str) -> str:
         return text
     if text.count("&") == text.count("&amp;"):
         return text.replace("&amp;", "&")
+    return (_remembered if len(text) <= _SHORT else _with_references)(text, place)
+
+
+def _with_references(text: str, place: str) -> str:
     if place == "text":
         return "".join([token.data or "" for token in tokenize(text.replace("<", "&lt;"))])
     return next(iter(tokenize('<a b="' + text.replace('"', "&quot;") + '">'))).attr("b") or ""
+
+
+_remembered = lru_cache(maxsize=1024)(_with_references)
