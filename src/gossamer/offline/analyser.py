@@ -48,7 +48,7 @@ class Analyser(Closing):
         self.reader, self.workers, self.executor, self.refresh = reader, workers, executor, refresh
         self.progress: Progress = progress or (lambda name, done, total: None)
         self._files: dict[str, DerivedFile] = {}
-        self._readers: dict[tuple[str, str], tuple[ResultStore, Callable[[bytes], Any]]] = {}
+        self._readers: dict[tuple[str, str, Any], tuple[ResultStore, Callable[[bytes], Any]]] = {}
         self._used: dict[str, Analysis] = {}
         self._computed = lru_cache(maxsize=1024)(self.of_page)
         self._tried: set[str] = set()
@@ -175,7 +175,7 @@ class Analyser(Closing):
 
     def result(self, analysis: Analysis, url: str) -> Any:
         """One page's stored result, or None."""
-        key = (analysis.name, analysis.version)
+        key = (analysis.name, analysis.version, analysis.result)
         if key not in self._readers:
             if not self._is_readable(analysis):
                 return None

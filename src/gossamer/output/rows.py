@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
@@ -16,7 +15,7 @@ from gossamer.output.table import write_table
 Row = dict[str, Any]
 
 ROW_FORMATS = ("table", "jsonl", "json", "csv", "tsv")
-_CONTROLS_THAT_JSON_ALLOWS = re.compile("[\x7f-\x9f\u2028\u2029]")
+_CONTROLS_THAT_JSON_ALLOWS = [(chr(code), f"\\u{code:04x}") for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)]
 
 
 def write_rows(
@@ -81,7 +80,8 @@ def text_size(row: Mapping[str, Any]) -> int:
 def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False, default=str)
     if "\x7f" in line or not line.isascii():
-        line = _CONTROLS_THAT_JSON_ALLOWS.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+        for control, escape in _CONTROLS_THAT_JSON_ALLOWS:
+            line = line.replace(control, escape)
     return line + "\n"
 
 

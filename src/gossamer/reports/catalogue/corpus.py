@@ -25,7 +25,7 @@ from gossamer.page.text.template import text_key
 from gossamer.reports.base import Download, Report, Row, Section, as_rows, option
 from gossamer.reports.text.choosing import Chooser
 from gossamer.reports.text.corpus_summary import CorpusSummary
-from gossamer.reports.text.reading import narrowed_text
+from gossamer.reports.text.reading import narrowed_text, without_markup
 from gossamer.reports.text.rows import CHUNK_COLUMNS, COLUMNS, chunk_rows, text_row
 from gossamer.reports.text.since import ADDED, CHANGED, DELETED, changed_rows
 from gossamer.reports.text.store import SeenKeys
@@ -151,7 +151,7 @@ class Corpus(Report):
         render = partial(to_markdown, links=self.links) if self.markdown or self.links else plain_text
         chooser = Chooser(
             analyser,
-            self._analysis,
+            self._analysis if self.chunks or render is not plain_text else without_markup(self._analysis),
             summary,
             lambda url: not self._patterns or any(pattern.matches(url) for pattern in self._patterns),
             is_selected=bool(self.select),

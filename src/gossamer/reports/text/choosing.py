@@ -18,7 +18,7 @@ from gossamer.page.text.template import text_key
 from gossamer.page.words import count_words
 from gossamer.reports.duplicates.clusters import FINGERPRINT, duplicates
 from gossamer.reports.text.corpus_summary import CorpusSummary
-from gossamer.reports.text.reading import Text
+from gossamer.reports.text.reading import Text, without_markup
 from gossamer.reports.text.store import SeenKeys
 from gossamer.reports.text.texts import Templates, in_order_found
 
@@ -72,9 +72,10 @@ class Chooser:
             blocks = page.blocks + page.comments * self.comments
             return plain_text([block for block in blocks if not self._objection(block)] if self._filters else blocks)
 
-        results = self.analyser.results(self.analysis)
+        bare = without_markup(self.analysis)
+        results = self.analyser.results(bare)
         pages = ((url, text(url, page), page.canonical) for _, url, page in results if self.is_included(url))
-        return Twins(self.analyser.reader, pages, lambda url: text(url, self.analyser.result(self.analysis, url)))
+        return Twins(self.analyser.reader, pages, lambda url: text(url, self.analyser.result(bare, url)))
 
     def _keep(self, url: str, whole: Text) -> tuple[Text, int] | None:
         whole = self._templates.with_language(url, whole)

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from gossamer.page.analysis import Analysis
+from gossamer.page.blocks import Kind
 from gossamer.page.documents.kinds import HTML
 from gossamer.page.documents.pages import type_of
 from gossamer.page.page import Page
@@ -20,6 +21,24 @@ class Text(main_text.PageText, array_like=True, gc=False):
     content_type: str = HTML
     canonical: str | None = None
     truncated: bool = False
+
+
+class _BareBlock(Struct, array_like=True, gc=False):
+    """The first fields of a `Block`."""
+
+    text: str
+    kind: Kind = Kind.PARAGRAPH
+    language: str | None = None
+
+
+class _BareText(Text, array_like=True, gc=False):
+    blocks: list[_BareBlock]  # type: ignore[assignment]
+    comments: list[_BareBlock]  # type: ignore[assignment]
+
+
+def without_markup(analysis: Analysis) -> Analysis:
+    """The same stored texts, read back at a third of the cost: a block has only its text, kind and language."""
+    return replace(analysis, result=_BareText)
 
 
 def read_any(page: Page, select: str | None = None, drop: str | None = None) -> Text:

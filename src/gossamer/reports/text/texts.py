@@ -22,7 +22,7 @@ from gossamer.page.text.template import (
     text_key,
     without_template,
 )
-from gossamer.reports.text.reading import TEXT, Text
+from gossamer.reports.text.reading import TEXT, Text, without_markup
 from gossamer.reports.text.store import PageIndex, TemplateFile
 from gossamer.store.rounds import has_open_round
 from gossamer.store.scratch_sort import SortedLines
@@ -45,7 +45,7 @@ class Templates:
     """Each section's template, learnt from its first pages, so that it settles early in a crawl and stays put."""
 
     def __init__(self, analyser: Analyser, analysis: Analysis) -> None:
-        self._analyser, self._analysis = analyser, analysis
+        self._analyser, self._analysis = analyser, without_markup(analysis)
         self.file = analyser.file(f"templates-{analysis.name}", TemplateFile, kept=analysis.kept)
         self._section = lru_cache(maxsize=1024)(self._stored)
 
