@@ -48,3 +48,10 @@ def growing(second):
 )
 def test_the_time_left(run, expected):
     assert told(**run) == expected
+
+
+def test_a_round_does_not_count_on_pages_that_the_limit_holds_back():
+    samples = [Sample(at, 200, {"fetched": 200, "queued": 5000}, None, 2 * at, 200 - 2 * at) for at in range(61)]
+    status = Status(state="running", seconds=60, round=2, pages=200, queued=5080, revisits={"due": 80, "same": 120})
+    spec = build_spec(None, ["example.org"], {"max_pages": 200})
+    assert estimate(status, spec, samples, lambda: 5080 * 0.5) == ("about", 120, 200, 40)

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from gossamer.crawler.causes import Hold
 from gossamer.crawler.gaps import Gap, gaps_of
@@ -109,11 +110,22 @@ def status_from(running: bool, saved: dict[str, Any], tally: Tally, folder: Craw
         status.state, status.stop_reason = ("finished", ending) if ending and not running else ("running", None)
     if status.state in LIVE_STATES and not running:
         status.state, status.stop_reason, status.holds, status.paused_at = "interrupted", "killed", [], None
-    status.count(tally, steered=status.spec not in ("", spec.id))
+    status.count(tally, steered=is_steered(folder, status.spec))
     status.spec, status.round, status.next_round_at = spec.id, round_, status.next_round_at if running else None
     if status.next_round_at:
         status.state = "paused" if status.paused_at else "waiting"
     return status
+
+
+def is_steered(folder: CrawlFolder, spec_of_run: str) -> bool:
+    """Whether the spec in force asks for something else than a run's did. A schedule asks nothing of a round."""
+    if spec_of_run in ("", (spec := folder.spec()).id):
+        return False
+    versions = (folder.spec(number) for number in range(folder.spec_count - 1, 0, -1))
+    if (earlier := next((each for each in versions if each.id == spec_of_run), None)) is None:
+        return True
+    schedule = {name: getattr(earlier.crawl_settings, name) for name in ("refresh_every", "refresh_budget")}
+    return earlier.revised_as(replace(spec, crawl_settings=replace(spec.crawl_settings, **schedule))) != earlier
 
 
 def saved_status(saved: dict[str, Any]) -> Status:

@@ -10,7 +10,7 @@ from typing import Any
 
 import gossamer
 from gossamer.api.spec_checks import check_spec
-from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.crawler.status import LIVE_STATES, Status, is_steered
 from gossamer.crawler.timeline import Sample, Timeline
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
@@ -73,7 +73,7 @@ class Campaign:
         """Whether the spec has changed since a run ended, so that how it ended may no longer hold."""
         if self.on_cluster or status.stop_reason in (None, "error"):
             return False
-        return status.spec != str(CrawlFolder(self.location).read_json(STATUS_FILE).get("spec") or status.spec)
+        return is_steered(folder := CrawlFolder(self.location), folder.read_json(STATUS_FILE).get("spec", ""))
 
     @property
     def previous(self) -> str | None:

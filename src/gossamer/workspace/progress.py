@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from gossamer.crawler.status import Status, revisited
 from gossamer.crawler.timeline import Sample
 from gossamer.spec.model import CrawlSpec
+from gossamer.store.rows import Revisit
 from gossamer.workspace.campaign import Campaign
 
 _LEAST_SECONDS, _MOST_SECONDS, _LEAST_STEPS = 6.0, 120.0, 10  # of a stretch that says something
@@ -33,9 +34,11 @@ def estimate(status: Status, spec: CrawlSpec, samples: Sequence[Sample], least_l
     """`least_left` gives the seconds that politeness alone needs for the queue."""
     settings, done = spec.crawl_settings, status.pages
     room = math.inf if settings.max_pages is None else max(settings.max_pages - done, 0)
-    if status.round > 1:
-        done, room = revisited(status), math.inf
-    goal = done + int(min(status.queued, room))
+    due = status.revisits.get(Revisit.DUE, 0)
+    waiting, goal = status.queued, done + int(min(status.queued, room))
+    if status.round > 1:  # the page limit holds back only new pages, and ends no round
+        done, waiting, room = revisited(status), due + int(min(status.queued - due, room)), math.inf
+        goal = done + waiting
     if status.state == "paused":
         return Progress("paused", done, goal)
 
@@ -49,14 +52,15 @@ def estimate(status: Status, spec: CrawlSpec, samples: Sequence[Sample], least_l
             outlook = "uneven"
         else:
             if shrunk >= (1 - _FEW_NEW) * (last.steps - first.steps) and not spec.api_crawl_spec.keywords:
-                to_the_queues_end = max(status.queued * seconds / shrunk, least_left())
+                to_the_queues_end = max(waiting * seconds / shrunk, least_left() * waiting / (status.queued or 1))
             if last.pages > first.pages:
                 to_a_limit = room * seconds / (last.pages - first.pages)
 
     latest = min((settings.max_time or math.inf) - status.seconds, (spec.ends_at or math.inf) - time.time())
     # The queue may run dry before a limit that it does not reach, and these limits may end the run before either.
     is_open = to_the_queues_end == math.inf and status.queued < room
-    may_end_sooner = is_open or bool(settings.max_total_bytes or settings.max_known_urls)
+    has_budget = status.round > 1 and settings.refresh_budget
+    may_end_sooner = is_open or settings.max_total_bytes or settings.max_known_urls or has_budget
     if (expected := min(to_the_queues_end, to_a_limit)) < latest:
         return Progress("at_most" if may_end_sooner else "about", done, goal, expected)
     if latest < math.inf:
