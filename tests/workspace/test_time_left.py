@@ -40,6 +40,7 @@ def growing(second):
         ({"queue": draining, "seconds": 4}, ("early", None)),
         ({"queue": draining, "holds": [HOLD]}, ("held", None)),
         ({"queue": draining, "fetched": lambda second: min(2 * second, 100)}, ("uneven", None)),
+        ({"queue": lambda second: 1000 - 10 * second}, ("at_most", 200)),
         ({"queue": growing}, ("growing", None)),
         ({"queue": lambda second: 10}, ("growing", None)),
         ({"queue": growing, "max_pages": 400}, ("about", 140)),

@@ -32,7 +32,7 @@ BOTTLENECKS = {
 }
 OUTLOOKS = {
     "about": "At the pace of late, and unless many more pages turn up.",
-    "at_most": "A limit ends it by then, if the pace holds. It may end sooner.",
+    "at_most": "If the pace holds. It may well end sooner.",
     "early": "It has not run for long enough to tell.",
     "growing": "It still finds new addresses as it goes.",
     "uneven": "Its pace changes too much to tell.",

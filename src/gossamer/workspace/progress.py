@@ -12,7 +12,7 @@ from gossamer.store.rows import Revisit
 from gossamer.workspace.campaign import Campaign
 
 _LEAST_SECONDS, _MOST_SECONDS, _LEAST_STEPS = 6.0, 120.0, 10  # of a stretch that says something
-_FEW_NEW = 0.25  # URLs found for each one that is dealt with
+_FEW = 0.25  # URLs found, or skipped, for each one that is asked for
 _UNEVEN = 2.0  # between the paces of a stretch's halves
 _HOSTS_LOOKED_AT = 200
 
@@ -42,30 +42,26 @@ def estimate(status: Status, spec: CrawlSpec, samples: Sequence[Sample], least_l
     if status.state == "paused":
         return Progress("paused", done, goal)
 
-    to_the_queues_end, to_a_limit = math.inf, math.inf
     stretch = _latest_stretch(status, samples)
-    outlook: Outlook = "held" if status.holds else "growing" if stretch else "early"
-    if stretch and not status.holds:
+    outlook: Outlook = "held" if status.holds else "early" if not stretch else "growing"
+    outlook = "uneven" if outlook == "growing" and not _is_even(stretch) else outlook
+    expected = math.inf
+    may_end_sooner = any((settings.max_total_bytes, settings.max_known_urls, due and settings.refresh_budget))
+    if outlook == "growing":
         first, last = stretch[0], stretch[-1]
-        seconds, shrunk = last.seconds - first.seconds, first.waiting - last.waiting
-        if not _is_even(stretch):
-            outlook = "uneven"
+        seconds, steps, shrunk = last.seconds - first.seconds, last.steps - first.steps, first.waiting - last.waiting
+        if shrunk >= (1 - _FEW) * steps and not spec.api_crawl_spec.keywords:
+            expected = max(waiting * seconds / min(shrunk, steps), least_left() * waiting / (status.queued or 1))
+            may_end_sooner |= shrunk > (1 + _FEW) * steps  # part of the queue is skipped, which takes no time
         else:
-            if shrunk >= (1 - _FEW_NEW) * (last.steps - first.steps) and not spec.api_crawl_spec.keywords:
-                to_the_queues_end = max(waiting * seconds / shrunk, least_left() * waiting / (status.queued or 1))
-            if last.pages > first.pages:
-                to_a_limit = room * seconds / (last.pages - first.pages)
+            may_end_sooner |= waiting < room  # it may run dry before the limit
+        if last.pages > first.pages:
+            expected = min(expected, room * seconds / (last.pages - first.pages))
 
     latest = min((settings.max_time or math.inf) - status.seconds, (spec.ends_at or math.inf) - time.time())
-    # The queue may run dry before a limit that it does not reach, and these limits may end the run before either.
-    is_open = to_the_queues_end == math.inf and status.queued < room
-    has_budget = status.round > 1 and settings.refresh_budget
-    may_end_sooner = is_open or settings.max_total_bytes or settings.max_known_urls or has_budget
-    if (expected := min(to_the_queues_end, to_a_limit)) < latest:
+    if expected < latest:
         return Progress("at_most" if may_end_sooner else "about", done, goal, expected)
-    if latest < math.inf:
-        return Progress("at_most", done, goal, max(latest, 0.0))
-    return Progress(outlook, done, goal)
+    return Progress("at_most", done, goal, max(latest, 0.0)) if latest < math.inf else Progress(outlook, done, goal)
 
 
 def _latest_stretch(status: Status, samples: Sequence[Sample]) -> Sequence[Sample]:
