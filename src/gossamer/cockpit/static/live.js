@@ -62,8 +62,8 @@ async function submitInPlace(form, button, say) {
   } else if (response.ok) {
     // It leads back to this campaign, unless more is needed first, such as a login.
     if (!location.pathname.startsWith(new URL(response.url).pathname)) location.assign(response.url);
-  } else if (page.querySelector("main form")) {
-    button.removeAttribute("data-in-place");
+  } else if (response.status === 401) {
+    button.removeAttribute("data-in-place"); // the sign-in page keeps what was sent
     form.requestSubmit(button);
   } else {
     say(page.querySelector("main p").textContent, 10);
