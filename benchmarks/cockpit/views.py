@@ -92,7 +92,8 @@ def views_of(address, size):
         "pages, no match": "/pages?" + urlencode({"q": "über"}),
         "pages, one site": "/pages?" + urlencode({"host": urlsplit(home).netloc}),
         "every address": "/pages?outcome=all",
-        "every address, filtered and sorted": "/pages?outcome=all&q=comet&sort=size",
+        "every address, filtered": "/pages?outcome=all&q=comet",
+        "every address, by size": "/pages?outcome=all&sort=size",
         "a home page": "/page?" + urlencode({"url": home}),
         "its links in": "/links?" + urlencode({"url": home, "direction": "in"}),
         "a deep page, marked": "/page?" + urlencode({"url": newest, "q": "the"}),
@@ -103,7 +104,6 @@ def views_of(address, size):
         "graph, by site": "/graph?view=hosts",
         "graph, a dot": "/graph?" + urlencode({"dot": home}),
         "audit, one kind": "/audit?kind=metadata",
-        "audit, one check": "/audit?kind=missing_description",
         "an entity": "/entity?called=comet",
         "changes, since another crawl": "/changes?since=small",
         "rounds": "/rounds",
@@ -125,6 +125,7 @@ def wait_for_analyses(address, views):
 def time_views(root, size, repeats):
     with serving(root) as (server, address):
         wait_for_analyses(address, views := views_of(address, size))
+        views["audit, one check"] = first_link(address, views["audit"], "kind=")
         views["audit, one cause"] = first_link(address, views["audit, one check"], "cause=")
         for name, path in views.items():
             times, cpu = [], sum(server.cpu_times()[:2])

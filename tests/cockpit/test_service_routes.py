@@ -126,6 +126,10 @@ def test_listings_span_shards(service):
     assert every_row(service, f"{base}/pages", 7) == list(crawl.pages())
     known = sorted(row["url"] for row in crawl.pages(all=True))
     assert sorted(row["url"] for row in every_row(service, f"{base}/pages?outcome=all", 7)) == known
+    for order, field in {"depth": "depth", "size": "size", "newest": "fetched_at"}.items():
+        for outcome in ("", "fetched"):
+            values = [row[field] for row in every_row(service, f"{base}/pages?sort={order}&outcome={outcome}", 7)]
+            assert values == sorted(values, reverse=True) and len(values) >= 36
     assert service.get(f"{base}/pages?host={quote(web.seeds[1])}&limit=5")["total"] == 12
 
 

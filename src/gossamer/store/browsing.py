@@ -15,20 +15,11 @@ from gossamer.store.rows import UNLINKED, HostRow, Outcome
 from gossamer.store.tables import HOSTS
 
 Order = Literal["fetched", "newest", "score", "size", "depth"]
-_KEYS = {
-    "fetched": "coalesce({fetched_at}, 9e999)",
-    "newest": "-coalesce({fetched_at}, 0)",
-    "score": "-coalesce({score}, 0)",
-    "size": "-coalesce({size}, 0)",
-    "depth": f"-({{depth}} % {UNLINKED})",
-}
-_SORTS = {"fetched": "id", "newest": "id DESC"}  # within a shard, captures' ids follow the clock and need no sorting
+_KEYS = {"fetched": "fetched_at", "newest": "-fetched_at", "score": "-score", "size": "-size"}
+_SORTS = {"fetched": "id", "newest": "id DESC"}  # within a shard, ids follow the clock and need no sorting
+_DEEPEST = f"-(depth % {UNLINKED})"
+_CAPTURED = "+capture IN (SELECT id FROM captures WHERE {})"  # two scans take a third of the time of a join
 _ODD_CASES = {"σ": "ς", "ß": "ẞ", "i": "İ"}  # forms to which no change of case leads
-_CAPTURED = ("title", "fetched_at", "score", "size")
-_COLUMNS = {
-    "captures": {name: name for name in _CAPTURED} | {"depth": "(SELECT depth FROM urls WHERE id = url_id)"},
-    "urls": {name: f"(SELECT {name} FROM captures WHERE id = capture)" for name in _CAPTURED} | {"depth": "depth"},
-}
 
 
 @dataclass(frozen=True)
@@ -41,18 +32,18 @@ class UrlFilter:
     version: int | None = None  # of the spec
     order: Order = "fetched"
 
-    @property
-    def table(self) -> str:
-        return "urls" if self.outcome else "captures"
-
     def conditions(self) -> tuple[str, list[Any]]:
         outcomes = list(Outcome) if self.outcome == "all" else [self.outcome] if self.outcome else []
         where = [f"+outcome IN ({', '.join('?' * len(outcomes))})" if outcomes else "page"]
         values: list[Any] = [*outcomes]
-        for word in self.text.split()[:8]:
-            patterns = _patterns(word)
-            where.append("(" + " OR ".join(test.format_map(_COLUMNS[self.table]) for test, _ in patterns) + ")")
-            values += [pattern for _, pattern in patterns]
+        for word in unicodedata.normalize("NFC", self.text).split()[:8]:
+            in_url, (title_test, in_title) = _url_patterns(word), _title_test(word)
+            tests = [
+                *["url LIKE ? ESCAPE '\\'"] * len(in_url),
+                _CAPTURED.format(title_test) if outcomes else title_test,
+            ]
+            where.append(f"({' OR '.join(tests)})")
+            values += [*in_url, in_title]
         if self.host:
             where.append("(url >= ? AND url < ? OR url >= ? AND url < ?)")
             values += [f"{scheme}://{self.host}{edge}" for scheme in ("http", "https") for edge in "/0"]
@@ -60,19 +51,20 @@ class UrlFilter:
             where.append("spec = ?")
             values.append(self.version)
         if self.outcome in ("all", Outcome.INVALID, Outcome.OUT_OF_SCOPE):
-            where.append("held(url, host)")
+            where.append("(host NOT NULL OR held(url))")
         return " AND ".join(where), values
 
 
-def _patterns(word: str) -> list[tuple[str, str]]:
-    """Tests, each with its pattern. LIKE ignores case only in ASCII, and a URL has other letters percent-encoded."""
-    word = unicodedata.normalize("NFC", word)
+def _url_patterns(word: str) -> list[str]:
+    """LIKE ignores case only in ASCII, and a URL has other letters percent-encoded."""
     spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.title(), word.capitalize()}
-    encoded = {quote(each, punctuation, errors="replace") for each in spellings}
-    tests = [("url LIKE ? ESCAPE '\\'", _containing(each)) for each in sorted(encoded)]
+    return [_containing(quote(each, punctuation, errors="replace")) for each in spellings]
+
+
+def _title_test(word: str) -> tuple[str, str]:
     if word.isascii():
-        return [*tests, ("{title} LIKE ? ESCAPE '\\'", _containing(word))]
-    return [*tests, ("{title} GLOB ?", f"*{''.join(map(_any_case, word))}*")]
+        return "title LIKE ? ESCAPE '\\'", _containing(word)
+    return "title GLOB ?", f"*{''.join(map(_any_case, word))}*"
 
 
 def _containing(text: str) -> str:
@@ -84,18 +76,32 @@ def _any_case(letter: str) -> str:
     return letter if letter == "^" else f"[{''.join(form for form in forms if len(form) == 1)}]"
 
 
+def _first_matches(wanted: UrlFilter, where: str) -> list[str]:
+    """Queries for the sort key, the shard and the id of so many URLs. Their rows, one after another, are in order."""
+    if wanted.order == "depth":
+        where = where if wanted.outcome else _CAPTURED.format(where)
+        return [f"SELECT {_DEEPEST}, ?, id FROM urls WHERE {where} ORDER BY 1, id LIMIT ?"]
+    key, order = _KEYS[wanted.order], _SORTS.get(wanted.order, "1, id")
+    captures = f"SELECT coalesce({key}, 0), ?, url_id FROM captures WHERE"
+    if not wanted.outcome:
+        return [f"{captures} {where} ORDER BY {order} LIMIT ?"]
+    theirs = f"SELECT capture FROM urls WHERE capture NOT NULL AND {where}"
+    if wanted.order in _SORTS:  # the limit can then apply before any capture is read
+        fetched = f"{captures} id IN ({theirs} ORDER BY {order.replace('id', 'capture')} LIMIT ?) ORDER BY {order}"
+    else:
+        fetched = f"{captures} id IN ({theirs}) ORDER BY {order} LIMIT ?"
+    return [fetched, f"SELECT 9e999, ?, id FROM urls WHERE capture IS NULL AND {where} ORDER BY id LIMIT ?"]
+
+
 def matching_entries(reader: CrawlReader, wanted: UrlFilter, offset: int, limit: int) -> tuple[list[Entry], int]:
     """A window on the matches, and their number."""
     where, values = wanted.conditions()
-    table, key = wanted.table, _KEYS[wanted.order].format_map(_COLUMNS[wanted.table])
-    if wanted.outcome:
-        query = f"SELECT {key}, ?, id FROM urls WHERE {where} ORDER BY 1, id"
-    else:
-        query = f"SELECT {key}, ?, url_id FROM captures WHERE {where} ORDER BY {_SORTS.get(wanted.order, '1, id')}"
+    table, queries = "urls" if wanted.outcome else "captures", _first_matches(wanted, where)
     found, total = [], 0
     for shard in reader.shards:
         _define_held(reader, shard)
-        found.append(shard.db.execute(f"{query} LIMIT ?", (shard.number, *values, offset + limit)).fetchall())
+        rows = (row for query in queries for row in shard.db.execute(query, (shard.number, *values, offset + limit)))
+        found.append(list(islice(rows, offset + limit)))
         if len(found[-1]) < offset + limit:
             total += len(found[-1])
         elif wanted == UrlFilter(order=wanted.order):
@@ -109,11 +115,11 @@ def matching_entries(reader: CrawlReader, wanted: UrlFilter, offset: int, limit:
 def _define_held(reader: CrawlReader, shard: ShardReader) -> None:
     """Several shards can hold a URL that was never sent to its owner. It is listed once."""
 
-    def held(url: str, host: int | None) -> bool:
-        entry = reader.find(url) if host is None and len(reader.shards) > 1 else None
+    def held(url: str) -> bool:
+        entry = reader.find(url) if len(reader.shards) > 1 else None
         return entry is None or entry.shard == shard.number
 
-    shard.db.create_function("held", 2, held)
+    shard.db.create_function("held", 1, held)
 
 
 def busiest_hosts(
