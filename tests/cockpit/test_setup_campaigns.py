@@ -7,7 +7,6 @@ import pytest
 from cockpit_browser import assert_accessible, forgive_refusals, go, press, shown_rows
 from cockpit_sites import page
 from serving import serving
-from support import eventually
 
 import gossamer
 from gossamer.testing import Server
@@ -129,7 +128,7 @@ def test_the_service_moves_only_what_is_at_rest_and_keeps_recrawls_joined(tmp_pa
         assert (status("PATCH", "later", name="sooner"), status("DELETE", "later")) == (409, 409)
         assert [row["name"] for row in service.get("/api/crawls?state=waiting")["items"]] == ["later"]
         service.post("/api/crawls/later/stop")
-        eventually(lambda: status("PATCH", "later", name="sooner") == 200)
+        assert status("PATCH", "later", name="sooner") == 200
         assert (status("GET", "later"), status("PATCH", "sooner", name="second")) == (404, 409)
 
         assert (status("DELETE", "torn"), status("DELETE", "old:first"), status("DELETE", "absent")) == (200, 200, 404)

@@ -55,6 +55,8 @@ def addresses_in(line: str) -> list[str]:
 
 def _parts(word: str) -> list[str]:
     """A comma may belong to a path or a query, but not to a host."""
+    if "@" in word:  # a login may hold one too
+        return [word]
     words = [word] if "?" in word else re.split(r"[,;](?=https?://)", word)
     pieces = (re.fullmatch(r"((?:\w+://)?[^/?#]*)(.*)", each, re.DOTALL) for each in words)
     return [part for each in pieces if each for part in (re.sub("[,;]", " ", each[1]) + each[2]).split()]

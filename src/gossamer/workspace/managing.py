@@ -20,10 +20,11 @@ from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.campaign_list import row_of
 from gossamer.workspace.credentials import held_for, take_from
 from gossamer.workspace.errors import Conflict, NotFound
-from gossamer.workspace.jobs import BackgroundJob, no_jobs_in
+from gossamer.workspace.jobs import BackgroundJob, no_jobs_in, wait_until
 from gossamer.workspace.root import Workspace
 
 _ABOUT, _CRAWL = "about.json", "crawl"
+_EXITING = 20.0  # seconds that the process of a crawl which has just ended is waited for
 
 
 class Deleted(msgspec.Struct):
@@ -101,8 +102,9 @@ def erase(workspace: Workspace, id: str) -> None:
 def _idle_place(workspace: Workspace, name: str, verb: str) -> Path:
     """A damaged crawl has no state, and can be moved too."""
     place = Path(workspace.place_of(name))
-    is_launched = BackgroundJob(workspace.jobs_of(name) / "crawl").is_active
-    if is_launched or CrawlFolder(place).is_running or row_of(workspace, name)["state"] in ACTIVE_STATES:
+    job, folder = BackgroundJob(workspace.jobs_of(name) / "crawl"), CrawlFolder(place)
+    is_active = row_of(workspace, name)["state"] in ACTIVE_STATES
+    if is_active or not wait_until(lambda: not (job.is_active or folder.is_running), _EXITING):
         raise Conflict(f"{name} is running or scheduled. Stop it before you {verb} it.")
     _check_unused(workspace, place)
     return place

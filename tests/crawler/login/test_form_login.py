@@ -111,14 +111,16 @@ def test_the_password_goes_to_no_other_origin_and_into_no_url(tmp_path):
     assert (len(site.posts), [target for target in site.targets if "pa55" in target]) == (1, [])
 
 
-def test_the_name_may_be_asked_first(visit):
+@pytest.mark.parametrize("fields", [("name", "password"), (":user", ":password")])
+def test_the_name_may_be_asked_first(visit, fields):
     with Members() as site:
         first = '<form method=post action="/second"><input name=name></form>'
         site.routes |= {
             "/first": first,
             "/second": lambda request: moved("/login") if request.body == b"name=ann" else "",
         }
-        assert_all_inside(visit(site.url(), login=site.login | {"url": site.url("/first")}), site)
+        login = {"url": site.url("/first"), **dict(zip(fields, ("ann", PASSWORD), strict=True))}
+        assert_all_inside(visit(site.url(), login=login), site)
 
 
 @pytest.mark.parametrize("logout", ['<a href="/logout">x</a>', '<a href="/bye">Sign out</a>'])

@@ -14,7 +14,7 @@ from gossamer.web.urls import InvalidUrl, normalise
 PASSWORD = "input[type=password i][name]"
 _TYPED_IN = ("text", "email", "tel", "password")
 USER_ROLE, PASSWORD_ROLE = _ROLES = ":user", ":password"  # stand for whatever the form calls those fields
-_ASKS_WHO = re.compile("user|log.?in|sign.?in|identifier|account|session", re.I)
+_ASKS_WHO = re.compile("user|log.?in|sign.?in|identifier|account|e-?mail", re.I)
 
 
 class LoginError(GossamerError):
@@ -45,8 +45,8 @@ def with_names(form: Element, fields: Mapping[str, str]) -> dict[str, str]:
     names = {PASSWORD_ROLE: password.attr("name")} if (password := form.select_one(PASSWORD)) else {}
     shown = [each for each in free if (each.attr("type") or "").lower() != "password"]
     likely = [each for each in shown if _ASKS_WHO.search(f"{each.attr('name')} {each.attr('autocomplete')}")]
-    # Without a password it may be any form, such as a search's.
-    if candidates := likely or (shown if names or _ASKS_WHO.search(form.attr("action") or "") else []):
+    is_first_step = len(shown) == 1 and (form.attr("method") or "").lower() == "post"  # and no search
+    if candidates := likely or (shown if names or is_first_step else []):
         names[USER_ROLE] = candidates[0].attr("name")
     return {names.get(name) or name: value for name, value in fields.items()}
 
