@@ -81,7 +81,8 @@ def json_line(value: Any) -> str:
     line = json.dumps(value, ensure_ascii=False, default=str)
     if "\x7f" in line or not line.isascii():
         for control, escape in _CONTROLS_THAT_JSON_ALLOWS:
-            line = line.replace(control, escape)
+            if control in line:  # far quicker than a search by `replace`
+                line = line.replace(control, escape)
     return line + "\n"
 
 
