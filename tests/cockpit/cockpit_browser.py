@@ -29,6 +29,12 @@ def go(tab, name):
     tab.get_by_role("navigation", name="This campaign").get_by_role("link", name=name).click()
 
 
+def unfold(tab):
+    """Every section of the campaign form, once its script has run."""
+    tab.locator("form.campaign [data-add]:not([hidden])").first.wait_for(state="attached")
+    tab.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+
+
 def forgive_refusals(tab):
     """The browser logs every answer of 4xx, which is how a form with errors rightly comes back."""
     tab.complaints[:] = [text for text in tab.complaints if not re.search("status of 4(09|22)", text)]

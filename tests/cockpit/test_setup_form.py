@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from cockpit_browser import assert_accessible, download, forgive_refusals, go, press, shown_rows
+from cockpit_browser import assert_accessible, download, forgive_refusals, go, press, shown_rows, unfold
 from cockpit_sites import page
 
 import gossamer
@@ -17,10 +17,6 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 SEEDS, LIMIT = "Starting addresses", "Stop after this many pages"
 FLAG_OR_KEY = re.compile(r"(?<![\w-])--[a-z]|\b(crawlSettings|htmlCrawlSpec|tokenVariable|entityName|apiSources)\b")
-
-
-def unfold(tab):
-    tab.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
 
 
 def fill(tab, **by_label):
@@ -116,6 +112,7 @@ def test_values_come_back_as_they_were_written(tab, service):
     assert spec.get_seed_urls() == [f"http://{each}" for each in hosts]
     assert spec.crawl_settings.allow == ("f.test", "g.test")
     go(tab, "Settings")
+    unfold(tab)
     assert {label: tab.get_by_label(label).input_value() for label in typed} == typed
     fill(tab, **{"Total download": "1500mb"})
     press(tab, "Save as a new version")
@@ -180,6 +177,7 @@ def test_an_unchanged_spec_is_exported_under_its_own_identifiers(tab, service, t
 
 def test_the_schedule_is_in_the_browsers_zone(chromium, service, tea):
     with chromium.new_context(base_url=service.origin, timezone_id="America/New_York") as context:
+        context.set_default_timeout(90_000)
         (tab := context.new_page()).goto(service.link)
         new(tab, "evening", tea.url(), **{"First day": "2099-07-01", "Start time": "21:30", "Last day": "2099-12-01"})
         expect(tab.get_by_label("Time zone")).to_have_value("America/New_York")

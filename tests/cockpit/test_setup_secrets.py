@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import psutil
 import pytest
-from cockpit_browser import assert_accessible, forgive_refusals, go, press
+from cockpit_browser import assert_accessible, forgive_refusals, go, press, unfold
 from members import PASSWORD, Members
 from service_mocks import Mastodon
 from serving import serving
@@ -61,7 +61,7 @@ def test_a_form_and_a_logged_in_crawl_go_on_after_a_restart(blank_tab, tmp_path)
         with serving(tmp_path) as first:
             tab.goto(first.link)
             tab.get_by_role("link", name="New campaign").click()
-            tab.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+            unfold(tab)
             typed = {"Starting addresses": site.url(), "Name of the campaign": "club", "Stop after this many": "few"}
             typed |= {"Login page": site.url("/login"), "User name": "ann", "Seconds between": "0"}
             for label, text in typed.items():
