@@ -7,7 +7,7 @@ import signal
 import socket
 import subprocess
 from contextlib import closing, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from types import SimpleNamespace
 from urllib.parse import urljoin, urlsplit
 from urllib.request import urlopen
@@ -17,6 +17,7 @@ from archive_sites import PIXEL, crawl, flip, record_of, shown_by_route, splice,
 from hypothesis import given
 from hypothesis import strategies as st
 from support import GOSSAMER, run
+from warcio import ArchiveIterator
 from wayback import browser_tab, open_frame, view
 
 import gossamer
@@ -89,9 +90,12 @@ def test_a_page_shows_with_its_files_and_its_date(archive):
     shown = view(archive.tab, archive.replay.link(archive.site.url()))
     assert (shown.text, shown.widths) == ("caféapp old picture paper odd", [1])
     assert shown.loaded == {"/a.css", "/paper.gif", "/a.gif"}
-    fetched = datetime.fromisoformat(next(archive.done.pages())["fetched_at"]).astimezone(UTC)
-    captured = datetime.strptime(archive.tab.inner_text("#captured"), "Captured %Y-%m-%d %H:%M UTC").replace(tzinfo=UTC)
-    assert abs((fetched - captured).total_seconds()) < 90
+    with next(archive.done.path.glob("shards/*/*.warc.gz")).open("rb") as file:
+        records = [record.rec_headers for record in ArchiveIterator(file) if record.rec_type == "response"]
+    [moment] = [
+        datetime.fromisoformat(each["WARC-Date"]) for each in records if each["WARC-Target-URI"] == archive.site.url()
+    ]
+    assert archive.tab.inner_text("#captured") == f"Captured {moment:%Y-%m-%d %H:%M} UTC"
 
 
 def test_links_lead_on_and_an_app_runs_on_what_it_loaded(archive):

@@ -30,7 +30,7 @@ FULL = {
             {
                 "entityURI": "http://dbpedia.org/resource/Lu_Yu",
                 "entityName": "Lu Yu",
-                "aliases": ["Lu Hongjian", "Lù Yü"],
+                "aliases": ["Lu Hongjian", "Lù Yü", "陸羽"],
                 "weight": 1.0,
             }
         ],

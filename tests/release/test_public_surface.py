@@ -43,8 +43,9 @@ def only_gained_parameters(released, now):
     return bool(mark) and route == same_route and set(before.split(", ")) < set(after.split(", "))
 
 
-def test_nothing_that_was_released_is_gone():
-    released = (ROOT / "tests/release/fixtures/surface-v1.txt").read_text("utf-8").splitlines()[1:]
+@pytest.mark.parametrize("version", [1, 2])
+def test_nothing_that_was_released_is_gone(version):
+    released = (ROOT / f"tests/release/fixtures/surface-v{version}.txt").read_text("utf-8").splitlines()[1:]
     pinned = set(PINNED.splitlines())
     grown = (only_gained_keywords, only_gained_choices, only_made_optional, only_gained_parameters)
     assert not [line for line in set(released) - pinned if not any(has(line, now) for now in pinned for has in grown)]

@@ -28,7 +28,8 @@ def test_every_field_is_kept():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("syntax", ["json", "turtle", "jsonld", "rdfxml"])
 def test_encodings_and_line_ends(syntax, encoding):
-    assert parse_spec(dump_spec(SPEC, syntax).replace("\n", "\r\n").encode(encoding)) == SPEC
+    spec = SPEC if encoding != "cp1252" else parse_spec(json.dumps(FULL).replace(json.dumps("陸羽"), '"Jici"'))
+    assert parse_spec(dump_spec(spec, syntax).replace("\n", "\r\n").encode(encoding)) == spec
 
 
 def test_dialects():
