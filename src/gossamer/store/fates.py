@@ -42,12 +42,6 @@ def _name(outcome: str, reason: Reason | str | None, found: int, purpose: int) -
     return f"{outcome} {role} {reason.kind.name.lower()} {detail}"
 
 
-def stored_fate(db: sqlite3.Connection, url_id: int) -> tuple[str, str]:
-    """A row's outcome and fate, as the table has them."""
-    row = db.execute(f"SELECT {_COLUMNS} FROM urls WHERE id = ?", (url_id,)).fetchone()
-    return row[0], _name(*row)
-
-
 def count_fates(db: sqlite3.Connection) -> dict[str, Share]:
     fates: dict[str, Share] = {}
     for *columns, count, url in db.execute(f"SELECT {_COLUMNS}, count(*), min(url) FROM urls GROUP BY {_COLUMNS}"):

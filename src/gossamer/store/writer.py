@@ -6,14 +6,14 @@ from contextlib import ExitStack, suppress
 from typing import Any
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from gossamer.errors import GossamerError
 from gossamer.lock import FileLock
 from gossamer.reasons import Why
 from gossamer.store import database
 from gossamer.store.database import first, upsert
-from gossamer.store.fates import Fate, fate_of, renew_examples, stored_fate
+from gossamer.store.fates import Fate, fate_of, renew_examples
 from gossamer.store.folder import CrawlFolder
 from gossamer.store.rows import Capture, HostRow, Message, RobotsRow, Share, UrlRow
 from gossamer.store.tables import CAPTURES, URLS, ShardTables, pack_ids
@@ -25,6 +25,7 @@ _SAVE_CAPTURE = upsert("captures", Capture)
 _STORED_GET = "kind = 'response' AND status = 200 AND warc IS NOT NULL AND NOT instr(url, '#')"
 _SAME_BODY = f"{CAPTURES} WHERE sha1 = ? AND {_STORED_GET} LIMIT 1"
 _MESSAGES_PER_BATCH = 5000
+_URLS_AT_HAND = 2000
 
 
 class ShardWriter(ShardTables):
@@ -46,6 +47,7 @@ class ShardWriter(ShardTables):
                 first(self.db, f"SELECT coalesce(max(id), 0) FROM {table}") for table in ("urls", "captures", "hosts")
             )
             self._changes_at_commit = 0
+            self._urls_at_hand: dict[int, UrlRow] = {}  # as the table has them
             self.db.execute("BEGIN IMMEDIATE")
             if self.round > 1:
                 self._keep_past()
@@ -65,6 +67,17 @@ class ShardWriter(ShardTables):
     def put(self, key: str, value: Any) -> None:
         encoded = msgspec.json.encode(value)
         self.db.execute("INSERT OR REPLACE INTO state VALUES (?, ?, ?)", (key, encoded, self.commit_number))
+
+    def url(self, url_id: int) -> UrlRow:
+        return replace(self._stored_url(url_id))
+
+    def _stored_url(self, url_id: int) -> UrlRow:
+        """A visit asks for its row three times."""
+        if (row := self._urls_at_hand.get(url_id)) is None:
+            if len(self._urls_at_hand) >= _URLS_AT_HAND:
+                self._urls_at_hand.clear()
+            row = self._urls_at_hand[url_id] = super().url(url_id)
+        return row
 
     def add_url(self, row: UrlRow) -> None:
         self.admit_url(row)
@@ -88,10 +101,11 @@ class ShardWriter(ShardTables):
         return set(urls).difference([url for (url,) in known])
 
     def update_url(self, row: UrlRow) -> None:
-        outcome, former = stored_fate(self.db, row.id)
+        stored = self._stored_url(row.id)
+        del self._urls_at_hand[row.id]
         self.db.execute(_UPDATE_URL, (*astuple(row)[2:], self.commit_number, row.id))
-        if (fate := fate_of(row)) != former:
-            self.tally.outcomes[outcome] -= 1
+        if (fate := fate_of(row)) != (former := fate_of(stored)):
+            self.tally.outcomes[stored.outcome] -= 1
             share = self.tally.fates[former]
             share.count, share.example = share.count - 1, "" if share.example == row.url else share.example
             self._count(row, fate)
@@ -107,6 +121,8 @@ class ShardWriter(ShardTables):
     def set_priorities(self, spec: int, priorities: list[tuple[float, int]]) -> None:
         query = f"UPDATE urls SET priority = ?, spec = {spec:d}, changed = {self.commit_number:d} WHERE id = ?"
         self.db.executemany(query, priorities)
+        for _, url_id in priorities:
+            self._urls_at_hand.pop(url_id, None)
 
     def add_capture(self, capture: Capture) -> None:
         capture.id = self._last_capture = self._last_capture + 1

@@ -9,7 +9,7 @@ from turbohtml import Document, Element, Namespace, XPath
 
 from gossamer.bounded import BoundedDict
 from gossamer.web.css import Span, css_spans, css_urls, may_name_urls
-from gossamer.web.scan.tags import AnyElement, Markup
+from gossamer.web.scan.tags import AnyElement, Markup, Scan
 from gossamer.web.urls import InvalidUrl, normalise
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
@@ -44,11 +44,8 @@ _ONLY_WITH = {
     "param": ("name", re.compile("^(?:movie|src|filename)$", re.I)),
 }
 _OF_CUSTOM_ELEMENTS = ("src", "srcset", "poster")  # such as amp-img and model-viewer
-# A selector for every element that may load something.
-_LOADING_WITHOUT_STYLE = (
-    "[src], [srcset], [poster], [background], style, link, object, param, image, feImage, use, script"
-)
-LOADING = f"[style], {_LOADING_WITHOUT_STYLE}"
+_SURELY_LOADING = "[src], [srcset], [poster], [background], style, link, object, param, image, feImage, use"
+LOADING = f"{_SURELY_LOADING}, [style], script"  # every element that may load something
 _CUSTOM_FRAMES = ("amp-iframe", "turbo-frame", "include-fragment")
 _FRAMES = dict.fromkeys(("frame", "iframe", "embed", *_CUSTOM_FRAMES), "src") | {"object": "data"}
 _LAZY_FRAME = ("data-src", "data-lazy-src")
@@ -117,8 +114,7 @@ def _is_more_than_anchors(element: AnyElement) -> bool:
 def loaded_by(document: Markup) -> list[str]:
     """What a page's elements load, as written and in order."""
     loaded: list[str] = []
-    has_styles = isinstance(document, Document) or may_name_urls(" ".join(document.values("[style]")))
-    for element in document.select(LOADING if has_styles else _LOADING_WITHOUT_STYLE):
+    for element in document.select(LOADING if isinstance(document, Document) else _loading_in(document)):
         if (tag := element.tag) == "link" and not is_loading(element.attr("rel")) and element.attr("style") is None:
             continue  # a manual has several on every page
         if isinstance(element, Element) or tag == "style":
@@ -130,6 +126,12 @@ def loaded_by(document: Markup) -> list[str]:
         if targets and not is_inert(element):
             loaded += targets
     return loaded
+
+
+def _loading_in(page: Scan) -> str:
+    """Without the hundreds of inline styles and scripts that load nothing."""
+    styles = ", [style]" if may_name_urls(" ".join(page.values("[style]"))) else ""
+    return f"{_SURELY_LOADING}, script[href], script[xlink:href]{styles}"
 
 
 def related(document: Markup, selector: str, relation: str) -> list[AnyElement]:

@@ -20,7 +20,7 @@ _SCRIPT_TYPE = re.compile(r"\s*$|module|.*(?:java|ecma)script", re.IGNORECASE)
 
 def is_empty_shell(document: Markup) -> bool:
     """Whether the page runs a script and shows next to nothing without it."""
-    return runs_script(document) and shows_less(document, SHELL_CHARACTERS)
+    return shows_less(document, SHELL_CHARACTERS) and runs_script(document)
 
 
 def has_empty_root(document: Markup) -> bool:
@@ -44,11 +44,11 @@ def is_vacant(element: AnyElement) -> bool:
 
 def shows_less(root: Markup | AnyElement, characters: int, without: Container[object] = ()) -> bool:
     """Whether it has less text than that."""
-    pending: list[object] = list(root.children)
+    pending: list[object] = list(root.children)[::-1]  # from the front, where the text mostly is
     while pending and characters > 0:
         node = pending.pop()
         if isinstance(node, Text | str):
             characters -= len((node if isinstance(node, str) else node.data).strip())
         elif is_element(node) and node.tag not in _UNSEEN_TAGS and node not in without:
-            pending.extend(node.children)
+            pending += list(node.children)[::-1]
     return characters > 0

@@ -98,6 +98,7 @@ typedef struct {
     int count;
     bool any_of[TAG_COUNT];        /* the tags that are asked for without an attribute */
     uint32_t names_of[TAG_COUNT];  /* and the bits of the attributes asked for on each */
+    uint32_t first, after;         /* the entries that may match */
 } Query;
 
 static bool add_pattern(Query *query, Bytes at, Bytes end) {
@@ -107,10 +108,15 @@ static bool add_pattern(Query *query, Bytes at, Bytes end) {
     }
     Bytes bracket = memchr(at, '[', (size_t)(end - at)), name_stop = bracket ? bracket : end;
     bool is_plain = at < end && query->count < MOST_PATTERNS && (!bracket || (end[-1] == ']' && end - bracket > 2));
-    for (Bytes c = at; is_plain && c < end - (bracket != NULL); c++) is_plain = c == bracket || Py_ISALNUM(*c) || *c == '-';
-    if (!is_plain) return PyErr_SetString(PyExc_ValueError, "only `*`, `tag`, `[name]` and `tag[name]` can be asked for"), false;
+    for (Bytes c = at; is_plain && c < end - (bracket != NULL); c++)
+        is_plain = c == bracket || Py_ISALNUM(*c) || *c == '-' || (*c == ':' && c > name_stop);
+    if (!is_plain) {
+        PyErr_SetString(PyExc_ValueError, "only `*`, `tag`, `[name]` and `tag[name]` can be asked for");
+        return false;
+    }
     Pattern *pattern = &query->patterns[query->count++];
-    *pattern = (Pattern){at, name_stop + 1, (size_t)(name_stop - at), bracket ? (size_t)(end - bracket - 2) : 0, T_OTHER};
+    size_t attribute_length = bracket ? (size_t)(end - bracket - 2) : 0;
+    *pattern = (Pattern){at, name_stop + 1, (size_t)(name_stop - at), attribute_length, T_OTHER};
     uint32_t bit = bracket ? name_bit(pattern->attribute, pattern->attribute_length) : 0;
     if (pattern->name_length) {
         pattern->tag = tag_named(at, pattern->name_length);
@@ -145,27 +151,41 @@ static bool has_name(const Tape *tape, const Entry *entry, const Pattern *patter
            is_same_name(own, pattern->name, pattern->name_length);
 }
 
-/* The next match from `index` on, or else the entry after the node. */
-static uint32_t next_match(const Node *within, uint32_t index, const Query *query, Attribute *found) {
-    const Tape *tape = &within->page->tape;
-    for (uint32_t after = entry_of(within)->after; index < after; index++) {
+static bool prepare(const Node *within, PyObject *selector, Query *query) {
+    if (!read_query(selector, query)) return false;
+    uint32_t first = UINT32_MAX, after = 0;
+    for (int tag = 0; tag < TAG_COUNT; tag++) {
+        const Extent *extent = &within->page->tape.extents[tag];
+        if (extent->after && (query->any_of[tag] || query->names_of[tag] & extent->names))
+            first = Py_MIN(first, extent->first), after = Py_MAX(after, extent->after);
+    }
+    query->first = Py_MAX(first, within->index + 1);
+    query->after = Py_MIN(after, entry_of(within)->after);
+    return true;
+}
+
+/* The next match from `index` on, or else 0. */
+static uint32_t next_match(const Tape *tape, uint32_t index, const Query *query, Attribute *found) {
+    for (; index < query->after; index++) {
         const Entry *entry = &tape->entries[index];
         if (!query->any_of[entry->tag] && !(query->names_of[entry->tag] & entry->names)) continue;
         found->value = found->value_end = tape->source;
-        for (const Pattern *each = query->patterns; each < query->patterns + query->count; each++)
-            if (has_name(tape, entry, each) &&
-                (!each->attribute_length || find_attribute(tape, entry, each->attribute, each->attribute_length, found)))
+        for (const Pattern *each = query->patterns; each < query->patterns + query->count; each++) {
+            size_t length = each->attribute_length;
+            if (has_name(tape, entry, each) && (!length || find_attribute(tape, entry, each->attribute, length, found)))
                 return index;
+        }
     }
-    return index;
+    return 0;
 }
 
 static PyObject *collect(Node *self, PyObject *selector, bool wants_values) {
     Query query;
     Attribute found;
     Page *page = self->page;
-    PyObject *list = read_query(selector, &query) ? PyList_New(0) : NULL;
-    for (uint32_t at = self->index; list && (at = next_match(self, at + 1, &query, &found)) < entry_of(self)->after;)
+    if (!prepare(self, selector, &query)) return NULL;
+    PyObject *list = PyList_New(0);
+    for (uint32_t at = query.first; list && (at = next_match(&page->tape, at, &query, &found)); at++)
         add(&list, wants_values ? decoded(page, found.value, found.value_end, "attribute") : node_at(page, at));
     return list;
 }
@@ -177,9 +197,9 @@ static PyObject *values(Node *self, PyObject *selector) { return collect(self, s
 static PyObject *select_one(Node *self, PyObject *selector) {
     Query query;
     Attribute found;
-    if (!read_query(selector, &query)) return NULL;
-    uint32_t index = next_match(self, self->index + 1, &query, &found);
-    return index < entry_of(self)->after ? node_at(self->page, index) : Py_NewRef(Py_None);
+    if (!prepare(self, selector, &query)) return NULL;
+    uint32_t index = next_match(&self->page->tape, query.first, &query, &found);
+    return index ? node_at(self->page, index) : Py_NewRef(Py_None);
 }
 
 /* Places */
@@ -309,7 +329,8 @@ static PyTypeObject PageType = {
 
 static int ask_if_quirky(void *context, uint32_t start, uint32_t end) {
     Page *page = context;
-    PyObject *answer = PyObject_CallFunction(page->is_quirky, "y#", page->tape.source + start, (Py_ssize_t)(end - start));
+    Py_ssize_t length = end - start;
+    PyObject *answer = PyObject_CallFunction(page->is_quirky, "y#", page->tape.source + start, length);
     int truth = answer ? PyObject_IsTrue(answer) : -1;
     Py_XDECREF(answer);
     return truth;
@@ -339,6 +360,7 @@ PyMODINIT_FUNC PyInit__tags(void) {
         if (!(tag_names[tag] = PyUnicode_InternFromString(TAG_NAMES[tag] ? TAG_NAMES[tag] : ""))) return NULL;
     PageType.tp_base = &NodeType;
     PyObject *module = PyModule_Create(&definition);
-    if (module && (PyModule_AddType(module, &NodeType) < 0 || PyModule_AddType(module, &PageType) < 0)) Py_CLEAR(module);
+    if (module && (PyModule_AddType(module, &NodeType) < 0 || PyModule_AddType(module, &PageType) < 0))
+        Py_CLEAR(module);
     return module;
 }

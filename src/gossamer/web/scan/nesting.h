@@ -55,6 +55,8 @@ static inline void append(State *s, Tag tag, uint32_t start, uint32_t end, uint3
     Tape *tape = s->tape;
     if (tape->count == tape->capacity && !make_room(s)) return;
     uint32_t index = tape->count++;
+    Extent *extent = &tape->extents[tag];
+    *extent = (Extent){extent->after ? extent->first : index, index + 1, extent->names | names};
     tape->entries[index] = (Entry){
         start, end, current(s)->entry, index + 1, names, (uint8_t)tag, false, s->templates || tag == T_template, !end};
 }
@@ -229,6 +231,7 @@ static void add_attributes(State *s, uint32_t index, const Token *token) {
     Entry *entry = &s->tape->entries[index];
     s->gave_up |= s->templates || (token->names && !(entry->is_implied && !entry->names));
     if (token->names) entry->start = token->start, entry->end = token->end, entry->names = token->names;
+    s->tape->extents[entry->tag].names |= token->names;
 }
 
 /* Whether that has dealt with the tag. */

@@ -59,7 +59,8 @@ enum {
     X(style, METADATA | RAW) X(sub, LEAVES_SVG) X(summary, BLOCK) X(sup, LEAVES_SVG) X(svg, 0) \
     X(table, SPECIAL | SCOPE | NOT_INLINE | LEAVES_SVG) X(tbody, SPECIAL | TABLE_PART) \
     X(td, SPECIAL | SCOPE | MARKER | TABLE_PART) X(template, METADATA | SCOPE | MARKER) \
-    X(textarea, SPECIAL | RAW | NOT_INLINE) X(tfoot, SPECIAL | TABLE_PART) X(th, SPECIAL | SCOPE | MARKER | TABLE_PART) \
+    X(textarea, SPECIAL | RAW | NOT_INLINE) X(tfoot, SPECIAL | TABLE_PART) \
+    X(th, SPECIAL | SCOPE | MARKER | TABLE_PART) \
     X(thead, SPECIAL | TABLE_PART) X(title, METADATA | RAW | HOLDS_HTML) X(tr, SPECIAL | TABLE_PART) \
     X(track, SPECIAL | VOID | NOT_INLINE) X(tt, STYLING) X(u, STYLING) X(ul, BLOCK | LEAVES_SVG) X(var, LEAVES_SVG) \
     X(wbr, SPECIAL | VOID) X(xmp, UNSUPPORTED)
@@ -82,11 +83,17 @@ typedef struct {
     bool is_implied; /* the source has no tag for it here */
 } Entry;
 
+/* Of all the entries with one tag, so that a search can pass over most of the tape. */
+typedef struct {
+    uint32_t first, after, names;
+} Extent;
+
 typedef struct {
     Bytes source;
     uint32_t size;
     Entry *entries;
     uint32_t count, capacity;
+    Extent extents[TAG_COUNT];
     /* Asked, seldom, whether the doctype between two offsets means quirks mode. Below 0 is an error. */
     int (*is_quirky)(void *context, uint32_t start, uint32_t end);
     void *context;

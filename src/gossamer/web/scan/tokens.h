@@ -35,8 +35,9 @@ static inline bool is_space(unsigned char c) { return CLASSES[c] & SPACE; }
 
 static inline bool is_letter(unsigned char c) { return (unsigned char)((c | 0x20) - 'a') < 26; }
 
+/* These factors give the attributes that are asked for a bit each, which `class` and its like do not share. */
 static inline uint32_t name_bit(Bytes name, size_t length) {
-    return 1u << ((lowered[name[0]] * 5u + lowered[name[length - 1]] * 3u + length) & 31);
+    return 1u << ((lowered[name[0]] * 1u + lowered[name[length - 1]] * 31u + length * 9u) & 31);
 }
 
 static inline bool is_same_name(Bytes one, Bytes other, size_t length) {
