@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Protocol
 
 MAX_IDLE_CONNECTIONS = 1024
-IDLE_SECONDS = 15.0
+IDLE_SECONDS = 45.0  # a turn of a thousand hosts on a busy core; most servers wait a minute or close first
 RECENT_SECONDS = 1.0
 
 
