@@ -9,10 +9,11 @@ from gossamer.crawler.causes import Cause, cause_of
 from gossamer.crawler.gaps import Gap
 from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
+from gossamer.frontier.scope import site_of
 from gossamer.output.rows import Row
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
-from gossamer.web.urls import host_of, hostname_of
+from gossamer.web.urls import host_of
 from gossamer.workspace.campaign import ACTIVE_STATES, Campaign
 from gossamer.workspace.errors import Conflict
 
@@ -41,7 +42,7 @@ def options_for(gap: Gap, spec: CrawlSpec) -> Options | None:
     """What the next run needs in order to close a gap. None if only the user can know, or nothing helps."""
     settings = spec.crawl_settings
     if gap.kind == "redirected_seed" and gap.example:
-        return {"allow": [*settings.allow, hostname_of(gap.example)]}
+        return {"allow": [*settings.allow, site_of(gap.example)]}
     if gap.kind in (*_ANOTHER_RUN, *_OF_KNOWN_PAGES):
         return {}
     by_kind: dict[str, Options] = {
