@@ -39,8 +39,8 @@ def only_gained_choices(released, now):
 
 def only_gained_parameters(released, now):
     """Whether a route still takes all that it did."""
-    (route, mark, before), (same_route, _, after) = released.partition(" ?"), now.partition(" ?")
-    return bool(mark) and route == same_route and set(before.split(", ")) < set(after.split(", "))
+    (route, _, before), (same_route, mark, after) = released.partition(" ?"), now.partition(" ?")
+    return bool(mark) and route == same_route and set(before.split(", ")) - {""} < set(after.split(", "))
 
 
 @pytest.mark.parametrize("version", [1, 2])
