@@ -190,6 +190,12 @@ def test_a_server_that_asks_for_http1_gets_it(client, tmp_path):
         assert client(allow_private=True, ca_file=ca_file, http2=True).get(url).body == b"old"
 
 
+def test_a_304_may_declare_the_length_of_what_it_stands_for(client):
+    with scripted(lambda h2, n: h2.send_headers(n, [(":status", "304"), ("content-length", "9")], True)) as url:
+        response = client(allow_private=True).get(url)
+    assert (response.status, response.truncated) == (304, None)
+
+
 def test_no_field_forges_another(client):
     fields = [*OK, ("a", "1\r\nset-cookie: b=2\r\n\r\n"), ("c\nd", "3"), ("transfer-encoding", "chunked")]
     with scripted(lambda h2, n: (h2.send_headers(n, [(":status", "103")]), h2.send_headers(n, fields, True))[0]) as url:
