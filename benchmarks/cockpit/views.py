@@ -97,7 +97,6 @@ def views_of(address, size):
         "a home page": "/page?" + urlencode({"url": home}),
         "its links in": "/links?" + urlencode({"url": home, "direction": "in"}),
         "a deep page, marked": "/page?" + urlencode({"url": newest, "q": "the"}),
-        "rounds": "/rounds",
         "its history": "/history?" + urlencode({"url": newest}),
         "search, two words": "/search?q=comet+nebula",
         "search, word on every page": "/search?q=the",
