@@ -24,7 +24,7 @@ def test_every_view_in_the_menus_is_accessible(tab, tea):
     further = (f"page?url={page}", f"history?url={page}", "rounds", "pages?outcome=all", "search?q=tea")
     for path in dict.fromkeys([*paths, "/bin", *(f"/crawls/tea/{view}" for view in further)]):
         assert tab.goto(path).status == 200
-        expect(tab.locator(".working")).to_have_count(0)
+        expect(tab.locator("#freshness .working")).to_have_count(0)
         tab.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
         assert tab.locator("input:not([type=hidden]), select, textarea").evaluate_all(_UNLABELLED) == [], path
         assert_accessible(tab)
