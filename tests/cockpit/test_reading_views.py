@@ -104,6 +104,13 @@ def test_pages_are_filtered_sorted_and_downloaded_as_shown(tab, site):
             expect(titles).to_have_text([found])
 
 
+def test_a_csv_file_from_downloads_is_marked_for_excel_and_a_programs_is_not(tab, service, site):
+    visit(tab, "/downloads")
+    plain = service.ask("GET", "/api/crawls/library/downloads/pages.csv").body
+    assert plain.startswith(b"url,") and "Über".encode() in plain
+    assert Path(download(tab, link(tab, "Pages: CSV")).path()).read_bytes() == "\ufeff".encode() + plain
+
+
 def test_a_hit_opens_with_its_lists_and_tables_at_the_match(tab, site):
     visit(tab, "/search?q=darjeeling")
     assert [row["title"] for row in shown_rows(tab)] == ["Brewing"]

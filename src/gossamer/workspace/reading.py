@@ -122,7 +122,7 @@ def audit_summary(campaign: Campaign) -> Row:
         audit = Audit(analyser)
         found = [
             {"check": name, "severity": CHECKS[name].severity, "fix": CHECKS[name].fix}
-            | {"about": CHECKS[name].kind.meaning, "places": places, "causes": causes}
+            | {"kind": CHECKS[name].kind.name, "about": CHECKS[name].kind.meaning, "places": places, "causes": causes}
             for name, (places, causes) in audit.by_check().items()
         ]
         titles = {name: check.title for name, check in CHECKS.items()} | {name: k.title for name, k in KINDS.items()}
