@@ -1,6 +1,6 @@
 """What the sieve has read, as the crawl and the analyses that an audit of broken links expects. It has no archive."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from msgspec.structs import replace
@@ -89,7 +89,9 @@ class SiftedAnalyser(Analyser):
     def count(self, analysis: Analysis) -> int:
         return len(self._sieve.doubted.keys() | self._sieve.odd)
 
-    def results(self, analysis: Analysis, origin: str | None = None, after: int = 0) -> Iterator[Result]:
+    def results(
+        self, analysis: Analysis, origin: str | None = None, after: int = 0, wanted: Callable[[str], bool] = bool
+    ) -> Iterator[Result]:
         listed = sorted(self._sieve.doubted.keys() | self._sieve.odd)
         for number, url in enumerate(listed, 1):
             doubted = self._sieve.doubted.get(url) or Excerpt.unpacked(self.result(EXCERPT, url)).only(set())

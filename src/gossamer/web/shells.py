@@ -44,7 +44,8 @@ def is_vacant(element: AnyElement) -> bool:
 
 def shows_less(root: Markup | AnyElement, characters: int, without: Container[object] = ()) -> bool:
     """Whether it has less text than that."""
-    pending: list[object] = list(root.children)[::-1]  # from the front, where the text mostly is
+    pending: list[object] = [*root.children]
+    pending.reverse()  # from the front, where the text mostly is
     while pending and characters > 0:
         node = pending.pop()
         if isinstance(node, Text | str):
