@@ -109,6 +109,13 @@ def test_every_report_names_a_page_that_it_could_not_read(crawl, right):
     run("audit", crawl.path, "--fail-on", "redirect_loop")
 
 
+def test_a_link_audit_that_missed_a_page_is_not_kept_as_whole(crawl):
+    with damaged(crawl, "/2"):
+        for _ in range(2):
+            assert "could not be read, such as http" in run("audit", crawl.path, "--kind", "broken").stderr
+    assert any(row["url"].endswith("/gone2") for row in crawl.audit("broken"))
+
+
 @pytest.mark.parametrize("fault", [MemoryError(), OSError(5, "Input/output error")])
 def test_a_fault_that_passes_leaves_no_trace(crawl, right, monkeypatch, caplog, fault):
     def load(shard, stored, real=batches.load_page):

@@ -218,6 +218,11 @@ class Analyser(Closing):
         """The pages on which the function raised, each with the error."""
         return self._store(analysis).failures()
 
+    @property
+    def has_passed_over(self) -> bool:
+        """Whether a page failed whose result is not stored. No stamp tells of that."""
+        return bool(self._passed_over)
+
     def unreadable(self) -> Unreadable | None:
         """The pages that are missing from whatever has been asked of this analyser."""
         stored = (self.failures(analysis) for analysis in self._used.values() if self._is_readable(analysis))

@@ -73,7 +73,7 @@ def run_checks(
             for kind in kinds:
                 left_out = [gap for check in checks_of([kind]) for gap in gaps[check.find]]
                 store.set_gaps(kind, list(dict.fromkeys([*left_out, *_not_gathered(analyser, kind)])))
-                store.set_note(f"stamp {kind}", stamps[kind])
+                store.set_note(f"stamp {kind}", "" if analyser.has_passed_over else stamps[kind])
 
 
 def _data_pages(reader: CrawlReader) -> Callable[[str | None, str | None], bool]:
