@@ -6,6 +6,7 @@ from scans import CONTENT_TYPES, URL, compare, is_scanned, tag_soup
 from support import shared
 
 from gossamer.api import is_compiled
+from gossamer.page.page import Page
 from gossamer.web.html import read_page
 from gossamer.web.parsing import scan_markup
 
@@ -52,6 +53,17 @@ def test_where_the_tree_matters_the_parser_takes_over(markup, links):
 def test_reopened_formatting_cannot_multiply_a_page_without_bound():
     opened = b"".join(b"<%s>" % tag * 3 for tag in (b"b", b"i", b"u", b"s", b"em", b"tt", b"big", b"font"))
     assert not is_scanned(b"<p>" + opened + b"<p>x" * 5000)
+
+
+def test_a_link_that_is_reopened_over_and_over_is_left_to_the_parser():
+    assert is_scanned(b"<p><a href=x>" + b"<p>again" * 20)
+    assert not is_scanned(b"<p><a href=x>" + b"<p>again" * 2000)
+
+
+def test_a_page_takes_a_subclass_of_text_for_its_url():
+    class Address(str): ...
+
+    assert Page(Address(URL), b"<a href=x>").links == [URL[:-1] + "x"]
 
 
 def test_a_selector_that_a_scan_cannot_answer_is_refused():

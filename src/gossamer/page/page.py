@@ -59,6 +59,7 @@ class Page:
 
     def __post_init__(self, _reading: "PageReading | None") -> None:
         known = vars(self)
+        known["url"] = str(self.url)  # compiled code takes no subclass
         for name in [name for name, value in known.items() if isinstance(value, cached_property)]:
             del known[name]
         if _reading:

@@ -109,7 +109,7 @@ def _add_citations(contents: Contents, reading: PageReading, body: Body, setting
     from gossamer.web.citations import canonicals, card_images, translations
 
     document, url = reading.markup, body.row.url
-    if settings.check_assets and reading.may_spell(b"og:image"):
+    if settings.check_assets:
         contents.assets = list(dict.fromkeys(contents.assets + card_images(document, url)))
     named = [each.url for each in canonicals(document, url, body.headers)]
     if reading.may_spell(b"hreflang") or "link" in body.headers:

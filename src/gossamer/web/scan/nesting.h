@@ -8,7 +8,7 @@
 
 #include "tokens.h"
 
-enum { DEEPEST = 256, MOST_FORMATTING = 128 };
+enum { DEEPEST = 256, MOST_FORMATTING = 128, MOST_COPIES = 256 };
 
 typedef enum { INITIAL, BEFORE_HEAD, HEAD, AFTER_HEAD, BODY } Phase;
 
@@ -31,8 +31,9 @@ typedef struct {
     int depth, formatted;
     Phase phase;
     uint32_t form, body, doctype_start, doctype_end;
+    uint64_t reopened; /* what the copies of formatting will cost, in bytes */
     int templates, paragraphs;
-    bool has_begun, is_in_select, gave_up;
+    bool knows_mode, is_quirky, has_begun, is_in_select, gave_up;
 } State;
 
 static const Token IMPLIED = {0};
@@ -126,6 +127,9 @@ static void reopen_formatting(State *s) {
     while (first && !is_open(s, s->formatting[first - 1])) first--;
     for (; first < s->formatted && !s->gave_up; first++) {
         Entry model = s->tape->entries[s->formatting[first].entry];
+        /* Each copy's attributes are read anew, and its line is counted from the top. */
+        if (model.names) s->reopened += model.end - model.start + s->tape->size / MOST_COPIES;
+        s->gave_up |= s->reopened > s->tape->size + 1024;
         push(s, model.tag, &(Token){.start = model.start, .end = model.end, .names = model.names}, false);
         s->formatting[first] = (Formatting){current(s)->entry, s->depth};
     }
@@ -208,9 +212,10 @@ static void end_table_part(State *s, Tag tag) {
 }
 
 static bool is_quirky(State *s) {
+    if (s->knows_mode) return s->is_quirky;
     int answer = s->doctype_end ? s->tape->is_quirky(s->tape->context, s->doctype_start, s->doctype_end) : 1;
     s->gave_up |= answer < 0;
-    return answer;
+    return s->knows_mode = true, s->is_quirky = answer;
 }
 
 /* Before the body */
@@ -311,8 +316,9 @@ static void start_in_body(State *s, const Token *token) {
 static bool is_named_as(State *s, const Entry *entry, const Token *token) {
     if (entry->tag != token->tag || token->tag != T_OTHER) return entry->tag == token->tag;
     Bytes source = s->tape->source, own = source + entry->start, other = source + token->start;
-    ptrdiff_t length = name_end(own, source + entry->end) - own;
-    return length == name_end(other, source + token->end) - other && is_same_name(own, other, (size_t)length);
+    size_t length = (size_t)(name_end(other, source + token->end) - other); /* the open one's may be far longer */
+    return length <= entry->end - entry->start && CLASSES[own[length]] & ENDS_TAG_NAME &&
+           is_same_name(own, other, length);
 }
 
 static void start_in_foreign(State *s, const Token *token) {
