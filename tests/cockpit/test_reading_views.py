@@ -278,4 +278,8 @@ def test_scraped_items_are_listed_a_screen_at_a_time(tab, service):
     link(tab, "Next").click()
     expect(tab.locator("tbody td:first-child")).to_have_text([row["listed"] for row in rows[50:]])
     expect(tab.locator(".pager")).to_contain_text("51–60 of 60")
+    tab.get_by_label("Words in any field").fill(rows[7]["listed"].upper())
+    tab.keyboard.press("Enter")
+    expect(tab.locator("#results h2")).to_have_text("1 item")
+    assert shown_rows(tab) == [rows[7]]
     assert_accessible(tab)

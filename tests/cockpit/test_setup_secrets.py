@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import psutil
 import pytest
-from cockpit_browser import assert_accessible, forgive_refusals, go, press, unfold
+from cockpit_browser import assert_accessible, forgive_refusals, go, press, shown_rows, unfold
 from members import PASSWORD, Members
 from service_mocks import Mastodon
 from serving import serving
@@ -120,6 +120,8 @@ def test_a_service_that_needs_a_token_has_a_field_for_it(tab, service):
         expect(tab.locator("#heading .state")).to_have_text("Finished")
     assert service.get("/api/crawls/toots/posts")["total"] == 2
     assert files_with(service.root, social.token) == []
+    go(tab, "Posts")
+    assert [row["text"] for row in shown_rows(tab)] == tab.locator(".post").all_inner_texts()
 
     go(tab, "Settings")
     row.get_by_label("Address").fill("https://other.test")

@@ -1,17 +1,21 @@
 """Each remedy closes its gap."""
 
 import pytest
-from faults import article
-from support import eventually
-from visiting import moved
+from faults import CONSENT, OUTAGES, article, prose
+from scripted_pages import running
+from support import eventually, missing
+from visiting import moved, robots
 
 import gossamer
 from gossamer.cockpit import advice
 from gossamer.crawler.gaps import Gap
+from gossamer.crawler.render import history
+from gossamer.crawler.render.browser import find_chromium
+from gossamer.crawler.visit import readers
 from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec
 from gossamer.testing import Response, Server
-from gossamer.workspace.remedies import close_gap, options_for
+from gossamer.workspace.remedies import close_gap, correct_seed, higher_limits, options_for
 from gossamer.workspace.root import Workspace
 
 PAGES = {"/": article("home", "/a", "/b"), "/a": article("a"), "/b": article("b")}
@@ -31,6 +35,10 @@ def ended(campaign):
         ("max_pages_per_host", {}, {"max_pages_per_host": 1}),
         ("documents", {"/b": NOTES}, {}),
         ("file", {"/b": ARCHIVE}, {}),
+        ("max_depth", {}, {"max_depth": 0}),
+        ("max_bytes", {"/b": f"<title>Long</title><p>{prose(1, 1000)}"}, {"max_bytes": 2000}),
+        ("robots", {"/robots.txt": robots("Disallow: /b")}, {}),
+        ("copy", {"/a": article("a", "/b?utm_source=a"), "/b?utm_source=a": PAGES["/b"]}, {}),
     ],
 )
 def test_a_remedy_closes_its_gap(tmp_path, kind, routes, options):
@@ -41,6 +49,108 @@ def test_a_remedy_closes_its_gap(tmp_path, kind, routes, options):
         assert ended(campaign).gaps == []
     with pytest.raises(UsageError, match="no such gap"):
         close_gap(campaign, kind)
+
+
+def closed(folder, kind):
+    """The kinds of gap that are left once the button for `kind` has been pressed."""
+    campaign = Workspace(folder).campaign("crawl")
+    assert kind in [gap.kind for gap in campaign.status().gaps]
+    close_gap(campaign, kind)
+    return [gap.kind for gap in ended(campaign).gaps]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fault"), [("failed", OUTAGES["500"]), ("cut", OUTAGES["disconnect"]), ("wall", CONSENT)]
+)
+def test_what_has_passed_is_asked_for_again(tmp_path, kind, fault):
+    with Server(PAGES | {"/b": fault}) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, retries=0)
+        site.routes.update(PAGES)
+        assert closed(tmp_path, kind) == []
+
+
+def test_so_is_what_the_crawler_failed_on(tmp_path, monkeypatch):
+    def read_page(body, url, *more, read=readers.read_page, **options):
+        assert not url.endswith("/b")
+        return read(body, url, *more, **options)
+
+    monkeypatch.setattr(readers, "read_page", read_page)
+    with Server(PAGES) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0)
+        assert closed(tmp_path, "unread") == []
+
+
+def test_so_is_what_failed_in_a_refresh(tmp_path):
+    with Server(dict(PAGES)) as site:
+        crawl = gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, retries=0)
+        site.routes["/b"] = OUTAGES["500"]
+        crawl.refresh()
+        site.routes.update(PAGES)
+        assert closed(tmp_path, "stale") == []
+
+
+def test_what_a_budget_put_off_is_asked_for(tmp_path):
+    with Server(PAGES) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, refresh_budget=1).refresh()
+        assert closed(tmp_path, "deferred") == []
+
+
+def test_views_are_fetched_after_all(tmp_path):
+    def story(request):
+        number = int(request.target.partition("?")[0].removeprefix("/story/"))
+        return article(number, f"/story/{number}?print=1", f"/story/{(number + 1) % 30}") + f"<!--{request.target}-->"
+
+    with Server(fallback=story, routes={"/robots.txt": robots("")}) as site:
+        gossamer.crawl(site.url("/story/0"), tmp_path / "crawl", delay=0)
+        assert closed(tmp_path, "view") == []
+        assert sum("print" in target for target in set(site.targets)) == 30
+
+
+GROWING = """<ul id=list></ul><p id=end>.</p><script>new IntersectionObserver(([seen]) => {
+  if (seen.isIntersecting && list.children.length < 4) list.innerHTML += `<li style="height: 2000px">${Math.random()}`;
+}).observe(end)</script>"""
+SCRIPTED = {
+    "unrendered": ({"/": running("return 'Built by a script'")}, {}),
+    "routes": ({"/": "<p id=app><script>app.innerHTML = location.hash</script><a href='#/green'>Green</a>"}, {}),
+    "max_scrolls": ({"/": GROWING}, {"render": "always", "max_scrolls": 2}),
+    "not_rendered": (
+        {f"/{at or ''}": f"<script src=/count.js></script><a href=/{min(at + 1, 2)}>on</a>" for at in range(3)},
+        {"render": "auto"},
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", SCRIPTED)
+def test_a_browser_gets_what_scripts_make(tmp_path, monkeypatch, kind):
+    pytest.importorskip("playwright")
+    find_chromium() or missing("Chromium is not on the PATH")
+    monkeypatch.setattr(history, "FRUITLESS_RENDERINGS", 1)
+    routes, options = SCRIPTED[kind]
+    with Server(routes | {"/count.js": Response(200, {"Content-Type": "text/javascript"}, "1")}) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, **options)
+        assert closed(tmp_path, kind) == []
+
+
+@pytest.mark.parametrize("limit", [{"max_total_bytes": 1200}, {"max_known_urls": 3}, {"end_date": "2020-01-01"}])
+def test_a_crawl_goes_on_past_its_limit(tmp_path, limit):
+    with Server(PAGES) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, max_pages=2)
+        campaign = Workspace(tmp_path).campaign("crawl")
+        spec = campaign.steer(options={"max_pages": None} | limit)
+        assert higher_limits(campaign.status(), spec).keys() == limit.keys()
+        close_gap(campaign, "limits")
+        assert (ended(campaign).pages, campaign.status().gaps) == (3, [])
+        assert not higher_limits(campaign.status(), campaign.crawl.spec)
+
+
+def test_a_failed_address_can_be_corrected_to_two(tmp_path):
+    with Server(PAGES) as site:
+        workspace = Workspace(tmp_path)
+        ended(campaign := workspace.create("crawl", workspace.spec_from(None, [site.url("/gone")], {"delay": 0})))
+        with pytest.raises(UsageError):
+            correct_seed(campaign, site.url("/gone"), " ")
+        correct_seed(campaign, site.url("/gone"), f"{site.url('/a')}, {site.url('/b')}")
+        assert (ended(campaign).pages, campaign.status().gaps) == (2, [])
 
 
 def test_the_rest_of_a_site_that_a_seed_moved_to_is_brought_in(tmp_path):

@@ -69,13 +69,14 @@ CAUSES = {
     "other": Advice("gives no page", "Check the address in your browser."),
 }
 
+FAILURES = ("error", "failed", "login", "sitemap", "unchecked", "unread")  # the gaps that a retry may close
 # For each kind of gap, the button that closes it, if the workspace has the options for that.
 BUTTONS = {
     **dict.fromkeys(("queued", "unfinished", "due"), "Fetch the rest"),
     **dict.fromkeys(("failed", "cut", "wall", "render_failed", "unchecked", "unread", "stale"), "Ask for them again"),
     **dict.fromkeys(("unrendered", "routes", "not_rendered"), "Run them in a browser"),
     **dict.fromkeys(("view", "copy"), "Fetch every view"),
-    "deferred": "Begin another round",
+    "deferred": "Lift the limit on requests, and refresh",
     "max_depth": "Crawl to any depth",
     "max_pages_per_host": "Lift the limit for each site",
     "max_bytes": "Allow ten times the size",
@@ -93,6 +94,7 @@ LINKS = {
     **dict.fromkeys(("error", "sitemap"), Link("See the audit", "audit")),
     "wall": CAUSES["wall"].link,
     "login": LOG_IN,
+    "deferred": Link("Choose a limit", "changes"),
     "max_depth": _setting("Choose a depth", "maxDepth"),
     "max_pages_per_host": _setting("Choose a limit", "maxPagesPerHost"),
     "wait_for": _setting("Change what is waited for", "waitFor"),

@@ -11,6 +11,7 @@ from gossamer.crawler.run.seeds import failed_seeds
 from gossamer.crawler.status import Status
 from gossamer.frontier.scope import site_of
 from gossamer.output.rows import Row
+from gossamer.spec.lists import addresses_in
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.options import build_spec
 from gossamer.web.urls import host_of
@@ -20,7 +21,7 @@ from gossamer.workspace.errors import Conflict
 Options = dict[str, Any]
 
 SEEDS_LOOKED_AT = 200
-_ANOTHER_RUN = ("queued", "unfinished", "failed", "cut", "wall", "render_failed", "unchecked", "unread")
+_ANOTHER_RUN = ("queued", "unfinished", "failed", "cut", "wall", "render_failed", "unchecked", "unread", "due", "stale")
 _OF_KNOWN_PAGES = ("due", "stale", "deferred")  # which no page limit holds back
 
 
@@ -43,9 +44,8 @@ def options_for(gap: Gap, spec: CrawlSpec) -> Options | None:
     settings = spec.crawl_settings
     if gap.kind == "redirected_seed" and gap.example:
         return {"allow": [*settings.allow, site_of(gap.example)]}
-    if gap.kind in (*_ANOTHER_RUN, *_OF_KNOWN_PAGES):
-        return {}
     by_kind: dict[str, Options] = {
+        "deferred": {"refresh_budget": None},
         "max_depth": {"max_depth": None},
         "max_pages_per_host": {"max_pages_per_host": None},
         "max_bytes": {"max_bytes": 10 * settings.max_bytes},
@@ -61,7 +61,7 @@ def options_for(gap: Gap, spec: CrawlSpec) -> Options | None:
         "copy": {"all_views": True},
         "robots": {"ignore_robots": True},
     }
-    return by_kind.get(gap.kind)
+    return {} if gap.kind in _ANOTHER_RUN else by_kind.get(gap.kind)
 
 
 def close_gap(campaign: Campaign, kind: str, max_pages: str = "") -> None:
@@ -103,11 +103,11 @@ def seed_failures(campaign: Campaign) -> list[Row]:
 
 
 def correct_seed(campaign: Campaign, wrong: str, right: str) -> None:
-    """Put another address in a seed's place, and run again."""
+    """Put other addresses in a seed's place, and run again."""
     spec = campaign.crawl.spec
     if wrong not in (seeds := spec.get_seed_urls()):
         raise Conflict("That address is no longer among the starting addresses.")
-    (corrected,) = build_spec(None, [right], {}).get_seed_urls()
-    kept = tuple(dict.fromkeys(corrected if seed == wrong else seed for seed in seeds))
+    corrected = build_spec(None, addresses_in(right) or [right], {}).get_seed_urls()
+    kept = tuple(dict.fromkeys(url for seed in seeds for url in (corrected if seed == wrong else [seed])))
     campaign.replace_spec(spec.id, replace(spec, html_crawl_spec=replace(spec.html_crawl_spec, seed_urls=kept)))
-    campaign.resume(retry_failed=corrected == wrong)
+    campaign.resume(retry_failed=wrong in corrected)

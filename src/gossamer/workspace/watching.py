@@ -8,16 +8,26 @@ from gossamer.output.window import Window
 from gossamer.output.wording import counted
 from gossamer.spec.differences import differences
 from gossamer.store.browsing import busiest_hosts, head_of_queue
+from gossamer.store.fates import Fate
+from gossamer.store.rows import Outcome
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
 from gossamer.workspace.campaign import Campaign
 
 _LOG_TAIL = 8192
+_ERRORS = (Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR)
 
 
 def host_names(campaign: Campaign, most: int) -> list[str]:
     """The hosts with the most pages, in the order of the alphabet."""
     with campaign.crawl._reading() as reader:
         return sorted(host.name for _, host in busiest_hosts(reader, "", 0, most)[0] if host.pages)
+
+
+def wrong_guesses(campaign: Campaign) -> int:
+    """Addresses that nothing links to, such as the usual places of a sitemap, and that gave an error."""
+    with campaign.crawl._reading() as reader:
+        fates = ((Fate.named(name), share.count) for name, share in reader.tally().fates.items())
+        return sum(count for fate, count in fates if fate.role == "guess" and fate.outcome in _ERRORS)
 
 
 def queue(campaign: Campaign, offset: int, limit: int) -> Window:

@@ -77,10 +77,11 @@ def posts(view: View, shown: Shown) -> Response:
 
 
 @routes.get("/items")
-def items(view: View, shown: Shown) -> Response:
-    found = view.listing("items", *shown.span())
+def items(view: View, shown: Shown, q: Text = "") -> Response:
+    found = reading.items(view.campaign, q, *shown.span())
     fields = list({name: None for item in found.items for name in item})
-    return shown.file("items", found) or view.render("items.html", items=found, fields=fields, most_fields=_FIELDS)
+    values = {"items": found, "q": q, "fields": fields, "most_fields": _FIELDS}
+    return shown.file("items", found) or view.render("items.html", **values)
 
 
 @routes.get("/downloads")

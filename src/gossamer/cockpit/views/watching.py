@@ -39,6 +39,7 @@ def _overview(view: View, status_code: int = 200, **typed: str) -> Response:
         if status.state in ("running", "paused") and not has_ended
         else None,
         "gaps": remedies.gaps(campaign, status) if has_ended and status.stop_reason != "seeds_failed" else [],
+        "wrong_guesses": watching.wrong_guesses(campaign),
         "hosts": view.listing("hosts", 0, _GLIMPSE, causes=True),
         "queue": watching.queue(view.campaign, 0, _GLIMPSE),
         "failures": remedies.seed_failures(campaign) if has_ended and not campaign.is_steered(status) else [],
