@@ -37,7 +37,11 @@ CAUSES = {
         "Open it in your browser. If it is for members, log in. If it only keeps out crawlers, ask its owner.",
         LOG_IN,
     ),
-    "login": Advice("asks for a login", "Log in as you would in your browser.", LOG_IN),
+    "login": Advice(
+        "asks for a login",
+        "If it has a login page, log in here. A password that the browser itself asks for needs the command line.",
+        LOG_IN,
+    ),
     "wall": Advice(
         "shows a wall in place of its pages",
         "Such walls often lift after a while. A bot check is never solved for you: ask the site's owner.",
@@ -104,6 +108,12 @@ LINKS = {
     "out_of_scope": _setting("Go further", "scope"),
     "private": CAUSES["private"].link,
     "filtered": _setting("Change the filters", "exclude"),
+}
+# By the option that a gap of the audit names.
+MORE_CHECKS = {
+    "preset": _setting("Turn on more checks", "checkAssets"),
+    "check_external": _setting("Check links to other sites", "checkExternal"),
+    "allow_private": CAUSES["private"].link,
 }
 LIMITS = {
     "max_pages": ("its limit of pages", _setting("Raise the limit", "maxPages")),

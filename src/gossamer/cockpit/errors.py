@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
 from gossamer.cockpit.rendering import address, path_of, render
+from gossamer.cockpit.wording import sentence
 from gossamer.errors import GossamerError, UsageError
 from gossamer.spec import InvalidSpec, SpecConflict
 from gossamer.spec.problems import Problem
@@ -70,7 +71,7 @@ def status_of(error: GossamerError) -> int:
 
 def first_message(error: UsageError) -> str:
     """For a form with one field, which needs no naming."""
-    return error.problems[0].message if isinstance(error, InvalidSpec) else str(error)
+    return sentence(error.problems[0].message if isinstance(error, InvalidSpec) else str(error))
 
 
 def handle(request: Request, error: Exception) -> Response:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Form, Query, Request
 
 from gossamer.workspace.campaign import Campaign
 from gossamer.workspace.root import Workspace
@@ -32,4 +32,5 @@ InRound = Annotated[Campaign, Depends(_in_round)]
 Offset = Annotated[int, Query(ge=0, le=10**9, description="Rows to skip.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="Rows to give at most.")]
 Text = Annotated[str, Query(max_length=1000)]
+Typed = Annotated[str, Form()]
 Wait = Annotated[float, Query(ge=0, le=600, description="Seconds to wait for the analysis to catch up.")]

@@ -11,6 +11,7 @@ from fastapi import Depends, Request, Response
 
 from gossamer.cockpit.access import INERT
 from gossamer.cockpit.parameters import Offset
+from gossamer.cockpit.plain_words import in_plain_words
 from gossamer.cockpit.rendering import MOST_DOWNLOADED, ROWS
 from gossamer.output.spreadsheets import Spreadsheet, write_window
 from gossamer.output.window import Window
@@ -51,6 +52,7 @@ class ShownRows:
             words.append(f"first-{len(window.items)}")
             cut = f"These are only the first {len(window.items):,} rows. Narrow the filters, or see Downloads."
             window = replace(window, left_out=[cut, *window.left_out])
+        window = replace(window, left_out=[*map(in_plain_words, window.left_out)])
         with _WRITING, tempfile.TemporaryDirectory(prefix="gossamer-download-") as scratch:
             write_window(window, title.capitalize(), self.download, path := Path(scratch, "list"))
             headers = attachment(f"{'-'.join(words)}.{self.download}")

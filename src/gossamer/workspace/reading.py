@@ -17,6 +17,7 @@ from gossamer.page.text.language import LANGUAGE_NAMES
 from gossamer.page.words import fold
 from gossamer.reasons import Why
 from gossamer.reports.audit.audit import Audit
+from gossamer.reports.audit.gaps import lacking
 from gossamer.reports.audit.kinds import CHECKS, KINDS
 from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
@@ -145,7 +146,9 @@ def audit_summary(campaign: Campaign) -> Row:
             for name, (places, causes) in audit.by_check().items()
         ]
         titles = {name: check.title for name, check in CHECKS.items()} | {name: k.title for name, k in KINDS.items()}
-        return {"checks": found, "titles": titles, "gaps": audit.gaps()}
+        gaps, whole = audit.gaps(), [*lacking(analyser.reader)]  # several checks each count a part of these
+        gaps = [gap for gap in gaps if gap in whole or gap.kind not in {each.kind for each in whole}]
+        return {"checks": found, "titles": titles, "gaps": gaps}
 
 
 @contextmanager

@@ -4,10 +4,11 @@ import time
 from collections.abc import Iterator
 
 from gossamer.api.spec_checks import doubts, faults
+from gossamer.cockpit.errors import first_message
 from gossamer.cockpit.form.credentials import PAGE, SOURCES
 from gossamer.cockpit.form.spec_form import SpecForm
 from gossamer.errors import UsageError
-from gossamer.spec import CrawlSpec, InvalidSpec
+from gossamer.spec import CrawlSpec
 from gossamer.spec.problems import Problem
 from gossamer.workspace.admission import admission_problems, login_problems
 from gossamer.workspace.campaign import Campaign
@@ -49,7 +50,7 @@ def name_problems(workspace: Workspace, name: str) -> Iterator[Problem]:
     try:
         workspace.check_free(name)
     except UsageError as error:
-        yield Problem("name", error.problems[0].message if isinstance(error, InvalidSpec) else str(error))
+        yield Problem("name", first_message(error))
 
 
 def _lacking(

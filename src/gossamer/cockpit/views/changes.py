@@ -9,14 +9,13 @@ from gossamer.cockpit.errors import first_message, status_of
 from gossamer.cockpit.parameters import Named, Root, Round, Text
 from gossamer.cockpit.rendering import View, path_of
 from gossamer.cockpit.shown import Shown
-from gossamer.cockpit.wording import sentence
 from gossamer.spec import InvalidSpec
 from gossamer.spec.values import SECONDS, write_number
 from gossamer.workspace import changes as comparing
 
 routes = APIRouter(prefix="/crawls/{name}")
 
-Typed = Annotated[str, Form(max_length=100)]
+Short = Annotated[str, Form(max_length=100)]
 _WITH_EDITS = 20  # rows on a screen
 _LATEST_ROUNDS = 5
 
@@ -38,9 +37,10 @@ def changes(
         comparison = comparing.of_crawls(workspace.campaign(other), campaign)
     values: dict[str, Any] = {"comparison": comparison, "cached": None, "change": change, "typed": {}}
     if comparison:
-        values["cached"], values["rows"] = comparison.changes(change or None, *shown.span(_WITH_EDITS))
-        if shown.download and (file := shown.file("changes", comparing.side_by_side(values["rows"]))):
+        cached, rows = comparison.changes(change or None, *shown.span(_WITH_EDITS))
+        if file := shown.file("changes", comparing.side_by_side(rows), cached):
             return file
+        values |= {"cached": cached, "rows": rows}
     return _with_controls(view, workspace, 200, values)
 
 
@@ -58,12 +58,12 @@ def _with_controls(view: View, workspace: Root, status_code: int, values: dict[s
 
 
 @routes.post("/changes")
-def schedule(view: View, workspace: Root, every: Typed = "", budget: Typed = "", end: Typed = "") -> Response:
+def schedule(view: View, workspace: Root, every: Short = "", budget: Short = "", end: Short = "") -> Response:
     try:
         view.campaign.keep_fresh(None if end else every, budget)
     except InvalidSpec as error:
         field = "budget" if error.problems[0].field.endswith("budget") else "every"
-        typed = {"every": every, "budget": budget, "field": field, "error": sentence(first_message(error))}
+        typed = {"every": every, "budget": budget, "field": field, "error": first_message(error)}
         return _with_controls(view, workspace, status_of(error), {"comparison": None, "cached": None, "typed": typed})
     return RedirectResponse(f"{path_of(view.campaign.name)}/changes", 303)
 

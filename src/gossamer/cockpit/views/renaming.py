@@ -7,10 +7,9 @@ from msgspec.structs import asdict
 from starlette.responses import RedirectResponse
 
 from gossamer.cockpit.errors import first_message, status_of
-from gossamer.cockpit.parameters import Root
+from gossamer.cockpit.parameters import Root, Typed
 from gossamer.cockpit.rendering import address, path_of, render
 from gossamer.cockpit.shown import Shown
-from gossamer.cockpit.wording import sentence
 from gossamer.errors import UsageError
 from gossamer.output.window import Window
 from gossamer.workspace import managing
@@ -18,8 +17,6 @@ from gossamer.workspace.campaign_list import row_of
 from gossamer.workspace.errors import NotFound
 
 routes = APIRouter()
-
-Typed = Annotated[str, Form()]
 
 
 @routes.get("/crawls/{name}/manage")
@@ -36,7 +33,7 @@ def rename_or_delete(
             return RedirectResponse(address("/", deleted=managing.delete(workspace, name).id), 303)
         managing.rename(workspace, name, new_name.strip())
     except UsageError as error:
-        return _manage(workspace, name, new_name or name, status_of(error), **{action: sentence(first_message(error))})
+        return _manage(workspace, name, new_name or name, status_of(error), **{action: first_message(error)})
     return RedirectResponse(path_of(new_name.strip()), 303)
 
 
@@ -67,7 +64,7 @@ def restore_or_erase(
     except NotFound:
         raise
     except UsageError as error:
-        refused = {"id": id, "action": action, "name": new_name, "error": sentence(first_message(error))}
+        refused = {"id": id, "action": action, "name": new_name, "error": first_message(error)}
         return _bin(workspace, shown, status_of(error), refused)
     return RedirectResponse("/bin", 303)
 

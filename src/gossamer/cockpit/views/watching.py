@@ -8,10 +8,9 @@ from starlette.responses import RedirectResponse
 from gossamer.cockpit.charts import charts
 from gossamer.cockpit.errors import first_message, status_of
 from gossamer.cockpit.form.checking import warnings_about
-from gossamer.cockpit.parameters import Named, Text
+from gossamer.cockpit.parameters import Named, Text, Typed
 from gossamer.cockpit.rendering import View, path_of
 from gossamer.cockpit.shown import Shown
-from gossamer.cockpit.wording import sentence
 from gossamer.errors import UsageError
 from gossamer.workspace import budget, remedies, watching
 from gossamer.workspace.campaign import ACTIVE_STATES
@@ -19,7 +18,6 @@ from gossamer.workspace.progress import progress
 
 routes = APIRouter()
 
-Typed = Annotated[str, Form()]
 _GLIMPSE = 6
 
 
@@ -71,7 +69,7 @@ def steer(
     try:
         view.campaign.add(kind, value)
     except UsageError as error:
-        return _overview(view, status_of(error), kind=kind, value=value, error=sentence(first_message(error)))
+        return _overview(view, status_of(error), kind=kind, value=value, error=first_message(error))
     return RedirectResponse(f"{path_of(view.campaign.name)}#steer", 303)
 
 
@@ -97,7 +95,7 @@ def correct(campaign: Named, wrong: Typed, right: Typed) -> Response:
 def where_it_went(view: View, shown: Shown) -> Response:
     cached, shapes = budget.shapes(view.campaign, *shown.span())
     values = {"cached": cached, "shapes": shapes, "pattern_of": budget.pattern_of}
-    return shown.file("budget", shapes) or view.render("budget.html", **values)
+    return shown.file("budget", shapes, cached) or view.render("budget.html", **values)
 
 
 @routes.post("/crawls/{name}/avoid")
