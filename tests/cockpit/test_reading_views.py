@@ -278,8 +278,8 @@ def test_scraped_items_are_listed_a_screen_at_a_time(tab, service):
     link(tab, "Next").click()
     expect(tab.locator("tbody td:first-child")).to_have_text([row["listed"] for row in rows[50:]])
     expect(tab.locator(".pager")).to_contain_text("51–60 of 60")
-    tab.get_by_label("Words in any field").fill(rows[7]["listed"].upper())
+    tab.get_by_label("Words in any field").fill("H tEA")
     tab.keyboard.press("Enter")
-    expect(tab.locator("#results h2")).to_have_text("1 item")
-    assert shown_rows(tab) == [rows[7]]
+    expect(tab.locator("#results h2")).to_have_text("6 items")
+    assert shown_rows(tab) == [row for row in rows if "h" in row["listed"].lower()]
     assert_accessible(tab)

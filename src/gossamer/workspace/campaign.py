@@ -3,7 +3,7 @@
 import copy
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,10 @@ import gossamer
 from gossamer.api.spec_checks import check_spec
 from gossamer.crawler.status import LIVE_STATES, Status, is_steered
 from gossamer.crawler.timeline import Sample, Timeline
-from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
-from gossamer.spec.lists import addresses_in
 from gossamer.spec.model import CrawlSpec
 from gossamer.spec.moments import in_words
 from gossamer.store.folder import STATUS_FILE, CrawlFolder, is_shared
-from gossamer.web.patterns import pattern_from_words, pattern_in_words
 from gossamer.workspace.admission import admitted, named_hosts
 from gossamer.workspace.credentials import Credentials, held_for, logs_in, typed_sources
 from gossamer.workspace.errors import Conflict, CredentialsNeeded, NotFound
@@ -144,6 +141,10 @@ class Campaign:
         """Put a new version in force: `spec` or the present one, with these seeds added and these options set."""
         return self.crawl._revise(lambda history: self._checked(history, spec, seeds, options or {}))
 
+    def amend(self, options_for: Callable[[CrawlSpec], Mapping[str, Any]]) -> CrawlSpec:
+        """Steer by options that depend on the version in force, which nobody can replace meanwhile."""
+        return self.crawl._revise(lambda history: self._checked(history, None, (), options_for(history[-1])))
+
     def replace_spec(self, edited: str | None, spec: CrawlSpec, typed: Credentials | None = None) -> CrawlSpec:
         """Put `spec` in the place of the version whose identifier is `edited`."""
 
@@ -174,27 +175,6 @@ class Campaign:
         if state in LIVE_STATES and (logs_in(revised) > logs_in(current) or variables[0] - variables[1]):
             raise Conflict("A crawl is given its login and tokens as it starts. Stop it to add one.")
         return revised
-
-    def add(self, kind: str, value: str) -> CrawlSpec:
-        """Steer by one more seed, topic, entity or pattern to exclude, and keep those that the spec has."""
-        if kind == "seed":
-            return self.steer(seeds=addresses_in(value) or [value])
-        if not value.strip():
-            raise UsageError("Type what to add.")
-        value = pattern_from_words(value) if kind == "exclude" else value
-
-        return self.crawl._revise(
-            lambda history: self._checked(history, None, (), {kind: [*_wishes(history[-1], kind), value]})
-        )
-
-    def drop(self, kind: str, name: str) -> None:
-        """Take out a topic, entity, example or pattern to exclude, by what it is called."""
-
-        def without(history: list[CrawlSpec]) -> CrawlSpec:
-            kept = [wish for wish, called in _wishes(history[-1], kind).items() if called != name]
-            return self._checked(history, None, (), {kind: kept})
-
-        self.crawl._revise(without)
 
     def revive(self) -> None:
         """Start a scheduled campaign's crawler again, if it went down with the machine."""
@@ -230,19 +210,6 @@ class Campaign:
 
     def _wait_while(self, *states: str) -> None:
         wait_until(lambda: self.status().state not in states, _PATIENCE)
-
-
-def _wishes(spec: CrawlSpec, kind: str) -> dict[Any, str]:
-    """The entries of the option `kind`, each with what it is called."""
-    online = spec.online_analysis_config
-    by_kind: dict[str, dict[Any, str]] = {
-        "topic": {each: each.topic_identifier for each in online.topic_preferences},
-        "entity": {each: each.name for each in online.entity_preferences},
-        "like": {each: each.source for each in online.examples},
-        "unlike": {each: each.source for each in online.counter_examples},
-        "exclude": {each: pattern_in_words(each) for each in spec.crawl_settings.exclude},
-    }
-    return by_kind[kind]
 
 
 def check_runnable(spec: CrawlSpec) -> None:

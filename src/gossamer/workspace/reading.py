@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from typing import Any, Literal
 
 from msgspec import structs
@@ -11,17 +10,12 @@ from msgspec import structs
 from gossamer.api.reading import as_read
 from gossamer.errors import UsageError
 from gossamer.offline.analyser import Analyser
-from gossamer.output.rows import Row, flattened
+from gossamer.output.rows import Row
 from gossamer.output.window import Window
 from gossamer.page.text.language import LANGUAGE_NAMES
-from gossamer.page.words import fold
 from gossamer.reasons import Why
-from gossamer.reports.audit.audit import Audit
-from gossamer.reports.audit.gaps import lacking
-from gossamer.reports.audit.kinds import CHECKS, KINDS
 from gossamer.reports.base import crawl_gaps
 from gossamer.reports.catalogue import listings
-from gossamer.reports.catalogue.items import Items
 from gossamer.reports.catalogue.pages import timestamp
 from gossamer.reports.entities.index import MentionIndex
 from gossamer.reports.look_up import look_up
@@ -43,22 +37,6 @@ def listing(campaign: Campaign, route: str, offset: int, limit: int, **options: 
         declared = listings()[route](analyser, **options)
         window = declared.window(offset, limit)
         return replace(window, left_out=declared.left_out(), summary=str(getattr(declared, "summary", None) or ""))
-
-
-def items(campaign: Campaign, q: str, offset: int, limit: int) -> Window:
-    """A scraper's items that have every word of `q` among their values. They are counted if the last is reached."""
-    if not (words := fold(q).split()):
-        return listing(campaign, "items", offset, limit)
-
-    def is_wanted(item: Row) -> bool:
-        text = fold(" ".join(str(flattened(value)) for value in item.values() if value is not None))
-        return all(word in text for word in words)
-
-    with campaign.reading() as analyser:
-        report = Items(analyser)
-        window = Window.of([*islice(filter(is_wanted, report.rows()), offset + limit + 1)], offset, limit)
-        total = None if window.more else window.total
-        return replace(window, total=total, left_out=report.left_out())
 
 
 def gaps(campaign: Campaign, what: str) -> list[str]:
@@ -134,21 +112,6 @@ def _offset_of(anchor: str, url: str, text: Text) -> int:
 def _glance(reader: CrawlReader, url: str) -> Row:
     entry = reader.find(url)
     return {"title": entry and entry.capture and entry.capture.title, "outcome": entry and entry.row.outcome}
-
-
-def audit_summary(campaign: Campaign) -> Row:
-    """The checks that found something, and what was not checked."""
-    with campaign.reading() as analyser:
-        audit = Audit(analyser)
-        found = [
-            {"check": name, "severity": CHECKS[name].severity, "fix": CHECKS[name].fix}
-            | {"kind": CHECKS[name].kind.name, "about": CHECKS[name].kind.meaning, "places": places, "causes": causes}
-            for name, (places, causes) in audit.by_check().items()
-        ]
-        titles = {name: check.title for name, check in CHECKS.items()} | {name: k.title for name, k in KINDS.items()}
-        gaps, whole = audit.gaps(), [*lacking(analyser.reader)]  # several checks each count a part of these
-        gaps = [gap for gap in gaps if gap in whole or gap.kind not in {each.kind for each in whole}]
-        return {"checks": found, "titles": titles, "gaps": gaps}
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from gossamer.output.page_files import name_of
 from gossamer.workspace import reading, watching
 from gossamer.workspace.downloads import sections
 from gossamer.workspace.errors import Conflict
+from gossamer.workspace.items import matching_items
 
 routes = APIRouter(prefix="/crawls/{name}")
 
@@ -78,7 +79,7 @@ def posts(view: View, shown: Shown) -> Response:
 
 @routes.get("/items")
 def items(view: View, shown: Shown, q: Text = "") -> Response:
-    found = reading.items(view.campaign, q, *shown.span())
+    found = matching_items(view.campaign, q, *shown.span())
     fields = list({name: None for item in found.items for name in item})
     values = {"items": found, "q": q, "fields": fields, "most_fields": _FIELDS}
     return shown.file("items", found) or view.render("items.html", **values)

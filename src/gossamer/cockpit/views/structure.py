@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Response
 from gossamer.cockpit.rendering import View
 from gossamer.cockpit.shown import Shown
 from gossamer.output.rows import Row
-from gossamer.workspace import reading
+from gossamer.workspace.audits import audit_summary
 from gossamer.workspace.cached_reports import cached_report
 from gossamer.workspace.graphs import GRAPH_OPTIONS, GraphView, ranked
 
@@ -32,7 +32,7 @@ def audit(
     view: View, shown: Shown, severity: Literal["", "error", "warning", "notice"] = "", kind: str = "", cause: str = ""
 ) -> Response:
     """The checks; the causes of a kind or check; or the places of a cause."""
-    cached, summary = cached_report(view.campaign, "audit"), reading.audit_summary(view.campaign)
+    cached, summary = cached_report(view.campaign, "audit"), audit_summary(view.campaign)
     values = {"cached": cached, "summary": summary, "kind": kind, "cause": cause}
     if not kind:
         return view.render("audit.html", severity=severity, **values)

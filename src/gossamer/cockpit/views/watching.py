@@ -12,7 +12,7 @@ from gossamer.cockpit.parameters import Named, Text, Typed
 from gossamer.cockpit.rendering import View, path_of
 from gossamer.cockpit.shown import Shown
 from gossamer.errors import UsageError
-from gossamer.workspace import budget, remedies, watching
+from gossamer.workspace import budget, remedies, watching, wishes
 from gossamer.workspace.campaign import ACTIVE_STATES
 from gossamer.workspace.progress import progress
 
@@ -67,7 +67,7 @@ def steer(
     view: View, kind: Annotated[Literal["topic", "entity", "seed", "exclude"], Form()], value: Typed = ""
 ) -> Response:
     try:
-        view.campaign.add(kind, value)
+        wishes.add(view.campaign, kind, value)
     except UsageError as error:
         return _overview(view, status_of(error), kind=kind, value=value, error=first_message(error))
     return RedirectResponse(f"{path_of(view.campaign.name)}#steer", 303)
@@ -75,7 +75,7 @@ def steer(
 
 @routes.post("/crawls/{name}/drop")
 def drop(campaign: Named, wish: Annotated[str, Form(pattern="^(topic|entity|like|unlike|exclude) ")]) -> Response:
-    campaign.drop(*wish.split(" ", 1))
+    wishes.drop(campaign, *wish.split(" ", 1))
     return RedirectResponse(f"{path_of(campaign.name)}#steer", 303)
 
 
@@ -100,7 +100,7 @@ def where_it_went(view: View, shown: Shown) -> Response:
 
 @routes.post("/crawls/{name}/avoid")
 def avoid(campaign: Named, shape: Annotated[str, Form(max_length=10_000)]) -> Response:
-    campaign.add("exclude", budget.pattern_of(shape))
+    wishes.add(campaign, "exclude", budget.pattern_of(shape))
     return RedirectResponse(f"{path_of(campaign.name)}/budget", 303)
 
 
