@@ -2,6 +2,7 @@
 
 import pytest
 from faults import CONSENT, OUTAGES, article, prose
+from members import PASSWORD, Members
 from scripted_pages import running
 from support import eventually, missing
 from visiting import moved, robots
@@ -9,12 +10,13 @@ from visiting import moved, robots
 import gossamer
 from gossamer.cockpit import advice
 from gossamer.crawler.gaps import Gap
-from gossamer.crawler.render import history
+from gossamer.crawler.render import history, revealing
 from gossamer.crawler.render.browser import find_chromium
 from gossamer.crawler.visit import readers
 from gossamer.errors import UsageError
 from gossamer.spec import CrawlSpec
 from gossamer.testing import Response, Server
+from gossamer.workspace.credentials import FORM_LOGIN, Credentials
 from gossamer.workspace.remedies import close_gap, correct_seed, higher_limits, options_for
 from gossamer.workspace.root import Workspace
 
@@ -120,10 +122,33 @@ SCRIPTED = {
 }
 
 
-@pytest.mark.parametrize("kind", SCRIPTED)
-def test_a_browser_gets_what_scripts_make(tmp_path, monkeypatch, kind):
+@pytest.fixture
+def browser():
     pytest.importorskip("playwright")
-    find_chromium() or missing("Chromium is not on the PATH")
+    return find_chromium() or missing("Chromium is not on the PATH")
+
+
+@pytest.mark.parametrize(("kind", "fault"), [("render_failed", "500"), ("render_timeout", "stall")])
+def test_a_page_whose_data_did_not_come_is_rendered_again(tmp_path, monkeypatch, browser, kind, fault):
+    monkeypatch.setattr(revealing, "TIMEOUTS_PER_PAGE", 0.1 if fault == "stall" else revealing.TIMEOUTS_PER_PAGE)
+    with Server({"/": running("fetch('/data'); return 'So far'"), "/data": OUTAGES[fault]}) as site:
+        gossamer.crawl(site.url(), tmp_path / "crawl", delay=0, retries=0, timeout=20, render="auto")
+        site.routes["/data"] = "All there"
+        assert closed(tmp_path, kind) == []
+
+
+def test_scripts_may_post_with_the_login(tmp_path, browser):
+    with Members(pages=0, logout="") as site:
+        site.extra = "<script>fetch('/data', {method: 'POST', body: 'x'})</script>"
+        login = Credentials(site.url("/login"), {"name": "ann", "password": PASSWORD})
+        workspace, options = Workspace(tmp_path), {"delay": 0, "render": "always", "secrets": FORM_LOGIN}
+        ended(workspace.create("crawl", workspace.spec_from(None, [site.url()], options), credentials=login))
+        assert "render_post" not in closed(tmp_path, "render_post")
+        assert "/data" in [request.target for request in site.posts]
+
+
+@pytest.mark.parametrize("kind", SCRIPTED)
+def test_a_browser_gets_what_scripts_make(tmp_path, monkeypatch, browser, kind):
     monkeypatch.setattr(history, "FRUITLESS_RENDERINGS", 1)
     routes, options = SCRIPTED[kind]
     with Server(routes | {"/count.js": Response(200, {"Content-Type": "text/javascript"}, "1")}) as site:
