@@ -103,7 +103,15 @@ _PIECES = [
         '<!doctype html public "-//W3C//DTD HTML 3.2//EN">',
         "<?xml version='1.0' encoding='latin2'?>",
     ),
-    *("<table><tr><td>", "<table><tr><td>", "</td></tr></table>", "<select><option>", "<svg><g>", "</g></svg>"),
+    *(
+        "<table><tr><td>",
+        "<table><tr><td>",
+        "</td></tr></table>",
+        "<table><col>",
+        "<select><option>",
+        "<svg><g>",
+        "</g></svg>",
+    ),
     *("<script>", "</script>", "<script><!--", "\ufeff", "\x1b$B", "charset=gbk"),
 ]
 CONTENT_TYPES = [*["text/html"] * 4, "text/html; charset=utf-8", "text/html; charset=euc-kr", "application/xhtml+xml"]

@@ -10,7 +10,7 @@ import gossamer
 from gossamer.page.layout import walk
 from gossamer.page.page import Page
 from gossamer.testing import Response, Server
-from gossamer.web import html
+from gossamer.web import parsing
 
 TEA = """<title>Thé</title><nav><a href=/>Home</a></nav><p>Café noir <a href=/more>more</a>
 <a href=/pot rel=nofollow hidden>pot</a>""".encode("cp1252")
@@ -65,7 +65,7 @@ def test_so_does_a_clusters_worker(crawled, tmp_path, monkeypatch):
 def test_each_layer_is_made_once_and_only_if_used(crawled, monkeypatch):
     crawl, _, seen = crawled
     calls = []
-    for module, name in ((html, "parse"), (walk, "lay_out")):
+    for module, name in ((parsing, "parse"), (walk, "lay_out")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *a, real=real, name=name, **k: calls.append(name) or real(*a, **k))
     members(seen[1])

@@ -38,6 +38,7 @@ def test_sloppy_markup_is_scanned_as_it_is_parsed(markup):
     [
         (b"<table><tr><td><a href=2></a></td></tr><a href=1></a></table>", ["1", "2"]),
         (b"<a href=1><div></a><a href=2>", ["1", "2"]),
+        (b"<table><col></col><col><tr><td><a href=1></table>", ["1"]),
         (b"<frameset><frame src=1><a href=2>", ["1"]),
         (b"<svg><![CDATA[><a href=2>]]></svg><a href=1>", ["1"]),
         (b"<template shadowrootmode=open><a href=1></a></template>", ["1"]),

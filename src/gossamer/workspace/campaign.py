@@ -109,7 +109,7 @@ class Campaign:
         if status.items is not None:
             raise Conflict("A scraper is started with `gossamer scrape`, which names the file that has its handlers.")
         if self.on_cluster:
-            raise Conflict("A cluster's crawl is started in a terminal, with its scheduler; see `gossamer resume`.")
+            raise Conflict("A cluster's crawl is started with `gossamer resume --cluster`, which names the scheduler.")
         check_runnable(self.crawl.spec)
         handed = self.handed_to_a_run("refresh" if refresh else "retry" if retry_failed else "resume")
         job.launch("crawl", location=self.location, retry_failed=retry_failed, refresh=refresh, **handed)

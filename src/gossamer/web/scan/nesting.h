@@ -407,7 +407,7 @@ static void end_tag(State *s, const Token *token) {
     } else if (s->is_in_select && tag != T_option && tag != T_optgroup && tag != T_select) {
         s->gave_up = true;
     } else if ((open == T_template && tag != open) || (open == T_colgroup && tag != open && tag != T_table)) {
-        s->gave_up |= tag != T_col;
+        s->gave_up = true;
     } else if (TRAITS[tag] & TABLE_PART || tag == T_table) {
         end_table_part(s, tag);
     } else {
