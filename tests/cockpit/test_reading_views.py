@@ -269,8 +269,8 @@ def test_the_graph_is_downloaded_as_shown_and_its_dots_open(tab, service):
 
 def test_scraped_items_are_listed_a_screen_at_a_time(tab, service):
     with Server(shop(lists=3, each=20)) as site:
-        gossamer.scrape(site.url(), listing, service.root / "scraped", delay=0)
-    tab.goto("/crawls/scraped")
+        gossamer.scrape(site.url(), listing, service.root / "products", delay=0)
+    tab.goto("/crawls/products")
     go(tab, "Items")
     expect(tab.locator("thead th")).to_have_text(["listed", "price"])
     rows = shown_rows(tab)
