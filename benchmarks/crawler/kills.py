@@ -4,10 +4,10 @@ import random
 import subprocess
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
-from crawls import FULL_SPEED, GOSSAMER, options, scratch_crawl
+from crawls import FULL_SPEED, GOSSAMER, options, real_seeds, scratch_crawl
 from fastwarc.warc import ArchiveIterator as FastWarcIterator
 from measure import check, measure, table
 from warcio.archiveiterator import ArchiveIterator as WarcioIterator
@@ -75,16 +75,32 @@ def inspect(crawl, pages, edges):
     }
 
 
+@contextmanager
+def sites(real, pages):
+    """Seeds, and the pages and edges that they lead to if those are known."""
+    if real:
+        yield real_seeds()[:real], None
+        return
+    with SyntheticWeb(hosts=8, pages=pages, latency=0.03, addressing="addresses", process=True) as web:
+        yield web.seeds, (web.page_urls(), web.edges())
+
+
 def main():
-    given = options(__doc__, size=(20, "kills"), pages=(800, "pages on each of 8 hosts"), seed=(0, "for the moments"))
+    given = options(
+        __doc__,
+        size=(20, "kills"),
+        pages=(800, "pages on each of 8 synthetic hosts"),
+        real=(0, "crawl so many of the real sites instead"),
+        seed=(0, "for the moments"),
+    )
     chance, rows = random.Random(given.seed), []
-    with SyntheticWeb(hosts=8, pages=given.pages, latency=0.03, addressing="addresses", process=True) as web:
-        pages, edges = sorted(web.page_urls()), sorted(web.edges())
-        with scratch_crawl(web.seeds) as crawl:
+    with sites(given.real, given.pages) as (seeds, known):
+        with scratch_crawl(seeds) as crawl:
             duration = measure(crawl.command(*ARGUMENTS)).wall
+            pages, edges = map(sorted, known or (crawl.pages(), crawl.edges()))
             rows.append({"killed": "nobody", "at s": duration, "no orphan": True, **inspect(crawl, pages, edges)})
         for _ in range(4 * given.size):
-            with scratch_crawl(web.seeds) as crawl:
+            with scratch_crawl(seeds) as crawl:
                 moment = chance.uniform(0, duration)
                 victim, orphans = kill(crawl, moment, len(rows) % 2, chance)
                 if victim:
