@@ -67,6 +67,9 @@ def main():
         build = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", scratch, ROOT]
         subprocess.run(build, env=os.environ | flags, check=True)
         zipfile.ZipFile(next(Path(scratch).glob("*.whl"))).extractall(scratch)
+        built = [path.read_bytes() for path in Path(scratch).rglob("*.so")]
+        if not built or not all(b"__asan_" in each and b"__ubsan_" in each for each in built):
+            sys.exit("The build has no sanitizers.")
         library = subprocess.check_output(["gcc", "-print-file-name=libasan.so"], text=True).strip()
         sanitized = {"LD_PRELOAD": library, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
         command = [sys.executable, ROOT / "benchmarks", "web/fuzz", *sys.argv[1:]]

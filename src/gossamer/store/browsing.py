@@ -88,22 +88,29 @@ def _first_matches(wanted: UrlFilter, where: str) -> list[str]:
     theirs = f"SELECT capture FROM urls WHERE capture NOT NULL AND {where}"
     if wanted.order in _SORTS:  # the limit can then apply before any capture is read
         fetched = f"{captures} id IN ({theirs} ORDER BY {order.replace('id', 'capture')} LIMIT ?) ORDER BY {order}"
-    else:
-        fetched = f"{captures} id IN ({theirs}) ORDER BY {order} LIMIT ?"
+    else:  # sorted first, so that the look at their URLs can stop at the limit
+        ordered = f"SELECT coalesce({key}, 0) AS key, id AS own, url_id FROM captures ORDER BY 1, 2 LIMIT -1"
+        is_current = f"EXISTS (SELECT 1 FROM urls WHERE id = url_id AND capture = own AND {where})"
+        fetched = f"SELECT key, ?, url_id FROM ({ordered}) WHERE {is_current} LIMIT ?"
     return [fetched, f"SELECT 9e999, ?, id FROM urls WHERE capture IS NULL AND {where} ORDER BY id LIMIT ?"]
 
 
 def matching_entries(reader: CrawlReader, wanted: UrlFilter, offset: int, limit: int) -> tuple[list[Entry], int]:
     """A window on the matches, and their number."""
     where, values = wanted.conditions()
-    table, queries = "urls" if wanted.outcome else "captures", _first_matches(wanted, where)
-    found, total = [], 0
+    table, found, total = "urls" if wanted.outcome else "captures", [], 0
     for shard in reader.shards:
         _define_held(reader, shard)
-        rows = (row for query in queries for row in shard.db.execute(query, (shard.number, *values, offset + limit)))
+        own, given, count = where, values, None
+        if wanted.text and wanted.outcome:  # a search of addresses and titles is too slow to be made twice
+            search = f"SELECT json_group_array(id), count(*) FROM urls WHERE {where}"
+            ids, count = shard.db.execute(search, values).fetchone()
+            own, given = "id IN (SELECT value FROM json_each(?))", [ids]
+        queries = _first_matches(wanted, own)
+        rows = (row for query in queries for row in shard.db.execute(query, (shard.number, *given, offset + limit)))
         found.append(list(islice(rows, offset + limit)))
-        if len(found[-1]) < offset + limit:
-            total += len(found[-1])
+        if count is not None or len(found[-1]) < offset + limit:
+            total += count or len(found[-1])
         elif wanted == UrlFilter(order=wanted.order):
             total += shard.committed_tally().pages
         else:

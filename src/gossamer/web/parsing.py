@@ -33,7 +33,7 @@ def parse_html(body: bytes, content_type: str) -> Document:
 
 
 def scan_markup(body: bytes, content_type: str) -> Scan | None:
-    """It costs a tenth of the tree. None where it cannot vouch for the same answers."""
+    """Far cheaper than the tree. None where it cannot vouch for the same answers."""
     return scan_html(*_prepared(body, content_type))
 
 
