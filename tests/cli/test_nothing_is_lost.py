@@ -14,6 +14,7 @@ import gossamer
 from gossamer.errors import GossamerError
 from gossamer.testing import Server
 from gossamer.workspace.campaign import Campaign
+from gossamer.workspace.wishes import add
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs resource limits, modes and links")
 PAGES = {
@@ -69,7 +70,7 @@ def test_changes_steered_at_once_are_all_kept(site, folder, is_running):
 
 def test_so_are_those_from_the_cockpit(folder, tmp_path):
     patterns = [f"re:/private{n}" for n in range(6)]
-    at_once(lambda each: Campaign("c", str(folder), tmp_path, public_only=False).add("exclude", each), patterns)
+    at_once(lambda each: add(Campaign("c", str(folder), tmp_path, public_only=False), "exclude", each), patterns)
     assert sorted(gossamer.open(folder).spec.crawl_settings.exclude) == patterns
 
 

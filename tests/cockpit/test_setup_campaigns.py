@@ -63,6 +63,8 @@ def test_a_purpose_and_bare_domains_go_on_into_the_form(tab):
 
 
 def test_campaigns_are_found_renamed_deleted_and_restored(tab, service, tea):
+    for left in service.get("/api/bin")["items"]:  # by other tests of this server
+        service.ask("DELETE", f"/api/bin/{left['id']}")
     for name, pages in (("Über one", 1), ("über three", 3), ("über two", 2)):
         gossamer.crawl(tea.url(), service.root / name, max_pages=pages, delay=0)
     tab.reload()

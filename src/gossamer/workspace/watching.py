@@ -9,7 +9,7 @@ from gossamer.output.wording import counted
 from gossamer.spec.differences import differences
 from gossamer.store.browsing import busiest_hosts, head_of_queue
 from gossamer.store.fates import Fate
-from gossamer.store.rows import Outcome
+from gossamer.store.rows import UNLINKED, Found, Outcome
 from gossamer.store.spec_counts import pages_by_spec, posts_by_spec
 from gossamer.workspace.campaign import Campaign
 
@@ -35,8 +35,14 @@ def queue(campaign: Campaign, offset: int, limit: int) -> Window:
     with campaign.crawl._reading() as reader:
         spec, rows = reader.folder.spec(), []
         for _, row, _ in head_of_queue(reader, offset + limit)[offset:]:
-            if row.reason or not row.clicks:
+            if row.reason or row.found & Found.SEED:
                 reason = str(row.reason or "a seed")
+            elif row.found & Found.SITEMAP:
+                reason = "a sitemap or feed" if row.found & Found.NAMED else "a usual place for a sitemap or feed"
+            elif row.found & Found.PROBE:
+                reason = "made up, to learn the site's not-found page"
+            elif row.depth >= UNLINKED or not row.clicks:
+                reason = "no link from a seed leads to it yet"
             elif spec.has_preferences:
                 reason = explain_link(spec, row.url, row.evidence)
             else:

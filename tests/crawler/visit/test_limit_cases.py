@@ -125,7 +125,8 @@ def test_the_documented_figures_are_the_codes():
         "robots.txt": f"{MAX_ROBOTS_BYTES // 1024} KiB",
         "`Crawl-delay`": f"{retries.LONGEST_CRAWL_DELAY:g} s",
         "`Retry-After`": f"{retries.LONGEST_RETRY_AFTER:g} s",
-        "Idle connections": f"{pool.MAX_IDLE_CONNECTIONS}, for {pool.IDLE_SECONDS:g} s",
+        "Idle connections": f"{pool.MAX_IDLE_CONNECTIONS:,}, or a quarter of the limit on open files; "
+        f"for {pool.IDLE_SECONDS:g} s",
         "TLS sessions kept for resuming": f"{tls_layer.MAX_SESSIONS:,}",
         "Cached host names": f"{resolver.MAX_CACHED_NAMES:,}, for {resolver.DNS_SECONDS:g} s",
         "One cookie": f"{MAX_COOKIE_BYTES // 1024} KiB",
