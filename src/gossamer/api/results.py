@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from gossamer.api.places import place_of
 from gossamer.api.snapshots import Kept, Rows, snapshot_of
 from gossamer.crawler.status import LIVE_STATES, Status
+from gossamer.crawler.status import revisited as revisited
 from gossamer.errors import UsageError
 from gossamer.output.rows import Row
 from gossamer.reports.catalogue import report_named, summaries

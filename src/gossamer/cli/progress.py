@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from gossamer import Status
-from gossamer.api.results import is_live
+from gossamer.api.results import is_live, revisited
 from gossamer.cli.output import say
 from gossamer.output import live_line
 from gossamer.output.escaping import terminal_text
@@ -33,7 +33,7 @@ class Progress:
         elif not self._quiet and (self._live or status.state == "running"):
             done, goal = status.pages, min(status.pages + status.queued, status.max_pages or sys.maxsize)
             if status.round > 1:
-                done = sum(count for name, count in status.revisits.items() if name not in ("due", "deferred"))
+                done = revisited(status)
                 goal = done + status.queued
             self._show(done, goal, _counts(status), terminal_text(status.latest))
 

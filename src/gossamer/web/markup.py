@@ -56,7 +56,6 @@ _INCLUDES = (
 )
 _ANCHOR_HREFS = XPath("//a/@href")
 _BESIDE_ANCHORS = "area, frame, iframe, meta[http-equiv], template, svg"
-_UNKNOWN: tuple[str, ...] = ("",)
 _LONGEST_REMEMBERED, _LONGEST_REMEMBERED_SHEET = 500, 200_000
 _loaded_by_tag: BoundedDict[bytes, tuple[str, ...]] = BoundedDict(2000)  # a site repeats its tags on every page
 _SPACE = re.compile(r"[ \t\n\f\r]+")
@@ -117,9 +116,10 @@ def loaded_by(document: Markup) -> list[str]:
     for element in document.select(LOADING if isinstance(document, Document) else _loading_in(document)):
         if (tag := element.tag) == "link" and not is_loading(element.attr("rel")) and element.attr("style") is None:
             continue  # a manual has several on every page
+        targets: tuple[str, ...] | None
         if isinstance(element, Element) or tag == "style":
             targets = tuple(asset_targets(element))
-        elif (targets := _loaded_by_tag.get(written := element.markup, _UNKNOWN)) is _UNKNOWN:
+        elif (targets := _loaded_by_tag.get(written := element.markup)) is None:
             targets = tuple(asset_targets(element))
             if len(written) < _LONGEST_REMEMBERED:
                 _loaded_by_tag[written] = targets

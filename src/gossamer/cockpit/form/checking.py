@@ -40,7 +40,8 @@ def checked(form: SpecForm, workspace: Workspace, campaign: Campaign | None, *, 
     form.blame(admission_problems(spec, current, public_only=workspace.public_only))
     form.blame(login_problems(form.credentials.typed.login_page, PAGE, public_only=workspace.public_only))
     form.blame(_lacking(form, spec, current, held, starts=starts and not campaign))
-    new = [each for each in warnings_about(spec) if each not in warnings_about(current) or each.field == _END]
+    known = list(warnings_about(current))
+    new = [each for each in warnings_about(spec) if each not in known or each.field == _END]
     form.blame(each for each in new if each.field == _END and starts and not form.at(_END))
     form.blame([each for each in (*new, *_passed(form, spec, current)) if not form.at(each.field)], as_warnings=True)
     return spec

@@ -74,10 +74,14 @@ class LinkCheck:
         if original := viewed_page(self._analyser, page):  # what they share is the original's fault
             shared = (theirs := excerpt_for(self._analyser, original)) and theirs.mentions()
             doubts -= {page, *(shared.links + shared.assets if shared else ())}
+        in_original: set[str] | None = None  # read once, and only for a page that needs it
         for place in self._places(page, doubts):
             if not place.invalid:
                 yield from self._at(page, place)
-            elif not original or place.url not in {each.url for each in self._places(original, set())}:
+                continue
+            if in_original is None:
+                in_original = {each.url for each in self._places(original, set())} if original else set()
+            if place.url not in in_original:
                 detail = "not a valid URL"
                 yield _finding(Fault("invalid_url", detail, f"{detail}: {place.url}"), place.url, page, place)
 
